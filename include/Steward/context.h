@@ -1,0 +1,118 @@
+#pragma once
+
+#include <Steward/error.h>
+
+#include <QtCore/QFuture>
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <type_traits>
+
+namespace Steward {
+
+namespace Private {
+class Run;
+}
+
+/// One run of one service, as its callbacks see it.
+///
+/// A cheap copy, and every function is safe on any thread. Once the run has ended the context is
+/// inert: it reads as cancelled, and cannot affect a later run.
+class STEWARD_CORE_EXPORT Context
+{
+    Q_GADGET
+
+public:
+    /// Why a run must end.
+    enum class CancelReason {
+        NotCancelled,
+        Shutdown, ///< Shutdown has reached this service, whatever triggered it.
+        Restart, ///< The run failed, ended or is being restarted, while the others carry on.
+        Detached, ///< Its Supervisor is removing it.
+    };
+    Q_ENUM(CancelReason)
+
+    /// An inert context that belongs to no run.
+    Context();
+
+    /// The service's name.
+    QString name() const;
+
+    /// The parent for the run's objects. It is deleted on the service's thread, after every
+    /// callback has returned. Null on any other thread, and after the run.
+    QObject *scope() const;
+
+    /// Whether the run must end now.
+    bool isCancelled() const;
+    /// Why the run must end. The first reason stands.
+    CancelReason cancelReason() const;
+    /// Fires when the run is cancelled. Its callbacks run on a helper thread.
+    std::stop_token stopToken() const;
+    /// Fires when shutdown begins, which may be well before this service's turn: take no new work.
+    std::stop_token drainToken() const;
+
+    /// Blocks the calling thread for \a duration. Returns false if the run is cancelled first.
+    bool sleep(Duration duration) const;
+
+    /// Blocks, through any backoff, until \a earlierService is ready or Completed.
+    ///
+    /// Gives DependencyFailed if it has ended otherwise, and Cancelled at shutdown or when this run
+    /// is cancelled. Gives InvalidState unless it was added before this service, and also on a
+    /// borrowed thread or in a Supervisor's child. The wait is not held against `startTimeout`.
+    Error waitFor(const QString &earlierService) const;
+
+    /// Fails the run, unless `isExpectedError` accepts \a error. After cancellation the error goes
+    /// to ServiceInfo::stopError. Passing success logs a warning and does nothing.
+    void fail(const Error &error) const;
+
+    /// Wraps \a slot, for `connect()`, so that an exception from it fails the run.
+    /// The wrapper then returns a default-constructed value.
+    template <class F>
+    auto guard(F slot) const;
+
+private:
+    friend class Private::Run;
+    template <class F>
+    class Guarded;
+
+    explicit Context(std::shared_ptr<Private::Run> run);
+    void callGuarded(const std::function<void()> &function) const;
+
+    std::shared_ptr<Private::Run> m_run;
+};
+
+/// \cond
+template <class F>
+class Context::Guarded
+{
+public:
+    Guarded(Context context, F slot) : m_context(std::move(context)), m_slot(std::move(slot)) { }
+
+    // connect() drops a signal's trailing arguments until this substitutes.
+    template <class... Arguments, class R = std::invoke_result_t<F &, Arguments...>>
+    std::decay_t<R> operator()(Arguments &&...arguments) const
+    {
+        const auto call = [&]() -> R { return m_slot(std::forward<Arguments>(arguments)...); };
+        if constexpr (std::is_void_v<R>) {
+            m_context.callGuarded(call);
+        } else {
+            std::decay_t<R> result{};
+            m_context.callGuarded([&] { result = call(); });
+            return result;
+        }
+    }
+
+private:
+    Context m_context;
+    mutable F m_slot;
+};
+
+template <class F>
+auto Context::guard(F slot) const
+{
+    return Guarded<F>(*this, std::move(slot));
+}
+/// \endcond
+
+} // namespace Steward

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <Steward/error.h>
+
+namespace Steward {
+
+/// A failure of a service, and what follows from it.
+struct STEWARD_CORE_EXPORT ServiceEvent
+{
+    Q_GADGET
+    Q_PROPERTY(QString service MEMBER service)
+    Q_PROPERTY(Kind kind MEMBER kind)
+    Q_PROPERTY(Steward::Error error MEMBER error)
+    Q_PROPERTY(int restarts MEMBER restarts)
+    Q_PROPERTY(qint64 retryIn READ retryInMilliseconds CONSTANT)
+
+public:
+    /// What follows.
+    enum class Kind {
+        Retrying,
+        Failed, ///< For good, after at least one clean start.
+        UnableToStart, ///< For good, and it never started cleanly.
+    };
+    Q_ENUM(Kind)
+
+    QString service{}; ///< The service's name.
+    Kind kind = Kind::Retrying; ///< What follows.
+    Error error{}; ///< The failure.
+    int restarts = 0; ///< Consecutive restarts. The first Retrying event has 1.
+    Duration retryIn{}; ///< The wait before the next attempt; zero unless Retrying.
+
+    /// Compares every field.
+    bool operator==(const ServiceEvent &) const = default;
+
+private:
+    qint64 retryInMilliseconds() const { return retryIn.count(); }
+};
+
+/// Prints every field.
+STEWARD_CORE_EXPORT QDebug operator<<(QDebug debug, const ServiceEvent &event);
+
+} // namespace Steward

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <Steward/enums.h>
+#include <Steward/error.h>
+
+#include <QtCore/QDateTime>
+
+namespace Steward {
+
+/// One service at one moment. Times are wall-clock UTC, for display; no deadline depends on them.
+struct STEWARD_CORE_EXPORT ServiceInfo
+{
+    Q_GADGET
+    Q_PROPERTY(QString name MEMBER name)
+    Q_PROPERTY(Steward::ServiceState state MEMBER state)
+    Q_PROPERTY(Steward::Health health MEMBER health)
+    Q_PROPERTY(QString healthMessage MEMBER healthMessage)
+    Q_PROPERTY(int restartCount MEMBER restartCount)
+    Q_PROPERTY(qint64 totalRestarts MEMBER totalRestarts)
+    Q_PROPERTY(QDateTime lastStarted MEMBER lastStarted)
+    Q_PROPERTY(QDateTime lastStopped MEMBER lastStopped)
+    Q_PROPERTY(QDateTime nextRestart MEMBER nextRestart)
+    Q_PROPERTY(Steward::Error error MEMBER error)
+    Q_PROPERTY(Steward::Error stopError MEMBER stopError)
+    Q_PROPERTY(bool canRestart MEMBER canRestart)
+
+public:
+    QString name{}; ///< As given in Service.
+    ServiceState state = ServiceState::Pending; ///< Where it is in its life.
+    Health health = Health::Ok; ///< Its status, whatever its Importance.
+    QString healthMessage{}; ///< Why it has that health.
+    int restartCount = 0; ///< Consecutive restarts, a scheduled one included.
+    qint64 totalRestarts = 0; ///< All restarts, a scheduled one included.
+    QDateTime lastStarted{}; ///< When the latest run was launched.
+    QDateTime lastStopped{}; ///< When the latest run ended.
+    QDateTime nextRestart{}; ///< Valid in Backoff only.
+    Error error{}; ///< The latest failure. It stays after a recovery.
+    Error stopError{}; ///< The latest error that a run gave while it was ending.
+    bool canRestart = false; ///< Whether `restartService()` would accept it.
+    quint64 serial = 0; ///< Rises in the order of adding, and is not used again with the name.
+    quint64 revision = 0; ///< Rises with each change, so the newer of two copies can be told.
+
+    /// Compares every field.
+    bool operator==(const ServiceInfo &) const = default;
+};
+
+/// Prints the name, state, health, restarts and errors.
+STEWARD_CORE_EXPORT QDebug operator<<(QDebug debug, const ServiceInfo &info);
+
+} // namespace Steward

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <Steward/global.h>
+
+#include <QtCore/QAbstractListModel>
+
+#include <memory>
+
+namespace Steward {
+
+class ServiceModelPrivate;
+
+/// One row for each service of a Controller, in the order of adding.
+///
+/// Use it on its own thread, where all of its changes happen. It resets only for a new source, and
+/// empties when its source is destroyed.
+class STEWARD_CORE_EXPORT ServiceModel : public QAbstractListModel
+{
+    Q_OBJECT
+    Q_PROPERTY(QObject *source READ source WRITE setSource NOTIFY sourceChanged)
+
+public:
+    /// The roles. In QML each has its name here, less "Role", with a small first letter.
+    enum Role {
+        NameRole = Qt::UserRole + 1, ///< QString; also `Qt::DisplayRole`.
+        StateRole, ///< ServiceState.
+        StateTextRole, ///< The state as a translated word.
+        HealthRole, ///< Health.
+        HealthMessageRole, ///< QString.
+        RestartCountRole, ///< int.
+        TotalRestartsRole, ///< qint64.
+        ErrorTextRole, ///< The message of the latest failure.
+        LastStartedRole, ///< QDateTime.
+        LastStoppedRole, ///< QDateTime.
+        NextRestartRole, ///< QDateTime.
+        CanRestartRole, ///< bool.
+    };
+    Q_ENUM(Role)
+
+    /// An empty model.
+    explicit ServiceModel(QObject *parent = nullptr);
+    ~ServiceModel() override;
+
+    /// The object whose services are listed, or null.
+    QObject *source() const;
+    /// Follows \a controllerOrSupervisor, before or after its start. Null empties the model.
+    /// Any other object is refused with a warning, and the source stays as it was.
+    void setSource(QObject *controllerOrSupervisor);
+
+    /// Restarts the named service. Returns an empty string, or why it was refused.
+    Q_INVOKABLE QString restart(const QString &name);
+
+    /// The number of services.
+    int rowCount(const QModelIndex &parent = {}) const override;
+    /// The value of one Role; invalid for a row that does not exist.
+    QVariant data(const QModelIndex &index, int role) const override;
+    /// The roles' names in QML.
+    QHash<int, QByteArray> roleNames() const override;
+
+Q_SIGNALS:
+    /// The source was set or destroyed.
+    void sourceChanged(QPrivateSignal);
+
+private:
+    friend class ServiceModelPrivate;
+    std::unique_ptr<ServiceModelPrivate> d;
+};
+
+} // namespace Steward
