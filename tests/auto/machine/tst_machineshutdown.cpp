@@ -1,0 +1,145 @@
+#include "table.h"
+
+using namespace Testing;
+
+namespace {
+
+const Attempt Hangs{.stopTakes = Forever};
+
+// Starts a service for each attempt, named "a", "b" and so on, and stops them at 1000 ms.
+std::function<void(Driver &)> stopping(const QList<Attempt> &services, ServiceSpec spec = {})
+{
+    return [=](Driver &driver) mutable {
+        char name = 'a';
+        for (const Attempt &attempt : services) {
+            spec.name = QChar(name++);
+            driver.add(spec, {attempt});
+        }
+        driver.start();
+        driver.runUntil(1s);
+        driver.stop();
+        driver.runUntil(1h);
+    };
+}
+
+} // namespace
+
+class MachineShutdownTest : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void turns_data();
+    void turns() { checkRow(); }
+    void deadlines_data();
+    void deadlines() { checkRow(); }
+    void abandonment_data();
+    void abandonment() { checkRow(); }
+};
+
+void MachineShutdownTest::turns_data()
+{
+    QTest::addColumn<Row>("row");
+
+    addRow(
+        "all drain, then each ends in reverse order",
+        {.play = stopping({{.stopTakes = 100ms}, {.stopTakes = 200ms}}),
+         .topics = "drain cancel stop clean end outcome",
+         .log = {"1000 drain a", "1000 drain b", "1000 cancel b for Shutdown",
+                 "1000 stop b by 5000", "1200 clean b", "1200 end b", "1200 cancel a for Shutdown",
+                 "1200 stop a by 6000", "1300 clean a", "1300 end a", "1300 outcome Stop"}});
+    addRow("a run that is starting is cancelled at the trigger",
+           {.play = stopping({{.startTakes = 1500ms}, {.stopTakes = 2s}}),
+            .topics = "cancel stop outcome",
+            .log = {"1000 cancel a for Shutdown", "1000 cancel b for Shutdown",
+                    "1000 stop b by 5000", "3000 stop a by 6000", "3000 outcome Stop"}});
+    addRow("a service in backoff takes no turn",
+           {.play = stopping({cannotStart()}, {.policy = {.maxRestarts = 1, .initialBackoff = 2s}}),
+            .topics = "state stop outcome",
+            .log = {"0 state a Starting", "0 state a Backoff", "1000 state a Stopped",
+                    "1000 outcome Stop"}});
+    addRow(
+        "a failure before its turn is unfinished, and not retried",
+        {.play = stopping({{.diesAfter = 2s}, {.stopTakes = 2s}}, {.policy = {.maxRestarts = 1}}),
+         .topics = "launch stop outcome",
+         .log = {"0 launch a", "0 launch b", "1000 stop b by 5000", "3000 stop a by 6000",
+                 "3000 outcome Stop a=Failure"}});
+    addRow("an error from stop is unfinished",
+           {.play = stopping({Lives, {.stopError = Error("flush")}}),
+            .topics = "stop outcome",
+            .log = {"1000 stop b by 5000", "1000 stop a by 6000", "1000 outcome Stop b=Failure"}});
+    {
+        const auto play = [](Driver &driver) {
+            driver.add({.name = "a"}, {Hangs});
+            driver.start();
+            driver.stop();
+            driver.runUntil(3s);
+            driver.act([](Machine &machine) { machine.stop({Outcome::Cause::Signal}); });
+            driver.restart("a");
+            driver.runUntil(1h);
+        };
+        addRow("a second trigger changes nothing",
+               {.play = play,
+                .topics = "stop refused outcome",
+                .log = {"0 stop a by 5000", "3000 refused InvalidState",
+                        "5000 outcome Stop a=abandoned"}});
+    }
+}
+
+void MachineShutdownTest::deadlines_data()
+{
+    QTest::addColumn<Row>("row");
+
+    addRow("overtaken at four fifths of the budget",
+           {.play = stopping({Lives, {.stopTakes = 4500ms}}),
+            .topics = "stop trouble outcome",
+            .log = {"1000 stop b by 5000", "5000 trouble b Timeout", "5000 stop a by 6000",
+                    "5500 outcome Stop b=Timeout"}});
+    addRow("overtaken at its stopTimeout",
+           {.play = stopping({Lives, {.stopTakes = 1s}}, {.stopTimeout = 300ms}),
+            .topics = "stop outcome",
+            .log = {"1000 stop b by 1300", "1300 stop a by 6000", "2000 outcome Stop b=Timeout"}});
+    addRow("the last turn has the whole budget",
+           {.play = stopping({{.stopTakes = 4999ms}}, {.stopTimeout = 300ms}),
+            .topics = "stop outcome",
+            .log = {"1000 stop a by 6000", "5999 outcome Stop"}});
+    addRow("stuck services share the last fifth",
+           {.play = stopping({Lives, Hangs, Hangs, Hangs, Hangs}),
+            .topics = "stop outcome",
+            .log = {"1000 stop e by 5000", "5000 stop d by 5250", "5250 stop c by 5500",
+                    "5500 stop b by 5750", "5750 stop a by 6000",
+                    "6000 outcome Stop e=abandoned d=abandoned c=abandoned b=abandoned"}});
+    addRow("a quick turn leaves its share to the rest",
+           {.play = stopping({Lives, Hangs, Lives, Hangs}),
+            .topics = "stop",
+            .log = {"1000 stop d by 5000", "5000 stop c by 5334", "5000 stop b by 5500",
+                    "5500 stop a by 6000"}});
+    addRow("the longest budget never ends", {.options = {.shutdownTimeout = Forever},
+                                             .play = stopping({Hangs}),
+                                             .topics = "stop abandon outcome",
+                                             .log = {"1000 stop a by never"}});
+}
+
+void MachineShutdownTest::abandonment_data()
+{
+    QTest::addColumn<Row>("row");
+
+    addRow("at the deadline, and no sooner",
+           {.play = stopping({Hangs}),
+            .topics = "state abandon controller",
+            .log = {"0 controller Running", "0 state a Starting", "0 state a Running",
+                    "1000 controller Stopping", "1000 state a Stopping", "6000 abandon a",
+                    "6000 state a Abandoned", "6000 controller Stopped"}});
+    addRow("a late stop is cleaned up in silence",
+           {.play = stopping({{.stopTakes = 9s, .stopError = Error("late")}}),
+            .topics = "trouble clean end outcome",
+            .log = {"6000 trouble a Timeout", "6000 outcome Stop a=abandoned", "10000 clean a",
+                    "10000 end a"}});
+    addRow("no stop begins after Stopped",
+           {.play = stopping({{.startTakes = 9s}}),
+            .topics = "stop clean outcome",
+            .log = {"6000 outcome Stop a=abandoned", "9000 clean a"}});
+}
+
+QTEST_APPLESS_MAIN(MachineShutdownTest)
+#include "tst_machineshutdown.moc"
