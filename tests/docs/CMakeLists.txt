@@ -1,0 +1,71 @@
+# Compiles every ```cpp block in the docs. A block with a main() is a program. The other blocks of a
+# page are file-scope code, and make one translation unit, so they share its includes.
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+
+# Writes the source only when it changes, so that editing prose rebuilds nothing.
+function(write_source name code)
+    file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@code@" @ONLY)
+endfunction()
+
+function(configure_snippets target)
+    steward_configure_target(${target})
+    set_target_properties(${target} PROPERTIES AUTOMOC OFF)
+    target_link_libraries(${target} PRIVATE Steward::Core)
+endfunction()
+
+add_library(docs_snippets OBJECT)
+configure_snippets(docs_snippets)
+
+set(opening "\n```cpp\n")
+string(LENGTH "${opening}" opening_length)
+
+foreach(page IN LISTS pages)
+    cmake_path(GET page STEM name)
+    string(TOLOWER "docs_${name}" name)
+    file(READ ${page} text)
+    set(rest "${text}")
+    set(snippets "")
+    set(programs 0)
+
+    while(TRUE)
+        string(FIND "${rest}" "${opening}" begin)
+        if(begin EQUAL -1)
+            break()
+        endif()
+        math(EXPR begin "${begin} + ${opening_length}")
+        string(SUBSTRING "${rest}" ${begin} -1 rest)
+        string(FIND "${rest}" "\n```" length)
+        if(length EQUAL -1)
+            message(FATAL_ERROR "${page} has a cpp block with no end")
+        endif()
+        string(SUBSTRING "${rest}" 0 ${length} code)
+
+        # The compiler's messages then point into the page.
+        string(REGEX REPLACE "[^\n]" "" all_lines "${text}")
+        string(REGEX REPLACE "[^\n]" "" later_lines "${rest}")
+        string(LENGTH "${all_lines}" all_lines)
+        string(LENGTH "${later_lines}" later_lines)
+        math(EXPR line "${all_lines} - ${later_lines} + 1")
+        set(code "#line ${line} \"${page}\"\n${code}\n")
+
+        if(code MATCHES "\nint main\\(")
+            math(EXPR programs "${programs} + 1")
+            set(program ${name}_main${programs})
+            write_source(${program} "${code}")
+            add_executable(${program} ${CMAKE_CURRENT_BINARY_DIR}/${program}.cpp)
+            configure_snippets(${program})
+        else()
+            string(APPEND snippets "${code}")
+        endif()
+    endwhile()
+
+    if(NOT snippets STREQUAL "")
+        write_source(${name} "${snippets}")
+        target_sources(docs_snippets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+    endif()
+endforeach()
+
+add_test(NAME readme COMMAND docs_readme_main1)
+set_tests_properties(readme PROPERTIES TIMEOUT 60 ENVIRONMENT "QT_FATAL_WARNINGS=1;LC_ALL=C.UTF-8")
