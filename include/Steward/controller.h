@@ -123,10 +123,6 @@ Q_SIGNALS:
     /// The shutdown has ended. It is the last signal, and comes once.
     void stopped(const Steward::Outcome &outcome, QPrivateSignal);
 
-protected:
-    /// Delivers the signals. A subclass that overrides it must call this.
-    bool event(QEvent *event) override;
-
 private:
     friend class ControllerPrivate;
     std::unique_ptr<ControllerPrivate> d;

@@ -46,6 +46,12 @@ struct Service
     Duration probeTimeout{5'000}; ///< A probe that takes longer is Unhealthy.
     std::optional<Duration> startTimeout{}; ///< Fails a run that has not started by then.
     std::optional<Duration> stopTimeout{}; ///< Bounds a stop; outside shutdown, 5 s if unset.
+
+    /// A running thread to borrow, such as the GUI's, in place of one of its own. Not with `run`.
+    /// The run fails if that thread is not running, or ends.
+    QThread *thread = nullptr;
+    /// If not empty, `restartService()` refuses this service, and gives this text as the reason.
+    QString noRestartReason{};
 };
 
 } // namespace Steward

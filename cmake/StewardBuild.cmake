@@ -1,0 +1,48 @@
+# Settings shared by the libraries, the examples and the tests.
+
+if(NOT DEFINED BUILD_SHARED_LIBS)
+    set(BUILD_SHARED_LIBS ON)
+endif()
+
+# Warnings become errors only through CMAKE_COMPILE_WARNING_AS_ERROR, which CI sets.
+function(steward_configure_target target)
+    set_target_properties(${target} PROPERTIES AUTOMOC ON CXX_EXTENSIONS OFF)
+    target_compile_features(${target} PRIVATE cxx_std_20)
+    target_compile_options(${target} PRIVATE
+        $<$<CXX_COMPILER_ID:GNU,Clang>:-Wall -Wextra -Wpedantic -Wnon-virtual-dtor>)
+endfunction()
+
+# Most of the time that it takes to compile a file goes on these.
+function(steward_precompile_headers target)
+    target_precompile_headers(${target} PRIVATE
+        <QCoreApplication> <QDateTime> <QDeadlineTimer> <QDebug> <QFuture> <QJsonObject> <QPointer>
+        <QPromise> <QThread> <QTimer> <condition_variable> <deque> <random> <stop_token> <thread>)
+endfunction()
+
+# For code that goes into a library: hidden symbols, and Qt's strict defines.
+function(steward_configure_internals target)
+    steward_configure_target(${target})
+    set_target_properties(${target} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON
+        CXX_VISIBILITY_PRESET hidden
+        VISIBILITY_INLINES_HIDDEN ON)
+    target_compile_definitions(${target} PRIVATE
+        QT_NO_KEYWORDS QT_NO_CAST_FROM_ASCII QT_NO_CAST_TO_ASCII QT_NO_CAST_FROM_BYTEARRAY
+        QT_NO_NARROWING_CONVERSIONS_IN_CONNECT QT_NO_FOREACH QT_NO_URL_CAST_FROM_STRING)
+endfunction()
+
+# Makes the existing target Steward<component> an installed library, Steward::<component>.
+function(steward_configure_library component)
+    set(target Steward${component})
+    add_library(Steward::${component} ALIAS ${target})
+    steward_configure_internals(${target})
+    set_target_properties(${target} PROPERTIES
+        EXPORT_NAME ${component}
+        VERSION ${PROJECT_VERSION}
+        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+        INSTALL_RPATH $ORIGIN
+        INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS ${target} EXPORT ${target}Targets)
+    install(EXPORT ${target}Targets NAMESPACE Steward::
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Steward)
+endfunction()

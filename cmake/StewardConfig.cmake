@@ -1,0 +1,3 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Qt6 6.4 COMPONENTS Core)
+include(${CMAKE_CURRENT_LIST_DIR}/StewardCoreTargets.cmake)

@@ -1,0 +1,65 @@
+# The rules are a library of their own, so that tests can drive them without threads.
+add_library(steward_machine OBJECT
+    machine/checkmachine.cpp
+    machine/healthboard.cpp
+    machine/machine.cpp
+    machine/machine_shutdown.cpp
+    machine/probe.cpp
+    machine/servicemachine.cpp
+    machine/servicemachine_ending.cpp
+    machine/servicemachine_view.cpp
+    machine/serviceprobes.cpp
+    machine/spec.cpp)
+steward_configure_internals(steward_machine)
+steward_precompile_headers(steward_machine)
+set_target_properties(steward_machine PROPERTIES AUTOMOC OFF)
+target_include_directories(steward_machine PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(steward_machine PUBLIC Qt6::Core)
+
+set(headers
+    checkresult.h context.h controller.h enums.h error.h exec.h global.h healthcheck.h
+    healthreport.h outcome.h restartpolicy.h service.h serviceevent.h serviceinfo.h servicemodel.h)
+list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
+
+add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
+    api/application.cpp
+    api/context.cpp
+    api/controller.cpp
+    api/exec.cpp
+    model/servicemodel.cpp
+    platform/descriptors.cpp
+    platform/exceptiontype.cpp
+    platform/signaltrap.cpp
+    runtime/borrowedthread.cpp
+    runtime/callback.cpp
+    runtime/engine.cpp
+    runtime/engine_threads.cpp
+    runtime/engine_waiting.cpp
+    runtime/helperpool.cpp
+    runtime/log.cpp
+    runtime/loopthread.cpp
+    runtime/mailbox.cpp
+    runtime/notices.cpp
+    runtime/run.cpp
+    runtime/run_children.cpp
+    runtime/run_context.cpp
+    runtime/run_futures.cpp
+    runtime/supervisionthread.cpp
+    runtime/token.cpp
+    runtime/transaction.cpp
+    runtime/transaction_effects.cpp
+    values/debug.cpp
+    values/disposal.cpp
+    values/error.cpp
+    values/health.cpp)
+steward_configure_library(Core)
+steward_precompile_headers(StewardCore)
+target_compile_features(StewardCore PUBLIC cxx_std_20)
+target_include_directories(StewardCore PRIVATE . PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(StewardCore PUBLIC Qt6::Core)
+if(NOT BUILD_SHARED_LIBS)
+    target_compile_definitions(StewardCore PUBLIC STEWARD_STATIC)
+    target_compile_definitions(steward_machine PRIVATE STEWARD_STATIC)
+endif()

@@ -1,0 +1,76 @@
+#include "api/controller_p.h"
+
+#include <Steward/exec.h>
+
+#include <QCoreApplication>
+
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+
+namespace Steward {
+
+using namespace Private;
+
+namespace {
+
+// exit() would overwrite the code of an application that is already on its way out. A loop that
+// still runs is the proof that it is not.
+void exitUnlessExiting()
+{
+    QEventLoop witness;
+    const auto exitIfRunning = [&] {
+        if (witness.isRunning())
+            QCoreApplication::exit(0);
+    };
+    QMetaObject::invokeMethod(&witness, exitIfRunning, Qt::QueuedConnection);
+    witness.exec();
+}
+
+int runEventLoop(Controller &controller)
+{
+    const QObject connections;
+    QObject::connect(&controller, &Controller::stopped, &connections, exitUnlessExiting);
+    QObject::connect(&controller, &QObject::destroyed, &connections, exitUnlessExiting,
+                     Qt::QueuedConnection);
+    return QCoreApplication::exec();
+}
+
+[[noreturn]] void exitWithoutDestructors(int code, const std::function<void()> &beforeHardExit)
+{
+    try {
+        if (beforeHardExit)
+            beforeHardExit();
+    } catch (...) {
+        qCWarning(lcController)
+            << Error::fromCurrentException(QStringLiteral("beforeHardExit")).message();
+    }
+    std::cout.flush();
+    std::clog.flush();
+    std::fflush(nullptr);
+    std::_Exit(code);
+}
+
+} // namespace
+
+int exec(Controller &controller, std::function<void()> beforeHardExit)
+{
+    ControllerPrivate &d = ControllerPrivate::of(controller);
+    const std::shared_ptr<Engine> engine = d.engine; // a slot may delete the controller
+    if (d.start(ControllerPrivate::OnQuit::LeaveToCaller))
+        return 1;
+
+    int code = runEventLoop(controller);
+    engine->stop({.cause = Outcome::Cause::Quit});
+    engine->waitForStopped(QDeadlineTimer::Forever);
+    engine->awaitHelpers();
+
+    const Outcome outcome = engine->read(&Machine::outcome).value_or(Outcome{.interrupted = true});
+    if (code == 0 && (outcome.error || !outcome.isComplete() || outcome.interrupted))
+        code = 1;
+    if (Lingering::any())
+        exitWithoutDestructors(code, std::exchange(beforeHardExit, nullptr));
+    return code;
+}
+
+} // namespace Steward

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "machine/healthboard.h"
+#include "machine/probe.h"
+
+namespace Steward::Private {
+
+// The life of one HealthCheck.
+class CheckMachine
+{
+public:
+    CheckMachine(Group &group, CheckId id, const CheckSpec &spec);
+
+    void begin();
+    void tick();
+    void refresh();
+    void answered(const CheckResult &result);
+    void drain();
+    void finish();
+
+    const CheckSpec &spec() const { return m_spec; }
+    const Probe &probe() const { return m_probe; }
+    HealthViews health() const;
+    Deadlines deadlines() const;
+
+private:
+    void apply(Probe::Step step);
+
+    Group &m_group;
+    CheckId m_id;
+    CheckSpec m_spec;
+    Probe m_probe;
+    Instant m_answeredAt{};
+    Countdown m_freshness; // runs in shutdown, the only time when a result is not renewed
+    bool m_stale = false;
+    bool m_finished = false;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "machine/time.h"
+
+#include <Steward/controller.h>
+
+#include <variant>
+
+namespace Steward::Private {
+
+using ServiceId = quint64; // from 1, in the order of adding
+using CheckId = std::size_t; // from 0, in the order of adding
+using Ticket = quint64; // one call of refreshHealth(), from 1
+
+// Results carry the run that they belong to, so that stale ones can be ignored.
+struct RunId
+{
+    ServiceId service = 0;
+    quint64 number = 0;
+    bool operator==(const RunId &) const = default;
+};
+
+enum class ProbeKind { Status, Liveness, Readiness };
+
+// What the machine asks of the runtime. The comments name the event that must answer.
+namespace Do {
+// clang-format off
+struct Launch { RunId run; }; // started() or launchFailed(), then runReturned() if there is a `run`
+struct Admit { RunId run; }; // it started cleanly
+struct Drain { RunId run; };
+struct Cancel { RunId run; Context::CancelReason reason; };
+struct Stop { RunId run; Instant stopBy; Instant abandonAt; }; // stopReturned()
+struct CleanUp { RunId run; }; // cleanedUp()
+struct Poll { RunId run; ProbeKind probe; }; // probeAnswered()
+struct EndThread { ServiceId service; }; // threadEnded()
+struct Abandon { ServiceId service; };
+struct RunCheck { CheckId check; }; // checkAnswered()
+struct CancelCheck { CheckId check; };
+// clang-format on
+} // namespace Do
+
+// What the machine has to tell.
+namespace Tell {
+// clang-format off
+struct Added { ServiceInfo info; };
+struct Changed { ServiceInfo info; };
+struct Failed { ServiceId service; ServiceEvent event; };
+struct Trouble { ServiceId service; QString name; Error error; }; // while it was ending
+struct Detached { ServiceId service; Error result; };
+struct Removed { ServiceId service; QString name; };
+struct StateChanged { Controller::State state; };
+struct HealthChanged { };
+struct Refreshed { Ticket upTo; };
+struct Stopped { Outcome outcome; };
+// clang-format on
+} // namespace Tell
+
+using Effect =
+    std::variant<Do::Launch, Do::Admit, Do::Drain, Do::Cancel, Do::Stop, Do::CleanUp, Do::Poll,
+                 Do::EndThread, Do::Abandon, Do::RunCheck, Do::CancelCheck, Tell::Added,
+                 Tell::Changed, Tell::Failed, Tell::Trouble, Tell::Detached, Tell::Removed,
+                 Tell::StateChanged, Tell::HealthChanged, Tell::Refreshed, Tell::Stopped>;
+
+} // namespace Steward::Private

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "machine/effect.h"
+#include "machine/spec.h"
+
+#include <random>
+#include <vector>
+
+namespace Steward::Private {
+
+inline Error abandonment()
+{
+    return {Error::Kind::Timeout, QStringLiteral("abandoned: still busy at the shutdown deadline")};
+}
+
+// What the services and checks of one machine share.
+struct Group
+{
+    GroupSpec spec;
+    std::minstd_rand random;
+    Now now{};
+    Controller::State state = Controller::State::NeverStarted;
+    Instant abandonAt = Never;
+    Ticket latestTicket = 0;
+    quint64 revision = 0;
+    QList<UnfinishedService> unfinished{};
+    std::vector<Effect> effects{};
+
+    bool isController() const { return spec.kind == GroupSpec::Kind::Controller; }
+    bool hasStarted() const { return state != Controller::State::NeverStarted; }
+    bool isShuttingDown() const { return state >= Controller::State::Stopping; }
+    bool hasStopped() const { return state == Controller::State::Stopped; }
+
+    template <class E>
+    void add(E effect)
+    {
+        effects.emplace_back(std::move(effect));
+    }
+
+    // Nothing is told after Stopped, though abandoned runs are still cleaned up.
+    template <class E>
+    void tell(E news)
+    {
+        if (!hasStopped())
+            add(std::move(news));
+    }
+};
+
+} // namespace Steward::Private

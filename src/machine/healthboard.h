@@ -1,0 +1,51 @@
+#pragma once
+
+#include "machine/effect.h"
+#include "machine/spec.h"
+
+#include <array>
+
+namespace Steward::Private {
+
+// What one service or check says in each of the three reports.
+struct HealthViews
+{
+    CheckResult status;
+    CheckResult liveness;
+    CheckResult readiness;
+
+    static HealthViews all(const CheckResult &result) { return {result, result, result}; }
+    // Readiness fails closed; the others give the benefit of the doubt.
+    static HealthViews notYet(const QString &why) { return {{}, {}, {Health::Unhealthy, why}}; }
+};
+
+// A controller's three reports, kept current entry by entry so that reading one costs nothing.
+class HealthBoard
+{
+public:
+    void addService(const QString &name);
+    void addCheck(const CheckSpec &check);
+
+    // Each returns whether a report changed.
+    bool setService(ServiceId id, const HealthViews &views, Importance importance);
+    bool setCheck(CheckId id, const HealthViews &views);
+
+    HealthReport report(ProbeKind kind) const;
+    Health worstStatus() const;
+
+private:
+    struct Sheet
+    {
+        QList<HealthEntry> entries;
+        qsizetype degraded = 0;
+        qsizetype unhealthy = 0;
+
+        bool set(qsizetype row, const CheckResult &result, Health worstShown);
+    };
+
+    std::array<Sheet, 3> m_sheets; // by ProbeKind
+    qsizetype m_serviceCount = 0;
+    std::vector<std::array<std::optional<qsizetype>, 3>> m_checkRows; // counted from the services
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,362 @@
+// A machine's membership, requests and bookkeeping.
+
+#include "machine/machine.h"
+
+#include <algorithm>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+using Kind = Error::Kind;
+using State = Controller::State;
+
+namespace {
+
+Error unknownService(const QString &name)
+{
+    return {Kind::InvalidConfiguration, u"no service has the name '%1'"_s.arg(name)};
+}
+
+} // namespace
+
+Machine::Machine(const GroupSpec &spec, quint32 seed) : m_group{spec, std::minstd_rand(seed)} { }
+
+Deadlines Machine::deadlines() const
+{
+    if (m_group.hasStopped())
+        return {};
+    Deadlines deadlines{std::min({m_realDeadlines.first(), m_overtakeAt, m_group.abandonAt}),
+                        m_scheduleDeadlines.first()};
+    for (const CheckMachine &check : m_checks)
+        deadlines.include(check.deadlines());
+    return deadlines;
+}
+
+void Machine::tick()
+{
+    if (m_group.hasStopped())
+        return;
+
+    std::vector<ServiceId> due;
+    m_realDeadlines.appendUpTo(m_group.now.real, due);
+    m_scheduleDeadlines.appendUpTo(m_group.now.schedule, due);
+    for (const ServiceId id : due) {
+        if (const auto entry = m_services.find(id); entry != m_services.end()) {
+            entry->second.service.tick();
+            update(entry->second);
+        }
+    }
+    for (CheckId id = 0; id < m_checks.size(); ++id) {
+        m_checks[id].tick();
+        reindex(id);
+    }
+    progress();
+}
+
+Error Machine::add(ServiceSpec spec)
+{
+    if (Error refusal = admissionRefusal(spec.name))
+        return refusal;
+    if (Error invalid = validate(spec, m_group.spec.kind))
+        return invalid;
+    if (qsizetype(m_services.size()) >= m_group.spec.maxChildren) {
+        return {
+            Kind::Unavailable,
+            u"cannot attach '%1': maxChildren (%2) is reached; detach a child, or raise it"_s.arg(
+                spec.name, QString::number(m_group.spec.maxChildren))};
+    }
+
+    const ServiceId id = ++m_latestId;
+    m_ids.insert(spec.name, id);
+    if (m_group.isController())
+        m_board.addService(spec.name);
+    if (spec.runToCompletion)
+        m_work.emplace(id, false);
+    Entry &entry =
+        m_services.try_emplace(m_services.end(), id, m_group, id, std::move(spec))->second;
+    if (m_group.hasStarted())
+        entry.service.launch();
+    commit(entry);
+    return {};
+}
+
+Error Machine::add(const CheckSpec &spec)
+{
+    if (Error refusal = admissionRefusal(spec.name))
+        return refusal;
+    if (Error invalid = validate(spec))
+        return invalid;
+
+    m_board.addCheck(spec);
+    m_checks.emplace_back(m_group, m_checks.size(), spec);
+    m_healthChanged = true;
+    reindex(m_checks.size() - 1);
+    progress();
+    return {};
+}
+
+Error Machine::admissionRefusal(const QString &name) const
+{
+    if (m_group.isController() && m_group.hasStarted()) {
+        return {
+            Kind::InvalidState,
+            u"cannot add '%1' after start(); add it earlier, or attach it to a Supervisor"_s.arg(
+                name)};
+    }
+    if (m_group.isShuttingDown()) {
+        return {Kind::InvalidState,
+                u"cannot attach '%1' once shutdown has begun; make a new Supervisor"_s.arg(name)};
+    }
+    const auto isNamed = [&](const CheckMachine &check) { return check.spec().name == name; };
+    if (m_ids.contains(name) || std::ranges::any_of(m_checks, isNamed)) {
+        return {Kind::InvalidConfiguration,
+                u"the name '%1' is already in use; choose another"_s.arg(name)};
+    }
+    return {};
+}
+
+Error Machine::startRefusal() const
+{
+    if (!m_group.hasStarted())
+        return validate(m_group.spec);
+    return {Kind::InvalidState, u"start() was refused: a %1 is used once; make a new one"_s.arg(
+                                    m_group.isController() ? u"Controller"_s : u"Supervisor"_s)};
+}
+
+void Machine::start()
+{
+    setState(State::Running);
+    for (auto &[id, entry] : m_services) {
+        entry.service.launch();
+        reindex(entry);
+    }
+    for (CheckMachine &check : m_checks)
+        check.begin();
+    progress();
+}
+
+Error Machine::restart(const QString &name)
+{
+    Entry *entry = entryNamed(name);
+    if (!entry)
+        return unknownService(name);
+
+    // A failure that came first takes effect first.
+    entry->service.announce();
+    commit(*entry);
+    if (const QString why = entry->service.restartRefusal(); !why.isEmpty())
+        return {Kind::InvalidState, u"cannot restart '%1': %2"_s.arg(name, why)};
+
+    entry->service.restart();
+    commit(*entry);
+    return {};
+}
+
+Error Machine::detach(const QString &name)
+{
+    Entry *entry = entryNamed(name);
+    if (!entry)
+        return unknownService(name);
+    if (m_group.isShuttingDown())
+        return {Kind::InvalidState, u"cannot detach '%1': shutdown has begun"_s.arg(name)};
+
+    entry->service.detach();
+    commit(*entry);
+    return {};
+}
+
+Ticket Machine::refresh()
+{
+    const Ticket ticket = ++m_group.latestTicket;
+    if (m_group.hasStarted()) {
+        for (auto &[id, entry] : m_services) {
+            entry.service.refresh();
+            reindex(entry);
+        }
+        for (CheckMachine &check : m_checks)
+            check.refresh();
+    }
+    progress();
+    return ticket;
+}
+
+void Machine::threadEnded(ServiceId id)
+{
+    Entry &entry = m_services.at(id);
+    entry.service.threadEnded();
+    commit(entry);
+}
+
+void Machine::checkAnswered(CheckId id, const CheckResult &result)
+{
+    m_checks.at(id).answered(result);
+    if (!m_group.hasStopped())
+        reindex(id);
+    progress();
+}
+
+std::optional<Error> Machine::dependency(RunId waiter, const QString &name) const
+{
+    const auto refusal = [&](QStringView why) {
+        return Error(Kind::InvalidState, u"cannot wait for '%1': %2"_s.arg(name, why));
+    };
+    if (!m_group.isController())
+        return refusal(u"waitFor is not for a Supervisor's child; fail, and let it be retried");
+    const ServiceMachine &self = service(waiter.service);
+    if (self.spec().borrowsThread)
+        return refusal(u"waitFor would block a borrowed thread; leave thread unset");
+    const ServiceMachine *other = find(name);
+    if (!other || other->id() >= self.id())
+        return refusal(u"waitFor needs the name of a service that was added earlier");
+
+    if (m_group.isShuttingDown() || !self.isCurrent(waiter) || self.isCancelled())
+        return Error(Kind::Cancelled, u"cancelled while waiting for '%1'"_s.arg(name));
+    const ServiceState state = other->info().state;
+    if (state == ServiceState::Failed)
+        return Error(Kind::DependencyFailed, u"'%1' has failed"_s.arg(name), other->info().error);
+    if (state == ServiceState::Stopped)
+        return Error(Kind::DependencyFailed, u"'%1' has stopped"_s.arg(name));
+    const bool ready =
+        state == ServiceState::Running && other->health().readiness.health != Health::Unhealthy;
+    return ready || state == ServiceState::Completed ? std::optional(Error()) : std::nullopt;
+}
+
+std::optional<Outcome> Machine::outcome() const
+{
+    return m_group.hasStopped() ? std::optional(m_outcome) : std::nullopt;
+}
+
+const ServiceMachine *Machine::find(const QString &name) const
+{
+    const ServiceId id = m_ids.value(name);
+    return id ? &service(id) : nullptr;
+}
+
+QList<ServiceInfo> Machine::services() const
+{
+    QList<ServiceInfo> infos;
+    infos.reserve(qsizetype(m_services.size()));
+    for (const auto &[id, entry] : m_services)
+        infos.append(entry.service.info());
+    return infos;
+}
+
+HealthReport Machine::report(ProbeKind kind) const
+{
+    HealthReport report = m_board.report(kind);
+    if (kind == ProbeKind::Readiness && m_group.state != State::Running)
+        report.healthy = false;
+    return report;
+}
+
+bool Machine::isAwaitingCheck() const
+{
+    return std::ranges::any_of(m_checks,
+                               [](const CheckMachine &check) { return check.probe().isAwaited(); });
+}
+
+Machine::Entry *Machine::entryNamed(const QString &name)
+{
+    const ServiceId id = m_ids.value(name);
+    return id ? &m_services.at(id) : nullptr;
+}
+
+void Machine::commit(Entry &entry)
+{
+    update(entry);
+    progress();
+}
+
+// Follows up an event of one service. The entry may be gone afterwards.
+void Machine::update(Entry &entry)
+{
+    ServiceMachine &service = entry.service;
+    reindex(entry);
+    if (std::optional<Outcome> trigger = escalate(service))
+        stop(std::move(*trigger));
+    service.advance();
+    if (service.isDetaching() && !service.isLive())
+        remove(entry);
+}
+
+void Machine::reindex(Entry &entry)
+{
+    ServiceMachine &service = entry.service;
+    service.publish();
+
+    const ServiceId id = service.id();
+    const Deadlines deadlines = service.deadlines();
+    m_realDeadlines.move(id, entry.deadlines.real, deadlines.real);
+    m_scheduleDeadlines.move(id, entry.deadlines.schedule, deadlines.schedule);
+    m_owedTickets.move(id, entry.owedTicket, service.owedTicket());
+    m_liveCount += int(service.isLive()) - int(std::exchange(entry.live, service.isLive()));
+    if (!service.hasRun())
+        m_awaitingTurn.erase(id);
+
+    if (m_group.isController()) {
+        m_healthChanged |= m_board.setService(id, service.health(), service.spec().importance);
+        return;
+    }
+    const ServiceInfo &info = service.info();
+    const bool unwell = info.health == Health::Unhealthy
+                        || (info.health == Health::Degraded && info.state == ServiceState::Running);
+    if (std::exchange(entry.unwell, unwell) != unwell) {
+        m_unwellCount += unwell ? 1 : -1;
+        m_healthChanged = true;
+    }
+}
+
+void Machine::reindex(CheckId id)
+{
+    m_healthChanged |= m_board.setCheck(id, m_checks[id].health());
+}
+
+void Machine::remove(Entry &entry)
+{
+    if (m_group.hasStopped())
+        return;
+    const ServiceId id = entry.service.id();
+    const QString name = entry.service.spec().name;
+    m_realDeadlines.move(id, entry.deadlines.real, Never);
+    m_unwellCount -= int(entry.unwell);
+    m_healthChanged |= entry.unwell;
+    m_group.add(Tell::Removed{id, name});
+    m_group.add(Tell::Detached{id, entry.service.detachResult()});
+    m_ids.remove(name);
+    m_services.erase(id);
+}
+
+// Follows up any event for the machine as a whole.
+void Machine::progress()
+{
+    if (m_stoppingServices && !m_group.hasStopped()) {
+        passTurns();
+        const auto isBusy = [](const CheckMachine &check) { return check.probe().isInFlight(); };
+        if (m_group.now.real >= m_group.abandonAt
+            || (m_liveCount == 0 && std::ranges::none_of(m_checks, isBusy))) {
+            finish();
+        }
+    }
+    if (std::exchange(m_healthChanged, false))
+        m_group.tell(Tell::HealthChanged{});
+
+    if (m_refreshedUpTo == m_group.latestTicket)
+        return;
+    Ticket oldestOwed = std::min(m_owedTickets.first(), m_group.latestTicket + 1);
+    for (const CheckMachine &check : m_checks)
+        oldestOwed = std::min(oldestOwed, check.probe().owedTicket());
+    if (oldestOwed - 1 > m_refreshedUpTo) {
+        m_refreshedUpTo = oldestOwed - 1;
+        m_group.add(Tell::Refreshed{m_refreshedUpTo});
+    }
+}
+
+void Machine::setState(State state)
+{
+    m_group.state = state;
+    m_group.add(Tell::StateChanged{state});
+    m_healthChanged = true;
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,131 @@
+#pragma once
+
+#include "machine/agenda.h"
+#include "machine/checkmachine.h"
+#include "machine/servicemachine.h"
+
+#include <QHash>
+
+#include <deque>
+#include <map>
+
+namespace Steward::Private {
+
+// All the rules of supervision, with no thread, timer, clock or callback. Set the time, give it an
+// event, then carry out its effects and come back at its next deadline.
+class Machine
+{
+public:
+    Machine(const GroupSpec &spec, quint32 seed);
+    Q_DISABLE_COPY_MOVE(Machine)
+
+    void setTime(Now now) { m_group.now = std::move(now); }
+    const Now &now() const { return m_group.now; }
+    std::vector<Effect> &effects() { return m_group.effects; }
+    Deadlines deadlines() const;
+    void tick();
+
+    // Requests. Each refusal changes nothing.
+    Error add(ServiceSpec spec);
+    Error add(const CheckSpec &spec);
+    Error startRefusal() const;
+    void start();
+    Error restart(const QString &name);
+    Error detach(const QString &name);
+    Ticket refresh();
+
+    // Shutdown, in machine_shutdown.cpp. stop() is drain() and then stopServices(); a Supervisor
+    // inside a service gets the two apart, at its parent's trigger and at its turn.
+    void stop(Outcome trigger);
+    void startStopped(Outcome trigger);
+    void drain();
+    void stopServices(Instant stopBy, Instant abandonAt);
+
+    // Gives a run's event to its service, unless the run is over.
+    template <class... Parameters, class... Arguments>
+    void deliver(RunId run, void (ServiceMachine::*event)(Parameters...), Arguments &&...arguments)
+    {
+        const auto entry = m_services.find(run.service);
+        if (entry == m_services.end() || !entry->second.service.isCurrent(run))
+            return;
+        (entry->second.service.*event)(std::forward<Arguments>(arguments)...);
+        commit(entry->second);
+    }
+    void threadEnded(ServiceId id);
+    void checkAnswered(CheckId id, const CheckResult &result);
+
+    // The result of Context::waitFor(), or nothing while it must go on waiting.
+    std::optional<Error> dependency(RunId waiter, const QString &name) const;
+
+    const GroupSpec &spec() const { return m_group.spec; }
+    Controller::State state() const { return m_group.state; }
+    bool isShuttingDown() const { return m_group.isShuttingDown(); }
+    Instant abandonAt() const { return m_group.abandonAt; }
+    bool hasLiveServices() const { return m_liveCount > 0; }
+    std::optional<Outcome> outcome() const;
+    // What Outcome::unfinished is, or would be if the deadline were now.
+    QList<UnfinishedService> unfinished() const;
+    ServiceId latestId() const { return m_latestId; }
+    const ServiceMachine *find(const QString &name) const;
+    const ServiceMachine &service(ServiceId id) const { return m_services.at(id).service; }
+    QList<ServiceInfo> services() const;
+    HealthReport report(ProbeKind kind) const;
+    Health worstStatus() const { return m_board.worstStatus(); }
+    qsizetype unwellCount() const { return m_unwellCount; }
+    bool isAwaitingCheck() const;
+
+private:
+    struct Entry
+    {
+        Entry(Group &group, ServiceId id, ServiceSpec spec)
+            : service(group, id, std::move(spec)) { }
+
+        ServiceMachine service;
+        // How the machine's indexes and counts have it now.
+        Deadlines deadlines;
+        Ticket owedTicket = NoTicket;
+        bool live = false;
+        bool unwell = false;
+    };
+
+    Error admissionRefusal(const QString &name) const;
+    Entry *entryNamed(const QString &name);
+    void commit(Entry &entry);
+    void update(Entry &entry);
+    void reindex(Entry &entry);
+    void reindex(CheckId id);
+    void remove(Entry &entry);
+    std::optional<Outcome> escalate(ServiceMachine &service);
+    void endAdmission(Outcome trigger);
+    bool isWorkDone() const;
+    void progress();
+    void passTurns();
+    Instant turnDeadline(const ServiceSpec &spec) const;
+    void finish();
+    void setState(Controller::State state);
+
+    Group m_group;
+    std::map<ServiceId, Entry> m_services;
+    QHash<QString, ServiceId> m_ids;
+    ServiceId m_latestId = 0;
+    std::deque<CheckMachine> m_checks;
+    HealthBoard m_board;
+    bool m_healthChanged = false;
+
+    Agenda<Instant, &Instant::max> m_realDeadlines;
+    Agenda<Instant, &Instant::max> m_scheduleDeadlines;
+    Agenda<Ticket, &std::numeric_limits<Ticket>::max> m_owedTickets;
+    Ticket m_refreshedUpTo = 0;
+    qsizetype m_liveCount = 0;
+    qsizetype m_unwellCount = 0;
+    std::map<ServiceId, bool> m_work; // the runToCompletion services, and whether each is done
+
+    Outcome m_outcome;
+    bool m_stoppingServices = false;
+    std::set<ServiceId> m_awaitingTurn;
+    ServiceId m_turn = 0;
+    Instant m_overtakeAt = Never;
+    Instant m_hurryFrom = Never;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,124 @@
+#include "machine/probe.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+constexpr Duration EagerInterval{50};
+}
+
+Probe::Probe(Duration interval, Duration timeout, bool gatesReadiness)
+    : m_interval(interval),
+      m_timeout(timeout),
+      m_eager(gatesReadiness)
+{
+}
+
+Probe::Step Probe::begin(const Group &group)
+{
+    m_nextPoll = after(group.now.schedule, m_interval);
+    return poll(group, true);
+}
+
+Probe::Step Probe::tick(const Group &group)
+{
+    Step step;
+    if (m_patience.expire(group.now.real)) {
+        m_overdue = step.timedOut = true;
+        m_owedTicket = NoTicket;
+        reportOverdue(step, m_counts);
+    }
+
+    if (group.now.schedule >= m_nextPoll) {
+        m_nextPoll = after(group.now.schedule, m_interval);
+        if (!m_inFlight)
+            return poll(group, true);
+        if (m_overdue)
+            reportOverdue(step, true);
+        m_counts = true; // an extra poll in flight stands in for this one
+    } else if (group.now.schedule >= m_nextExtraPoll) {
+        m_nextExtraPoll = Never;
+        if (!m_inFlight)
+            return poll(group, false);
+    }
+    return step;
+}
+
+Probe::Step Probe::answer(const Group &group, const CheckResult &result)
+{
+    // A late answer is dropped, or a probe that is always too slow would keep resetting the count.
+    const bool onTime = !std::exchange(m_overdue, false);
+    const bool counts = m_counts;
+    m_inFlight = false;
+    m_patience.stop();
+    if (m_halted)
+        return {};
+
+    if (onTime) {
+        m_result = result;
+        m_eager = m_eager && result.health == Health::Unhealthy;
+    }
+    if (!m_eager)
+        m_nextExtraPoll = Never;
+    else if (m_nextExtraPoll == Never)
+        m_nextExtraPoll = after(group.now.schedule, EagerInterval);
+    if (m_owedTicket <= m_ticketAtPoll)
+        m_owedTicket = group.latestTicket > m_ticketAtPoll ? m_ticketAtPoll + 1 : NoTicket;
+
+    const bool owesRefresh = m_owedTicket != NoTicket;
+    Step step = owesRefresh || m_pollAgain ? poll(group, owesRefresh) : Step();
+    step.hasResult = onTime;
+    step.counts = counts;
+    return step;
+}
+
+Probe::Step Probe::refresh(const Group &group)
+{
+    if (m_halted || m_overdue)
+        return {};
+    m_owedTicket = std::min(m_owedTicket, group.latestTicket);
+    return m_inFlight ? Step() : poll(group, true);
+}
+
+Probe::Step Probe::pollExtra(const Group &group)
+{
+    if (m_halted)
+        return {};
+    m_pollAgain = true;
+    return m_inFlight ? Step() : poll(group, false);
+}
+
+void Probe::halt()
+{
+    m_halted = true;
+    m_patience.stop();
+    m_nextPoll = m_nextExtraPoll = Never;
+    m_owedTicket = NoTicket;
+}
+
+Deadlines Probe::deadlines() const
+{
+    return {m_patience.due(), std::min(m_nextPoll, m_nextExtraPoll)};
+}
+
+Probe::Step Probe::poll(const Group &group, bool counts)
+{
+    m_inFlight = true;
+    m_pollAgain = false;
+    m_counts = counts;
+    m_ticketAtPoll = group.latestTicket;
+    m_nextExtraPoll = m_eager ? after(group.now.schedule, EagerInterval) : Never;
+    m_patience.start(group.now.real, m_timeout);
+    return {.poll = true};
+}
+
+void Probe::reportOverdue(Step &step, bool counts)
+{
+    m_result = CheckResult(Health::Unhealthy,
+                           u"timed out: no answer within %1 ms"_s.arg(m_timeout.count()));
+    step.hasResult = true;
+    step.counts = counts;
+}
+
+} // namespace Steward::Private

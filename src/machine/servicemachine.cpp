@@ -1,0 +1,388 @@
+// How a service's runs begin, fail, end and follow one another.
+
+#include "machine/servicemachine.h"
+
+#include "machine/backoff.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+using Kind = Error::Kind;
+
+namespace {
+
+// A failure is told once its run is cleaned up, so that receivers find the state that follows from
+// it. A slow cleanup holds the news back no longer than this.
+constexpr Duration LongestSilence{250};
+// An attempt that runs nothing takes no time, so without a wait it would spin.
+constexpr Duration WaitAfterEmptyAttempt{100};
+constexpr Duration LongestShownWait = std::chrono::years(1'000);
+constexpr int ThresholdForGivingUp = 3;
+
+bool stopsItsController(const ServiceSpec &service, const GroupSpec &group)
+{
+    return service.importance == Importance::Critical
+           || (service.importance == Importance::Required && group.stopOnGiveUp);
+}
+
+} // namespace
+
+ServiceMachine::ServiceMachine(Group &group, ServiceId id, ServiceSpec spec)
+    : m_group(group),
+      m_spec(std::move(spec)),
+      m_info{.name = m_spec.name, .serial = id}
+{
+    RestartPolicy &policy = m_spec.policy;
+    if (stopsItsController(m_spec, group.spec) && m_spec.hasStatus && policy.maxRestarts == 0
+        && policy.healthFailureThreshold == 0) {
+        policy.healthFailureThreshold = ThresholdForGivingUp;
+    }
+    m_health = foldHealth();
+    m_info.revision = ++group.revision;
+    group.tell(Tell::Added{m_info});
+}
+
+void ServiceMachine::launch()
+{
+    m_retryAt = Never;
+    if (m_run) {
+        fail({Kind::PredecessorLive, u"the previous run is still stuck"_s}, true);
+        conclude();
+        return;
+    }
+
+    ++m_runCount;
+    m_run.emplace(Run());
+    if (m_spec.startTimeout)
+        m_run->startBy = after(m_group.now.real, *m_spec.startTimeout);
+    if (!m_spec.borrowsThread)
+        m_thread = Thread::Kept;
+    m_info.lastStarted = m_group.now.wall;
+    m_group.add(Do::Launch{runId()});
+    setState(ServiceState::Starting);
+}
+
+void ServiceMachine::restart()
+{
+    const bool underWay = m_run && !m_run->writtenOff;
+    const bool alreadyCounted =
+        m_info.state == ServiceState::Backoff
+        || (underWay && m_run->cancelled && (m_next == Next::Retry || m_next == Next::Restart));
+    if (!alreadyCounted)
+        ++m_info.totalRestarts;
+    m_info.restartCount = 0;
+    m_changed = true;
+    if (underWay)
+        end(Next::Restart);
+    else
+        launch();
+}
+
+void ServiceMachine::launchFailed(const Error &error)
+{
+    m_thread = Thread::None;
+    m_run->stage = Run::Stage::Stopped;
+    if (!m_run->cancelled)
+        fail(error, true);
+    cleanedUp();
+}
+
+void ServiceMachine::started(const Report &report)
+{
+    m_run->startBy = Never;
+    if (report.error) {
+        m_run->stage = Run::Stage::Stopped;
+        failed(report);
+    } else {
+        m_run->stage = Run::Stage::Started;
+        m_run->inRun = m_spec.hasRun;
+    }
+
+    if (!m_run->cancelled) {
+        m_everStarted = true;
+        m_failing = false;
+        m_group.add(Do::Admit{runId()});
+        m_run->probes.begin(m_group, runId(), m_spec);
+        probed({});
+        setState(ServiceState::Running);
+    }
+}
+
+void ServiceMachine::runReturned(const Report &report)
+{
+    m_run->inRun = false;
+    if (report.error) {
+        failed(report);
+    } else if (!m_run->cancelled) {
+        m_escalation.completed = m_spec.runToCompletion;
+        end(Next::Complete);
+    }
+}
+
+void ServiceMachine::stopReturned(const Error &error)
+{
+    m_run->stage = Run::Stage::Stopped;
+    if (error)
+        recordStopError(error);
+}
+
+void ServiceMachine::cleanedUp()
+{
+    const bool concluded = m_run->writtenOff;
+    m_run.reset();
+    if (!m_group.hasStopped()) {
+        m_info.lastStopped = m_group.now.wall;
+        m_changed = true;
+        if (!concluded || m_info.state == ServiceState::Stopping)
+            conclude();
+    }
+    endThreadIfDone();
+}
+
+void ServiceMachine::probeAnswered(ProbeKind kind, const CheckResult &result, const Error &thrown)
+{
+    probed(m_run->probes.answered(m_group, kind, result, thrown));
+}
+
+void ServiceMachine::pollExtra()
+{
+    m_run->probes.pollExtra(m_group);
+}
+
+void ServiceMachine::refresh()
+{
+    if (m_run)
+        m_run->probes.refresh(m_group);
+}
+
+void ServiceMachine::setWaiting(bool waiting)
+{
+    m_run->waiters += waiting ? 1 : -1;
+    if (m_run->stage != Run::Stage::Starting || m_run->cancelled)
+        return;
+    if (waiting && m_run->startBy != Never) {
+        m_run->startTimeLeft = std::max(m_run->startBy - m_group.now.real, Instant::duration(1));
+        m_run->startBy = Never;
+    } else if (m_run->waiters == 0 && m_run->startTimeLeft != Instant::duration::zero()) {
+        m_run->startBy = after(m_group.now.real, std::chrono::ceil<Duration>(m_run->startTimeLeft));
+    }
+}
+
+void ServiceMachine::tick()
+{
+    const Now &now = m_group.now;
+    if (m_run) {
+        probed(m_run->probes.tick(m_group));
+        if (now.schedule >= m_run->resetAt) {
+            m_run->resetAt = Never;
+            m_info.restartCount = 0;
+            m_changed = true;
+        }
+        if (now.real >= m_run->startBy) {
+            fail({Kind::Timeout, u"did not start within its startTimeout of %1 ms"_s.arg(
+                                     m_spec.startTimeout->count())});
+        }
+        if (now.real >= m_run->stopBy)
+            writeOff();
+    }
+    if (now.real >= m_announceBy)
+        announce();
+    if (now.real >= m_detachBy) {
+        m_detachBy = Never;
+        m_group.add(
+            Tell::Detached{id(), {Kind::Timeout, u"'%1' did not stop in time"_s.arg(m_spec.name)}});
+    }
+    if (now.schedule >= m_retryAt)
+        launch();
+}
+
+void ServiceMachine::announce()
+{
+    if (!m_unannounced)
+        return;
+    ServiceEvent event = *std::exchange(m_unannounced, std::nullopt);
+    m_announceBy = Never;
+
+    const bool matters = m_group.isController() && m_spec.importance != Importance::Optional;
+    if (matters && event.kind != ServiceEvent::Kind::Retrying && !m_group.isShuttingDown()) {
+        m_madeUnableToStart = event.kind == ServiceEvent::Kind::UnableToStart;
+        m_escalation.unableToStart = m_madeUnableToStart;
+        m_escalation.gaveUp = m_spec.runToCompletion || stopsItsController(m_spec, m_group.spec);
+    }
+    m_urgent = true;
+    publish();
+    m_group.tell(Tell::Failed{id(), std::move(event)});
+}
+
+void ServiceMachine::failed(const Report &report)
+{
+    const Error &error = report.error;
+    const bool toldToEnd = m_run->cancelled || m_group.isShuttingDown();
+    const bool expected = report.expected && (m_run->cancelled || !m_spec.runToCompletion);
+    const bool ordinary =
+        !error.is(Kind::Exception) && (expected || (toldToEnd && error.is(Kind::Cancelled)));
+
+    if (m_run->cancelled) {
+        if (!ordinary)
+            recordStopError(error);
+    } else if (ordinary) {
+        m_failing = false;
+        end(Next::Stop);
+    } else {
+        fail(error);
+    }
+}
+
+void ServiceMachine::fail(const Error &error, bool ranNothing)
+{
+    const RestartPolicy &policy = m_spec.policy;
+    const bool retriable =
+        policy.maxRestarts != 0 && !error.is(Kind::Permanent) && !m_group.isShuttingDown();
+    const bool exhausted =
+        policy.maxRestarts != RestartPolicy::Unlimited && m_info.restartCount >= policy.maxRestarts;
+
+    ServiceEvent event{.service = m_spec.name, .error = error};
+    if (retriable && !exhausted) {
+        m_info.restartCount += int(m_info.restartCount < std::numeric_limits<int>::max());
+        ++m_info.totalRestarts;
+        const double chance = std::generate_canonical<double, 16>(m_group.random);
+        m_retryIn = backoff(policy, m_info.restartCount, chance);
+        if (ranNothing && m_retryIn == Duration::zero())
+            m_retryIn = WaitAfterEmptyAttempt;
+        event.retryIn = m_retryIn;
+    } else {
+        event.kind = m_everStarted ? ServiceEvent::Kind::Failed : ServiceEvent::Kind::UnableToStart;
+        if (retriable)
+            event.error = Error(Kind::RestartsExhausted, u"restarts exhausted"_s, error);
+        if (m_group.isShuttingDown())
+            m_group.unfinished.append({m_spec.name, false, error});
+    }
+    event.restarts = m_info.restartCount;
+
+    m_info.error = event.error;
+    m_failing = m_changed = true;
+    m_announceBy = after(m_group.now.real, LongestSilence);
+    const Next next = event.kind == ServiceEvent::Kind::Retrying ? Next::Retry : Next::Fail;
+    m_unannounced = std::move(event);
+    end(next);
+}
+
+void ServiceMachine::end(Next next)
+{
+    m_next = next;
+    cancel(m_group.isShuttingDown() || m_escalation.completed ? Context::CancelReason::Shutdown
+                                                              : Context::CancelReason::Restart);
+}
+
+void ServiceMachine::cancel(Context::CancelReason reason)
+{
+    if (isCancelled())
+        return;
+    m_run->cancelled = true;
+    m_run->startBy = m_run->resetAt = Never;
+    m_run->probes.halt();
+    if (!m_group.isShuttingDown())
+        m_run->stopBy = after(m_group.now.real, stopTimeout());
+    m_group.add(Do::Cancel{runId(), reason});
+    // A start that has returned an error leaves nothing to stop.
+    if (m_run->stage != Run::Stage::Stopped)
+        setState(ServiceState::Stopping);
+}
+
+void ServiceMachine::advance()
+{
+    if (!m_run || !m_run->cancelled)
+        return;
+
+    if (m_run->stage == Run::Stage::Started) {
+        const bool shuttingDown = m_group.isShuttingDown();
+        if (shuttingDown && !m_turnEndsAt && !m_detaching)
+            return;
+        if (m_spec.hasStop && !m_group.hasStopped()) {
+            // A start that came back late still deserves time for its stop.
+            const Instant now = m_group.now.real;
+            const Instant late = shuttingDown ? m_group.abandonAt : after(now, stopTimeout());
+            const Instant given = m_turnEndsAt.value_or(m_run->stopBy);
+            const Instant stopBy = given > now && given != Never ? given : late;
+            m_run->stage = Run::Stage::Stopping;
+            m_group.add(Do::Stop{runId(), stopBy, shuttingDown ? m_group.abandonAt : stopBy});
+            return;
+        }
+        m_run->stage = Run::Stage::Stopped;
+    }
+
+    if (m_run->stage == Run::Stage::Stopped && !m_run->inRun && !m_run->probes.anyInFlight()) {
+        m_run->stage = Run::Stage::CleaningUp;
+        m_group.add(Do::CleanUp{runId()});
+    }
+}
+
+// Does what was decided to follow the run.
+void ServiceMachine::conclude()
+{
+    const bool mayRunAgain = !m_group.isShuttingDown() && !m_detaching;
+    const bool retrying = mayRunAgain && m_next == Next::Retry;
+    const bool restarting = mayRunAgain && m_next == Next::Restart;
+
+    if (retrying) {
+        m_retryAt = after(m_group.now.schedule, m_retryIn);
+        setState(ServiceState::Backoff);
+    } else if (m_next == Next::Fail) {
+        setState(ServiceState::Failed);
+    } else if (m_next == Next::Complete) {
+        setState(ServiceState::Completed);
+    } else if (!restarting && !m_run) {
+        setState(ServiceState::Stopped);
+    }
+    announce();
+    if (restarting || (retrying && m_retryIn == Duration::zero()))
+        launch();
+}
+
+void ServiceMachine::writeOff()
+{
+    m_run->stopBy = Never;
+    m_run->writtenOff = true;
+    recordStopError({Kind::Timeout, u"did not stop within %1 ms"_s.arg(stopTimeout().count())});
+    conclude();
+}
+
+void ServiceMachine::recordStopError(const Error &error)
+{
+    if (m_group.hasStopped())
+        return;
+    m_info.stopError = error;
+    m_changed = true;
+    if (m_detaching && !m_detachResult)
+        m_detachResult = error;
+    // Work that was to be run to completion has not been, if its last flush failed.
+    if (m_group.isShuttingDown() || (m_spec.runToCompletion && m_next == Next::Complete))
+        m_group.unfinished.append({m_spec.name, false, error});
+    m_group.tell(Tell::Trouble{id(), m_spec.name, error});
+}
+
+void ServiceMachine::probed(const Error &breach)
+{
+    if (m_run->cancelled || m_run->stage == Run::Stage::Starting)
+        return;
+    if (breach)
+        fail(breach);
+    else if (m_run->probes.isStatusUnhealthy())
+        m_run->resetAt = Never;
+    else if (m_info.restartCount > 0 && m_run->resetAt == Never)
+        m_run->resetAt = after(m_group.now.schedule, m_spec.policy.resetInterval);
+}
+
+void ServiceMachine::setState(ServiceState state)
+{
+    m_info.state = state;
+    m_info.nextRestart =
+        state == ServiceState::Backoff
+            ? m_group.now.wall.addMSecs(std::min(m_retryIn, LongestShownWait).count())
+            : QDateTime();
+    m_changed = m_urgent = true;
+    publish();
+}
+
+} // namespace Steward::Private

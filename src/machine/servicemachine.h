@@ -1,0 +1,144 @@
+#pragma once
+
+#include "machine/serviceprobes.h"
+
+namespace Steward::Private {
+
+// An error from a run, with the verdict of the service's isExpectedError on it.
+struct Report
+{
+    Error error{};
+    bool expected = false;
+};
+
+// The life of one service: its runs, their failures, and the restarts between them.
+//
+// A run is launched, may start, is cancelled, is stopped if it started, and is cleaned up. What
+// follows it is decided when it is cancelled, and happens once it is cleaned up or written off.
+class ServiceMachine
+{
+public:
+    // What the owner has to act on.
+    struct Escalation
+    {
+        bool unableToStart = false;
+        bool gaveUp = false;
+        bool completed = false;
+    };
+
+    // What a manual clock has to wait for.
+    enum class Activity { Idle, InRun, InCallback };
+
+    ServiceMachine(Group &group, ServiceId id, ServiceSpec spec);
+
+    // From the owner.
+    void launch();
+    void restart();
+    void detach();
+    void announce();
+    void drain();
+    void takeTurn(Instant stopBy);
+    void overtake();
+    void finish();
+    void tick();
+    void refresh();
+
+    // From the current run.
+    void launchFailed(const Error &error);
+    void started(const Report &report);
+    void runReturned(const Report &report);
+    void failed(const Report &report);
+    void stopReturned(const Error &error);
+    void cleanedUp();
+    void probeAnswered(ProbeKind kind, const CheckResult &result, const Error &thrown);
+    void pollExtra();
+    void setWaiting(bool waiting);
+    void childrenStopped(const QList<UnfinishedService> &children);
+    void threadLost();
+    void threadEnded();
+
+    // After any of the above. publish() brings info() up to date and tells of the change. advance()
+    // takes a cancelled run toward its end; it comes last, as an escalation may begin a shutdown.
+    void publish();
+    Escalation takeEscalation() { return std::exchange(m_escalation, {}); }
+    void advance();
+
+    ServiceId id() const { return m_info.serial; }
+    const ServiceSpec &spec() const { return m_spec; }
+    const ServiceInfo &info() const { return m_info; }
+    const HealthViews &health() const { return m_health; }
+    bool isCurrent(RunId run) const { return m_run && run.number == m_runCount; }
+    bool isCancelled() const { return !m_run || m_run->cancelled; }
+    bool hasRun() const { return m_run.has_value(); }
+    bool isLive() const { return m_run || m_thread != Thread::None; }
+    bool isDetaching() const { return m_detaching; }
+    const Error &detachResult() const { return m_detachResult; }
+    QString restartRefusal() const;
+    Activity activity() const;
+    Ticket owedTicket() const { return m_run ? m_run->probes.owedTicket() : NoTicket; }
+    Deadlines deadlines() const;
+
+private:
+    enum class Next { Stop, Complete, Retry, Restart, Fail };
+    enum class Thread { None, Kept, Ending };
+
+    struct Run
+    {
+        enum class Stage { Starting, Started, Stopping, Stopped, CleaningUp };
+
+        Stage stage = Stage::Starting;
+        bool inRun = false;
+        bool cancelled = false;
+        bool writtenOff = false; // it is stuck, and the service has moved on without it
+        bool childrenNamed = false;
+        int waiters = 0;
+        Instant startBy = Never;
+        Instant::duration startTimeLeft{}; // while it is in waitFor()
+        Instant stopBy = Never;
+        Instant resetAt = Never;
+        ServiceProbes probes;
+    };
+
+    RunId runId() const { return {id(), m_runCount}; }
+    void fail(const Error &error, bool ranNothing = false);
+    void end(Next next);
+    void cancel(Context::CancelReason reason);
+    void conclude();
+    void writeOff();
+    void recordStopError(const Error &error);
+    void recordTimeout(const Error &error, bool abandoned);
+    void probed(const Error &breach);
+    void endThreadIfDone();
+    void setState(ServiceState state);
+    HealthViews foldHealth() const;
+    Duration stopTimeout() const { return m_spec.stopTimeout.value_or(DefaultStopTimeout); }
+
+    Group &m_group;
+    ServiceSpec m_spec;
+    ServiceInfo m_info;
+    HealthViews m_health;
+    std::optional<Run> m_run;
+    quint64 m_runCount = 0;
+    Thread m_thread = Thread::None;
+
+    Next m_next = Next::Stop;
+    Duration m_retryIn{};
+    Instant m_retryAt = Never;
+    std::optional<ServiceEvent> m_unannounced;
+    Instant m_announceBy = Never;
+    Escalation m_escalation;
+
+    std::optional<Instant> m_turnEndsAt;
+    std::optional<qsizetype> m_timeoutEntry; // its place in Group::unfinished
+    Instant m_detachBy = Never;
+    Error m_detachResult;
+    bool m_detaching = false;
+
+    bool m_everStarted = false;
+    bool m_failing = false; // from a failure until the next clean start
+    bool m_madeUnableToStart = false;
+    bool m_changed = false; // m_info differs from what was last told
+    bool m_urgent = false; // and that is worth telling even while the run winds down
+};
+
+} // namespace Steward::Private

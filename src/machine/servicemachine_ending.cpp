@@ -1,0 +1,125 @@
+// How a service ends for good: in a shutdown, or by being detached.
+
+#include "machine/servicemachine.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+void ServiceMachine::detach()
+{
+    if (m_detachBy == Never)
+        m_detachBy = after(m_group.now.real, stopTimeout());
+    if (std::exchange(m_detaching, true))
+        return;
+
+    m_retryAt = Never;
+    if (!isCancelled()) {
+        m_next = Next::Stop;
+        cancel(Context::CancelReason::Detached);
+    } else if (m_info.state == ServiceState::Backoff || m_info.state == ServiceState::Pending) {
+        setState(m_run ? ServiceState::Stopping : ServiceState::Stopped);
+    }
+    endThreadIfDone();
+}
+
+void ServiceMachine::drain()
+{
+    m_retryAt = Never;
+    if (m_info.state == ServiceState::Backoff || m_info.state == ServiceState::Pending)
+        setState(m_run ? ServiceState::Stopping : ServiceState::Stopped);
+    if (m_run) {
+        m_run->stopBy = Never; // the shutdown's own deadlines take over
+        m_group.add(Do::Drain{runId()});
+        if (m_run->stage == Run::Stage::Starting && !m_run->cancelled)
+            end(Next::Stop);
+    }
+    endThreadIfDone();
+}
+
+void ServiceMachine::takeTurn(Instant stopBy)
+{
+    m_turnEndsAt = stopBy;
+    if (!isCancelled())
+        end(Next::Stop);
+    advance();
+}
+
+void ServiceMachine::overtake()
+{
+    recordTimeout({Error::Kind::Timeout, u"overtaken: did not stop within its turn"_s}, false);
+}
+
+void ServiceMachine::finish()
+{
+    announce();
+    if (std::exchange(m_detachBy, Never) != Never) {
+        m_group.add(
+            Tell::Detached{id(), {Error::Kind::Timeout, u"'%1' was abandoned"_s.arg(m_spec.name)}});
+    }
+    if (!isLive())
+        return;
+
+    m_group.add(Do::Abandon{id()});
+    takeTurn(m_group.now.real);
+    if (!m_run || !m_run->childrenNamed)
+        recordTimeout(abandonment(), true);
+    setState(ServiceState::Abandoned);
+}
+
+void ServiceMachine::childrenStopped(const QList<UnfinishedService> &children)
+{
+    if (!m_group.isShuttingDown()) {
+        for (const UnfinishedService &child : children)
+            recordStopError(Error(child.service, child.error));
+        return;
+    }
+    if (m_group.hasStopped())
+        return;
+
+    for (UnfinishedService child : children) {
+        child.service = m_spec.name + u'/' + child.service;
+        m_run->childrenNamed = m_run->childrenNamed || child.abandoned;
+        // A stuck child says more than "its parent was overtaken", and takes that entry's place.
+        if (child.abandoned && m_timeoutEntry)
+            m_group.unfinished[*std::exchange(m_timeoutEntry, std::nullopt)] = child;
+        else
+            m_group.unfinished.append(child);
+    }
+}
+
+void ServiceMachine::threadLost()
+{
+    if (!m_run->cancelled)
+        fail({Error::Kind::Unavailable, u"its borrowed thread has ended"_s});
+    // The thread cannot wait for a turn.
+    if (m_group.isShuttingDown() && !m_turnEndsAt)
+        m_turnEndsAt = std::min(after(m_group.now.real, stopTimeout()), m_group.abandonAt);
+}
+
+void ServiceMachine::threadEnded()
+{
+    m_thread = Thread::None;
+}
+
+void ServiceMachine::recordTimeout(const Error &error, bool abandoned)
+{
+    if (!m_timeoutEntry) {
+        m_timeoutEntry = m_group.unfinished.size();
+        m_group.unfinished.emplaceBack();
+    }
+    m_group.unfinished[*m_timeoutEntry] = {m_spec.name, abandoned, error};
+    m_info.stopError = error;
+    m_changed = m_urgent = true;
+    m_group.tell(Tell::Trouble{id(), m_spec.name, error});
+}
+
+void ServiceMachine::endThreadIfDone()
+{
+    if (m_run || m_thread != Thread::Kept || !(m_detaching || m_group.isShuttingDown()))
+        return;
+    m_thread = Thread::Ending;
+    m_group.add(Do::EndThread{id()});
+}
+
+} // namespace Steward::Private

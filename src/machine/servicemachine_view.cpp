@@ -1,0 +1,102 @@
+// What a service's state looks like from outside.
+
+#include "machine/servicemachine.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+void ServiceMachine::publish()
+{
+    if (m_group.hasStopped())
+        return;
+
+    m_health = foldHealth();
+    const bool canRestart = restartRefusal().isEmpty();
+    if (m_info.health != m_health.status.health
+        || m_info.healthMessage != m_health.status.message) {
+        m_info.health = m_health.status.health;
+        m_info.healthMessage = m_health.status.message;
+        m_changed = true;
+    }
+    // A controller's own move to Stopping speaks for all of its services.
+    if (std::exchange(m_info.canRestart, canRestart) != canRestart)
+        m_changed = m_changed || !m_group.isController() || !m_group.isShuttingDown();
+
+    // While a run winds down, details wait for the transition that is about to come.
+    const bool windingDown = m_run && m_run->cancelled && !m_run->writtenOff;
+    if (m_changed && (m_urgent || !windingDown)) {
+        m_info.revision = ++m_group.revision;
+        m_group.tell(Tell::Changed{m_info});
+        m_changed = false;
+    }
+    m_urgent = false;
+}
+
+HealthViews ServiceMachine::foldHealth() const
+{
+    const ServiceState state = m_info.state;
+    if (state == ServiceState::Running)
+        return m_run->probes.health();
+    if (state == ServiceState::Abandoned)
+        return HealthViews::all({Health::Unhealthy, u"abandoned"_s});
+    if (state == ServiceState::Failed)
+        return HealthViews::all(m_info.error);
+    if (m_failing) {
+        const CheckResult down(m_info.error);
+        return {down, {Health::Degraded, down.message}, down};
+    }
+
+    if (state == ServiceState::Pending)
+        return HealthViews::notYet(u"not started"_s);
+    if (state == ServiceState::Stopped)
+        return HealthViews::all({Health::Degraded, u"stopped"_s});
+    if (state == ServiceState::Starting && !isCancelled())
+        return HealthViews::notYet(u"starting"_s);
+    if (m_next == Next::Complete)
+        return {};
+
+    const CheckResult stopping(Health::Degraded, u"stopping"_s);
+    const CheckResult unready(Health::Unhealthy, stopping.message);
+    if (m_run && m_run->writtenOff)
+        return {m_info.stopError, stopping, m_info.stopError};
+    return {stopping, stopping, m_next == Next::Stop ? stopping : unready};
+}
+
+QString ServiceMachine::restartRefusal() const
+{
+    if (!m_group.hasStarted())
+        return u"nothing runs yet; call start() first"_s;
+    if (m_group.isShuttingDown())
+        return u"shutdown has begun"_s;
+    if (m_detaching)
+        return u"it is being detached"_s;
+    if (m_madeUnableToStart) {
+        return u"it made the controller UnableToStart, which is final; make it "
+               u"Importance::Optional, or set maxRestarts to RestartPolicy::Unlimited"_s;
+    }
+    return m_spec.noRestartReason;
+}
+
+ServiceMachine::Activity ServiceMachine::activity() const
+{
+    if (!m_run)
+        return m_thread == Thread::Ending ? Activity::InCallback : Activity::Idle;
+    if (m_run->writtenOff)
+        return Activity::Idle;
+    if (m_run->cancelled || m_run->stage == Run::Stage::Starting || m_run->probes.anyAwaited())
+        return Activity::InCallback;
+    return m_run->inRun ? Activity::InRun : Activity::Idle;
+}
+
+Deadlines ServiceMachine::deadlines() const
+{
+    Deadlines deadlines{std::min(m_announceBy, m_detachBy), m_retryAt};
+    if (m_run) {
+        deadlines.include({std::min(m_run->startBy, m_run->stopBy), m_run->resetAt});
+        deadlines.include(m_run->probes.deadlines());
+    }
+    return deadlines;
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,135 @@
+#include "machine/serviceprobes.h"
+
+#include <algorithm>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+void ServiceProbes::begin(Group &group, RunId run, const ServiceSpec &spec)
+{
+    m_run = run;
+    m_threshold = spec.policy.healthFailureThreshold;
+
+    const auto add = [&](ProbeKind kind, bool gatesReadiness) {
+        m_slots.push_back({kind, Probe(spec.probeInterval, spec.probeTimeout, gatesReadiness)});
+        if (m_slots.back().probe.begin(group).poll)
+            group.add(Do::Poll{m_run, kind});
+    };
+    // With a threshold and no status probe, the runtime answers Ok from the service's event loop.
+    if (spec.hasStatus || m_threshold > 0)
+        add(ProbeKind::Status, !spec.hasReadiness);
+    if (spec.hasLiveness)
+        add(ProbeKind::Liveness, false);
+    if (spec.hasReadiness)
+        add(ProbeKind::Readiness, true);
+}
+
+Error ServiceProbes::tick(Group &group)
+{
+    for (Slot &slot : m_slots) {
+        if (Error breach = apply(group, slot, slot.probe.tick(group)))
+            return breach;
+    }
+    return {};
+}
+
+Error ServiceProbes::answered(Group &group, ProbeKind kind, const CheckResult &result,
+                              const Error &thrown)
+{
+    for (Slot &slot : m_slots) {
+        if (slot.kind == kind)
+            return apply(group, slot, slot.probe.answer(group, thrown ? thrown : result), thrown);
+    }
+    return {};
+}
+
+void ServiceProbes::refresh(Group &group)
+{
+    for (Slot &slot : m_slots) {
+        if (slot.probe.refresh(group).poll)
+            group.add(Do::Poll{m_run, slot.kind});
+    }
+}
+
+void ServiceProbes::pollExtra(Group &group)
+{
+    for (Slot &slot : m_slots) {
+        if (slot.probe.pollExtra(group).poll)
+            group.add(Do::Poll{m_run, slot.kind});
+    }
+}
+
+void ServiceProbes::halt()
+{
+    for (Slot &slot : m_slots)
+        slot.probe.halt();
+}
+
+HealthViews ServiceProbes::health() const
+{
+    const auto view = [this](ProbeKind kind, const CheckResult &notYet) {
+        const Probe *own = find(kind);
+        const Probe *probe = own ? own : find(ProbeKind::Status);
+        return probe ? probe->result().value_or(notYet) : CheckResult();
+    };
+    return {view(ProbeKind::Status, {}), view(ProbeKind::Liveness, {}),
+            view(ProbeKind::Readiness, {Health::Unhealthy, u"not probed yet"_s})};
+}
+
+bool ServiceProbes::isStatusUnhealthy() const
+{
+    const Probe *status = find(ProbeKind::Status);
+    return status && status->result() && status->result()->health == Health::Unhealthy;
+}
+
+bool ServiceProbes::anyInFlight() const
+{
+    return std::ranges::any_of(m_slots, [](const Slot &slot) { return slot.probe.isInFlight(); });
+}
+
+bool ServiceProbes::anyAwaited() const
+{
+    return std::ranges::any_of(m_slots, [](const Slot &slot) { return slot.probe.isAwaited(); });
+}
+
+Ticket ServiceProbes::owedTicket() const
+{
+    Ticket oldest = NoTicket;
+    for (const Slot &slot : m_slots)
+        oldest = std::min(oldest, slot.probe.owedTicket());
+    return oldest;
+}
+
+Deadlines ServiceProbes::deadlines() const
+{
+    Deadlines deadlines;
+    for (const Slot &slot : m_slots)
+        deadlines.include(slot.probe.deadlines());
+    return deadlines;
+}
+
+const Probe *ServiceProbes::find(ProbeKind kind) const
+{
+    const auto slot = std::ranges::find(m_slots, kind, &Slot::kind);
+    return slot == m_slots.end() ? nullptr : &slot->probe;
+}
+
+Error ServiceProbes::apply(Group &group, const Slot &slot, Probe::Step step, const Error &thrown)
+{
+    if (step.poll)
+        group.add(Do::Poll{m_run, slot.kind});
+    if (slot.kind != ProbeKind::Status || !step.hasResult || m_threshold == 0)
+        return {};
+
+    const CheckResult &result = *slot.probe.result();
+    if (result.health != Health::Unhealthy)
+        m_unhealthyInARow = 0;
+    else if (step.counts && thrown)
+        return {Error::Kind::Unhealthy, u"unhealthy"_s, thrown};
+    else if (step.counts && ++m_unhealthyInARow >= m_threshold)
+        return {Error::Kind::Unhealthy, u"unhealthy"_s, Error(result.message)};
+    return {};
+}
+
+} // namespace Steward::Private

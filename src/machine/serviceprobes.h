@@ -1,0 +1,44 @@
+#pragma once
+
+#include "machine/healthboard.h"
+#include "machine/probe.h"
+
+namespace Steward::Private {
+
+// The probes of one run, and the count of its Unhealthy statuses.
+class ServiceProbes
+{
+public:
+    // Each of these gives the failure that ends the run, if the threshold has been reached.
+    Error tick(Group &group);
+    Error answered(Group &group, ProbeKind kind, const CheckResult &result, const Error &thrown);
+
+    void begin(Group &group, RunId run, const ServiceSpec &spec);
+    void refresh(Group &group);
+    void pollExtra(Group &group);
+    void halt();
+
+    HealthViews health() const;
+    bool isStatusUnhealthy() const;
+    bool anyInFlight() const;
+    bool anyAwaited() const;
+    Ticket owedTicket() const;
+    Deadlines deadlines() const;
+
+private:
+    struct Slot
+    {
+        ProbeKind kind;
+        Probe probe;
+    };
+
+    const Probe *find(ProbeKind kind) const;
+    Error apply(Group &group, const Slot &slot, Probe::Step step, const Error &thrown = {});
+
+    std::vector<Slot> m_slots;
+    RunId m_run;
+    int m_threshold = 0;
+    int m_unhealthyInARow = 0;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <Steward/controller.h>
+
+namespace Steward::Private {
+
+inline constexpr Duration DefaultStopTimeout{5'000};
+
+// What the owner of a machine decides for all of its services.
+struct GroupSpec
+{
+    // A Controller takes turns to stop and escalates failures. A Supervisor does neither, and its
+    // services come and go.
+    enum class Kind { Controller, Supervisor };
+
+    Kind kind = Kind::Controller;
+    bool stopOnGiveUp = false;
+    ControllerOptions::Completion completion = ControllerOptions::Completion::First;
+    Duration shutdownTimeout{5'000};
+    int maxChildren = std::numeric_limits<int>::max();
+};
+
+// A Service as plain data: which callbacks it has, but not the callbacks.
+struct ServiceSpec
+{
+    QString name{};
+    bool hasStart = false;
+    bool hasRun = false;
+    bool hasStop = false;
+    bool hasStatus = false;
+    bool hasLiveness = false;
+    bool hasReadiness = false;
+    bool borrowsThread = false;
+    bool runToCompletion = false;
+    Importance importance = Importance::Required;
+    RestartPolicy policy{};
+    Duration probeInterval{10'000};
+    Duration probeTimeout{5'000};
+    std::optional<Duration> startTimeout{};
+    std::optional<Duration> stopTimeout{};
+    QString noRestartReason{};
+};
+
+struct CheckSpec
+{
+    QString name{};
+    bool hasFunction = false;
+    HealthCheck::Type type = HealthCheck::Type::Readiness;
+    Duration interval{10'000};
+    Duration timeout{5'000};
+};
+
+// Each gives InvalidConfiguration with the field and the cure, or success.
+Error validate(const GroupSpec &group);
+Error validate(const ServiceSpec &service, GroupSpec::Kind owner);
+Error validate(const CheckSpec &check);
+
+} // namespace Steward::Private

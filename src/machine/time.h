@@ -1,0 +1,40 @@
+#pragma once
+
+#include <Steward/global.h>
+
+#include <QDateTime>
+
+namespace Steward::Private {
+
+using Instant = std::chrono::steady_clock::time_point;
+inline constexpr Instant Never = Instant::max();
+
+// Saturates at Never, so that any Duration is safe.
+inline Instant after(Instant from, Duration wait)
+{
+    const auto room = std::chrono::duration_cast<Duration>(Never - from);
+    return wait >= room ? Never : from + std::max(wait, Duration::zero());
+}
+
+// One moment on each of the three clocks.
+struct Now
+{
+    Instant real{}; // timeouts and the shutdown budget
+    Instant schedule{}; // backoff, reset windows and polls; a test may replace this one
+    QDateTime wall{}; // for display alone
+};
+
+// The next moment of interest on each of the monotonic clocks.
+struct Deadlines
+{
+    Instant real = Never;
+    Instant schedule = Never;
+
+    void include(const Deadlines &other)
+    {
+        real = std::min(real, other.real);
+        schedule = std::min(schedule, other.schedule);
+    }
+};
+
+} // namespace Steward::Private

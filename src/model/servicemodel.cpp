@@ -1,0 +1,238 @@
+#include <Steward/controller.h>
+#include <Steward/servicemodel.h>
+
+#include <QLoggingCategory>
+#include <QPointer>
+
+#include <algorithm>
+
+namespace Steward {
+
+namespace {
+
+Q_LOGGING_CATEGORY(lcModel, "steward.model", QtInfoMsg)
+
+QString stateText(ServiceState state)
+{
+    switch (state) {
+    case ServiceState::Pending:
+        return ServiceModel::tr("Pending");
+    case ServiceState::Starting:
+        return ServiceModel::tr("Starting");
+    case ServiceState::Running:
+        return ServiceModel::tr("Running");
+    case ServiceState::Backoff:
+        return ServiceModel::tr("Backoff");
+    case ServiceState::Stopping:
+        return ServiceModel::tr("Stopping");
+    case ServiceState::Stopped:
+        return ServiceModel::tr("Stopped");
+    case ServiceState::Completed:
+        return ServiceModel::tr("Completed");
+    case ServiceState::Failed:
+        return ServiceModel::tr("Failed");
+    case ServiceState::Abandoned:
+        break;
+    }
+    return ServiceModel::tr("Abandoned");
+}
+
+template <auto Field>
+QVariant field(const ServiceInfo &info)
+{
+    return QVariant::fromValue(info.*Field);
+}
+
+struct RoleDescription
+{
+    ServiceModel::Role role;
+    const char *name;
+    QVariant (*value)(const ServiceInfo &);
+};
+
+// In the order of ServiceModel::Role.
+constexpr auto Roles = std::to_array<RoleDescription>({
+    {ServiceModel::NameRole, "name", field<&ServiceInfo::name>},
+    {ServiceModel::StateRole, "state", field<&ServiceInfo::state>},
+    {ServiceModel::StateTextRole, "stateText",
+     [](const ServiceInfo &info) { return QVariant(stateText(info.state)); }},
+    {ServiceModel::HealthRole, "health", field<&ServiceInfo::health>},
+    {ServiceModel::HealthMessageRole, "healthMessage", field<&ServiceInfo::healthMessage>},
+    {ServiceModel::RestartCountRole, "restartCount", field<&ServiceInfo::restartCount>},
+    {ServiceModel::TotalRestartsRole, "totalRestarts", field<&ServiceInfo::totalRestarts>},
+    {ServiceModel::ErrorTextRole, "errorText",
+     [](const ServiceInfo &info) { return QVariant(info.error.message()); }},
+    {ServiceModel::LastStartedRole, "lastStarted", field<&ServiceInfo::lastStarted>},
+    {ServiceModel::LastStoppedRole, "lastStopped", field<&ServiceInfo::lastStopped>},
+    {ServiceModel::NextRestartRole, "nextRestart", field<&ServiceInfo::nextRestart>},
+    {ServiceModel::CanRestartRole, "canRestart", field<&ServiceInfo::canRestart>},
+});
+
+} // namespace
+
+// The rows start as a snapshot, so signals that were already on their way may be older than they.
+class ServiceModelPrivate
+{
+public:
+    explicit ServiceModelPrivate(ServiceModel *q) : q(q) { }
+
+    template <class Source>
+    void follow(Source *followed);
+    void insert(const ServiceInfo &info);
+    void update(const ServiceInfo &info);
+    void forbidRestarts();
+    void loseSource();
+    std::optional<int> rowOf(quint64 serial) const;
+
+    ServiceModel *const q;
+    QPointer<QObject> source;
+    std::unique_ptr<QObject> connections; // deleting it also drops the signals that are queued
+    std::vector<std::unique_ptr<ServiceInfo>> rows; // by serial
+    quint64 newestSerial = 0;
+};
+
+template <class Source>
+void ServiceModelPrivate::follow(Source *followed)
+{
+    connections = std::make_unique<QObject>(q);
+    const QObject *context = connections.get();
+    QObject::connect(followed, &Source::serviceAdded, context,
+                     [this](const ServiceInfo &info) { insert(info); });
+    QObject::connect(followed, &Source::serviceChanged, context,
+                     [this](const ServiceInfo &info) { update(info); });
+    QObject::connect(followed, &QObject::destroyed, context, [this] { loseSource(); });
+    if constexpr (std::is_same_v<Source, Controller>) {
+        QObject::connect(followed, &Controller::stateChanged, context,
+                         [this](Controller::State state) {
+                             if (state == Controller::State::Stopping)
+                                 forbidRestarts();
+                         });
+    }
+
+    const QList<ServiceInfo> snapshot = followed->services();
+    for (const ServiceInfo &info : snapshot) {
+        rows.push_back(std::make_unique<ServiceInfo>(info));
+        newestSerial = info.serial;
+    }
+}
+
+void ServiceModelPrivate::insert(const ServiceInfo &info)
+{
+    if (info.serial <= newestSerial)
+        return;
+    newestSerial = info.serial;
+    q->beginInsertRows({}, int(rows.size()), int(rows.size()));
+    rows.push_back(std::make_unique<ServiceInfo>(info));
+    q->endInsertRows();
+}
+
+void ServiceModelPrivate::update(const ServiceInfo &info)
+{
+    const std::optional<int> row = rowOf(info.serial);
+    if (!row || info.revision <= rows[*row]->revision)
+        return;
+
+    const ServiceInfo before = std::exchange(*rows[*row], info);
+    QList<int> changed;
+    for (const RoleDescription &role : Roles) {
+        if (role.value(before) != role.value(info))
+            changed.append(role.role);
+    }
+    if (!changed.isEmpty())
+        Q_EMIT q->dataChanged(q->index(*row), q->index(*row), changed);
+}
+
+void ServiceModelPrivate::forbidRestarts()
+{
+    // By number, as a receiver may change the source.
+    const QPointer<QObject> sameSource = connections.get();
+    for (int row = 0; sameSource && row < int(rows.size()); ++row) {
+        if (std::exchange(rows[row]->canRestart, false))
+            Q_EMIT q->dataChanged(q->index(row), q->index(row), {ServiceModel::CanRestartRole});
+    }
+}
+
+void ServiceModelPrivate::loseSource()
+{
+    connections.reset();
+    if (!rows.empty()) {
+        q->beginRemoveRows({}, 0, int(rows.size()) - 1);
+        rows.clear();
+        q->endRemoveRows();
+    }
+    Q_EMIT q->sourceChanged(ServiceModel::QPrivateSignal());
+}
+
+std::optional<int> ServiceModelPrivate::rowOf(quint64 serial) const
+{
+    const auto row = std::partition_point(
+        rows.begin(), rows.end(), [serial](const auto &info) { return info->serial < serial; });
+    if (row == rows.end() || (*row)->serial != serial)
+        return std::nullopt;
+    return int(row - rows.begin());
+}
+
+ServiceModel::ServiceModel(QObject *parent)
+    : QAbstractListModel(parent),
+      d(std::make_unique<ServiceModelPrivate>(this))
+{
+}
+
+ServiceModel::~ServiceModel() = default;
+
+QObject *ServiceModel::source() const
+{
+    return d->source;
+}
+
+void ServiceModel::setSource(QObject *controllerOrSupervisor)
+{
+    if (controllerOrSupervisor == d->source)
+        return;
+    auto *controller = qobject_cast<Controller *>(controllerOrSupervisor);
+    if (controllerOrSupervisor && !controller) {
+        qCWarning(lcModel) << "Refused: source must be a Controller or a Supervisor, not"
+                           << controllerOrSupervisor;
+        return;
+    }
+
+    beginResetModel();
+    d->connections.reset();
+    d->rows.clear();
+    d->newestSerial = 0;
+    d->source = controllerOrSupervisor;
+    if (controller)
+        d->follow(controller);
+    endResetModel();
+    Q_EMIT sourceChanged(QPrivateSignal());
+}
+
+QString ServiceModel::restart(const QString &name)
+{
+    if (auto *controller = qobject_cast<Controller *>(d->source))
+        return controller->restartService(name).message();
+    return tr("the model has no source");
+}
+
+int ServiceModel::rowCount(const QModelIndex &parent) const
+{
+    return parent.isValid() ? 0 : int(d->rows.size());
+}
+
+QVariant ServiceModel::data(const QModelIndex &index, int role) const
+{
+    const auto place = std::size_t(role == Qt::DisplayRole ? 0 : role - NameRole);
+    if (!index.isValid() || index.row() >= rowCount() || place >= Roles.size())
+        return {};
+    return Roles[place].value(*d->rows[index.row()]);
+}
+
+QHash<int, QByteArray> ServiceModel::roleNames() const
+{
+    QHash<int, QByteArray> names{{Qt::DisplayRole, QByteArrayLiteral("display")}};
+    for (const RoleDescription &role : Roles)
+        names.insert(role.role, QByteArray(role.name));
+    return names;
+}
+
+} // namespace Steward

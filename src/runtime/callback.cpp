@@ -1,0 +1,37 @@
+#include "runtime/callback.h"
+
+#include "runtime/engine.h"
+
+namespace Steward::Private {
+
+namespace {
+thread_local const CallbackScope *innermost = nullptr;
+}
+
+CallbackScope::CallbackScope(const Engine &engine, Run *run)
+    : m_engine(engine),
+      m_run(run),
+      m_outer(std::exchange(innermost, this))
+{
+}
+
+CallbackScope::~CallbackScope()
+{
+    innermost = m_outer;
+}
+
+bool CallbackScope::isInside(const Engine &engine)
+{
+    for (const CallbackScope *scope = innermost; scope; scope = scope->m_outer) {
+        if (scope->m_engine.isPartOf(engine))
+            return true;
+    }
+    return false;
+}
+
+Run *CallbackScope::innermostRun()
+{
+    return innermost ? innermost->m_run : nullptr;
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,263 @@
+// An engine's requests and its timer.
+
+#include "runtime/engine.h"
+
+#include "runtime/realtime.h"
+#include "runtime/run.h"
+#include "runtime/transaction.h"
+
+#include <QCoreApplication>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+
+ServiceSpec specOf(const Service &service)
+{
+    return {.name = service.name,
+            .hasStart = bool(service.start),
+            .hasRun = bool(service.run),
+            .hasStop = bool(service.stop),
+            .hasStatus = bool(service.status),
+            .hasLiveness = bool(service.liveness),
+            .hasReadiness = bool(service.readiness),
+            .borrowsThread = service.thread != nullptr,
+            .runToCompletion = service.runToCompletion,
+            .importance = service.importance,
+            .policy = service.restartPolicy,
+            .probeInterval = service.probeInterval,
+            .probeTimeout = service.probeTimeout,
+            .startTimeout = service.startTimeout,
+            .stopTimeout = service.stopTimeout,
+            .noRestartReason = service.noRestartReason};
+}
+
+template <class T>
+std::shared_ptr<QPromise<T>> startedPromise()
+{
+    auto promise = std::make_shared<QPromise<T>>();
+    promise->start();
+    return promise;
+}
+
+template <class T>
+QFuture<T> finishedFuture(const T &result)
+{
+    QPromise<T> promise;
+    promise.start();
+    promise.addResult(result);
+    promise.finish();
+    return promise.future();
+}
+
+} // namespace
+
+Engine::Engine(const GroupSpec &spec)
+    : m_notices(std::make_shared<Notices>(spec.maxChildren)),
+      m_machine(spec, quint32(realNow().time_since_epoch().count()))
+{
+}
+
+Error Engine::add(Service service)
+{
+    ServiceSpec spec = specOf(service);
+    const auto definition = shareUserValue(std::move(service));
+
+    Transaction transaction(*this);
+    if (Error refusal = transaction->add(std::move(spec)))
+        return refusal;
+    Slot &slot = m_slots[transaction->latestId()];
+    slot.service = definition;
+    if (definition->thread)
+        slot.borrowed = borrow(definition->thread);
+    return {};
+}
+
+Error Engine::add(HealthCheck check)
+{
+    const CheckSpec spec{check.name, bool(check.check), check.type, check.interval, check.timeout};
+    const auto definition = shareUserValue(std::move(check));
+
+    Transaction transaction(*this);
+    if (Error refusal = transaction->add(spec))
+        return refusal;
+    m_checks.push_back({definition});
+    return {};
+}
+
+Error Engine::start(const StartOptions &options)
+{
+    const std::shared_ptr<Engine> self = shared_from_this();
+    {
+        Transaction transaction(*this);
+        if (Error refusal = transaction->startRefusal())
+            return refusal;
+        if (!QCoreApplication::instance()) {
+            return {Error::Kind::InvalidState,
+                    u"start() needs an application object; construct a QCoreApplication first"_s};
+        }
+        auto supervision = std::make_shared<SupervisionThread>();
+        if (Error refusal = supervision->start(options.handleSignals))
+            return refusal;
+        if (!m_helpers->open())
+            return {Error::Kind::Unavailable, u"the system refused to start another thread"_s};
+
+        // These hold the engine until Stopped, whatever becomes of its owner.
+        supervision->assign([self] { self->tick(); },
+                            [self](int number) {
+                                self->stop(
+                                    {.cause = Outcome::Cause::Signal, .signalNumber = number});
+                            });
+        m_supervision = std::move(supervision);
+        m_parent = options.parent;
+        if (const auto parent = m_parent.lock())
+            m_parentEngine = parent->engine();
+        if (options.parentToken.stop_requested())
+            transaction->startStopped({.cause = Outcome::Cause::Parent});
+        else
+            transaction->start();
+    }
+
+    if (options.parentToken.stop_possible()) {
+        auto callback = std::make_shared<std::stop_callback<Job>>(
+            options.parentToken, [weak = std::weak_ptr(self)] {
+                if (const auto engine = weak.lock())
+                    engine->stop({.cause = Outcome::Cause::Parent});
+            });
+        const std::lock_guard lock(m_mutex);
+        if (m_supervision)
+            m_onParentToken = std::move(callback);
+    }
+    return {};
+}
+
+Error Engine::restart(const QString &name)
+{
+    return Transaction(*this)->restart(name);
+}
+
+QFuture<Error> Engine::detach(const QString &name)
+{
+    const auto promise = startedPromise<Error>();
+    QFuture<Error> future = promise->future();
+    Error refusal;
+    {
+        Transaction transaction(*this);
+        const ServiceMachine *service = transaction->find(name);
+        const ServiceId id = service ? service->id() : 0;
+        refusal = transaction->detach(name);
+        if (!refusal)
+            m_detaches.emplace(id, promise);
+    }
+    return refusal ? finishedFuture(logRefusal(refusal)) : future;
+}
+
+QFuture<void> Engine::refresh()
+{
+    auto promise = startedPromise<void>();
+    QFuture<void> future = promise->future();
+    Transaction transaction(*this);
+    m_refreshes.emplace_back(transaction->refresh(), std::move(promise));
+    return future;
+}
+
+void Engine::stop(const Outcome &trigger)
+{
+    Transaction(*this)->stop(trigger);
+}
+
+void Engine::drain()
+{
+    Transaction(*this)->drain();
+}
+
+void Engine::stopServices(Instant stopBy, Instant abandonAt)
+{
+    Transaction(*this)->stopServices(stopBy, abandonAt);
+}
+
+QFuture<Outcome> Engine::done()
+{
+    const std::lock_guard lock(m_mutex);
+    if (const std::optional<Outcome> outcome = m_machine.outcome())
+        return finishedFuture(*outcome);
+    return m_donePromises.emplace_back(startedPromise<Outcome>())->future();
+}
+
+Engine::AlarmKey Engine::setAlarm(Instant at, Job ring)
+{
+    Transaction transaction(*this);
+    const AlarmKey key(at, ++m_alarmCount);
+    if (m_supervision)
+        m_alarms.emplace(key, std::move(ring));
+    else
+        transaction.help(std::move(ring));
+    return key;
+}
+
+void Engine::cancelAlarm(const AlarmKey &key)
+{
+    decltype(m_alarms)::node_type cancelled; // users' captures, so it must outlast the lock
+    const Transaction transaction(*this);
+    cancelled = m_alarms.extract(key);
+}
+
+std::optional<ServiceInfo> Engine::serviceInfo(const QString &name) const
+{
+    const std::lock_guard lock(m_mutex);
+    const ServiceMachine *service = m_machine.find(name);
+    return service ? std::optional(service->info()) : std::nullopt;
+}
+
+bool Engine::isPartOf(const Engine &other) const
+{
+    if (this == &other)
+        return true;
+    std::unique_lock lock(m_mutex);
+    const auto parent = m_parentEngine.lock();
+    lock.unlock();
+    return parent && parent->isPartOf(other);
+}
+
+Now Engine::now() const
+{
+    const Instant real = realNow();
+    return {real, real, QDateTime::currentDateTimeUtc()};
+}
+
+Instant Engine::nextDeadline() const
+{
+    const Deadlines deadlines = m_machine.deadlines();
+    const Instant alarm = m_alarms.empty() ? Never : m_alarms.begin()->first.first;
+    return std::min({deadlines.real, deadlines.schedule, alarm});
+}
+
+void Engine::tick()
+{
+    {
+        Transaction transaction(*this);
+        m_wakesAt = Instant::min(); // no need to ask for rearm(), which follows
+        transaction->tick();
+        transaction.ringAlarms(transaction->now().real);
+    }
+    const std::lock_guard lock(m_mutex);
+    m_wakesAt = nextDeadline();
+    if (m_supervision)
+        m_supervision->wakeAt(m_wakesAt);
+}
+
+// On the supervision thread, when another has moved the next deadline.
+void Engine::rearm()
+{
+    const std::lock_guard lock(m_mutex);
+    const Instant now = realNow();
+    const bool busy = now - std::exchange(m_lastRearmed, now) < 2 * Transaction::BusyTick;
+    // While deadlines come and go quickly, one short timeout spares a wake-up for each of them.
+    m_wakesAt = std::min(nextDeadline(), busy ? now + Transaction::BusyTick : Never);
+    if (m_supervision)
+        m_supervision->wakeAt(m_wakesAt);
+}
+
+} // namespace Steward::Private

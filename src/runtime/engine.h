@@ -1,0 +1,145 @@
+#pragma once
+
+#include "machine/machine.h"
+#include "runtime/borrowedthread.h"
+#include "runtime/helperpool.h"
+#include "runtime/log.h"
+#include "runtime/notices.h"
+#include "runtime/supervisionthread.h"
+#include "runtime/token.h"
+
+#include <QPromise>
+
+namespace Steward::Private {
+
+class Run;
+
+// A machine, and the threads that carry out what it decides. It is all there is behind a Controller
+// or a Supervisor, and outlives it for as long as a run does.
+//
+// Whichever thread has news gives it to the machine itself, in a Transaction, under the one lock.
+// No code of users' runs under that lock, so no thread can hold up another through it.
+class Engine : public std::enable_shared_from_this<Engine>
+{
+public:
+    struct StartOptions
+    {
+        bool handleSignals = false;
+        std::stop_token parentToken{};
+        std::weak_ptr<Run> parent{}; // the run whose children this engine's services are
+    };
+    using AlarmKey = std::pair<Instant, quint64>;
+
+    explicit Engine(const GroupSpec &spec);
+    Q_DISABLE_COPY_MOVE(Engine)
+
+    // Requests, from any thread.
+    Error add(Service service);
+    Error add(HealthCheck check);
+    Error start(const StartOptions &options);
+    Error restart(const QString &name);
+    QFuture<Error> detach(const QString &name);
+    QFuture<void> refresh();
+    void stop(const Outcome &trigger);
+    void drain();
+    void stopServices(Instant stopBy, Instant abandonAt);
+    QFuture<Outcome> done();
+
+    // `ring` runs on a helper at that moment, or at Stopped if that comes first.
+    AlarmKey setAlarm(Instant at, Job ring);
+    void cancelAlarm(const AlarmKey &key);
+
+    template <class Reader>
+    auto read(const Reader &reader) const
+    {
+        const std::lock_guard lock(m_mutex);
+        return std::invoke(reader, m_machine);
+    }
+    Controller::State state() const { return read(&Machine::state); }
+    std::optional<ServiceInfo> serviceInfo(const QString &name) const;
+    bool isPartOf(const Engine &other) const;
+    Notices &notices() const { return *m_notices; }
+
+    // Waiting, in engine_waiting.cpp.
+    bool waitForStopped(QDeadlineTimer deadline);
+    void awaitHelpers();
+    // For the owner's destructor, which has begun the shutdown.
+    void disown();
+
+private:
+    friend class Run;
+    friend class Transaction;
+    template <class T>
+    using Promise = std::shared_ptr<QPromise<T>>;
+
+    // The runtime's side of one service.
+    struct Slot
+    {
+        std::shared_ptr<const Service> service;
+        std::shared_ptr<BorrowedThread> borrowed;
+        std::unique_ptr<LoopThread> thread;
+        std::shared_ptr<Run> run;
+        LogShare logShare;
+    };
+
+    struct Check
+    {
+        std::shared_ptr<const HealthCheck> definition;
+        std::stop_source token{std::nostopstate};
+    };
+
+    // The threads' side, in engine_threads.cpp.
+    std::shared_ptr<BorrowedThread> borrow(QThread *thread);
+    void startThreads();
+    void threadEnded(ServiceId id);
+    void borrowedThreadEnding(BorrowedThread &thread);
+    void serveCurrentThread();
+    void runCheck(CheckId id, const Check &check);
+
+    Now now() const;
+    Instant nextDeadline() const;
+    void tick();
+    void rearm();
+    bool processEventsUntilStopped(Instant deadline);
+    void awaitDrainTokens();
+    void dispose();
+
+    const std::shared_ptr<HelperPool> m_helpers = std::make_shared<HelperPool>();
+    const std::shared_ptr<Notices> m_notices;
+    Log m_log;
+
+    mutable std::mutex m_mutex; // guards everything below, and parts of each Run
+    std::condition_variable
+        m_changed; // after each transaction while m_watchers > 0, and at Stopped
+    int m_watchers = 0;
+    Machine m_machine;
+    std::vector<Effect> m_effectsInHand;
+
+    std::unordered_map<ServiceId, Slot> m_slots;
+    std::vector<Check> m_checks;
+    std::unordered_map<QThread *, std::shared_ptr<BorrowedThread>> m_borrowed;
+    std::deque<ServiceId> m_awaitingThreads;
+    std::vector<std::shared_ptr<LoopThread>> m_endedThreads;
+    std::vector<std::stop_token> m_laggingDrainTokens;
+    std::map<AlarmKey, Job> m_alarms;
+    quint64 m_alarmCount = 0;
+
+    std::shared_ptr<SupervisionThread> m_supervision; // from start() until Stopped
+    std::shared_ptr<std::stop_callback<Job>> m_onParentToken;
+    Instant m_wakesAt = Never;
+    Instant m_lastRearmed{};
+
+    std::weak_ptr<Run> m_parent;
+    std::weak_ptr<const Engine> m_parentEngine;
+    std::set<std::shared_ptr<Run>> m_adopters; // the runs that have an engine of children
+
+    std::deque<std::pair<Ticket, Promise<void>>> m_refreshes;
+    std::multimap<ServiceId, Promise<Error>> m_detaches;
+    std::vector<Promise<Outcome>> m_donePromises;
+    std::vector<QFuture<void>> m_doneFutures; // of those promises, once they are with the helpers
+    std::list<Job> m_stopWakers;
+    std::optional<Lingering> m_abandoned;
+    bool m_orphaned = false; // the owner is gone, and could not wait
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,115 @@
+// How an engine gets threads for its services and checks, and hears of their end.
+
+#include "runtime/callback.h"
+#include "runtime/engine.h"
+#include "runtime/run.h"
+#include "runtime/transaction.h"
+
+namespace Steward::Private {
+
+namespace {
+// Between batches the supervision thread attends to its timer.
+constexpr std::size_t LargestBatch = 128;
+} // namespace
+
+// Under the lock.
+std::shared_ptr<BorrowedThread> Engine::borrow(QThread *thread)
+{
+    // A deleted thread's address may have gone to a new one.
+    if (const auto known = m_borrowed.find(thread); known != m_borrowed.end()) {
+        if (known->second->exists())
+            return known->second;
+    }
+    std::erase_if(m_borrowed, [](const auto &entry) { return !entry.second->exists(); });
+    const auto ending = [weak = weak_from_this()](BorrowedThread &borrowed) {
+        if (const auto self = weak.lock())
+            self->borrowedThreadEnding(borrowed);
+    };
+    return m_borrowed[thread] = BorrowedThread::borrow(thread, ending);
+}
+
+// On the supervision thread. No run is launched until the whole batch is up, so that none can use
+// up the descriptors that were counted for the others.
+void Engine::startThreads()
+{
+    std::unique_lock lock(m_mutex);
+    QStringList names;
+    for (std::size_t i = 0; i < std::min(m_awaitingThreads.size(), LargestBatch); ++i)
+        names.append(m_machine.service(m_awaitingThreads[i]).spec().name);
+    lock.unlock();
+
+    std::vector<LoopThread::Attempt> attempts = LoopThread::startAll(names);
+
+    Transaction transaction(*this);
+    for (LoopThread::Attempt &attempt : attempts) {
+        Slot &slot = m_slots.at(m_awaitingThreads.front());
+        m_awaitingThreads.pop_front();
+        slot.thread = std::move(attempt.thread);
+        transaction.launch(slot, attempt.refusal);
+    }
+    if (!m_awaitingThreads.empty())
+        transaction.requestThreads();
+}
+
+// The last act of a service's thread.
+void Engine::threadEnded(ServiceId id)
+{
+    Transaction transaction(*this);
+    m_endedThreads.push_back(std::move(m_slots.at(id).thread));
+    transaction->threadEnded(id);
+}
+
+void Engine::borrowedThreadEnding(BorrowedThread &thread)
+{
+    {
+        Transaction transaction(*this);
+        for (const auto &[id, slot] : m_slots) {
+            if (slot.run && slot.run->borrowedThread() == &thread)
+                slot.run->loseThread(transaction);
+        }
+    }
+    thread.drain();
+}
+
+// Does what the calling thread's event loop would do for the services that borrow it, and no more.
+void Engine::serveCurrentThread()
+{
+    std::unique_lock lock(m_mutex);
+    const auto entry = m_borrowed.find(QThread::currentThread());
+    const auto borrowed = entry == m_borrowed.end() ? nullptr : entry->second;
+    std::vector<std::shared_ptr<Engine>> children;
+    for (const std::shared_ptr<Run> &adopter : m_adopters)
+        children.push_back(adopter->children());
+    std::vector<std::shared_ptr<Run>> awaitingFutures;
+    if (borrowed) {
+        for (const auto &[id, slot] : m_slots) {
+            if (slot.run && slot.run->borrowedThread() == borrowed.get() && slot.run->isPutOff())
+                awaitingFutures.push_back(slot.run);
+        }
+    }
+    lock.unlock();
+
+    for (const std::shared_ptr<Engine> &child : children)
+        child->serveCurrentThread();
+    for (const std::shared_ptr<Run> &run : awaitingFutures)
+        run->deliverQueuedCalls();
+    if (borrowed && borrowed->exists())
+        borrowed->drain();
+}
+
+// On a helper.
+void Engine::runCheck(CheckId id, const Check &check)
+{
+    CheckResult result;
+    Error thrown;
+    if (state() != Controller::State::Stopped) {
+        const CallbackScope scope(*this);
+        thrown = callCatching(u"check", check.definition->name, [&] {
+            result = check.definition->check(check.token.get_token());
+            return Error();
+        });
+    }
+    Transaction(*this)->checkAnswered(id, thrown ? CheckResult(thrown) : result);
+}
+
+} // namespace Steward::Private

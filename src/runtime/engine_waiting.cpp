@@ -1,0 +1,138 @@
+// The ways to wait for an engine to stop.
+
+#include "runtime/callback.h"
+#include "runtime/engine.h"
+#include "runtime/realtime.h"
+#include "runtime/run.h"
+
+#include <QAbstractEventDispatcher>
+#include <QCoreApplication>
+
+namespace Steward::Private {
+
+using State = Controller::State;
+
+namespace {
+
+// How long helpers get to end when the budget is already spent.
+constexpr Duration GraceForHelpers{100};
+constexpr Duration ServingInterval{1};
+constexpr Duration NudgeInterval{10};
+
+} // namespace
+
+bool Engine::waitForStopped(QDeadlineTimer deadline)
+{
+    const std::shared_ptr<Engine> self = shared_from_this(); // a slot may delete the owner
+    if (state() == State::NeverStarted || CallbackScope::isInside(*this))
+        return false;
+
+    const Instant until = toInstant(deadline);
+    if (QCoreApplication::instance() && QAbstractEventDispatcher::instance()) {
+        if (!processEventsUntilStopped(until))
+            return false;
+    }
+    std::unique_lock lock(m_mutex);
+    if (!m_changed.wait_until(lock, until, [this] { return m_machine.state() == State::Stopped; }))
+        return false;
+    const std::vector<QFuture<void>> futures = m_doneFutures;
+    lock.unlock();
+
+    awaitHelper([&] { return std::ranges::all_of(futures, &QFuture<void>::isFinished); });
+    m_log.flush(realNow() + HelperPatience);
+    m_notices->deliverAll();
+    return true;
+}
+
+// A QEventLoop would return at once on a thread that is quitting.
+bool Engine::processEventsUntilStopped(Instant deadline)
+{
+    // This repeats, as a nested event loop may swallow a single wake-up.
+    QTimer waker;
+    waker.setTimerType(Qt::PreciseTimer);
+    waker.callOnTimeout(&waker, [&] {
+        const bool isOver = state() == State::Stopped || realNow() >= deadline;
+        waker.start(isOver ? NudgeInterval : intervalUntil(deadline));
+    });
+    if (deadline != Never)
+        waker.start(intervalUntil(deadline));
+
+    const auto mailbox = std::make_shared<Mailbox>();
+    const std::unique_ptr<QObject> receiver = mailbox->open();
+    std::unique_lock lock(m_mutex);
+    const auto wakerPlace = m_stopWakers.insert(m_stopWakers.end(), [mailbox, &waker] {
+        mailbox->post([&waker] { waker.start(NudgeInterval); });
+    });
+    // Even with no time to wait, what is already queued is served.
+    for (bool first = true; m_machine.state() != State::Stopped; first = false) {
+        if (!first && realNow() >= deadline)
+            break;
+        lock.unlock();
+        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents
+                                        | QEventLoop::ExcludeUserInputEvents);
+        lock.lock();
+    }
+    m_stopWakers.erase(wakerPlace);
+    return m_machine.state() == State::Stopped;
+}
+
+void Engine::awaitHelpers()
+{
+    const Instant budget = read(&Machine::abandonAt);
+    m_helpers->join(std::max(budget, realNow() + GraceForHelpers));
+}
+
+void Engine::disown()
+{
+    m_notices->close();
+    const bool mayWait = !CallbackScope::isInside(*this);
+
+    std::unique_lock lock(m_mutex);
+    const auto hasStopped = [this] { return m_machine.state() == State::Stopped; };
+    if (m_machine.state() == State::Stopping && !mayWait) {
+        m_orphaned = true;
+        return;
+    }
+    while (m_machine.state() == State::Stopping) {
+        lock.unlock();
+        serveCurrentThread();
+        lock.lock();
+        m_changed.wait_for(lock, ServingInterval, hasStopped);
+    }
+    const bool hasHelpers = hasStopped();
+    lock.unlock();
+
+    if (hasHelpers && mayWait)
+        awaitHelpers();
+    dispose();
+}
+
+void Engine::awaitDrainTokens()
+{
+    std::unique_lock lock(m_mutex);
+    std::erase_if(m_laggingDrainTokens, std::mem_fn(&std::stop_token::stop_requested));
+    const std::vector<std::stop_token> lagging = m_laggingDrainTokens;
+    lock.unlock();
+    awaitHelper([&] { return std::ranges::all_of(lagging, &std::stop_token::stop_requested); });
+}
+
+// Lets go of what users gave the engine, on the calling thread. An abandoned run keeps its own.
+void Engine::dispose()
+{
+    std::vector<std::shared_ptr<const void>> released;
+    const std::lock_guard lock(m_mutex);
+    const auto release = [&](auto &pointer) { released.push_back(std::move(pointer)); };
+    for (auto &[id, slot] : m_slots) {
+        release(slot.service);
+        release(slot.borrowed);
+    }
+    for (Check &check : m_checks)
+        release(check.definition);
+    for (auto &[thread, borrowed] : m_borrowed)
+        release(borrowed);
+    m_borrowed.clear();
+    std::ranges::for_each(m_donePromises, release);
+    m_donePromises.clear();
+}
+
+} // namespace Steward::Private

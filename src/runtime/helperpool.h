@@ -1,0 +1,52 @@
+#pragma once
+
+#include "machine/time.h"
+#include "runtime/lingering.h"
+#include "runtime/mailbox.h"
+
+#include <condition_variable>
+#include <list>
+#include <optional>
+#include <thread>
+
+namespace Steward::Private {
+
+// Threads for users' code that belongs on no service's thread. Any job may be stuck for ever, so
+// the pool grows as needed. Its threads have no event loop, and so need no descriptor.
+class HelperPool : public std::enable_shared_from_this<HelperPool>
+{
+public:
+    ~HelperPool();
+
+    // Starts one thread that stays, so that jobs get done even when the system refuses more.
+    bool open();
+    // Threads end when they find no work. Later jobs still run.
+    void close();
+
+    // Before open(), the job runs on the calling thread.
+    void submit(Job job);
+
+    // After close(): waits until every thread has ended. On one of them it returns at once.
+    void join(Instant deadline);
+
+private:
+    using Threads = std::list<std::thread>;
+
+    void summon(std::unique_lock<std::mutex> &lock);
+    bool spawn();
+    void work(Threads::iterator self);
+
+    std::mutex m_mutex; // guards everything below
+    std::condition_variable m_called;
+    std::condition_variable m_emptied;
+    std::deque<Job> m_jobs;
+    Threads m_threads;
+    std::thread m_lastToEnd;
+    std::optional<Lingering> m_lingering;
+    int m_idle = 0;
+    bool m_summoned = false; // a thread is on its way to the queue
+    bool m_opened = false;
+    bool m_closed = false;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,125 @@
+#include "runtime/loopthread.h"
+
+#include "platform/descriptors.h"
+
+#include <QCoreApplication>
+
+#include <condition_variable>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+
+// Qt ends the process if an event loop cannot have its descriptor, so some are kept in reserve for
+// whatever other threads open meanwhile.
+constexpr int SpareDescriptors = 8;
+// An object that is deleted later may leave another to be deleted later.
+constexpr int DeletionPasses = 8;
+
+struct LastWords
+{
+    Job job;
+
+    ~LastWords()
+    {
+        if (job)
+            job();
+    }
+};
+
+LastWords &lastWords()
+{
+    thread_local LastWords words;
+    return words;
+}
+
+} // namespace
+
+struct LoopThread::Batch
+{
+    std::mutex mutex;
+    std::condition_variable allUp;
+    int comingUp = 0; // mutex
+
+    void count(int change)
+    {
+        const std::lock_guard lock(mutex);
+        if ((comingUp += change) == 0)
+            allUp.notify_one();
+    }
+};
+
+std::vector<LoopThread::Attempt> LoopThread::startAll(const QStringList &names)
+{
+    // Two batches at once would both count the same descriptors.
+    static std::mutex oneBatchAtATime;
+    const std::lock_guard turn(oneBatchAtATime);
+
+    int room = Platform::freeDescriptors(int(names.size()) + SpareDescriptors) - SpareDescriptors;
+    const auto batch = std::make_shared<Batch>();
+    std::vector<Attempt> attempts;
+    attempts.reserve(names.size());
+    const auto refuse = [&](const QString &why) {
+        attempts.push_back(
+            {nullptr, {Error::Kind::Unavailable, u"no thread could be had: "_s + why}});
+    };
+
+    for (const QString &name : names) {
+        if (room <= 0) {
+            refuse(u"the process has run out of file descriptors"_s);
+            continue;
+        }
+        std::unique_ptr<LoopThread> thread(new LoopThread(name, batch));
+        batch->count(1);
+        thread->start();
+        if (thread->isRunning()) {
+            --room;
+            attempts.push_back({std::move(thread), {}});
+        } else {
+            batch->count(-1);
+            refuse(u"the system refused to start another"_s);
+        }
+    }
+
+    std::unique_lock lock(batch->mutex);
+    batch->allUp.wait(lock, [&] { return batch->comingUp == 0; });
+    return attempts;
+}
+
+LoopThread::LoopThread(const QString &name, std::shared_ptr<Batch> batch)
+    : m_batch(std::move(batch))
+{
+    setObjectName(name);
+    moveToThread(nullptr);
+}
+
+LoopThread::~LoopThread()
+{
+    wait();
+}
+
+Job LoopThread::ending(Job ended)
+{
+    return [this, ended = std::move(ended)] {
+        lastWords().job = ended;
+        m_ending = true;
+        quit();
+    };
+}
+
+void LoopThread::run()
+{
+    lastWords(); // the first thread_local to be made is the last to be destroyed
+    const std::unique_ptr<QObject> receiver = m_mailbox->open();
+    std::exchange(m_batch, nullptr)->count(-1);
+
+    // A service that calls quit() on its thread must not end it.
+    while (!m_ending)
+        exec();
+    for (int pass = 0; pass < DeletionPasses; ++pass)
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,262 @@
+// The steps of a run, from its launch to its cleanup.
+
+#include "runtime/realtime.h"
+#include "runtime/run_p.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+
+constexpr Duration NestedLoopRecheck{10};
+thread_local Run::Step stepOnThisThread = Run::Step::None;
+
+} // namespace
+
+Run::Callback::Callback(Run &run, Step step)
+    : m_run(run),
+      m_scope(*run.m_engine, &run),
+      m_outerStep(std::exchange(stepOnThisThread, step)),
+      m_onThread(run.isOnThread())
+{
+    if (m_onThread)
+        ++run.m_depth;
+}
+
+Run::Callback::~Callback()
+{
+    stepOnThisThread = m_outerStep;
+    if (!m_onThread || --m_run.m_depth > 0 || m_run.m_waitingTheirTurn.empty())
+        return;
+    m_run.m_mailbox->post([run = m_run.shared_from_this()] {
+        while (run->m_depth == 0 && !run->m_waitingTheirTurn.empty()) {
+            const Job job = std::move(run->m_waitingTheirTurn.front());
+            run->m_waitingTheirTurn.pop_front();
+            job();
+        }
+    });
+}
+
+bool Run::Callback::isIn(const Run &run, Step step)
+{
+    return CallbackScope::innermostRun() == &run && stepOnThisThread == step;
+}
+
+Run::Run(std::shared_ptr<Engine> engine, RunId id, std::shared_ptr<const Service> service,
+         std::shared_ptr<BorrowedThread> borrowed)
+    : m_engine(std::move(engine)),
+      m_id(id),
+      m_name(service->name),
+      m_service(std::move(service)),
+      m_borrowed(std::move(borrowed))
+{
+}
+
+void Run::launch(Transaction &transaction, std::shared_ptr<Mailbox> mailbox)
+{
+    m_mailbox = std::move(mailbox);
+    transaction.post(m_mailbox, [self = shared_from_this()] { self->callStart(); });
+}
+
+void Run::neverLaunched(Transaction &transaction, const Error &why)
+{
+    end(transaction);
+    transaction->deliver(m_id, &ServiceMachine::launchFailed, why);
+}
+
+void Run::poll(Transaction &transaction, ProbeKind kind)
+{
+    dispatch(transaction, [self = shared_from_this(), kind] { self->callProbe(kind); });
+}
+
+void Run::drain(Transaction &transaction)
+{
+    if (Job raise = m_drainToken.fire()) {
+        m_engine->m_laggingDrainTokens.push_back(m_drainToken.peek());
+        transaction.help(std::move(raise));
+    }
+    if (m_children)
+        transaction.later([children = m_children] { children->drain(); });
+}
+
+void Run::cancel(Transaction &transaction, Context::CancelReason reason)
+{
+    if (Job raise = m_stopToken.fire()) {
+        m_tokenLags = true;
+        transaction.help(std::move(raise));
+    }
+    m_reason = reason;
+    m_sleepers.notify_all();
+    if (m_isPutOff)
+        transaction.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
+}
+
+void Run::stop(Transaction &transaction, Instant stopBy, Instant abandonAt)
+{
+    m_abandonAt = abandonAt;
+    dispatch(transaction, [self = shared_from_this(), stopBy] {
+        if (self->m_service->run)
+            self->callStop(stopBy);
+        else
+            self->inTurn([self, stopBy] { self->callStop(stopBy); });
+    });
+}
+
+void Run::cleanUp(Transaction &transaction)
+{
+    transaction.post(
+        m_mailbox, [self = shared_from_this()] { self->inTurn([self] { self->deleteScope(); }); });
+}
+
+void Run::abandon(Transaction &transaction)
+{
+    m_abandoned = true;
+    if (m_children) {
+        const Instant now = transaction->now().real;
+        transaction.later([children = m_children, now] { children->stopServices(now, now); });
+    }
+}
+
+void Run::loseThread(Transaction &transaction)
+{
+    m_threadLost = true;
+    transaction.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
+    transaction->deliver(m_id, &ServiceMachine::threadLost);
+}
+
+// A service with `run` keeps its own thread busy.
+void Run::dispatch(Transaction &transaction, Job job)
+{
+    if (m_service->run)
+        transaction.help(std::move(job));
+    else
+        transaction.post(m_mailbox, std::move(job));
+}
+
+// Keeps the job out of a callback's nested event loop, and behind those that were kept out before.
+void Run::inTurn(Job job)
+{
+    if (m_depth > 0 || !m_waitingTheirTurn.empty())
+        m_waitingTheirTurn.push_back(std::move(job));
+    else
+        job();
+}
+
+Report Run::judge(const Service &service, const Error &error)
+{
+    if (!error || !service.isExpectedError || error.is(Error::Kind::Exception) || m_abandoned)
+        return {error};
+    bool expected = false;
+    const Error thrown = call(u"isExpectedError", [&] {
+        expected = service.isExpectedError(error);
+        return Error();
+    });
+    return {thrown ? thrown : error, expected};
+}
+
+void Run::callStart()
+{
+    m_thread = QThread::currentThread();
+    if (m_abandoned || m_threadLost) {
+        report(&ServiceMachine::started, Report{{Error::Kind::Cancelled, u"cancelled"_s}});
+        return;
+    }
+    const auto start = [this] { return m_service->start(context()); };
+    const Error error = m_service->start ? call(u"start", start, Step::Start) : Error();
+    if (error || m_futures.empty())
+        finishStart(error);
+    else
+        awaitFutures(Step::Start);
+}
+
+void Run::finishStart(const Error &error)
+{
+    m_futures.clear();
+    report(&ServiceMachine::started, judge(*m_service, error));
+    if (error || !m_service->run)
+        return;
+    const Error result =
+        m_abandoned ? Error() : call(u"run", [this] { return m_service->run(context()); });
+    report(&ServiceMachine::runReturned, judge(*m_service, result));
+}
+
+void Run::callProbe(ProbeKind kind)
+{
+    const std::array probes{std::pair(QStringView(u"status"), &m_service->status),
+                            std::pair(QStringView(u"liveness"), &m_service->liveness),
+                            std::pair(QStringView(u"readiness"), &m_service->readiness)};
+    const auto &probe = probes.at(std::size_t(kind));
+
+    // With no function, to have come this far is the answer.
+    CheckResult result;
+    Error thrown;
+    if (*probe.second && isRunning()) {
+        thrown = call(probe.first, [&] {
+            result = (*probe.second)();
+            return Error();
+        });
+    }
+    report(&ServiceMachine::probeAnswered, kind, result, thrown);
+}
+
+void Run::callStop(Instant stopBy)
+{
+    // `stop` must find the tokens raised.
+    cancelReason();
+    m_engine->awaitDrainTokens();
+    if (m_borrowed && m_borrowed->isDraining())
+        deliverQueuedCalls();
+
+    const auto stop = [&] { return m_service->stop(toDeadline(stopBy)); };
+    const Error error = m_abandoned ? Error() : call(u"stop", stop, Step::Stop);
+    if (error || m_futures.empty())
+        finishStop(error);
+    else if (isOnThread())
+        awaitFutures(Step::Stop);
+    else
+        m_mailbox->post([self = shared_from_this()] { self->awaitFutures(Step::Stop); });
+}
+
+void Run::finishStop(const Error &error)
+{
+    m_futures.clear();
+    if (m_children)
+        childrenStopped();
+    report(&ServiceMachine::stopReturned, error);
+}
+
+void Run::deleteScope()
+{
+    if (m_scope && !m_borrowed && QThread::currentThread()->loopLevel() > 1) {
+        // A slot of the service's is in a nested event loop, and will return into its objects.
+        QTimer::singleShot(NestedLoopRecheck, [self = shared_from_this()] {
+            self->inTurn([self] { self->deleteScope(); });
+        });
+        return;
+    }
+    if (m_borrowed && m_borrowed->isDraining())
+        deliverQueuedCalls();
+    {
+        const Callback destructors(*this, Step::None);
+        m_thread = nullptr;
+        delete std::exchange(m_scope, nullptr);
+    }
+    Transaction transaction(*m_engine);
+    end(transaction);
+    transaction->deliver(m_id, &ServiceMachine::cleanedUp);
+}
+
+// From here on only a Context can keep the run, and it must not keep the service.
+void Run::end(Transaction &transaction)
+{
+    if (m_children) {
+        abandon(transaction);
+        m_engine->m_adopters.erase(shared_from_this());
+    }
+    m_engine->m_slots.at(m_id.service).run.reset();
+    m_service.reset();
+    m_borrowed.reset();
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,64 @@
+// A run whose work is the engine of a Supervisor. The parent's lock may be held while the
+// children's is taken, and never the other way round.
+
+#include "runtime/realtime.h"
+#include "runtime/run_p.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+// In `start`.
+Error Run::startChildren(const std::shared_ptr<Engine> &children)
+{
+    if (Error refusal = children->start({.parent = weak_from_this()}))
+        return refusal;
+    {
+        Transaction transaction(*m_engine);
+        m_children = children;
+        m_engine->m_adopters.insert(shared_from_this());
+        if (m_drainToken.hasFired())
+            drain(transaction);
+        if (m_abandoned)
+            abandon(transaction);
+    }
+    if (children->state() == Controller::State::Stopped)
+        childrenStopped();
+    return {};
+}
+
+// In `stop`.
+void Run::stopChildren(QDeadlineTimer deadline)
+{
+    if (!m_children)
+        return;
+    const auto promise = std::make_shared<QPromise<Error>>();
+    promise->start();
+    putOff(Step::Stop, promise->future());
+    m_children->done().then([promise](const Outcome &) {
+        promise->addResult(Error());
+        promise->finish();
+    });
+    m_children->stopServices(toInstant(deadline), m_abandonAt);
+}
+
+void Run::childrenStopped()
+{
+    Transaction transaction(*m_engine);
+    if (!m_children)
+        return;
+    reportChildren(transaction);
+    // The Supervisor may have been stopped or destroyed by its owner, which is no failure.
+    transaction->deliver(m_id, &ServiceMachine::failed,
+                         Report{{Error::Kind::Cancelled, u"the Supervisor has stopped"_s}, true});
+}
+
+void Run::reportChildren(Transaction &transaction)
+{
+    if (!std::exchange(m_childrenReported, true)) {
+        transaction->deliver(m_id, &ServiceMachine::childrenStopped,
+                             m_children->read(&Machine::unfinished));
+    }
+}
+
+} // namespace Steward::Private

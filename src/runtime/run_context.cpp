@@ -1,0 +1,117 @@
+// What a run does for its Context.
+
+#include "runtime/realtime.h"
+#include "runtime/run_p.h"
+
+namespace Steward::Private {
+
+using CancelReason = Context::CancelReason;
+
+QObject *Run::scope()
+{
+    if (!isOnThread())
+        return nullptr;
+    if (!m_scope)
+        m_scope = new QObject;
+    return m_scope;
+}
+
+// Whoever sees the run cancelled must also see its token raised.
+CancelReason Run::cancelReason()
+{
+    const CancelReason reason = m_reason;
+    if (reason != CancelReason::NotCancelled && m_tokenLags) {
+        stopToken();
+        m_tokenLags = false;
+    }
+    return reason;
+}
+
+bool Run::isRunning() const
+{
+    return m_admitted && m_reason == CancelReason::NotCancelled;
+}
+
+std::stop_token Run::stopToken()
+{
+    return m_stopToken.get(std::unique_lock(m_engine->m_mutex));
+}
+
+std::stop_token Run::drainToken()
+{
+    return m_drainToken.get(std::unique_lock(m_engine->m_mutex));
+}
+
+bool Run::sleep(Duration duration)
+{
+    {
+        std::unique_lock lock(m_engine->m_mutex);
+        m_sleepers.wait_until(lock, after(realNow(), duration),
+                              [this] { return m_reason != CancelReason::NotCancelled; });
+    }
+    return cancelReason() == CancelReason::NotCancelled;
+}
+
+Error Run::waitFor(const QString &name)
+{
+    Engine &engine = *m_engine;
+    std::optional<Error> result;
+    report(&ServiceMachine::setWaiting, true);
+    {
+        std::unique_lock lock(engine.m_mutex);
+        ++engine.m_watchers;
+        engine.m_changed.wait(lock, [&] {
+            result = engine.m_machine.dependency(m_id, name);
+            return result.has_value();
+        });
+        --engine.m_watchers;
+    }
+    report(&ServiceMachine::setWaiting, false);
+    cancelReason();
+    return result->kind() == Error::Kind::InvalidState ? logRefusal(*result) : *result;
+}
+
+void Run::fail(const Error &error)
+{
+    std::unique_lock lock(m_engine->m_mutex);
+    const std::shared_ptr<const Service> service = m_service;
+    lock.unlock();
+    if (service)
+        report(&ServiceMachine::failed, judge(*service, error));
+}
+
+void Run::callGuarded(QStringView callback, const Job &function)
+{
+    const Error thrown = call(callback, [&] {
+        function();
+        return Error();
+    });
+    if (thrown)
+        fail(thrown);
+}
+
+bool Run::post(Job function)
+{
+    Job job = [self = shared_from_this(), function = std::move(function)]() mutable {
+        self->inTurn([self, function = std::move(function)] {
+            if (!self->m_abandoned)
+                self->callGuarded(u"a posted function", function);
+        });
+    };
+    {
+        // Under the lock, so that the job is either ahead of `stop` or refused.
+        const std::lock_guard lock(m_engine->m_mutex);
+        if (!isRunning())
+            return false;
+        m_mailbox->push(std::move(job));
+    }
+    m_mailbox->wake();
+    return true;
+}
+
+void Run::refreshHealth()
+{
+    report(&ServiceMachine::pollExtra);
+}
+
+} // namespace Steward::Private

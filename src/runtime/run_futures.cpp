@@ -1,0 +1,118 @@
+// A start or stop whose result is put off until futures finish.
+
+#include "runtime/run_p.h"
+
+#include <QCoreApplication>
+#include <QException>
+#include <QFutureWatcher>
+#include <QPointer>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+
+Error resultOf(QFuture<Error> future)
+{
+    try {
+        // Throws what the future holds. A cancelled one need not be finished, and must not be
+        // waited for.
+        if (future.isFinished())
+            future.waitForFinished();
+    } catch (const QUnhandledException &wrapper) {
+        if (wrapper.exception())
+            std::rethrow_exception(wrapper.exception());
+        throw;
+    }
+    if (future.isCanceled())
+        return Error(u"the future was cancelled"_s);
+    return future.resultCount() > 0 ? future.result() : Error(u"the future gave no result"_s);
+}
+
+} // namespace
+
+bool Run::putOff(Step step, const QFuture<Error> &future)
+{
+    if (!Callback::isIn(*this, step))
+        return false;
+    m_futures.push_back(future);
+    return true;
+}
+
+void Run::awaitFutures(Step step)
+{
+    m_putOffStep = step;
+    m_isPutOff = true;
+    for (const QFuture<Error> &future : m_futures) {
+        auto *watcher = new QFutureWatcher<Error>(scope());
+        const auto check = [self = shared_from_this()] { self->checkFutures(); };
+        // Through the mailbox, so that `run` does not begin inside the watcher's own event.
+        const auto onChange = [this, check] { m_mailbox->post(check); };
+        QObject::connect(watcher, &QFutureWatcherBase::finished, watcher, onChange);
+        QObject::connect(watcher, &QFutureWatcherBase::canceled, watcher, onChange);
+        watcher->setFuture(future);
+    }
+    checkFutures();
+}
+
+void Run::checkFutures()
+{
+    if (m_putOffStep == Step::None)
+        return;
+    if (m_depth > 0) {
+        inTurn([self = shared_from_this()] { self->checkFutures(); });
+        return;
+    }
+
+    const bool isStart = m_putOffStep == Step::Start;
+    Error error;
+    bool waiting = false;
+    for (const QFuture<Error> &future : m_futures) {
+        // An exception cancels a future just before it finishes.
+        const bool isOver =
+            future.isFinished()
+            || (future.isCanceled() && !QFutureInterfaceBase::get(future).hasException());
+        if (isOver && !error) {
+            error = callCatching(isStart ? u"startedWhen" : u"stoppedWhen", m_name,
+                                 [&] { return resultOf(future); });
+        }
+        waiting = waiting || !isOver;
+    }
+
+    // A failed start is over at once; a stop waits for all that it began.
+    if (waiting && !(isStart && error)) {
+        if (isStart && cancelReason() != Context::CancelReason::NotCancelled)
+            error = Error(Error::Kind::Cancelled, u"cancelled while starting"_s);
+        else if (m_threadLost)
+            error = Error(Error::Kind::Unavailable, u"its borrowed thread ended before its stop"_s);
+        else
+            return;
+    }
+
+    m_putOffStep = Step::None;
+    m_isPutOff = false;
+    if (isStart)
+        finishStart(error);
+    else
+        finishStop(error);
+}
+
+// With no event loop at work, what is queued to the run's own objects is delivered by hand.
+void Run::deliverQueuedCalls()
+{
+    if (!isOnThread() || !m_scope)
+        return;
+    QList<QPointer<QObject>> objects{m_scope};
+    const QList<QObject *> descendants = m_scope->findChildren<QObject *>();
+    for (QObject *descendant : descendants)
+        objects.append(descendant);
+
+    const Callback slotsOfTheRun(*this, Step::None);
+    for (const QPointer<QObject> &object : std::as_const(objects)) {
+        if (object)
+            QCoreApplication::sendPostedEvents(object);
+    }
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,141 @@
+#include "runtime/transaction.h"
+
+#include "runtime/run.h"
+
+namespace Steward::Private {
+
+using State = Controller::State;
+
+Transaction::Transaction(Engine &engine)
+    : m_engine(engine.shared_from_this()),
+      m_lock(engine.m_mutex),
+      m_disposal(std::in_place, m_garbage)
+{
+    Now now = engine.now();
+    if (!engine.m_adopters.empty() && now.real >= engine.m_machine.abandonAt())
+        nameStuckChildren(now);
+    engine.m_machine.setTime(std::move(now));
+}
+
+Transaction::~Transaction()
+{
+    Engine &engine = *m_engine;
+    applyEffects();
+    tidy();
+    const bool isWatched = engine.m_watchers > 0 || m_reachedStopped;
+    m_disposal.reset();
+    m_lock.unlock();
+
+    for (const std::shared_ptr<Mailbox> &mailbox : std::as_const(m_wakes))
+        mailbox->wake();
+    if (m_hasNotices)
+        engine.m_notices->wake();
+    for (const Job &job : m_laterJobs)
+        job();
+    for (Job &job : m_helperJobs)
+        engine.m_helpers->submit(std::move(job));
+    if (m_reachedStopped)
+        engine.m_helpers->close();
+    if (isWatched)
+        engine.m_changed.notify_all();
+}
+
+void Transaction::post(const std::shared_ptr<Mailbox> &mailbox, Job job)
+{
+    mailbox->push(std::move(job));
+    m_wakes.append(mailbox);
+}
+
+void Transaction::help(Job job)
+{
+    if (job)
+        m_helperJobs.push_back(std::move(job));
+}
+
+void Transaction::later(Job job)
+{
+    m_laterJobs.push_back(std::move(job));
+}
+
+void Transaction::launch(Engine::Slot &slot, const Error &refusal)
+{
+    const std::shared_ptr<Run> run = slot.run;
+    if (refusal)
+        run->neverLaunched(*this, refusal);
+    else
+        run->launch(*this, slot.borrowed ? slot.borrowed->mailbox() : slot.thread->mailbox());
+}
+
+void Transaction::requestThreads()
+{
+    if (m_engine->m_supervision) {
+        post(m_engine->m_supervision->mailbox(), [engine = m_engine] { engine->startThreads(); });
+        return;
+    }
+    for (const ServiceId id : std::exchange(m_engine->m_awaitingThreads, {}))
+        launch(m_engine->m_slots.at(id), {Error::Kind::Cancelled, QStringLiteral("abandoned")});
+}
+
+void Transaction::ringAlarms(Instant upTo)
+{
+    auto &alarms = m_engine->m_alarms;
+    while (!alarms.empty() && alarms.begin()->first.first <= upTo)
+        help(std::move(alarms.extract(alarms.begin()).mapped()));
+}
+
+// At the deadline a stuck child is to be named in place of its parent, so the machine has to hear
+// of it in the last instant before.
+void Transaction::nameStuckChildren(Now now)
+{
+    Machine &machine = m_engine->m_machine;
+    if (machine.state() != State::Stopping)
+        return;
+    now.real = machine.abandonAt() - Instant::duration(1);
+    machine.setTime(std::move(now));
+    for (const std::shared_ptr<Run> &adopter : m_engine->m_adopters)
+        adopter->reportChildren(*this);
+}
+
+void Transaction::applyEffects()
+{
+    // An effect may fail at once, and so give the machine more to say.
+    std::vector<Effect> &effects = m_engine->m_effectsInHand;
+    while (!m_engine->m_machine.effects().empty()) {
+        effects.swap(m_engine->m_machine.effects());
+        for (Effect &effect : effects)
+            std::visit([this](auto &alternative) { apply(alternative); }, effect);
+        effects.clear();
+    }
+    constexpr std::size_t MostKept = 1'024;
+    for (std::vector<Effect> *buffer : {&effects, &m_engine->m_machine.effects()}) {
+        if (buffer->capacity() > MostKept)
+            buffer->shrink_to_fit();
+    }
+}
+
+void Transaction::tidy()
+{
+    Engine &engine = *m_engine;
+    if (engine.m_abandoned && !engine.m_machine.hasLiveServices())
+        engine.m_abandoned.reset();
+
+    // Deleting a thread waits for the last of it, and destructors are users' code. In a shutdown
+    // the threads are saved up for one job.
+    if (engine.m_machine.state() != State::Stopping && !engine.m_endedThreads.empty())
+        help([ended = std::exchange(engine.m_endedThreads, {})] {});
+    if (!m_garbage.empty())
+        help([garbage = std::exchange(m_garbage, {})] {});
+    if (engine.m_log.takeNeedForWriter())
+        help([engine = m_engine] { engine->m_log.write(); });
+
+    // A timer that is left to fire for nothing would wake an idle process.
+    const Instant next = engine.nextDeadline();
+    const Instant armed = engine.m_wakesAt;
+    if (engine.m_supervision && next != armed
+        && (next < armed || armed > engine.m_machine.now().real + BusyTick)) {
+        engine.m_wakesAt = Instant::min();
+        post(engine.m_supervision->mailbox(), [engine = m_engine] { engine->rearm(); });
+    }
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,184 @@
+// What each of the machine's effects means for the runtime. All of it runs under the engine's lock.
+
+#include "runtime/run.h"
+#include "runtime/transaction.h"
+
+namespace Steward::Private {
+
+// Null for a run that failed to launch in this very transaction.
+Run *Transaction::find(RunId id) const
+{
+    Run *run = m_engine->m_slots.at(id.service).run.get();
+    return run && run->id() == id ? run : nullptr;
+}
+
+void Transaction::notify(Notice notice)
+{
+    m_hasNotices |= m_engine->m_notices->add(std::move(notice));
+}
+
+// One job each, as finishing a promise runs its continuation.
+template <class T, class... Result>
+void Transaction::fulfil(Engine::Promise<T> promise, const Result &...result)
+{
+    help([promise = std::move(promise), result...] {
+        (promise->addResult(result), ...);
+        promise->finish();
+    });
+}
+
+void Transaction::apply(const Do::Launch &effect)
+{
+    Engine::Slot &slot = m_engine->m_slots.at(effect.run.service);
+    slot.run = std::make_shared<Run>(m_engine, effect.run, slot.service, slot.borrowed);
+    if (slot.borrowed || slot.thread) {
+        launch(slot, slot.borrowed ? slot.borrowed->refusal() : Error());
+        return;
+    }
+    m_engine->m_awaitingThreads.push_back(effect.run.service);
+    if (m_engine->m_awaitingThreads.size() == 1)
+        requestThreads();
+}
+
+void Transaction::apply(const Do::Admit &effect)
+{
+    find(effect.run)->admit();
+}
+
+void Transaction::apply(const Do::Drain &effect)
+{
+    if (Run *run = find(effect.run))
+        run->drain(*this);
+}
+
+void Transaction::apply(const Do::Cancel &effect)
+{
+    if (Run *run = find(effect.run))
+        run->cancel(*this, effect.reason);
+}
+
+void Transaction::apply(const Do::Stop &effect)
+{
+    find(effect.run)->stop(*this, effect.stopBy, effect.abandonAt);
+}
+
+void Transaction::apply(const Do::CleanUp &effect)
+{
+    find(effect.run)->cleanUp(*this);
+}
+
+void Transaction::apply(const Do::Poll &effect)
+{
+    find(effect.run)->poll(*this, effect.probe);
+}
+
+void Transaction::apply(const Do::EndThread &effect)
+{
+    LoopThread &thread = *m_engine->m_slots.at(effect.service).thread;
+    post(thread.mailbox(),
+         thread.ending([engine = m_engine, id = effect.service] { engine->threadEnded(id); }));
+}
+
+void Transaction::apply(const Do::Abandon &effect)
+{
+    if (!m_engine->m_abandoned)
+        m_engine->m_abandoned.emplace();
+    if (const auto &run = m_engine->m_slots.at(effect.service).run)
+        run->abandon(*this);
+}
+
+void Transaction::apply(const Do::RunCheck &effect)
+{
+    Engine::Check &check = m_engine->m_checks.at(effect.check);
+    check.token = std::stop_source();
+    help([engine = m_engine, id = effect.check, check] { engine->runCheck(id, check); });
+}
+
+void Transaction::apply(const Do::CancelCheck &effect)
+{
+    help([token = m_engine->m_checks.at(effect.check).token] { token.request_stop(); });
+}
+
+void Transaction::apply(Tell::Added &news)
+{
+    notify(std::move(news));
+}
+
+void Transaction::apply(Tell::Changed &news)
+{
+    m_engine->m_log.note(news);
+    notify(std::move(news));
+}
+
+void Transaction::apply(Tell::Failed &news)
+{
+    m_engine->m_log.note(news, m_engine->m_slots.at(news.service).logShare, (*this)->now().real);
+    notify(std::move(news));
+}
+
+void Transaction::apply(Tell::Trouble &news)
+{
+    const bool mayRepeat = !(*this)->isShuttingDown();
+    m_engine->m_log.note(news, mayRepeat ? &m_engine->m_slots.at(news.service).logShare : nullptr,
+                         (*this)->now().real);
+}
+
+void Transaction::apply(Tell::Detached &news)
+{
+    while (auto waiting = m_engine->m_detaches.extract(news.service))
+        fulfil(std::move(waiting.mapped()), news.result);
+}
+
+void Transaction::apply(Tell::Removed &news)
+{
+    m_engine->m_slots.erase(news.service);
+    notify(std::move(news));
+}
+
+void Transaction::apply(Tell::StateChanged &news)
+{
+    m_engine->m_log.note(news);
+    notify(news);
+}
+
+void Transaction::apply(Tell::HealthChanged &news)
+{
+    notify(news);
+    if (auto parent = m_engine->m_parent.lock())
+        later([parent = std::move(parent)] { parent->refreshHealth(); });
+}
+
+void Transaction::apply(Tell::Refreshed &news)
+{
+    auto &refreshes = m_engine->m_refreshes;
+    for (; !refreshes.empty() && refreshes.front().first <= news.upTo; refreshes.pop_front())
+        fulfil(std::move(refreshes.front().second));
+}
+
+void Transaction::apply(Tell::Stopped &news)
+{
+    Engine &engine = *m_engine;
+    m_reachedStopped = true;
+    if (auto parent = engine.m_parent.lock())
+        later([parent = std::move(parent)] { parent->childrenStopped(); });
+    for (Engine::Promise<Outcome> &promise : std::exchange(engine.m_donePromises, {})) {
+        engine.m_doneFutures.emplace_back(promise->future());
+        fulfil(std::move(promise), news.outcome);
+    }
+    ringAlarms(Never);
+    notify(std::move(news));
+    for (const Job &waker : engine.m_stopWakers)
+        later(waker);
+
+    if (engine.m_supervision)
+        engine.m_supervision->releaseSignals();
+    help([engine = m_engine, thread = std::move(engine.m_supervision),
+          callback = std::move(engine.m_onParentToken)]() mutable {
+        thread.reset();
+        callback.reset();
+    });
+    if (engine.m_orphaned)
+        help([engine = m_engine] { engine->dispose(); });
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,94 @@
+#include <Steward/checkresult.h>
+#include <Steward/healthreport.h>
+#include <Steward/outcome.h>
+#include <Steward/serviceevent.h>
+#include <Steward/serviceinfo.h>
+
+#include <QDebug>
+#include <QMetaEnum>
+
+namespace Steward {
+
+namespace {
+
+template <class Enum>
+const char *nameOf(Enum value)
+{
+    return QMetaEnum::fromType<Enum>().valueToKey(int(value));
+}
+
+template <class... Fields>
+QDebug print(QDebug debug, const char *type, const Fields &...fields)
+{
+    const QDebugStateSaver saver(debug);
+    const char *separator = "";
+    debug.nospace() << type << '(';
+    ((debug << std::exchange(separator, ", ") << fields), ...);
+    return debug << ')';
+}
+
+} // namespace
+
+QDebug operator<<(QDebug debug, const Error &error)
+{
+    return error ? print(std::move(debug), "Error", nameOf(error.kind()), error.message())
+                 : print(std::move(debug), "Error", nameOf(error.kind()));
+}
+
+QDebug operator<<(QDebug debug, const CheckResult &result)
+{
+    return print(std::move(debug), "CheckResult", nameOf(result.health), result.message);
+}
+
+QDebug operator<<(QDebug debug, const HealthEntry &entry)
+{
+    return print(std::move(debug), "HealthEntry", entry.name, nameOf(entry.health), entry.message);
+}
+
+QDebug operator<<(QDebug debug, const HealthReport &report)
+{
+    return print(std::move(debug), "HealthReport", report.healthy ? "healthy" : "unhealthy",
+                 report.entries);
+}
+
+QDebug operator<<(QDebug debug, const ServiceInfo &info)
+{
+    const QByteArray restarts = "restarts " + QByteArray::number(info.restartCount) + " of "
+                                + QByteArray::number(info.totalRestarts);
+    return print(std::move(debug), "ServiceInfo", info.name, nameOf(info.state),
+                 nameOf(info.health), info.healthMessage, restarts.constData(), info.error,
+                 info.stopError);
+}
+
+QDebug operator<<(QDebug debug, const ServiceEvent &event)
+{
+    const QByteArray retry = "restarts " + QByteArray::number(event.restarts) + ", wait "
+                             + QByteArray::number(qint64(event.retryIn.count())) + " ms";
+    return print(std::move(debug), "ServiceEvent", event.service, nameOf(event.kind), event.error,
+                 retry.constData());
+}
+
+QDebug operator<<(QDebug debug, const UnfinishedService &unfinished)
+{
+    return print(std::move(debug), "Unfinished", unfinished.service,
+                 unfinished.abandoned ? "abandoned" : "ended", unfinished.error);
+}
+
+QDebug operator<<(QDebug debug, const Outcome &outcome)
+{
+    const QDebugStateSaver saver(debug);
+    debug.nospace() << "Outcome(" << nameOf(outcome.cause);
+    if (!outcome.service.isEmpty())
+        debug << ", " << outcome.service;
+    if (outcome.error)
+        debug << ", " << outcome.error;
+    if (outcome.signalNumber != 0)
+        debug << ", signal " << outcome.signalNumber;
+    if (outcome.interrupted)
+        debug << ", interrupted";
+    for (const UnfinishedService &unfinished : outcome.unfinished)
+        debug << ", " << unfinished;
+    return debug << ')';
+}
+
+} // namespace Steward
