@@ -1,0 +1,21 @@
+# The services and the simulated hardware need no window, so the tests link them too.
+add_library(kiosk_parts STATIC
+    services/bus.h
+    services/catalogue.h
+    services/database.cpp services/database.h
+    services/diskspace.cpp services/diskspace.h
+    services/journal.cpp services/journal.h
+    services/scanner.cpp services/scanner.h
+    services/uploader.cpp services/uploader.h
+    simulation/backoffice.cpp simulation/backoffice.h
+    simulation/shopper.cpp simulation/shopper.h
+    simulation/simulatedscanner.cpp simulation/simulatedscanner.h)
+steward_configure_target(kiosk_parts)
+target_include_directories(kiosk_parts PUBLIC .)
+target_link_libraries(kiosk_parts PUBLIC Steward::Core Qt6::Network Qt6::SerialPort Qt6::Sql)
+
+add_subdirectory(window)
+
+add_executable(kiosk main.cpp narrator.cpp narrator.h options.cpp options.h)
+steward_configure_target(kiosk)
+target_link_libraries(kiosk PRIVATE kiosk_window kiosk_windowplugin)

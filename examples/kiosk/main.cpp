@@ -1,0 +1,89 @@
+#include "narrator.h"
+#include "options.h"
+#include "services/bus.h"
+#include "services/diskspace.h"
+#include "services/journal.h"
+#include "services/scanner.h"
+#include "services/uploader.h"
+#include "simulation/backoffice.h"
+#include "simulation/shopper.h"
+#include "simulation/simulatedscanner.h"
+#include "window/kioskview.h"
+
+#include <Steward/Controller>
+#include <Steward/Exec>
+
+#include <QFileInfo>
+#include <QGuiApplication>
+#include <QQmlApplicationEngine>
+#include <QQmlExtensionPlugin>
+#include <QQuickWindow>
+#include <QTemporaryDir>
+#include <QTimer>
+
+Q_IMPORT_QML_PLUGIN(KioskPlugin)
+
+using namespace std::chrono_literals;
+
+int main(int argc, char *argv[])
+{
+    const QGuiApplication application(argc, argv);
+    Options options = parseOptions();
+
+    QTemporaryDir scratch;
+    if (!scratch.isValid()) {
+        qCritical("kiosk: no temporary directory: %s", qPrintable(scratch.errorString()));
+        return EXIT_FAILURE;
+    }
+    if (options.databaseFile.isEmpty())
+        options.databaseFile = scratch.filePath("sales.sqlite");
+
+    // Whatever the services use is declared before the controller, and so outlives them.
+    Bus bus;
+
+    BackOffice backOffice;
+    backOffice.setOnline(true);
+    std::unique_ptr<SimulatedScanner> scanner;
+    if (options.portName.isEmpty()) {
+        options.portName = scratch.filePath("scanner");
+        scanner = std::make_unique<SimulatedScanner>(options.portName);
+        scanner->setPlugged(true);
+        startShopping(scanner.get(), options.scanInterval);
+        if (options.unplugOnce)
+            tripOverCableOnce(scanner.get(), &bus);
+    }
+
+    // Services stop in reverse: the scanner first, and the journal once nothing can feed it.
+    // Steward logs the reason for a refusal.
+    Steward::Controller controller({.shutdownTimeout = 15s, .handleSignals = true});
+    if (controller.addService(journalService(&bus, options.databaseFile))
+        || controller.addService(uploaderService(&bus, options.databaseFile, backOffice.port()))
+        || controller.addService(scannerService(&bus, options.portName))
+        || controller.addHealthCheck(diskSpaceCheck(QFileInfo(options.databaseFile).path()))) {
+        return EXIT_FAILURE;
+    }
+
+    const Narrator narrator(&controller, &bus);
+    KioskView view(&controller, &bus, scanner.get(), &backOffice);
+    QObject::connect(&narrator, &Narrator::transition, &view, &KioskView::addActivity);
+
+    QQmlApplicationEngine engine;
+    engine.addImportPath("qrc:/qt/qml");
+    engine.setInitialProperties({{"kiosk", QVariant::fromValue(&view)}});
+    engine.load(QUrl("qrc:/qt/qml/Kiosk/Main.qml"));
+    auto *window = qobject_cast<QQuickWindow *>(engine.rootObjects().value(0));
+    if (!window)
+        return EXIT_FAILURE;
+
+    if (options.quitAfter) {
+        QTimer::singleShot(*options.quitAfter, Qt::PreciseTimer, &controller, [&] {
+            const QString &file = options.screenshotFile;
+            if (file.isEmpty() || window->grabWindow().save(file, "PNG"))
+                controller.stop();
+            else
+                controller.stopWithError(Steward::Error("cannot save the screenshot as " + file));
+        });
+    }
+
+    return Steward::exec(controller, [&scratch] { scratch.remove(); });
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <Steward/Controller>
+
+#include <QHash>
+
+class Bus;
+
+// Prints each transition and each accepted sale.
+class Narrator : public QObject
+{
+    Q_OBJECT
+
+public:
+    Narrator(const Steward::Controller *controller, const Bus *bus, QObject *parent = nullptr);
+
+Q_SIGNALS:
+    void transition(const QString &line);
+
+private:
+    void serviceChanged(const Steward::ServiceInfo &info);
+    void announce(const QString &what);
+
+    QHash<QString, Steward::ServiceState> m_states;
+};

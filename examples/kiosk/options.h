@@ -1,0 +1,19 @@
+#pragma once
+
+#include <QString>
+
+#include <chrono>
+#include <optional>
+
+struct Options
+{
+    QString databaseFile; // Empty for a temporary one.
+    QString portName; // Empty for the simulated scanner.
+    QString screenshotFile;
+    std::optional<std::chrono::milliseconds> quitAfter;
+    std::chrono::milliseconds scanInterval{};
+    bool unplugOnce = true;
+};
+
+// Reads the application's arguments. For --help or a mistake, it says so and ends the process.
+Options parseOptions();

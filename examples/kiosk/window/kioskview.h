@@ -1,0 +1,77 @@
+#pragma once
+
+#include <Steward/Controller>
+#include <Steward/ServiceModel>
+
+#include <QStringList>
+#include <QVariantList>
+#include <QtQml/qqmlregistration.h>
+
+class BackOffice;
+class Bus;
+class SimulatedScanner;
+struct Sale;
+
+// What the window shows, and what its buttons do.
+class KioskView : public QObject
+{
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("main() makes the only one")
+
+    Q_PROPERTY(QObject *services READ services CONSTANT)
+    Q_PROPERTY(bool ready READ isReady NOTIFY healthChanged)
+    Q_PROPERTY(int diskHealth READ diskHealth NOTIFY healthChanged)
+    Q_PROPERTY(QString diskMessage READ diskMessage NOTIFY healthChanged)
+    Q_PROPERTY(QStringList activity MEMBER m_activity NOTIFY activityChanged)
+
+    Q_PROPERTY(QVariantList latestSales MEMBER m_latestSales NOTIFY salesChanged)
+    Q_PROPERTY(int acceptedCount MEMBER m_acceptedCount NOTIFY salesChanged)
+    Q_PROPERTY(QString takings READ takings NOTIFY salesChanged)
+    Q_PROPERTY(int uploadedCount MEMBER m_uploadedCount NOTIFY uploadedCountChanged)
+
+    Q_PROPERTY(bool scannerIsSimulated READ scannerIsSimulated CONSTANT)
+    Q_PROPERTY(bool plugged READ isPlugged WRITE setPlugged NOTIFY pluggedChanged)
+    Q_PROPERTY(bool online READ isOnline WRITE setOnline NOTIFY onlineChanged)
+
+public:
+    // The scanner is null when a real one is in use.
+    KioskView(Steward::Controller *controller, const Bus *bus, SimulatedScanner *scanner,
+              BackOffice *backOffice, QObject *parent = nullptr);
+
+    QObject *services() { return &m_services; }
+    bool isReady() const { return m_controller->readiness().healthy; }
+    int diskHealth() const { return static_cast<int>(diskSpace().health); }
+    QString diskMessage() const { return diskSpace().message; }
+    QString takings() const;
+
+    bool scannerIsSimulated() const { return m_scanner != nullptr; }
+    bool isPlugged() const;
+    void setPlugged(bool plugged);
+    bool isOnline() const;
+    void setOnline(bool online);
+
+    void addActivity(const QString &line);
+
+Q_SIGNALS:
+    void healthChanged();
+    void activityChanged();
+    void salesChanged();
+    void uploadedCountChanged();
+    void pluggedChanged();
+    void onlineChanged();
+
+private:
+    Steward::HealthEntry diskSpace() const;
+    void addSale(const Sale &sale);
+
+    Steward::Controller *m_controller;
+    SimulatedScanner *m_scanner;
+    BackOffice *m_backOffice;
+    Steward::ServiceModel m_services;
+    QStringList m_activity; // The newest first, like the sales.
+    QVariantList m_latestSales;
+    int m_acceptedCount = 0;
+    int m_uploadedCount = 0;
+    qint64 m_cents = 0;
+};

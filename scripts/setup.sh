@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# The set-up behind examples/run, tests/run and .ci/run. Source it from bash.
+
+steward_root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
+
+# What it takes to build and run the library, the examples and the tests, by Debian 12's names.
+# shellcheck disable=SC2034
+steward_packages=(
+    g++ cmake ninja-build
+    qt6-base-dev qt6-declarative-dev qt6-serialport-dev libqt6opengl6-dev
+    libqt6sql6-sqlite qt6-qpa-plugins fonts-dejavu-core
+    qml6-module-qtqml-workerscript
+    qml6-module-qtquick qml6-module-qtquick-controls qml6-module-qtquick-layouts
+    qml6-module-qtquick-templates qml6-module-qtquick-window
+)
+
+is_debian_12() {
+    grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+}
+
+# require_packages PKG...
+# On Debian 12, names the packages that are missing and installs them. On any other system, names
+# them all and carries on, because the equivalents may well be there.
+require_packages() {
+    if ! is_debian_12; then
+        echo "This is not Debian 12, so nothing is installed for you. You need a C++20 compiler," >&2
+        echo "CMake 3.25, Qt 6.4 or later, and this system's equivalents of these packages:" >&2
+        printf '    %s\n' "$@" >&2
+        return 0
+    fi
+
+    local package missing=()
+    for package in "$@"; do
+        if ! dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null |
+            grep -qx installed; then
+            missing+=("$package")
+        fi
+    done
+    if ((${#missing[@]} == 0)); then
+        return 0
+    fi
+
+    echo "Missing packages: ${missing[*]}" >&2
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        apt=(sudo "${apt[@]}")
+    fi
+    echo "Installing them with apt-get." >&2
+    "${apt[@]}" update >&2 &&
+        "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# build_steward DIRECTORY TARGET [CMAKE_ARGUMENT...]
+# Progress goes to the standard error, which leaves the standard output to what runs next.
+build_steward() {
+    local directory=$1 target=$2
+    shift 2
+    cmake -S "$steward_root" -B "$directory" -G Ninja "$@" >&2 &&
+        cmake --build "$directory" --target "$target" >&2
+}

@@ -1,0 +1,25 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
+file(CONFIGURE OUTPUT headers.cpp CONTENT "")
+add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+steward_configure_target(test_headers)
+steward_precompile_headers(test_headers)
+target_link_libraries(test_headers PRIVATE Qt6::Core)
+
+# steward_add_test(<name> [SOURCES ...] [LIBRARIES ...]) builds tst_<name>.cpp as the test <name>.
+function(steward_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+    add_executable(tst_${name} tst_${name}.cpp ${arg_SOURCES})
+    steward_configure_target(tst_${name})
+    target_precompile_headers(tst_${name} REUSE_FROM test_headers)
+    target_include_directories(tst_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
+    target_link_libraries(tst_${name} PRIVATE Steward::Core Qt6::Test ${arg_LIBRARIES})
+    add_test(NAME ${name} COMMAND tst_${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+endfunction()
+
+add_subdirectory(auto)
+add_subdirectory(benchmarks)
+add_subdirectory(docs)
+add_subdirectory(examples)
+add_subdirectory(package)

@@ -1,0 +1,4 @@
+add_subdirectory(api)
+add_subdirectory(machine)
+add_subdirectory(model)
+add_subdirectory(values)

@@ -1,0 +1,239 @@
+#include "testing.h"
+
+#include <Steward/ServiceModel>
+
+#include <QAbstractItemModelTester>
+#include <QSortFilterProxyModel>
+
+using namespace Testing;
+
+namespace {
+
+/// A model under Qt's model tester, with a record of its signals.
+struct Watched
+{
+    explicit Watched(QObject *source = nullptr)
+    {
+        model.setSource(source);
+        const auto record = [this](auto signal, const char *name) {
+            QObject::connect(&model, signal, [this, name] {
+                const bool isOwnThread = std::this_thread::get_id() == thread;
+                changes.add(isOwnThread ? name : "on another thread");
+            });
+        };
+        record(&ServiceModel::modelReset, "reset");
+        record(&ServiceModel::rowsInserted, "insert");
+        record(&ServiceModel::rowsRemoved, "remove");
+        record(&ServiceModel::dataChanged, "data");
+        record(&ServiceModel::sourceChanged, "source");
+    }
+
+    QVariant at(int row, int role) const { return model.data(model.index(row), role); }
+    ServiceState stateAt(int row) const
+    {
+        return at(row, ServiceModel::StateRole).value<ServiceState>();
+    }
+
+    QString names() const
+    {
+        QStringList names;
+        for (int row = 0; row < model.rowCount(); ++row)
+            names.append(at(row, Qt::DisplayRole).toString());
+        return names.join(' ');
+    }
+
+    const std::thread::id thread = std::this_thread::get_id();
+    Log changes;
+    ServiceModel model;
+    QAbstractItemModelTester tester{&model};
+};
+
+} // namespace
+
+class tst_ServiceModel : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init() { Warnings::watch(); }
+    void cleanup() { Warnings::verify(); }
+
+    void rowsFollowTheOrderOfAdding()
+    {
+        Controller controller;
+        VERIFY_OK(controller.addService(idle("z")));
+        const Watched watched(&controller);
+        QCOMPARE(watched.names(), "z");
+        VERIFY_OK(controller.addHealthCheck({.name = "disk", .check = returns()}));
+        VERIFY_OK(launch(controller, {idle("a"), idle("m")}));
+        WAIT_COMPARE(watched.stateAt(2), ServiceState::Running);
+        QCOMPARE(watched.names(), "z a m");
+        QVERIFY(watched.changes.contains("insert"));
+        QVERIFY(!watched.changes.contains("reset"));
+        QVERIFY(!watched.at(3, Qt::DisplayRole).isValid());
+    }
+
+    void everyRoleHasItsNameAndValue()
+    {
+        Warnings::expectAbout("pump");
+        Controller controller;
+        VERIFY_OK(launch(
+            controller,
+            {{.name = "<b>pump</b>", .start = failsAtFirst(2), .restartPolicy = retry(1, Never)}}));
+        const Watched watched(&controller);
+        WAIT_COMPARE(watched.stateAt(0), ServiceState::Backoff);
+
+        const ServiceInfo info = controller.services().first();
+        const QVariantMap expected{
+            {"name", "<b>pump</b>"},
+            {"state", QVariant::fromValue(ServiceState::Backoff)},
+            {"stateText", "Backoff"},
+            {"health", QVariant::fromValue(Health::Unhealthy)},
+            {"healthMessage", info.healthMessage},
+            {"restartCount", 1},
+            {"totalRestarts", 1},
+            {"errorText", "not yet"},
+            {"lastStarted", info.lastStarted},
+            {"lastStopped", info.lastStopped},
+            {"nextRestart", info.nextRestart},
+            {"canRestart", true},
+        };
+        const QHash<int, QByteArray> roles = watched.model.roleNames();
+        for (auto it = expected.begin(); it != expected.end(); ++it)
+            QCOMPARE(watched.at(0, roles.key(it.key().toUtf8(), -1)), it.value());
+    }
+
+    void onlyChangedRolesAreSignalled()
+    {
+        const Shared<CheckResult> answer({Health::Degraded, "slow"});
+        Controller controller;
+        VERIFY_OK(bringUp(
+            controller,
+            {idle("db"), {.name = "pump", .status = answers(answer), .probeInterval = Never}}));
+        QVERIFY(refresh(controller));
+        const Watched watched(&controller);
+        QList<int> changed;
+        connect(&watched.model, &ServiceModel::dataChanged, this,
+                [&](const QModelIndex &first, const QModelIndex &last, const QList<int> &roles) {
+                    changed << first.row() << last.row() << roles;
+                });
+
+        answer.set({Health::Degraded, "slower"});
+        QVERIFY(refresh(controller));
+        WAIT_COMPARE(watched.at(1, ServiceModel::HealthMessageRole).toString(), "slower");
+        QCOMPARE(changed, (QList<int>{1, 1, ServiceModel::HealthMessageRole}));
+    }
+
+    void signalsFromBeforeItsSourceWasSetDoNotTakeItBack()
+    {
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {idle("db")}));
+        const Watched watched(&controller);
+        QCOMPARE(watched.stateAt(0), ServiceState::Running);
+        linger(20ms);
+        QCOMPARE(watched.changes.text(), "");
+    }
+
+    void aNewSourceResetsIt()
+    {
+        Controller first, second;
+        VERIFY_OK(first.addService(idle("old")));
+        VERIFY_OK(second.addService(idle("new")));
+        Watched watched(&first);
+        watched.model.setSource(&first);
+        QCOMPARE(watched.changes.text(), "");
+
+        watched.model.setSource(&second);
+        VERIFY_OK(bringUp(first, {idle("older")}));
+        QCOMPARE(shutDown(first), Outcome());
+        QCOMPARE(watched.changes.text(), "reset, source");
+        QCOMPARE(watched.names(), "new");
+
+        Warnings::expectAbout("Controller");
+        watched.model.setSource(this);
+        QCOMPARE(watched.model.source(), &second);
+        watched.model.setSource(nullptr);
+        QCOMPARE(watched.names(), "");
+    }
+
+    void itEmptiesWhenItsSourceIsDestroyed()
+    {
+        auto controller = std::make_unique<Controller>();
+        VERIFY_OK(bringUp(*controller, {idle("a"), idle("b")}));
+        const Watched watched(controller.get());
+        controller.reset();
+        WAIT_COMPARE(watched.model.rowCount(), 0);
+        QVERIFY(!watched.model.source());
+        QVERIFY(watched.changes.contains("source"));
+        QVERIFY(!watched.changes.contains("reset"));
+    }
+
+    void restartReachesTheController()
+    {
+        Warnings::allow("^steward\\.");
+        const Counter runs;
+        Controller controller;
+        Watched watched;
+        QVERIFY(!watched.model.restart("db").isEmpty());
+        watched.model.setSource(&controller);
+        VERIFY_OK(bringUp(controller, {{.name = "db", .start = failsAtFirst(0, runs)}}));
+        QVERIFY(watched.model.restart("nobody").contains("nobody"));
+        QCOMPARE(watched.model.restart("db"), QString());
+        WAIT_COMPARE(runs.value(), 2);
+    }
+
+    void manyThreadsChangeItOnlyOnItsOwn()
+    {
+        Warnings::expectAbout("flaky");
+        Controller controller;
+        Watched watched(&controller);
+        QSortFilterProxyModel sorted;
+        sorted.setSourceModel(&watched.model);
+        sorted.setSortRole(ServiceModel::TotalRestartsRole);
+        sorted.sort(0);
+        const QAbstractItemModelTester tester(&sorted);
+        constexpr int count = 8;
+        for (int i = 0; i < count; ++i) {
+            VERIFY_OK(controller.addService({.name = "flaky " + QString::number(i),
+                                             .start = failsAtFirst(20 - i),
+                                             .restartPolicy = retry(20, 1ms)}));
+        }
+        VERIFY_OK(controller.start());
+        WAIT_UNTIL(controller.readiness().healthy);
+        QCOMPARE(shutDown(controller), Outcome());
+
+        for (int row = 0; row < count; ++row) {
+            QCOMPARE(watched.stateAt(row), ServiceState::Stopped);
+            QCOMPARE(sorted.mapToSource(sorted.index(row, 0)).row(), count - 1 - row);
+        }
+        QVERIFY(!watched.changes.contains("on another thread"));
+        QVERIFY(!watched.changes.contains("reset"));
+    }
+
+    void itsSourceMayLiveOnAnotherThread()
+    {
+        const Shared<Controller *> shared;
+        const Gate done;
+        Watched watched;
+        {
+            const std::jthread owner([&] {
+                Controller controller;
+                shared.set(&controller);
+                done.pass();
+                if (!bringUp(controller, {idle("db")}))
+                    shutDown(controller);
+                blockUntil([&] { return shared.get() == nullptr; });
+            });
+            blockUntil([&] { return done.isReached(); });
+            watched.model.setSource(shared.get());
+            done.open();
+            WAIT_COMPARE(watched.stateAt(0), ServiceState::Stopped);
+            shared.set(nullptr);
+        }
+        WAIT_COMPARE(watched.model.rowCount(), 0);
+        QVERIFY(!watched.changes.contains("on another thread"));
+    }
+};
+
+QTEST_GUILESS_MAIN(tst_ServiceModel)
+#include "tst_servicemodel.moc"

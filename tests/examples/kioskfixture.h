@@ -1,0 +1,56 @@
+#pragma once
+
+#include "services/bus.h"
+#include "services/journal.h"
+#include "services/scanner.h"
+#include "services/uploader.h"
+#include "simulation/backoffice.h"
+#include "simulation/simulatedscanner.h"
+#include "testing.h"
+
+#include <QTemporaryDir>
+
+namespace Testing {
+
+/// The kiosk's services and simulated hardware inside the test's process, with no shopper.
+struct Kiosk
+{
+    explicit Kiosk(const QTemporaryDir &directory)
+        : databaseFile(directory.filePath("sales.db")),
+          scanner(directory.filePath("port"))
+    {
+        QObject::connect(&bus, &Bus::accepted, &bus,
+                         [this](const Sale &sale) { accepted.append(sale.barcode); });
+        QObject::connect(&backOffice, &BackOffice::received, &bus,
+                         [this](qint64 saleId) { received.append(saleId); });
+        scanner.setPlugged(true);
+        backOffice.setOnline(true);
+        VERIFY_OK(controller.addService(journalService(&bus, databaseFile)));
+        VERIFY_OK(controller.addService(uploaderService(&bus, databaseFile, backOffice.port())));
+        VERIFY_OK(controller.addService(scannerService(&bus, scanner.portName())));
+    }
+
+    void start()
+    {
+        VERIFY_OK(controller.start());
+        WAIT_COMPARE(state("scanner"), ServiceState::Running);
+    }
+
+    ServiceState state(const QString &name) const { return controller.serviceInfo(name)->state; }
+
+    void scan(int count)
+    {
+        for (int i = 0; i < count; ++i)
+            scanner.scan("42");
+    }
+
+    QString databaseFile;
+    QStringList accepted;
+    QList<qint64> received;
+    Bus bus;
+    SimulatedScanner scanner;
+    BackOffice backOffice;
+    Controller controller{{.shutdownTimeout = Patience}};
+};
+
+} // namespace Testing

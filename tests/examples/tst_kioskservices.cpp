@@ -1,0 +1,139 @@
+// The kiosk's services, without the window.
+
+#include "kioskfixture.h"
+#include "services/diskspace.h"
+#include "storedsales.h"
+
+#include <numeric>
+
+using namespace Testing;
+
+namespace {
+
+QList<qint64> saleIds(qint64 first, qint64 last)
+{
+    QList<qint64> ids(last - first + 1);
+    std::iota(ids.begin(), ids.end(), first);
+    return ids;
+}
+
+} // namespace
+
+class TestKioskServices : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init() { Warnings::watch(); }
+    void cleanup() { Warnings::verify(); }
+
+    void uploaderCatchesUpAfterGoingOffline()
+    {
+        Warnings::expectAbout("uploader");
+        const QTemporaryDir directory;
+        Kiosk kiosk(directory);
+        kiosk.start();
+        kiosk.scan(10);
+        WAIT_COMPARE(kiosk.received, saleIds(1, 10));
+
+        // With the back office's thread frozen, these are sent and never confirmed.
+        kiosk.scan(10);
+        BLOCK_UNTIL(storedSales(kiosk.databaseFile).size() == 20);
+        kiosk.backOffice.setOnline(false);
+        WAIT_COMPARE(kiosk.state("uploader"), ServiceState::Backoff);
+
+        // The kiosk sells on, and more than one batch piles up.
+        kiosk.scan(580);
+        WAIT_COMPARE(kiosk.accepted.size(), 600);
+        QVERIFY(kiosk.controller.readiness().healthy);
+        QCOMPARE(kiosk.received, saleIds(1, 10));
+
+        kiosk.backOffice.setOnline(true);
+        WAIT_COMPARE(kiosk.received, saleIds(1, 600));
+        WAIT_COMPARE(storedSales(kiosk.databaseFile, "uploaded = 0"), QStringList());
+    }
+
+    void unsentSalesGoOutAfterTheNextStart()
+    {
+        Warnings::allowAbout("uploader");
+        const QTemporaryDir directory;
+        {
+            Kiosk yesterday(directory);
+            yesterday.start();
+            yesterday.scan(3);
+            WAIT_COMPARE(storedSales(yesterday.databaseFile, "uploaded = 1").size(), 3);
+            yesterday.backOffice.setOnline(false);
+            yesterday.scan(4);
+            WAIT_COMPARE(yesterday.accepted.size(), 7);
+        }
+
+        Kiosk today(directory);
+        today.start();
+        today.scan(1);
+
+        WAIT_COMPARE(today.received, saleIds(4, 8));
+    }
+
+    void isOutOfServiceWhileTheScannerIsUnplugged()
+    {
+        Warnings::expectAbout("scanner");
+        const QTemporaryDir directory;
+        Kiosk kiosk(directory);
+        kiosk.start();
+        WAIT_UNTIL(kiosk.controller.readiness().healthy);
+
+        kiosk.scanner.setPlugged(false);
+        WAIT_COMPARE(kiosk.state("scanner"), ServiceState::Backoff);
+        QVERIFY(!kiosk.controller.readiness().healthy);
+        VERIFY_OK(kiosk.controller.serviceInfo("scanner")->stopError);
+
+        kiosk.scanner.setPlugged(true);
+        WAIT_UNTIL(kiosk.controller.readiness().healthy);
+        kiosk.scan(1);
+        WAIT_COMPARE(kiosk.accepted, QStringList{"42"});
+    }
+
+    void scannerSkipsNoise()
+    {
+        Warnings::expect("not a barcode");
+        const QTemporaryDir directory;
+        Kiosk kiosk(directory);
+        kiosk.start();
+
+        kiosk.scanner.scan("one\rtwo\n\nbro\x1bken");
+        kiosk.scanner.scan(QString(500, '9'));
+        kiosk.scanner.scan("three");
+
+        WAIT_COMPARE(kiosk.accepted, QStringList({"one", "two", "three"}));
+    }
+
+    void saleThatCannotBeStoredIsNotAccepted()
+    {
+        Warnings::expectAbout("journal");
+        const QTemporaryDir directory;
+        Kiosk kiosk(directory);
+        kiosk.start();
+        Database saboteur;
+        VERIFY_OK(saboteur.open(kiosk.databaseFile));
+        saboteur.execute("CREATE TRIGGER refuse BEFORE INSERT ON sales WHEN new.barcode = 'bad' "
+                         "BEGIN SELECT RAISE(FAIL, 'refused'); END");
+
+        kiosk.scanner.scan("bad");
+        WAIT_COMPARE(kiosk.controller.serviceInfo("journal")->totalRestarts, 1);
+        WAIT_COMPARE(kiosk.state("journal"), ServiceState::Running);
+        kiosk.scanner.scan("good");
+
+        WAIT_COMPARE(kiosk.accepted, QStringList{"good"});
+        QCOMPARE(storedSales(kiosk.databaseFile), QStringList{"1: good"});
+    }
+
+    void diskSpaceCheckMeasuresItsDirectory()
+    {
+        const QTemporaryDir directory;
+        QVERIFY(diskSpaceCheck(directory.path()).check({}).message.endsWith(" free"));
+        QCOMPARE(diskSpaceCheck(directory.filePath("gone")).check({}).health, Health::Unhealthy);
+    }
+};
+
+QTEST_GUILESS_MAIN(TestKioskServices)
+#include "tst_kioskservices.moc"

@@ -1,0 +1,123 @@
+// The kiosk's window over its real services, used as a person would.
+
+#include "kioskfixture.h"
+#include "window/kioskview.h"
+
+#include <QQmlApplicationEngine>
+#include <QQmlExtensionPlugin>
+#include <QQuickItem>
+#include <QQuickWindow>
+
+Q_IMPORT_QML_PLUGIN(KioskPlugin)
+
+using namespace Testing;
+
+namespace {
+
+// The item that draws exactly this text, or null.
+QQuickItem *findLabel(QQuickItem *item, const QString &text)
+{
+    if (item->inherits("QQuickText") && item->property("text") == text)
+        return item;
+    const QList<QQuickItem *> children = item->childItems();
+    for (QQuickItem *child : children) {
+        if (QQuickItem *label = findLabel(child, text))
+            return label;
+    }
+    return nullptr;
+}
+
+struct Screen
+{
+    Screen()
+    {
+        engine.addImportPath("qrc:/qt/qml");
+        engine.setInitialProperties({{"kiosk", QVariant::fromValue(&view)}});
+        engine.load(QUrl("qrc:/qt/qml/Kiosk/Main.qml"));
+        window = qobject_cast<QQuickWindow *>(engine.rootObjects().value(0));
+        kiosk.start();
+    }
+
+    QQuickItem *label(const QString &text) const { return findLabel(window->contentItem(), text); }
+
+    void click(const QString &text) const
+    {
+        const QQuickItem *target = label(text);
+        QVERIFY2(target, qPrintable(text));
+        const QPointF centre = target->mapToScene(target->boundingRect().center());
+        QTest::mouseClick(window, Qt::LeftButton, {}, centre.toPoint());
+    }
+
+    QTemporaryDir directory;
+    Kiosk kiosk{directory};
+    KioskView view{&kiosk.controller, &kiosk.bus, &kiosk.scanner, &kiosk.backOffice};
+    QQmlApplicationEngine engine;
+    QQuickWindow *window = nullptr;
+};
+
+} // namespace
+
+class TestKioskWindow : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init()
+    {
+        Warnings::watch();
+        Warnings::allow("XDG_RUNTIME_DIR");
+    }
+
+    void cleanup() { Warnings::verify(); }
+
+    void buttonCausesAndCuresAFault_data()
+    {
+        QTest::addColumn<QString>("service");
+        QTest::addColumn<QString>("cause");
+        QTest::addColumn<QString>("cure");
+        QTest::addColumn<QString>("banner");
+        QTest::newRow("unplug") << "scanner"
+                                << "Unplug scanner"
+                                << "Plug in scanner"
+                                << "Out of service";
+        QTest::newRow("offline") << "uploader"
+                                 << "Go offline"
+                                 << "Go online"
+                                 << "Ready to scan";
+    }
+
+    void buttonCausesAndCuresAFault()
+    {
+        QFETCH(QString, service);
+        QFETCH(QString, cause);
+        QFETCH(QString, cure);
+        QFETCH(QString, banner);
+        Warnings::expectAbout(service);
+        const Screen screen;
+        QVERIFY(screen.window && QTest::qWaitForWindowExposed(screen.window));
+        WAIT_COMPARE(screen.kiosk.state(service), ServiceState::Running);
+        QVERIFY(screen.label(service));
+
+        screen.click(cause);
+        WAIT_UNTIL(screen.label("Backoff") && screen.label(banner));
+        WAIT_COMPARE(screen.kiosk.state(service), ServiceState::Backoff);
+
+        screen.click(cure);
+        WAIT_COMPARE(screen.kiosk.state(service), ServiceState::Running);
+        WAIT_UNTIL(!screen.label("Backoff") && screen.label("Ready to scan"));
+    }
+
+    void showsABarcodeAsPlainText()
+    {
+        Screen screen;
+        QVERIFY(screen.window);
+
+        screen.kiosk.scanner.scan("<b>42</b>");
+
+        WAIT_UNTIL(screen.label("<b>42</b>"));
+        QCOMPARE(screen.label("<b>42</b>")->property("textFormat").toInt(), int(Qt::PlainText));
+    }
+};
+
+QTEST_MAIN(TestKioskWindow)
+#include "tst_kioskwindow.moc"
