@@ -59,7 +59,10 @@ public:
     QStringList acceptedSales() { return captures(R"(accepted sale (\d+: \S+) )"); }
 
     /// The states printed for a service so far, such as "Starting Running".
-    QString transitions(const QString &name) { return captures(name + R"(: (\w+))").join(' '); }
+    QString transitions(const QString &name)
+    {
+        return captures(R"((?m)^\S+ )" + name + R"(: (\w+))").join(' ');
+    }
 
     /// The standard error, less Steward's notes and its warnings about \a failingService.
     QString complaints(const QString &failingService = {})
