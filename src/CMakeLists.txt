@@ -18,7 +18,8 @@ target_link_libraries(steward_machine PUBLIC Qt6::Core)
 
 set(headers
     checkresult.h context.h controller.h enums.h error.h exec.h global.h healthcheck.h
-    healthreport.h outcome.h restartpolicy.h service.h serviceevent.h serviceinfo.h servicemodel.h)
+    healthreport.h outcome.h restartpolicy.h service.h serviceevent.h serviceinfo.h servicemodel.h
+    supervisor.h worker.h)
 list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
 
 add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
@@ -26,6 +27,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/context.cpp
     api/controller.cpp
     api/exec.cpp
+    api/supervisor.cpp
     model/servicemodel.cpp
     platform/descriptors.cpp
     platform/exceptiontype.cpp
@@ -48,6 +50,9 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/token.cpp
     runtime/transaction.cpp
     runtime/transaction_effects.cpp
+    services/callqueue.cpp
+    services/generations.cpp
+    services/worker.cpp
     values/debug.cpp
     values/disposal.cpp
     values/error.cpp

@@ -2,6 +2,7 @@
 
 #include <Steward/error.h>
 
+#include <QtCore/QDeadlineTimer>
 #include <QtCore/QFuture>
 
 #include <functional>
@@ -33,8 +34,15 @@ public:
     };
     Q_ENUM(CancelReason)
 
+    /// Cancels a call that setAlarm() arranged, when its last copy is destroyed or reset.
+    using Alarm = std::shared_ptr<void>;
+
     /// An inert context that belongs to no run.
     Context();
+
+    /// The run whose callback, guarded slot or posted function is under way on the calling thread.
+    /// Inert if there is none. It is how `stop` and the probes, which are given none, find theirs.
+    static Context current();
 
     /// The service's name.
     QString name() const;
@@ -42,6 +50,11 @@ public:
     /// The parent for the run's objects. It is deleted on the service's thread, after every
     /// callback has returned. Null on any other thread, and after the run.
     QObject *scope() const;
+
+    /// Whether the run has started cleanly, and is not cancelled.
+    bool isRunning() const;
+    /// Whether supervision has Stopped while this run was still live.
+    bool isAbandoned() const;
 
     /// Whether the run must end now.
     bool isCancelled() const;
@@ -65,6 +78,27 @@ public:
     /// Fails the run, unless `isExpectedError` accepts \a error. After cancellation the error goes
     /// to ServiceInfo::stopError. Passing success logs a warning and does nothing.
     void fail(const Error &error) const;
+
+    /// In `start`: the run has started when \a future gives success, and the event loop runs
+    /// meanwhile. A cancelled future is a Failure, and a throwing one an Exception. Cancelling the
+    /// run ends the wait, and no `stop` follows. Anywhere else it logs a warning and does nothing.
+    void startedWhen(QFuture<Error> future) const;
+    /// In `stop`: the run has stopped when \a future finishes, and the event loop runs meanwhile.
+    /// Anywhere else it logs a warning and does nothing.
+    void stoppedWhen(QFuture<Error> future) const;
+
+    /// Queues \a function to the service's thread, where it runs before `stop`, in order, and as a
+    /// guarded slot. Returns false, and drops it, unless isRunning().
+    bool post(std::function<void()> function) const;
+
+    /// Calls \a ring on a helper thread at \a deadline, even while the service's thread is blocked,
+    /// unless the Alarm is destroyed first. When supervision has Stopped it rings early. An
+    /// exception from it fails the run. A context that belongs to no run never rings.
+    [[nodiscard]] Alarm setAlarm(QDeadlineTimer deadline, std::function<void()> ring) const;
+
+    /// Polls this run's probes now, for a service that knows that its health has changed. Those
+    /// polls count toward no threshold. Does nothing unless isRunning().
+    void refreshHealth() const;
 
     /// Wraps \a slot, for `connect()`, so that an exception from it fails the run.
     /// The wrapper then returns a default-constructed value.

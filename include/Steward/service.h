@@ -52,6 +52,8 @@ struct Service
     QThread *thread = nullptr;
     /// If not empty, `restartService()` refuses this service, and gives this text as the reason.
     QString noRestartReason{};
+    /// Set by a function that makes a Service from bad input. Adding it is refused with this error.
+    Error defect{};
 };
 
 } // namespace Steward

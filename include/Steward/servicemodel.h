@@ -10,7 +10,7 @@ namespace Steward {
 
 class ServiceModelPrivate;
 
-/// One row for each service of a Controller, in the order of adding.
+/// One row for each service of a Controller or a Supervisor, in the order of adding.
 ///
 /// Use it on its own thread, where all of its changes happen. It resets only for a new source, and
 /// empties when its source is destroyed.

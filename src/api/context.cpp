@@ -1,5 +1,6 @@
 #include "runtime/callback.h"
-#include "runtime/log.h"
+#include "runtime/engine.h"
+#include "runtime/realtime.h"
 #include "runtime/run.h"
 
 #include <Steward/context.h>
@@ -19,11 +20,27 @@ std::stop_token raisedToken()
     return source.get_token();
 }
 
+void putOff(Run *run, Run::Step step, const QFuture<Error> &future)
+{
+    if (!run || run->putOff(step, future))
+        return;
+    qCWarning(lcService) << run->name()
+                         << (step == Run::Step::Start
+                                 ? "called startedWhen() outside start, which does nothing"
+                                 : "called stoppedWhen() outside stop, which does nothing");
+}
+
 } // namespace
 
 Context::Context() = default;
 
 Context::Context(std::shared_ptr<Run> run) : m_run(std::move(run)) { }
+
+Context Context::current()
+{
+    Run *run = CallbackScope::innermostRun();
+    return run ? run->context() : Context();
+}
 
 QString Context::name() const
 {
@@ -33,6 +50,16 @@ QString Context::name() const
 QObject *Context::scope() const
 {
     return m_run ? m_run->scope() : nullptr;
+}
+
+bool Context::isRunning() const
+{
+    return m_run && m_run->isRunning();
+}
+
+bool Context::isAbandoned() const
+{
+    return m_run && m_run->isAbandoned();
 }
 
 bool Context::isCancelled() const
@@ -75,6 +102,39 @@ void Context::fail(const Error &error) const
         m_run->fail(error);
     else
         qCWarning(lcService) << name() << "called fail() with success, which does nothing";
+}
+
+void Context::startedWhen(QFuture<Error> future) const
+{
+    putOff(m_run.get(), Run::Step::Start, future);
+}
+
+void Context::stoppedWhen(QFuture<Error> future) const
+{
+    putOff(m_run.get(), Run::Step::Stop, future);
+}
+
+bool Context::post(std::function<void()> function) const
+{
+    return m_run && m_run->post(std::move(function));
+}
+
+Context::Alarm Context::setAlarm(QDeadlineTimer deadline, std::function<void()> ring) const
+{
+    if (!m_run)
+        return nullptr;
+    const std::shared_ptr<Engine> &engine = m_run->engine();
+    const Engine::AlarmKey key =
+        engine->setAlarm(toInstant(deadline), [run = m_run, ring = std::move(ring)] {
+            run->callGuarded(u"an alarm", ring);
+        });
+    return {engine.get(), [engine, key](const void *) { engine->cancelAlarm(key); }};
+}
+
+void Context::refreshHealth() const
+{
+    if (m_run)
+        m_run->refreshHealth();
 }
 
 void Context::callGuarded(const std::function<void()> &function) const

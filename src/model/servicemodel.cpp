@@ -1,10 +1,12 @@
 #include <Steward/controller.h>
 #include <Steward/servicemodel.h>
+#include <Steward/supervisor.h>
 
 #include <QLoggingCategory>
 #include <QPointer>
 
 #include <algorithm>
+#include <deque>
 
 namespace Steward {
 
@@ -80,6 +82,7 @@ public:
     void follow(Source *followed);
     void insert(const ServiceInfo &info);
     void update(const ServiceInfo &info);
+    void remove(quint64 serial);
     void forbidRestarts();
     void loseSource();
     std::optional<int> rowOf(quint64 serial) const;
@@ -87,7 +90,7 @@ public:
     ServiceModel *const q;
     QPointer<QObject> source;
     std::unique_ptr<QObject> connections; // deleting it also drops the signals that are queued
-    std::vector<std::unique_ptr<ServiceInfo>> rows; // by serial
+    std::deque<std::unique_ptr<ServiceInfo>> rows; // by serial
     quint64 newestSerial = 0;
 };
 
@@ -107,6 +110,9 @@ void ServiceModelPrivate::follow(Source *followed)
                              if (state == Controller::State::Stopping)
                                  forbidRestarts();
                          });
+    } else {
+        QObject::connect(followed, &Supervisor::serviceAboutToBeRemoved, context,
+                         [this](quint64 serial) { remove(serial); });
     }
 
     const QList<ServiceInfo> snapshot = followed->services();
@@ -140,6 +146,15 @@ void ServiceModelPrivate::update(const ServiceInfo &info)
     }
     if (!changed.isEmpty())
         Q_EMIT q->dataChanged(q->index(*row), q->index(*row), changed);
+}
+
+void ServiceModelPrivate::remove(quint64 serial)
+{
+    if (const std::optional<int> row = rowOf(serial)) {
+        q->beginRemoveRows({}, *row, *row);
+        rows.erase(rows.begin() + *row);
+        q->endRemoveRows();
+    }
 }
 
 void ServiceModelPrivate::forbidRestarts()
@@ -190,7 +205,8 @@ void ServiceModel::setSource(QObject *controllerOrSupervisor)
     if (controllerOrSupervisor == d->source)
         return;
     auto *controller = qobject_cast<Controller *>(controllerOrSupervisor);
-    if (controllerOrSupervisor && !controller) {
+    auto *supervisor = qobject_cast<Supervisor *>(controllerOrSupervisor);
+    if (controllerOrSupervisor && !controller && !supervisor) {
         qCWarning(lcModel) << "Refused: source must be a Controller or a Supervisor, not"
                            << controllerOrSupervisor;
         return;
@@ -203,6 +219,8 @@ void ServiceModel::setSource(QObject *controllerOrSupervisor)
     d->source = controllerOrSupervisor;
     if (controller)
         d->follow(controller);
+    else if (supervisor)
+        d->follow(supervisor);
     endResetModel();
     Q_EMIT sourceChanged(QPrivateSignal());
 }
@@ -211,6 +229,8 @@ QString ServiceModel::restart(const QString &name)
 {
     if (auto *controller = qobject_cast<Controller *>(d->source))
         return controller->restartService(name).message();
+    if (auto *supervisor = qobject_cast<Supervisor *>(d->source))
+        return supervisor->restartService(name).message();
     return tr("the model has no source");
 }
 

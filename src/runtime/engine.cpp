@@ -2,6 +2,7 @@
 
 #include "runtime/engine.h"
 
+#include "runtime/futures.h"
 #include "runtime/realtime.h"
 #include "runtime/run.h"
 #include "runtime/transaction.h"
@@ -34,24 +35,6 @@ ServiceSpec specOf(const Service &service)
             .noRestartReason = service.noRestartReason};
 }
 
-template <class T>
-std::shared_ptr<QPromise<T>> startedPromise()
-{
-    auto promise = std::make_shared<QPromise<T>>();
-    promise->start();
-    return promise;
-}
-
-template <class T>
-QFuture<T> finishedFuture(const T &result)
-{
-    QPromise<T> promise;
-    promise.start();
-    promise.addResult(result);
-    promise.finish();
-    return promise.future();
-}
-
 } // namespace
 
 Engine::Engine(const GroupSpec &spec)
@@ -62,6 +45,8 @@ Engine::Engine(const GroupSpec &spec)
 
 Error Engine::add(Service service)
 {
+    if (service.defect)
+        return service.defect;
     ServiceSpec spec = specOf(service);
     const auto definition = shareUserValue(std::move(service));
 

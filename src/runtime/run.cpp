@@ -112,10 +112,8 @@ void Run::cleanUp(Transaction &transaction)
 void Run::abandon(Transaction &transaction)
 {
     m_abandoned = true;
-    if (m_children) {
-        const Instant now = transaction->now().real;
-        transaction.later([children = m_children, now] { children->stopServices(now, now); });
-    }
+    if (m_children)
+        stopChildrenNow(transaction);
 }
 
 void Run::loseThread(Transaction &transaction)
@@ -251,7 +249,7 @@ void Run::deleteScope()
 void Run::end(Transaction &transaction)
 {
     if (m_children) {
-        abandon(transaction);
+        stopChildrenNow(transaction);
         m_engine->m_adopters.erase(shared_from_this());
     }
     m_engine->m_slots.at(m_id.service).run.reset();

@@ -88,6 +88,7 @@ private:
     void deleteScope();
     void end(Transaction &transaction);
 
+    void stopChildrenNow(Transaction &transaction);
     void awaitFutures(Step step);
     void checkFutures();
 

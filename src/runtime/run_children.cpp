@@ -1,6 +1,7 @@
 // A run whose work is the engine of a Supervisor. The parent's lock may be held while the
 // children's is taken, and never the other way round.
 
+#include "runtime/futures.h"
 #include "runtime/realtime.h"
 #include "runtime/run_p.h"
 
@@ -32,14 +33,19 @@ void Run::stopChildren(QDeadlineTimer deadline)
 {
     if (!m_children)
         return;
-    const auto promise = std::make_shared<QPromise<Error>>();
-    promise->start();
+    const auto promise = startedPromise<Error>();
     putOff(Step::Stop, promise->future());
     m_children->done().then([promise](const Outcome &) {
         promise->addResult(Error());
         promise->finish();
     });
     m_children->stopServices(toInstant(deadline), m_abandonAt);
+}
+
+void Run::stopChildrenNow(Transaction &transaction)
+{
+    const Instant now = transaction->now().real;
+    transaction.later([children = m_children, now] { children->stopServices(now, now); });
 }
 
 void Run::childrenStopped()

@@ -3,7 +3,6 @@
 #include "runtime/run_p.h"
 
 #include <QCoreApplication>
-#include <QException>
 #include <QFutureWatcher>
 #include <QPointer>
 
@@ -15,16 +14,9 @@ namespace {
 
 Error resultOf(QFuture<Error> future)
 {
-    try {
-        // Throws what the future holds. A cancelled one need not be finished, and must not be
-        // waited for.
-        if (future.isFinished())
-            future.waitForFinished();
-    } catch (const QUnhandledException &wrapper) {
-        if (wrapper.exception())
-            std::rethrow_exception(wrapper.exception());
-        throw;
-    }
+    // Throws what the future holds. A cancelled one may never finish, and is not waited for.
+    if (future.isFinished())
+        future.waitForFinished();
     if (future.isCanceled())
         return Error(u"the future was cancelled"_s);
     return future.resultCount() > 0 ? future.result() : Error(u"the future gave no result"_s);

@@ -3,6 +3,8 @@
 #include "platform/exceptiontype.h"
 #include "values/disposal.h"
 
+#include <QException>
+
 using namespace Qt::StringLiterals;
 
 namespace Steward {
@@ -34,6 +36,14 @@ Error Error::fromCurrentException(const QString &thrower)
     QString text = u"%1 threw %2"_s.arg(thrower, Platform::currentExceptionType());
     try {
         throw;
+    } catch (const QUnhandledException &wrapper) {
+        // A QFuture wraps what was really thrown.
+        try {
+            if (wrapper.exception())
+                std::rethrow_exception(wrapper.exception());
+        } catch (...) {
+            return fromCurrentException(thrower);
+        }
     } catch (const std::exception &standard) {
         text += u": "_s + QString::fromUtf8(standard.what());
     } catch (const Error &thrown) {

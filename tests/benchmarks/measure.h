@@ -74,3 +74,5 @@ private:
 
 // In threads.cpp.
 Comparison startAndStopBesideThreads();
+// In children.cpp.
+Comparison attachAndDetachTenTimesAsMany();

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <Steward/error.h>
+
+#include <optional>
+
+namespace Steward {
+
+/// What a Handle::call() came to: a value, or the error that says why there is none.
+template <class T>
+struct Result
+{
+    Error error{}; ///< Success if the call ran to its end.
+    std::optional<T> value{}; ///< What the function returned; empty if there is an error.
+};
+
+/// What a Handle::call() of a function with no value came to.
+template <>
+struct Result<void>
+{
+    Error error{}; ///< Success if the call ran to its end.
+};
+
+} // namespace Steward

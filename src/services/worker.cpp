@@ -1,0 +1,112 @@
+#include "services/scoped.h"
+
+#include <Steward/worker.h>
+
+#include <QThread>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward {
+
+class WorkerPrivate
+{
+public:
+    using Factory = std::function<std::unique_ptr<Worker>()>;
+
+    static Error start(const Factory &factory, const Context &context);
+    static Worker *current();
+
+    Context context;
+};
+
+Error WorkerPrivate::start(const Factory &factory, const Context &context)
+{
+    std::unique_ptr<Worker> built = factory();
+    if (!built)
+        return Error(u"the Worker's factory returned null"_s);
+    if (built->thread() != QThread::currentThread()) {
+        built.release()->deleteLater();
+        return {Error::Kind::InvalidConfiguration,
+                u"the factory returned a Worker that lives on another thread; construct it in the "
+                u"factory, and do not move it"_s};
+    }
+
+    Worker *worker = built.release();
+    worker->setParent(context.scope());
+    worker->d->context = context;
+    return worker->start(context);
+}
+
+Worker *WorkerPrivate::current()
+{
+    return findInScope<Worker>(Context::current());
+}
+
+namespace {
+
+auto probe(CheckResult (Worker::*function)())
+{
+    return [function]() -> CheckResult {
+        Worker *worker = WorkerPrivate::current();
+        return worker ? (worker->*function)() : outOfReach(u"the Worker");
+    };
+}
+
+} // namespace
+
+Worker::Worker() : d(std::make_unique<WorkerPrivate>()) { }
+
+Worker::~Worker()
+{
+    if (!d->context.isCancelled())
+        d->context.fail(Error(u"the Worker was deleted"_s));
+}
+
+Error Worker::stop(QDeadlineTimer)
+{
+    return {};
+}
+
+CheckResult Worker::status()
+{
+    return {};
+}
+
+CheckResult Worker::liveness()
+{
+    return status();
+}
+
+CheckResult Worker::readiness()
+{
+    return status();
+}
+
+Context Worker::context() const
+{
+    return d->context;
+}
+
+Service workerService(const QString &name, std::function<std::unique_ptr<Worker>()> factory)
+{
+    if (!factory)
+        return defectiveService(name, u"factory is empty; give a function that builds the Worker");
+
+    const auto start = [factory = std::move(factory)](const Context &context) {
+        return WorkerPrivate::start(factory, context);
+    };
+    const auto stop = [](QDeadlineTimer deadline) {
+        if (Worker *worker = WorkerPrivate::current())
+            return worker->stop(deadline);
+        // On its own thread it can only have been deleted, which has already failed the run.
+        return Context::current().scope() ? Error() : outOfReach(u"the Worker");
+    };
+    return {.name = name,
+            .start = start,
+            .stop = stop,
+            .status = probe(&Worker::status),
+            .liveness = probe(&Worker::liveness),
+            .readiness = probe(&Worker::readiness)};
+}
+
+} // namespace Steward
