@@ -16,4 +16,5 @@ function(steward_add_example name)
     endif()
 endfunction()
 
+steward_add_example(accounts Network Quick)
 steward_add_example(kiosk Network Quick SerialPort Sql)

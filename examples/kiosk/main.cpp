@@ -40,6 +40,7 @@ int main(int argc, char *argv[])
 
     // Whatever the services use is declared before the controller, and so outlives them.
     Bus bus;
+    const JournalHandle journal;
 
     BackOffice backOffice;
     backOffice.setOnline(true);
@@ -56,9 +57,10 @@ int main(int argc, char *argv[])
     // Services stop in reverse: the scanner first, and the journal once nothing can feed it.
     // Steward logs the reason for a refusal.
     Steward::Controller controller({.shutdownTimeout = 15s, .handleSignals = true});
-    if (controller.addService(journalService(&bus, options.databaseFile))
-        || controller.addService(uploaderService(&bus, options.databaseFile, backOffice.port()))
-        || controller.addService(scannerService(&bus, options.portName))
+    if (controller.addService(journalService(journal, &bus, options.databaseFile))
+        || controller.addService(
+            uploaderService(journal, &bus, options.databaseFile, backOffice.port()))
+        || controller.addService(scannerService(journal, options.portName))
         || controller.addHealthCheck(diskSpaceCheck(QFileInfo(options.databaseFile).path()))) {
         return EXIT_FAILURE;
     }

@@ -1,5 +1,5 @@
 #include "runtime/callback.h"
-#include "runtime/engine.h"
+#include "runtime/log.h"
 #include "runtime/realtime.h"
 #include "runtime/run.h"
 
@@ -121,14 +121,7 @@ bool Context::post(std::function<void()> function) const
 
 Context::Alarm Context::setAlarm(QDeadlineTimer deadline, std::function<void()> ring) const
 {
-    if (!m_run)
-        return nullptr;
-    const std::shared_ptr<Engine> &engine = m_run->engine();
-    const Engine::AlarmKey key =
-        engine->setAlarm(toInstant(deadline), [run = m_run, ring = std::move(ring)] {
-            run->callGuarded(u"an alarm", ring);
-        });
-    return {engine.get(), [engine, key](const void *) { engine->cancelAlarm(key); }};
+    return m_run ? m_run->setAlarm(toInstant(deadline), std::move(ring)) : nullptr;
 }
 
 void Context::refreshHealth() const

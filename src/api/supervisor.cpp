@@ -134,7 +134,10 @@ std::optional<ServiceInfo> Supervisor::serviceInfo(const QString &name) const
 
 QList<ServiceInfo> Supervisor::services() const
 {
-    return d->engine->read(&Machine::services);
+    return d->engine->read([this](const Machine &machine) {
+        d->engine->notices().markSeen(machine.latestId());
+        return machine.services();
+    });
 }
 
 } // namespace Steward

@@ -112,6 +112,7 @@ void ServiceMachine::started(const Report &report)
 void ServiceMachine::runReturned(const Report &report)
 {
     m_run->inRun = false;
+    m_run->failedLate = false; // what `run` returns is always heard
     if (report.error) {
         failed(report);
     } else if (!m_run->cancelled) {
@@ -134,7 +135,8 @@ void ServiceMachine::cleanedUp()
     if (!m_group.hasStopped()) {
         m_info.lastStopped = m_group.now.wall;
         m_changed = true;
-        if (!concluded || m_info.state == ServiceState::Stopping)
+        if (!concluded || m_info.state == ServiceState::Stopping
+            || m_info.state == ServiceState::Starting)
             conclude();
     }
     endThreadIfDone();
@@ -224,7 +226,8 @@ void ServiceMachine::failed(const Report &report)
         !error.is(Kind::Exception) && (expected || (toldToEnd && error.is(Kind::Cancelled)));
 
     if (m_run->cancelled) {
-        if (!ordinary)
+        // A broken device may report the same thing in a busy loop.
+        if (!ordinary && !std::exchange(m_run->failedLate, true))
             recordStopError(error);
     } else if (ordinary) {
         m_failing = false;

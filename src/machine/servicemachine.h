@@ -90,6 +90,7 @@ private:
         bool inRun = false;
         bool cancelled = false;
         bool writtenOff = false; // it is stuck, and the service has moved on without it
+        bool failedLate = false; // it has given an error since it was cancelled
         bool childrenNamed = false;
         int waiters = 0;
         Instant startBy = Never;

@@ -85,13 +85,14 @@ public:
     void remove(quint64 serial);
     void forbidRestarts();
     void loseSource();
+    int placeOf(quint64 serial) const;
     std::optional<int> rowOf(quint64 serial) const;
 
     ServiceModel *const q;
     QPointer<QObject> source;
     std::unique_ptr<QObject> connections; // deleting it also drops the signals that are queued
     std::deque<std::unique_ptr<ServiceInfo>> rows; // by serial
-    quint64 newestSerial = 0;
+    quint64 newestInSnapshot = 0;
 };
 
 template <class Source>
@@ -118,17 +119,18 @@ void ServiceModelPrivate::follow(Source *followed)
     const QList<ServiceInfo> snapshot = followed->services();
     for (const ServiceInfo &info : snapshot) {
         rows.push_back(std::make_unique<ServiceInfo>(info));
-        newestSerial = info.serial;
+        newestInSnapshot = info.serial;
     }
 }
 
 void ServiceModelPrivate::insert(const ServiceInfo &info)
 {
-    if (info.serial <= newestSerial)
+    if (info.serial <= newestInSnapshot)
         return;
-    newestSerial = info.serial;
-    q->beginInsertRows({}, int(rows.size()), int(rows.size()));
-    rows.push_back(std::make_unique<ServiceInfo>(info));
+    // Usually the end, but a nested event loop in another receiver can reorder signals.
+    const int row = placeOf(info.serial);
+    q->beginInsertRows({}, row, row);
+    rows.insert(rows.begin() + row, std::make_unique<ServiceInfo>(info));
     q->endInsertRows();
 }
 
@@ -178,13 +180,17 @@ void ServiceModelPrivate::loseSource()
     Q_EMIT q->sourceChanged(ServiceModel::QPrivateSignal());
 }
 
+int ServiceModelPrivate::placeOf(quint64 serial) const
+{
+    const auto isEarlier = [serial](const auto &info) { return info->serial < serial; };
+    return int(std::partition_point(rows.begin(), rows.end(), isEarlier) - rows.begin());
+}
+
 std::optional<int> ServiceModelPrivate::rowOf(quint64 serial) const
 {
-    const auto row = std::partition_point(
-        rows.begin(), rows.end(), [serial](const auto &info) { return info->serial < serial; });
-    if (row == rows.end() || (*row)->serial != serial)
-        return std::nullopt;
-    return int(row - rows.begin());
+    const int row = placeOf(serial);
+    return row < int(rows.size()) && rows[row]->serial == serial ? std::optional(row)
+                                                                 : std::nullopt;
 }
 
 ServiceModel::ServiceModel(QObject *parent)
@@ -215,7 +221,7 @@ void ServiceModel::setSource(QObject *controllerOrSupervisor)
     beginResetModel();
     d->connections.reset();
     d->rows.clear();
-    d->newestSerial = 0;
+    d->newestInSnapshot = 0;
     d->source = controllerOrSupervisor;
     if (controller)
         d->follow(controller);

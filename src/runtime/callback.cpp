@@ -5,8 +5,11 @@
 namespace Steward::Private {
 
 namespace {
+
 thread_local const CallbackScope *innermost = nullptr;
-}
+thread_local std::weak_ptr<const Engine> ownerOfThisThread;
+
+} // namespace
 
 CallbackScope::CallbackScope(const Engine &engine, Run *run)
     : m_engine(engine),
@@ -26,7 +29,13 @@ bool CallbackScope::isInside(const Engine &engine)
         if (scope->m_engine.isPartOf(engine))
             return true;
     }
-    return false;
+    const auto owner = ownerOfThisThread.lock();
+    return owner && owner->isPartOf(engine);
+}
+
+void CallbackScope::dedicateThreadTo(std::weak_ptr<const Engine> engine)
+{
+    ownerOfThisThread = std::move(engine);
 }
 
 Run *CallbackScope::innermostRun()

@@ -171,17 +171,6 @@ QFuture<Outcome> Engine::done()
     return m_donePromises.emplace_back(startedPromise<Outcome>())->future();
 }
 
-Engine::AlarmKey Engine::setAlarm(Instant at, Job ring)
-{
-    Transaction transaction(*this);
-    const AlarmKey key(at, ++m_alarmCount);
-    if (m_supervision)
-        m_alarms.emplace(key, std::move(ring));
-    else
-        transaction.help(std::move(ring));
-    return key;
-}
-
 void Engine::cancelAlarm(const AlarmKey &key)
 {
     decltype(m_alarms)::node_type cancelled; // users' captures, so it must outlast the lock

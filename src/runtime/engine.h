@@ -28,7 +28,6 @@ public:
         std::stop_token parentToken{};
         std::weak_ptr<Run> parent{}; // the run whose children this engine's services are
     };
-    using AlarmKey = std::pair<Instant, quint64>;
 
     explicit Engine(const GroupSpec &spec);
     Q_DISABLE_COPY_MOVE(Engine)
@@ -44,10 +43,6 @@ public:
     void drain();
     void stopServices(Instant stopBy, Instant abandonAt);
     QFuture<Outcome> done();
-
-    // `ring` runs on a helper at that moment, or at Stopped if that comes first.
-    AlarmKey setAlarm(Instant at, Job ring);
-    void cancelAlarm(const AlarmKey &key);
 
     template <class Reader>
     auto read(const Reader &reader) const
@@ -69,6 +64,7 @@ public:
 private:
     friend class Run;
     friend class Transaction;
+    using AlarmKey = std::pair<Instant, quint64>;
     template <class T>
     using Promise = std::shared_ptr<QPromise<T>>;
 
@@ -100,6 +96,7 @@ private:
     Instant nextDeadline() const;
     void tick();
     void rearm();
+    void cancelAlarm(const AlarmKey &key);
     bool processEventsUntilStopped(Instant deadline);
     void awaitDrainTokens();
     void dispose();
@@ -121,7 +118,7 @@ private:
     std::deque<ServiceId> m_awaitingThreads;
     std::vector<std::shared_ptr<LoopThread>> m_endedThreads;
     std::vector<std::stop_token> m_laggingDrainTokens;
-    std::map<AlarmKey, Job> m_alarms;
+    std::map<AlarmKey, Job> m_alarms; // for helpers, when due or at Stopped
     quint64 m_alarmCount = 0;
 
     std::shared_ptr<SupervisionThread> m_supervision; // from start() until Stopped

@@ -59,10 +59,22 @@ void Notices::close()
 void Notices::deliverAll()
 {
     std::unique_lock lock(m_mutex);
-    if (!m_owner || m_owner->thread() != QThread::currentThread())
+    if (!isOwnersThread())
         return;
     lock.unlock();
     deliver(std::numeric_limits<std::size_t>::max());
+}
+
+void Notices::markSeen(ServiceId upTo)
+{
+    const std::lock_guard lock(m_mutex);
+    if (isOwnersThread())
+        m_seenUpTo = upTo;
+}
+
+bool Notices::isOwnersThread() const
+{
+    return m_owner && m_owner->thread() == QThread::currentThread();
 }
 
 bool Notices::add(Notice notice)
@@ -89,7 +101,8 @@ bool Notices::add(Notice notice)
 bool Notices::makeRoom(Places &waiting, const Notice &notice)
 {
     if (std::holds_alternative<Tell::Removed>(notice)) {
-        const bool unseen = !waiting.empty() && std::holds_alternative<Tell::Added>(*waiting[0]);
+        const bool unseen = subjectOf(notice) > m_seenUpTo && !waiting.empty()
+                            && std::holds_alternative<Tell::Added>(*waiting[0]);
         if (!unseen || m_removals < m_mostRemovals) {
             ++m_removals;
             return true;

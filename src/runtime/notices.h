@@ -24,8 +24,10 @@ public:
     // On the owner's thread.
     void open(QObject *owner, Listener listener);
     void close();
-    // Does nothing on any other thread.
+    // These do nothing on any other thread.
     void deliverAll();
+    // The owner's thread has listed the services up to this one, and must hear of their removal.
+    void markSeen(ServiceId upTo);
 
     // If add() returns true, call wake() once no lock is held.
     [[nodiscard]] bool add(Notice notice);
@@ -38,6 +40,7 @@ private:
     bool makeRoom(Places &waiting, const Notice &notice);
     void deliver(std::size_t most);
     std::optional<Notice> take();
+    bool isOwnersThread() const;
 
     const qsizetype m_mostRemovals;
     const std::shared_ptr<Mailbox> m_mailbox = std::make_shared<Mailbox>();
@@ -47,6 +50,7 @@ private:
     const QObject *m_owner = nullptr; // until close()
     Queue m_queue;
     std::unordered_map<ServiceId, Places> m_byService;
+    ServiceId m_seenUpTo = 0;
     qsizetype m_removals = 0;
     bool m_healthWaits = false;
     bool m_woken = false;

@@ -156,6 +156,8 @@ Report Run::judge(const Service &service, const Error &error)
 void Run::callStart()
 {
     m_thread = QThread::currentThread();
+    if (!m_borrowed)
+        CallbackScope::dedicateThreadTo(m_engine);
     if (m_abandoned || m_threadLost) {
         report(&ServiceMachine::started, Report{{Error::Kind::Cancelled, u"cancelled"_s}});
         return;

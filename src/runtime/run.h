@@ -53,6 +53,7 @@ public:
     void fail(const Error &error);
     void callGuarded(QStringView callback, const Job &function);
     bool post(Job function);
+    Context::Alarm setAlarm(Instant at, Job ring);
     void refreshHealth();
 
     // A start or stop that is put off until futures finish, in run_futures.cpp.

@@ -101,12 +101,42 @@ bool Run::post(Job function)
     {
         // Under the lock, so that the job is either ahead of `stop` or refused.
         const std::lock_guard lock(m_engine->m_mutex);
-        if (!isRunning())
+        if (!isRunning() || m_service->run)
             return false;
         m_mailbox->push(std::move(job));
     }
     m_mailbox->wake();
     return true;
+}
+
+Context::Alarm Run::setAlarm(Instant at, Job ring)
+{
+    // As with a std::stop_callback, cancelling waits for a call that is under way elsewhere.
+    struct Bell
+    {
+        std::recursive_mutex mutex;
+        bool cancelled = false; // mutex
+    };
+    const auto bell = std::make_shared<Bell>();
+    Job job = [self = shared_from_this(), bell, ring = std::move(ring)] {
+        const std::lock_guard lock(bell->mutex);
+        if (!bell->cancelled)
+            self->callGuarded(u"an alarm", ring);
+    };
+
+    Engine::AlarmKey key;
+    {
+        const Transaction transaction(*m_engine);
+        if (!m_service || m_abandoned)
+            return nullptr;
+        key = {at, ++m_engine->m_alarmCount};
+        m_engine->m_alarms.emplace(key, std::move(job));
+    }
+    return {bell.get(), [engine = m_engine, key, bell](const void *) {
+                engine->cancelAlarm(key);
+                const std::lock_guard lock(bell->mutex);
+                bell->cancelled = true;
+            }};
 }
 
 void Run::refreshHealth()

@@ -193,9 +193,11 @@ Error CallQueue::accept(const std::shared_ptr<Accepted> &accepted, Duration time
     }
 
     accepted->context = m_context;
-    accepted->place = m_waiting.insert(m_waiting.end(), accepted);
     accepted->alarm = m_context.setAlarm(QDeadlineTimer(timeout.count(), Qt::PreciseTimer),
                                          [self, accepted] { self->expire(accepted); });
+    if (!accepted->alarm)
+        return noWorker();
+    accepted->place = m_waiting.insert(m_waiting.end(), accepted);
     return {};
 }
 

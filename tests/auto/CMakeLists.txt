@@ -1,4 +1,6 @@
 add_subdirectory(api)
 add_subdirectory(machine)
+add_subdirectory(misuse)
 add_subdirectory(model)
+add_subdirectory(services)
 add_subdirectory(values)

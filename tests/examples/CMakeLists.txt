@@ -3,11 +3,19 @@ if(TARGET kiosk)
     find_package(Qt6 REQUIRED COMPONENTS Gui)
 
     steward_add_test(kiosk LIBRARIES kiosk_parts Qt6::Gui)
-    target_compile_definitions(tst_kiosk PRIVATE KIOSK_PROGRAM="$<TARGET_FILE:kiosk>")
+    target_compile_definitions(tst_kiosk PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:kiosk>")
     add_dependencies(tst_kiosk kiosk)
 
     steward_add_test(kioskservices LIBRARIES kiosk_parts)
     steward_add_test(kioskwindow LIBRARIES kiosk_window kiosk_windowplugin)
     set_property(TEST kioskwindow APPEND PROPERTY ENVIRONMENT
+        QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
+endif()
+
+if(TARGET accounts)
+    steward_add_test(accounts LIBRARIES accounts_client accounts_clientplugin)
+    target_compile_definitions(tst_accounts PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:accounts>")
+    add_dependencies(tst_accounts accounts)
+    set_property(TEST accounts APPEND PROPERTY ENVIRONMENT
         QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
 endif()

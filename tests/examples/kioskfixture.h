@@ -25,9 +25,10 @@ struct Kiosk
                          [this](qint64 saleId) { received.append(saleId); });
         scanner.setPlugged(true);
         backOffice.setOnline(true);
-        VERIFY_OK(controller.addService(journalService(&bus, databaseFile)));
-        VERIFY_OK(controller.addService(uploaderService(&bus, databaseFile, backOffice.port())));
-        VERIFY_OK(controller.addService(scannerService(&bus, scanner.portName())));
+        VERIFY_OK(controller.addService(journalService(journal, &bus, databaseFile)));
+        VERIFY_OK(
+            controller.addService(uploaderService(journal, &bus, databaseFile, backOffice.port())));
+        VERIFY_OK(controller.addService(scannerService(journal, scanner.portName())));
     }
 
     void start()
@@ -48,6 +49,7 @@ struct Kiosk
     QStringList accepted;
     QList<qint64> received;
     Bus bus;
+    JournalHandle journal;
     SimulatedScanner scanner;
     BackOffice backOffice;
     Controller controller{{.shutdownTimeout = Patience}};

@@ -1,11 +1,19 @@
 // The kiosk as a whole program.
 
-#include "kioskprocess.h"
+#include "exampleprocess.h"
 #include "simulation/simulatedscanner.h"
 #include "storedsales.h"
 
 #include <QImage>
 #include <QTest>
+
+struct KioskProcess : ExampleProcess
+{
+    explicit KioskProcess(const QStringList &arguments) : ExampleProcess(arguments) { }
+
+    /// Each sale printed so far, as "<id>: <barcode>".
+    QStringList acceptedSales() { return captures(R"(accepted sale (\d+: \S+) )"); }
+};
 
 class TestKiosk : public QObject
 {

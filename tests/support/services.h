@@ -187,14 +187,15 @@ inline Outcome shutDown(Controller &controller)
     return awaitOutcome(controller);
 }
 
-inline ServiceInfo infoOf(const Controller &controller, const QString &name)
+/// \a owner is a Controller or a Supervisor.
+ServiceInfo infoOf(const auto &owner, const QString &name)
 {
-    return controller.serviceInfo(name).value_or(ServiceInfo());
+    return owner.serviceInfo(name).value_or(ServiceInfo());
 }
 
-inline ServiceState stateOf(const Controller &controller, const QString &name)
+ServiceState stateOf(const auto &owner, const QString &name)
 {
-    return infoOf(controller, name).state;
+    return infoOf(owner, name).state;
 }
 
 /// For example "db Failure, pump Timeout abandoned".

@@ -11,16 +11,12 @@ struct Sale
     int cents = 0;
 };
 
-// How the services talk. It outlives them all, so each run connects to it afresh and nobody holds
-// a pointer to an object that a restart would delete. Any thread may emit its signals.
+// Announces sales. It outlives the services, so its listeners connect once and hear every run.
 class Bus : public QObject
 {
     Q_OBJECT
 
 Q_SIGNALS:
-    void scanned(const QString &barcode);
     // The sale is safe on disk.
     void accepted(const Sale &sale);
-    // The back office has every sale up to this one.
-    void uploaded(qint64 saleId);
 };

@@ -1,7 +1,5 @@
 #include "scanner.h"
 
-#include "bus.h"
-
 #include <QSerialPort>
 
 using namespace std::chrono_literals;
@@ -10,24 +8,26 @@ namespace {
 
 constexpr qsizetype LongestBarcode = 80;
 
-class Scanner : public QObject
+class Scanner : public Steward::Worker
 {
 public:
-    Scanner(const Steward::Context &context, Bus *bus)
-        : QObject(context.scope()),
-          m_context(context),
-          m_bus(bus)
+    Scanner(const JournalHandle &journal, const QString &port)
+        : m_journal(journal),
+          m_portName(port)
     {
     }
 
     // Closing a port can report an error, which must not reach a half-destroyed object.
     ~Scanner() override { m_port.disconnect(this); }
 
-    Steward::Error open(const QString &portName)
+    Steward::Error start(Steward::Context context) override
     {
-        m_port.setPortName(portName);
+        if (Steward::Error error = context.waitFor("journal"))
+            return error;
+        m_port.setPortName(m_portName);
         if (!m_port.open(QIODevice::ReadOnly))
-            return Steward::Error("cannot open " + portName, Steward::Error(m_port.errorString()));
+            return Steward::Error("cannot open " + m_portName,
+                                  Steward::Error(m_port.errorString()));
 
         connect(&m_port, &QSerialPort::readyRead, this, &Scanner::read);
         connect(&m_port, &QSerialPort::errorOccurred, this, &Scanner::fail);
@@ -40,12 +40,12 @@ private:
         const QByteArray bytes = m_port.readAll();
         for (const char byte : bytes) {
             if (byte == '\r' || byte == '\n') {
-                if (!m_isNoise && !m_line.isEmpty())
-                    Q_EMIT m_bus->scanned(QString::fromLatin1(m_line));
+                if (!m_isNoise && !m_line.isEmpty()) // A scan waits out a slow disk.
+                    m_journal.call([code = m_line](Journal &to) { to.record(code); }, 1h);
                 m_line.clear();
                 m_isNoise = false;
             } else if (byte >= ' ' && byte <= '~' && m_line.size() < LongestBarcode) {
-                m_line.append(byte);
+                m_line.append(QLatin1Char(byte));
             } else if (!std::exchange(m_isNoise, true)) {
                 qWarning("scanner: ignoring a line that is not a barcode");
             }
@@ -54,34 +54,28 @@ private:
 
     void fail()
     {
-        m_context.fail(Steward::Error("lost the scanner", Steward::Error(m_port.errorString())));
+        context().fail(Steward::Error("lost the scanner", Steward::Error(m_port.errorString())));
         // A dead port repeats its error in a busy loop for as long as it is open.
         m_port.disconnect(this);
         m_port.close();
     }
 
-    Steward::Context m_context;
-    Bus *m_bus;
-    QByteArray m_line;
+    JournalHandle m_journal;
+    QString m_portName;
+    QString m_line;
     bool m_isNoise = false;
     QSerialPort m_port;
 };
 
 } // namespace
 
-Steward::Service scannerService(Bus *bus, const QString &portName)
+Steward::Service scannerService(const JournalHandle &journal, const QString &portName)
 {
-    const auto start = [=](const Steward::Context &context) {
-        if (Steward::Error error = context.waitFor("journal"))
-            return error;
-        return (new Scanner(context, bus))->open(portName);
-    };
-    return {
-        .name = "scanner",
-        .start = start,
-        .restartPolicy = {.maxRestarts = Steward::RestartPolicy::Unlimited,
-                          .initialBackoff = 500ms,
-                          .maxBackoff = 4s,
-                          .resetInterval = 5s},
-    };
+    auto service = Steward::workerService(
+        "scanner", [=] { return std::make_unique<Scanner>(journal, portName); });
+    service.restartPolicy = {.maxRestarts = Steward::RestartPolicy::Unlimited,
+                             .initialBackoff = 500ms,
+                             .maxBackoff = 4s,
+                             .resetInterval = 5s};
+    return service;
 }

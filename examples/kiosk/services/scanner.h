@@ -1,8 +1,6 @@
 #pragma once
 
-#include <Steward/Service>
-
-class Bus;
+#include "journal.h"
 
 // Reads barcodes, one to a line, from a serial port.
-Steward::Service scannerService(Bus *bus, const QString &portName);
+Steward::Service scannerService(const JournalHandle &journal, const QString &portName);

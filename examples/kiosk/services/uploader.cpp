@@ -1,12 +1,8 @@
 #include "uploader.h"
 
-#include "bus.h"
-#include "database.h"
-
 #include <QHostAddress>
 #include <QJsonDocument>
 #include <QJsonObject>
-#include <QPointer>
 #include <QTcpSocket>
 
 using namespace std::chrono_literals;
@@ -17,33 +13,36 @@ constexpr int ConnectTimeoutMs = 2000;
 
 // Sends a batch of sales, a line of JSON each, and waits until the server has echoed their ids.
 // The database is its only queue, so neither a restart nor a shutdown has anything to save.
-class Uploader : public QObject
+class Uploader : public Steward::Worker
 {
 public:
-    Uploader(const Steward::Context &context, Bus *bus)
-        : QObject(context.scope()),
-          m_context(context),
-          m_bus(bus)
+    Uploader(const JournalHandle &journal, Bus *bus, const QString &file, quint16 serverPort)
+        : m_journal(journal),
+          m_bus(bus),
+          m_file(file),
+          m_serverPort(serverPort)
     {
     }
 
-    Steward::Error open(const QString &databaseFile, quint16 serverPort)
+    Steward::Error start(Steward::Context context) override
     {
-        if (Steward::Error error = m_database.open(databaseFile))
+        if (Steward::Error error = context.waitFor("journal"))
             return error;
-        m_socket.connectToHost(QHostAddress::LocalHost, serverPort);
+        if (Steward::Error error = m_database.open(m_file))
+            return error;
+        m_socket.connectToHost(QHostAddress::LocalHost, m_serverPort);
         if (!m_socket.waitForConnected(ConnectTimeoutMs))
             return socketError("cannot reach the back office");
 
         connect(&m_socket, &QTcpSocket::errorOccurred, this,
-                [this] { m_context.fail(socketError("lost the back office")); });
-        connect(&m_socket, &QTcpSocket::readyRead, this, m_context.guard([this] { read(); }));
-        connect(m_bus, &Bus::accepted, this, m_context.guard([this] { send(); }));
+                [this, context] { context.fail(socketError("lost the back office")); });
+        connect(&m_socket, &QTcpSocket::readyRead, this, context.guard([this] { read(); }));
+        connect(m_bus, &Bus::accepted, this, context.guard([this] { send(); }));
         send();
         return {};
     }
 
-    Steward::CheckResult status() const
+    Steward::CheckResult status() override
     {
         if (isWaiting() && m_answerDue.hasExpired())
             return {Steward::Health::Unhealthy, "the back office does not answer"};
@@ -80,13 +79,15 @@ private:
         while (m_socket.canReadLine())
             m_lastConfirmed = m_socket.readLine().trimmed().toLongLong();
         if (m_lastConfirmed == m_lastSent) {
-            Q_EMIT m_bus->uploaded(m_lastConfirmed);
+            m_journal.call([id = m_lastConfirmed](Journal &to) { to.markUploadedThrough(id); });
             send();
         }
     }
 
-    Steward::Context m_context;
+    JournalHandle m_journal;
     Bus *m_bus;
+    QString m_file;
+    quint16 m_serverPort;
     Database m_database;
     qint64 m_lastSent = 0;
     qint64 m_lastConfirmed = 0;
@@ -96,24 +97,16 @@ private:
 
 } // namespace
 
-Steward::Service uploaderService(Bus *bus, const QString &databaseFile, quint16 serverPort)
+Steward::Service uploaderService(const JournalHandle &journal, Bus *bus, const QString &file,
+                                 quint16 serverPort)
 {
-    const auto uploader = std::make_shared<QPointer<Uploader>>();
-    const auto start = [=](const Steward::Context &context) {
-        if (Steward::Error error = context.waitFor("journal"))
-            return error;
-        *uploader = new Uploader(context, bus);
-        return (*uploader)->open(databaseFile, serverPort);
-    };
-    return {
-        .name = "uploader",
-        .start = start,
-        .status = [=] { return (*uploader)->status(); },
-        .restartPolicy = {.maxRestarts = Steward::RestartPolicy::Unlimited,
-                          .maxBackoff = 4s,
-                          .jitter = 0.2, // A fleet of kiosks must not all come back at once.
-                          .healthFailureThreshold = 3},
-        .importance = Steward::Importance::Optional, // The kiosk sells offline too.
-        .probeInterval = 2s,
-    };
+    auto service = Steward::workerService(
+        "uploader", [=] { return std::make_unique<Uploader>(journal, bus, file, serverPort); });
+    service.restartPolicy = {.maxRestarts = Steward::RestartPolicy::Unlimited,
+                             .maxBackoff = 4s,
+                             .jitter = 0.2, // A fleet of kiosks must not all come back at once.
+                             .healthFailureThreshold = 3};
+    service.importance = Steward::Importance::Optional; // The kiosk sells offline too.
+    service.probeInterval = 2s;
+    return service;
 }

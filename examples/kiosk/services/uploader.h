@@ -1,8 +1,7 @@
 #pragma once
 
-#include <Steward/Service>
-
-class Bus;
+#include "journal.h"
 
 // Sends the journal's sales to the back office, at least once each and in order.
-Steward::Service uploaderService(Bus *bus, const QString &databaseFile, quint16 serverPort);
+Steward::Service uploaderService(const JournalHandle &journal, Bus *bus, const QString &file,
+                                 quint16 serverPort);

@@ -1,13 +1,18 @@
 find_package(Qt6 REQUIRED COMPONENTS Network Sql)
 
+steward_add_test(borrowedthreads)
+steward_add_test(extending)
+steward_add_test(futures)
 steward_add_test(health)
 steward_add_test(lifecycle)
 steward_add_test(process)
+steward_add_test(race)
 steward_add_test(resources LIBRARIES Qt6::Network Qt6::Sql)
 steward_add_test(restarts)
 steward_add_test(service)
 steward_add_test(shutdown)
 steward_add_test(signals)
+steward_add_test(supervisor)
 steward_add_test(validation)
 
 add_executable(supervisedprogram supervisedprogram.cpp)

@@ -1,6 +1,8 @@
+#include "futures.h"
 #include "testing.h"
 
 #include <Steward/ServiceModel>
+#include <Steward/Supervisor>
 
 #include <QAbstractItemModelTester>
 #include <QSortFilterProxyModel>
@@ -154,6 +156,47 @@ private Q_SLOTS:
         QCOMPARE(watched.model.source(), &second);
         watched.model.setSource(nullptr);
         QCOMPARE(watched.names(), "");
+    }
+
+    void itFollowsASupervisorRowByRow()
+    {
+        auto supervisor = std::make_unique<Supervisor>();
+        VERIFY_OK(supervisor->attach(idle("z")));
+        Watched watched(supervisor.get());
+        QCOMPARE(watched.names(), "z");
+        VERIFY_OK(supervisor->start());
+        VERIFY_OK(supervisor->attach(idle("a")));
+        VERIFY_OK(supervisor->attach(idle("m")));
+        WAIT_COMPARE(watched.stateAt(2), ServiceState::Running);
+        const QPersistentModelIndex last = watched.model.index(2);
+        VERIFY_OK(resultOf(supervisor->detach("a")));
+        WAIT_COMPARE(watched.names(), "z m");
+        QCOMPARE(last.row(), 1);
+        QCOMPARE(watched.model.restart("m"), "");
+        WAIT_COMPARE(watched.at(1, ServiceModel::TotalRestartsRole).toInt(), 1);
+        QCOMPARE(watched.changes.count("insert"), 2);
+        QCOMPARE(watched.changes.count("remove"), 1);
+        QVERIFY(!watched.changes.contains("reset"));
+        QVERIFY(!watched.changes.contains("on another thread"));
+        supervisor.reset();
+        QCOMPARE(watched.model.rowCount(), 0);
+    }
+
+    void signalsFromBeforeItWasSetDoNotDisturbAReusedName()
+    {
+        Supervisor supervisor;
+        VERIFY_OK(supervisor.start());
+        for (const char *name : {"gone", "again"}) {
+            VERIFY_OK(supervisor.attach(idle(name)));
+            VERIFY_OK(resultOf(supervisor.detach(name)));
+        }
+        VERIFY_OK(supervisor.attach(idle("again")));
+        const Watched watched(&supervisor);
+        VERIFY_OK(supervisor.attach(idle("last")));
+        WAIT_COMPARE(watched.names(), "again last");
+        WAIT_COMPARE(watched.stateAt(0), ServiceState::Running);
+        QCOMPARE(watched.changes.count("insert"), 1);
+        QCOMPARE(watched.changes.count("remove"), 0);
     }
 
     void itEmptiesWhenItsSourceIsDestroyed()

@@ -9,11 +9,11 @@
 
 #include <csignal>
 
-/// The kiosk program, offscreen, with a current and a temporary directory of its own.
-class KioskProcess
+/// An example program, offscreen, with a current and a temporary directory of its own.
+class ExampleProcess
 {
 public:
-    explicit KioskProcess(const QStringList &arguments)
+    explicit ExampleProcess(const QStringList &arguments)
     {
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
         environment.insert("QT_QPA_PLATFORM", "offscreen");
@@ -26,16 +26,16 @@ public:
         environment.insert("XDG_RUNTIME_DIR", m_runtime.path());
         m_process.setProcessEnvironment(environment);
         m_process.setWorkingDirectory(m_current.path());
-        m_process.start(KIOSK_PROGRAM, arguments);
+        m_process.start(EXAMPLE_PROGRAM, arguments);
     }
 
-    ~KioskProcess()
+    ~ExampleProcess()
     {
         m_process.kill();
         m_process.waitForFinished();
     }
 
-    Q_DISABLE_COPY_MOVE(KioskProcess)
+    Q_DISABLE_COPY_MOVE(ExampleProcess)
 
     void send(int signalNumber) const
     {
@@ -54,9 +54,6 @@ public:
 
     QString output() { return m_output += QString::fromUtf8(m_process.readAllStandardOutput()); }
     QString errors() { return m_errors += QString::fromUtf8(m_process.readAllStandardError()); }
-
-    /// Each sale printed so far, as "<id>: <barcode>".
-    QStringList acceptedSales() { return captures(R"(accepted sale (\d+: \S+) )"); }
 
     /// The states printed for a service so far, such as "Starting Running".
     QString transitions(const QString &name)
@@ -85,7 +82,7 @@ public:
         return QDir(m_current.path()).entryList(all) + QDir(m_temporary.path()).entryList(all);
     }
 
-private:
+    /// What the first group of \a pattern matches, each time, in the output so far.
     QStringList captures(const QString &pattern)
     {
         QStringList found;
@@ -94,6 +91,7 @@ private:
         return found;
     }
 
+private:
     QTemporaryDir m_current;
     QTemporaryDir m_temporary;
     QTemporaryDir m_runtime;

@@ -1,0 +1,179 @@
+#include "futures.h"
+#include "testing.h"
+
+using namespace Testing;
+using Kind = Error::Kind;
+
+namespace {
+
+using Ending = std::function<void(const Promise<Error> &)>;
+
+/// Logs "loop" from the event loop that runs while the future is awaited.
+Service startsWhen(const Promise<Error> &promise, const Log &log)
+{
+    const auto start = [=](const Context &context) {
+        context.startedWhen(promise.future());
+        post(context.scope(), [log] { log.add("loop"); });
+        return Error();
+    };
+    return traced({.name = "net", .start = start}, log);
+}
+
+/// As startsWhen(), for `stop`.
+Service stopsWhen(const Promise<Error> &promise, const Log &log)
+{
+    const auto stop = [=](QDeadlineTimer) {
+        Context::current().stoppedWhen(promise.future());
+        post(Context::current().scope(), [log] { log.add("loop"); });
+        return Error();
+    };
+    return traced({.name = "net", .stop = stop}, log);
+}
+
+void addBadEndings()
+{
+    QTest::addColumn<Ending>("end");
+    QTest::addColumn<Kind>("kind");
+    QTest::newRow("error") << Ending([](const auto &promise) {
+        promise.fulfil(Error(Kind::Permanent, "refused"));
+    }) << Kind::Permanent;
+    QTest::newRow("cancelled") << Ending(&Promise<Error>::cancel) << Kind::Failure;
+    QTest::newRow("no result") << Ending(&Promise<Error>::fulfil<>) << Kind::Failure;
+    QTest::newRow("exception") << Ending(&Promise<Error>::raise) << Kind::Exception;
+}
+
+} // namespace
+
+/// A `start` or `stop` whose result comes later.
+class tst_Futures : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init() { Warnings::watch(); }
+    void cleanup() { Warnings::verify(); }
+
+    void startWaitsWhileTheEventLoopRuns()
+    {
+        const Log log;
+        const Promise<Error> connected;
+        Controller controller;
+        VERIFY_OK(launch(controller, {startsWhen(connected, log)}));
+        WAIT_UNTIL(log.contains("loop"));
+        linger();
+        QCOMPARE(stateOf(controller, "net"), ServiceState::Starting);
+        QVERIFY(!controller.readiness().healthy);
+        connected.fulfil(Error());
+        WAIT_COMPARE(stateOf(controller, "net"), ServiceState::Running);
+        QCOMPARE(shutDown(controller), Outcome());
+        QCOMPARE(log.text(), "net start, loop, net stop, net deleted");
+    }
+
+    void aStartThatEndsBadlyFailsTheRun_data() { addBadEndings(); }
+
+    void aStartThatEndsBadlyFailsTheRun()
+    {
+        QFETCH(Ending, end);
+        QFETCH(Kind, kind);
+        Warnings::expectAbout("net");
+        const Log log;
+        const Promise<Error> connected;
+        Controller controller;
+        VERIFY_OK(launch(controller, {startsWhen(connected, log)}));
+        WAIT_UNTIL(log.contains("loop"));
+        end(connected);
+        WAIT_COMPARE(stateOf(controller, "net"), ServiceState::Failed);
+        QCOMPARE(infoOf(controller, "net").error.kind(), kind);
+        WAIT_COMPARE(log.text(), "net start, loop, net deleted");
+    }
+
+    void shutdownEndsTheWaitAndNoStopFollows()
+    {
+        const Log log;
+        Controller controller;
+        VERIFY_OK(launch(controller, {startsWhen({}, log)}));
+        WAIT_UNTIL(log.contains("loop"));
+        QCOMPARE(shutDown(controller), Outcome());
+        QCOMPARE(log.text(), "net start, loop, net deleted");
+    }
+
+    void startTimeoutCoversTheWait()
+    {
+        Warnings::expectAbout("net");
+        Service service = startsWhen({}, {});
+        service.startTimeout = 50ms;
+        Controller controller;
+        VERIFY_OK(launch(controller, {service}));
+        WAIT_COMPARE(stateOf(controller, "net"), ServiceState::Failed);
+        QCOMPARE(infoOf(controller, "net").error.kind(), Kind::Timeout);
+    }
+
+    void stopWaitsWhileTheEventLoopRuns()
+    {
+        const Log log;
+        const Promise<Error> drained;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(bringUp(controller, {{.name = "db",
+                                        .stop =
+                                            [log](QDeadlineTimer) {
+                                                log.add("db stop");
+                                                return Error();
+                                            }},
+                                       stopsWhen(drained, log)}));
+        controller.stop();
+        WAIT_UNTIL(log.contains("loop"));
+        linger();
+        QCOMPARE(log.text(), "net start, net stop, loop");
+        drained.fulfil(Error());
+        QCOMPARE(awaitOutcome(controller), Outcome());
+        QCOMPARE(log.text(), "net start, net stop, loop, net deleted, db stop");
+    }
+
+    void aStopThatEndsBadlyIsUnfinished_data() { addBadEndings(); }
+
+    void aStopThatEndsBadlyIsUnfinished()
+    {
+        QFETCH(Ending, end);
+        QFETCH(Kind, kind);
+        Warnings::expectAbout("net");
+        const Log log;
+        const Promise<Error> drained;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(bringUp(controller, {stopsWhen(drained, log)}));
+        controller.stop();
+        WAIT_UNTIL(log.contains("loop"));
+        end(drained);
+        QCOMPARE(unfinishedOf(awaitOutcome(controller)), "net " + nameOf(kind));
+    }
+
+    void aStopThatNeverEndsIsAbandoned()
+    {
+        Warnings::expectAbout("net");
+        const Promise<Error> drained;
+        Controller controller({.shutdownTimeout = 100ms});
+        VERIFY_OK(bringUp(controller, {stopsWhen(drained, {})}));
+        QCOMPARE(unfinishedOf(shutDown(controller)), "net Timeout abandoned");
+        drained.fulfil(Error());
+    }
+
+    void anywhereElseTheyOnlyWarn()
+    {
+        Warnings::expectAbout("startedWhen");
+        Warnings::expectAbout("stoppedWhen");
+        const Promise<Error> never;
+        const auto start = [never](const Context &context) {
+            context.stoppedWhen(never.future());
+            return Error();
+        };
+        const auto stop = [never](QDeadlineTimer) {
+            Context::current().startedWhen(never.future());
+            return Error();
+        };
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {{.name = "net", .start = start, .stop = stop}}));
+        QCOMPARE(shutDown(controller), Outcome());
+    }
+};
+
+QTEST_GUILESS_MAIN(tst_Futures)
+#include "tst_futures.moc"

@@ -1,0 +1,23 @@
+# The mistakes are compiled with the flags of this target, which holds the correct code.
+add_library(misuse OBJECT misuse.cpp)
+steward_configure_target(misuse)
+set_target_properties(misuse PROPERTIES AUTOMOC OFF)
+target_link_libraries(misuse PRIVATE Steward::Core)
+
+# The message must follow "static assertion failed", because compilers also quote the source.
+function(steward_add_misuse_test name message)
+    string(TOUPPER ${name} macro)
+    add_test(NAME misuse_${name} COMMAND_EXPAND_LISTS COMMAND
+        ${CMAKE_CXX_COMPILER} -std=c++20 -fPIC -fsyntax-only -D${macro}
+        "-I$<JOIN:$<TARGET_PROPERTY:misuse,INCLUDE_DIRECTORIES>,;-I>"
+        ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
+    set_tests_properties(misuse_${name} PROPERTIES TIMEOUT 300 ENVIRONMENT LC_ALL=C
+        PASS_REGULAR_EXPRESSION "static.assert(ion)? failed[^\n]*${message}")
+endfunction()
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    steward_add_misuse_test(worker_factory "workerService.. wants a factory that takes no arguments")
+    steward_add_misuse_test(handle_factory "service.. wants a factory that takes no arguments")
+    steward_add_misuse_test(handle_type "wants W to be a subclass of Steward::Worker")
+    steward_add_misuse_test(handle_call "call.. wants a function that takes a W &")
+endif()
