@@ -34,7 +34,8 @@ public:
     };
     Q_ENUM(CancelReason)
 
-    /// Cancels a call that setAlarm() arranged, when its last copy is destroyed or reset.
+    /// Cancels a call that setAlarm() arranged, when its last copy is destroyed or reset. That
+    /// waits for the call if it is under way on another thread.
     using Alarm = std::shared_ptr<void>;
 
     /// An inert context that belongs to no run.
@@ -88,12 +89,12 @@ public:
     void stoppedWhen(QFuture<Error> future) const;
 
     /// Queues \a function to the service's thread, where it runs before `stop`, in order, and as a
-    /// guarded slot. Returns false, and drops it, unless isRunning().
+    /// guarded slot. Returns false, and drops it, unless isRunning(), and for a service with `run`.
     bool post(std::function<void()> function) const;
 
     /// Calls \a ring on a helper thread at \a deadline, even while the service's thread is blocked,
     /// unless the Alarm is destroyed first. When supervision has Stopped it rings early. An
-    /// exception from it fails the run. A context that belongs to no run never rings.
+    /// exception from it fails the run. Once the run has ended or is abandoned, this gives null.
     [[nodiscard]] Alarm setAlarm(QDeadlineTimer deadline, std::function<void()> ring) const;
 
     /// Polls this run's probes now, for a service that knows that its health has changed. Those

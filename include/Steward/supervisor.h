@@ -66,8 +66,9 @@ public:
 
     /// A service that starts and stops this supervisor, within its controller's deadline.
     ///
-    /// It is Degraded, with a count, while children are unwell, and Stopped if the supervisor is
-    /// stopped or destroyed first. It cannot be restarted; a Generational of supervisors can.
+    /// It is Degraded, with a count, while children are unwell. If the supervisor is stopped or
+    /// destroyed while it runs it is Stopped; if before, it fails with InvalidState. It cannot be
+    /// restarted; a Generational of supervisors can.
     Service asService(const QString &name);
 
     /// One child; empty for an unknown name.

@@ -17,6 +17,11 @@ using Kind = Error::Kind;
 
 namespace {
 
+Error resultUnknown(Kind kind, const QString &service, QStringView why)
+{
+    return {kind, u"the call to '%1' began but %2; its result is unknown"_s.arg(service, why)};
+}
+
 // A call that was accepted. The Worker's thread and the alarm race to finish it.
 struct Accepted
 {
@@ -89,9 +94,7 @@ private:
                 }
             }
             m_accepted->finish(
-                {Kind::Cancelled,
-                 u"the call to '%1' began but was cancelled; its result is unknown"_s.arg(
-                     m_accepted->context.name())});
+                resultUnknown(Kind::Cancelled, m_accepted->context.name(), u"was cancelled"));
         } catch (...) {
             m_accepted->finishWithException();
         }
@@ -249,14 +252,15 @@ void CallQueue::expire(const std::shared_ptr<Accepted> &accepted)
     lock.unlock();
 
     const QString name = accepted->context.name();
+    const bool abandoned = accepted->context.isAbandoned(); // its alarms ring early
     if (!began) {
         accepted->finish(
-            {Kind::Unavailable, u"the call to '%1' expired while it waited"_s.arg(name)});
+            {Kind::Unavailable, u"the call to '%1' %2 while it waited"_s.arg(
+                                    name, abandoned ? u"was abandoned"_s : u"expired"_s)});
         return;
     }
-    accepted->finish(
-        {Kind::Timeout,
-         u"the call to '%1' began but ran out of time; its result is unknown"_s.arg(name)});
+    accepted->finish(abandoned ? resultUnknown(Kind::Cancelled, name, u"was abandoned")
+                               : resultUnknown(Kind::Timeout, name, u"ran out of time"));
     if (watcher) {
         accepted->context.post([watcher] {
             if (watcher)

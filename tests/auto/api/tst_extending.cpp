@@ -115,6 +115,68 @@ private Q_SLOTS:
         QCOMPARE(log.text(), "kept");
     }
 
+    void destroyingAnAlarmWaitsForItsRing()
+    {
+        const Gate gate;
+        const Log log;
+        const Shared<Context> shared;
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {{.name = "a", .start = sharesContext(shared)}}));
+        Context::Alarm alarm = shared.get().setAlarm(QDeadlineTimer(0ms), [=] {
+            gate.pass();
+            log.add("rang");
+        });
+        BLOCK_UNTIL(gate.isReached());
+        std::jthread cancelling([&] {
+            alarm.reset();
+            log.add("destroyed");
+        });
+        linger();
+        gate.open();
+        cancelling.join();
+        QCOMPARE(log.text(), "rang, destroyed");
+
+        QCOMPARE(shutDown(controller), Outcome());
+        QVERIFY(!shared.get().setAlarm(QDeadlineTimer(0ms), [] {}));
+    }
+
+    void aServiceWithRunTakesNoPostedFunction()
+    {
+        const Shared<Context> shared;
+        Controller controller;
+        VERIFY_OK(bringUp(
+            controller, {{.name = "a", .start = sharesContext(shared), .run = untilCancelled()}}));
+        QVERIFY(shared.get().isRunning());
+        QVERIFY(!shared.get().post([] {}));
+    }
+
+    void onlyTheFirstFailureAfterCancellationIsKept()
+    {
+        Warnings::expectAbout("unplugged");
+        const auto stop = [](QDeadlineTimer) {
+            for (int i = 1; i <= 1'000; ++i)
+                Context::current().fail(Error(QString("unplugged %1").arg(i)));
+            return Error();
+        };
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {{.name = "a", .stop = stop}}));
+        QCOMPARE(unfinishedOf(shutDown(controller)), "a Failure");
+        QCOMPARE(infoOf(controller, "a").stopError, Error("unplugged 1"));
+    }
+
+    void anUnguardedSlotCannotWaitForItsOwnController()
+    {
+        const Log log;
+        Controller controller({.shutdownTimeout = Patience});
+        const auto wait = [&](const Context &) {
+            controller.stop();
+            log.add(controller.waitForStopped() ? "stopped" : "refused");
+        };
+        VERIFY_OK(launch(controller, {{.name = "a", .start = startsThen(wait)}}));
+        QCOMPARE(awaitOutcome(controller), Outcome());
+        QCOMPARE(log.text(), "refused");
+    }
+
     void aRunLearnsThatItWasAbandoned()
     {
         Warnings::expectAbout("stuck");

@@ -320,9 +320,12 @@ private Q_SLOTS:
 
     void itMayBeDestroyedBeforeItsControllerStarts()
     {
+        Warnings::expectAbout("used once");
+        const Service orphan = Supervisor().asService("accounts");
         Controller controller;
-        VERIFY_OK(launch(controller, {Supervisor().asService("accounts")}));
-        WAIT_COMPARE(stateOf(controller, "accounts"), ServiceState::Stopped);
+        VERIFY_OK(launch(controller, {orphan}));
+        WAIT_COMPARE(stateOf(controller, "accounts"), ServiceState::Failed);
+        QCOMPARE(infoOf(controller, "accounts").error.kind(), Kind::InvalidState);
         QCOMPARE(shutDown(controller), Outcome());
     }
 };
