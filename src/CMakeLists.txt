@@ -17,13 +17,14 @@ target_include_directories(steward_machine PUBLIC . ${PROJECT_SOURCE_DIR}/includ
 target_link_libraries(steward_machine PUBLIC Qt6::Core)
 
 set(headers
-    checkresult.h context.h controller.h enums.h error.h exec.h global.h healthcheck.h
+    checkresult.h clock.h context.h controller.h enums.h error.h exec.h global.h healthcheck.h
     healthreport.h outcome.h restartpolicy.h service.h serviceevent.h serviceinfo.h servicemodel.h
     supervisor.h worker.h)
 list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
 
 add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/application.cpp
+    api/clock.cpp
     api/context.cpp
     api/controller.cpp
     api/exec.cpp
@@ -46,6 +47,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/run_children.cpp
     runtime/run_context.cpp
     runtime/run_futures.cpp
+    runtime/stepping.cpp
     runtime/supervisionthread.cpp
     runtime/token.cpp
     runtime/transaction.cpp
@@ -67,4 +69,9 @@ target_link_libraries(StewardCore PUBLIC Qt6::Core)
 if(NOT BUILD_SHARED_LIBS)
     target_compile_definitions(StewardCore PUBLIC STEWARD_STATIC)
     target_compile_definitions(steward_machine PRIVATE STEWARD_STATIC)
+endif()
+
+find_package(Qt6 QUIET COMPONENTS Core OPTIONAL_COMPONENTS Test)
+if(Qt6Test_FOUND)
+    add_subdirectory(testkit)
 endif()

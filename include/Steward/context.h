@@ -66,7 +66,8 @@ public:
     /// Fires when shutdown begins, which may be well before this service's turn: take no new work.
     std::stop_token drainToken() const;
 
-    /// Blocks the calling thread for \a duration. Returns false if the run is cancelled first.
+    /// Blocks the calling thread for \a duration, on the controller's Clock. Returns false if the
+    /// run is cancelled first.
     bool sleep(Duration duration) const;
 
     /// Blocks, through any backoff, until \a earlierService is ready or Completed.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Steward/clock.h>
 #include <Steward/healthcheck.h>
 #include <Steward/healthreport.h>
 #include <Steward/outcome.h>
@@ -26,6 +27,7 @@ struct ControllerOptions
     bool stopOnQuit = true; ///< Stop and wait at `QCoreApplication::aboutToQuit`.
     Completion completion = Completion::First; ///< When `runToCompletion` work is done.
     std::stop_token parentToken{}; ///< Stop when this fires.
+    std::shared_ptr<Clock> clock{}; ///< For tests. Null means the system's.
 };
 
 /// Runs a fixed set of services, restarts them, polls their health and stops them in bounded time.
@@ -36,6 +38,14 @@ struct ControllerOptions
 class STEWARD_CORE_EXPORT Controller : public QObject
 {
     Q_OBJECT
+    Q_PROPERTY(State state READ state NOTIFY stateChanged)
+    Q_PROPERTY(bool ready READ isReady NOTIFY healthChanged)
+    Q_PROPERTY(bool live READ isLive NOTIFY healthChanged)
+    Q_PROPERTY(Steward::Health health READ health NOTIFY healthChanged)
+    Q_PROPERTY(QList<Steward::HealthEntry> checks READ checks NOTIFY healthChanged)
+    Q_PROPERTY(Steward::HealthReport status READ status NOTIFY healthChanged)
+    Q_PROPERTY(Steward::HealthReport liveness READ liveness NOTIFY healthChanged)
+    Q_PROPERTY(Steward::HealthReport readiness READ readiness NOTIFY healthChanged)
 
 public:
     /// The controller's life, which only moves forward.
@@ -105,6 +115,14 @@ public:
     HealthReport liveness() const;
     /// Whether the application can take work. False outside Running, and until all have answered.
     HealthReport readiness() const;
+    /// Whether readiness() is healthy.
+    bool isReady() const;
+    /// Whether liveness() is healthy.
+    bool isLive() const;
+    /// The worst entry of status().
+    Health health() const;
+    /// The entries of status() that are checks.
+    QList<HealthEntry> checks() const;
     /// Polls everything now. The future finishes, with no need of an event loop, once those polls
     /// have answered or timed out. With nothing to poll, it finishes promptly.
     QFuture<void> refreshHealth();

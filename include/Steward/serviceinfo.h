@@ -7,6 +7,23 @@
 
 namespace Steward {
 
+/// A state or health that a service came to.
+struct STEWARD_CORE_EXPORT HistoryEntry
+{
+    Q_GADGET
+    Q_PROPERTY(Steward::ServiceState state MEMBER state)
+    Q_PROPERTY(Steward::Health health MEMBER health)
+    Q_PROPERTY(QDateTime time MEMBER time)
+
+public:
+    ServiceState state = ServiceState::Pending; ///< Its state from then on.
+    Health health = Health::Ok; ///< Its status from then on.
+    QDateTime time{}; ///< When, in wall-clock UTC.
+
+    /// Compares every field.
+    bool operator==(const HistoryEntry &) const = default;
+};
+
 /// One service at one moment. Times are wall-clock UTC, for display; no deadline depends on them.
 struct STEWARD_CORE_EXPORT ServiceInfo
 {
@@ -23,8 +40,11 @@ struct STEWARD_CORE_EXPORT ServiceInfo
     Q_PROPERTY(Steward::Error error MEMBER error)
     Q_PROPERTY(Steward::Error stopError MEMBER stopError)
     Q_PROPERTY(bool canRestart MEMBER canRestart)
+    Q_PROPERTY(QList<Steward::HistoryEntry> history MEMBER history)
 
 public:
+    static constexpr int HistoryLength = 20; ///< The most entries that `history` holds.
+
     QString name{}; ///< As given in Service.
     ServiceState state = ServiceState::Pending; ///< Where it is in its life.
     Health health = Health::Ok; ///< Its status, whatever its Importance.
@@ -39,11 +59,15 @@ public:
     bool canRestart = false; ///< Whether `restartService()` would accept it.
     quint64 serial = 0; ///< Rises in the order of adding, and is not used again with the name.
     quint64 revision = 0; ///< Rises with each change, so the newer of two copies can be told.
+    /// Its latest changes of state or health, oldest first, without Starting and Stopping.
+    QList<HistoryEntry> history{};
 
     /// Compares every field.
     bool operator==(const ServiceInfo &) const = default;
 };
 
+/// Prints the state, health and time.
+STEWARD_CORE_EXPORT QDebug operator<<(QDebug debug, const HistoryEntry &entry);
 /// Prints the name, state, health, restarts and errors.
 STEWARD_CORE_EXPORT QDebug operator<<(QDebug debug, const ServiceInfo &info);
 

@@ -18,6 +18,9 @@ class STEWARD_CORE_EXPORT ServiceModel : public QAbstractListModel
 {
     Q_OBJECT
     Q_PROPERTY(QObject *source READ source WRITE setSource NOTIFY sourceChanged)
+    Q_PROPERTY(int count READ count NOTIFY countsChanged)
+    Q_PROPERTY(int degradedCount READ degradedCount NOTIFY countsChanged)
+    Q_PROPERTY(int unhealthyCount READ unhealthyCount NOTIFY countsChanged)
 
 public:
     /// The roles. In QML each has its name here, less "Role", with a small first letter.
@@ -34,6 +37,9 @@ public:
         LastStoppedRole, ///< QDateTime.
         NextRestartRole, ///< QDateTime.
         CanRestartRole, ///< bool.
+        ErrorChainRole, ///< QStringList: the latest failure, and then each of its causes.
+        StopErrorTextRole, ///< The message of the latest error that a run gave while ending.
+        HistoryRole, ///< A QVariantList of HistoryEntry, oldest first.
     };
     Q_ENUM(Role)
 
@@ -46,6 +52,13 @@ public:
     /// Follows \a controllerOrSupervisor, before or after its start. Null empties the model.
     /// Any other object is refused with a warning, and the source stays as it was.
     void setSource(QObject *controllerOrSupervisor);
+
+    /// The number of rows.
+    int count() const;
+    /// The number of rows whose health is Degraded.
+    int degradedCount() const;
+    /// The number of rows whose health is Unhealthy.
+    int unhealthyCount() const;
 
     /// Restarts the named service. Returns an empty string, or why it was refused.
     Q_INVOKABLE QString restart(const QString &name);
@@ -60,6 +73,8 @@ public:
 Q_SIGNALS:
     /// The source was set or destroyed.
     void sourceChanged(QPrivateSignal);
+    /// count(), degradedCount() or unhealthyCount() changed.
+    void countsChanged(QPrivateSignal);
 
 private:
     friend class ServiceModelPrivate;

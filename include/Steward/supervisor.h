@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Steward/clock.h>
 #include <Steward/outcome.h>
 #include <Steward/service.h>
 #include <Steward/serviceevent.h>
@@ -12,10 +13,11 @@ namespace Steward {
 
 class SupervisorPrivate;
 
-/// The limits of a Supervisor. Fixed at construction, and checked by Supervisor::start().
+/// The settings of a Supervisor. Fixed at construction, and checked by Supervisor::start().
 struct SupervisorOptions
 {
     int maxChildren = 100'000; ///< Children that are still ending count too.
+    std::shared_ptr<Clock> clock{}; ///< For tests. Null means the system's, in a controller too.
 };
 
 /// Runs a set of services that changes, such as accounts, devices or connections.

@@ -27,7 +27,7 @@ HealthReport report(const Engine &engine, ProbeKind kind)
 ControllerPrivate::ControllerPrivate(Controller *q, const ControllerOptions &options)
     : q(q),
       options(options),
-      engine(std::make_shared<Engine>(specOf(options)))
+      engine(std::make_shared<Engine>(specOf(options), options.clock))
 {
     engine->notices().open(q, [q](const Notice &notice) { announce(q, notice); });
 }
@@ -165,6 +165,26 @@ HealthReport Controller::liveness() const
 HealthReport Controller::readiness() const
 {
     return report(*d->engine, ProbeKind::Readiness);
+}
+
+bool Controller::isReady() const
+{
+    return readiness().healthy;
+}
+
+bool Controller::isLive() const
+{
+    return liveness().healthy;
+}
+
+Health Controller::health() const
+{
+    return d->engine->read(&Machine::worstStatus);
+}
+
+QList<HealthEntry> Controller::checks() const
+{
+    return d->engine->read(&Machine::checks);
 }
 
 QFuture<void> Controller::refreshHealth()

@@ -18,7 +18,8 @@ class SupervisorPrivate
 public:
     SupervisorPrivate(Supervisor *q, const SupervisorOptions &options)
         : engine(std::make_shared<Engine>(
-            GroupSpec{.kind = GroupSpec::Kind::Supervisor, .maxChildren = options.maxChildren}))
+            GroupSpec{.kind = GroupSpec::Kind::Supervisor, .maxChildren = options.maxChildren},
+            options.clock))
     {
         engine->notices().open(q, [q](const Notice &notice) { announce(q, notice); });
     }

@@ -58,6 +58,11 @@ HealthReport HealthBoard::report(ProbeKind kind) const
     return {sheet.unhealthy == 0, sheet.entries};
 }
 
+QList<HealthEntry> HealthBoard::checks() const
+{
+    return m_sheets[std::size_t(ProbeKind::Status)].entries.sliced(m_serviceCount);
+}
+
 Health HealthBoard::worstStatus() const
 {
     const Sheet &sheet = m_sheets[std::size_t(ProbeKind::Status)];

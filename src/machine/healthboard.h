@@ -31,6 +31,7 @@ public:
     bool setCheck(CheckId id, const HealthViews &views);
 
     HealthReport report(ProbeKind kind) const;
+    QList<HealthEntry> checks() const;
     Health worstStatus() const;
 
 private:

@@ -70,6 +70,7 @@ public:
     const ServiceMachine &service(ServiceId id) const { return m_services.at(id).service; }
     QList<ServiceInfo> services() const;
     HealthReport report(ProbeKind kind) const;
+    QList<HealthEntry> checks() const { return m_board.checks(); }
     Health worstStatus() const { return m_board.worstStatus(); }
     qsizetype unwellCount() const { return m_unwellCount; }
     bool isAwaitingCheck() const;

@@ -384,7 +384,7 @@ void ServiceMachine::setState(ServiceState state)
         state == ServiceState::Backoff
             ? m_group.now.wall.addMSecs(std::min(m_retryIn, LongestShownWait).count())
             : QDateTime();
-    m_changed = m_urgent = true;
+    m_moved = m_changed = m_urgent = true;
     publish();
 }
 

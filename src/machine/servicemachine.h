@@ -27,7 +27,7 @@ public:
     };
 
     // What a manual clock has to wait for.
-    enum class Activity { Idle, InRun, InCallback };
+    enum class Activity { Idle, Starting, InRun, Probing, Ending, Stuck };
 
     ServiceMachine(Group &group, ServiceId id, ServiceSpec spec);
 
@@ -111,6 +111,7 @@ private:
     void probed(const Error &breach);
     void endThreadIfDone();
     void setState(ServiceState state);
+    void extendHistory();
     HealthViews foldHealth() const;
     Duration stopTimeout() const { return m_spec.stopTimeout.value_or(DefaultStopTimeout); }
 
@@ -138,6 +139,7 @@ private:
     bool m_everStarted = false;
     bool m_failing = false; // from a failure until the next clean start
     bool m_madeUnableToStart = false;
+    bool m_moved = false; // it has entered a state since its history was last extended
     bool m_changed = false; // m_info differs from what was last told
     bool m_urgent = false; // and that is worth telling even while the run winds down
 };

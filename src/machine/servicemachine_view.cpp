@@ -26,11 +26,31 @@ void ServiceMachine::publish()
     // While a run winds down, details wait for the transition that is about to come.
     const bool windingDown = m_run && m_run->cancelled && !m_run->writtenOff;
     if (m_changed && (m_urgent || !windingDown)) {
+        extendHistory();
         m_info.revision = ++m_group.revision;
         m_group.tell(Tell::Changed{m_info});
         m_changed = false;
     }
     m_urgent = false;
+}
+
+void ServiceMachine::extendHistory()
+{
+    const bool moved = std::exchange(m_moved, false);
+    const ServiceState state = m_info.state;
+    QList<HistoryEntry> &history = m_info.history;
+    if (state == ServiceState::Pending || state == ServiceState::Starting
+        || state == ServiceState::Stopping
+        || (!moved && !history.isEmpty() && history.constLast().health == m_info.health)) {
+        return;
+    }
+    // Built anew at its exact size, as the copies that were told still share the old one.
+    const qsizetype kept = std::min<qsizetype>(history.size(), ServiceInfo::HistoryLength - 1);
+    QList<HistoryEntry> longer;
+    longer.reserve(kept + 1);
+    std::copy(history.cend() - kept, history.cend(), std::back_inserter(longer));
+    longer.append({state, m_info.health, m_group.now.wall});
+    history = std::move(longer);
 }
 
 HealthViews ServiceMachine::foldHealth() const
@@ -81,12 +101,18 @@ QString ServiceMachine::restartRefusal() const
 ServiceMachine::Activity ServiceMachine::activity() const
 {
     if (!m_run)
-        return m_thread == Thread::Ending ? Activity::InCallback : Activity::Idle;
+        return m_thread == Thread::Ending ? Activity::Ending : Activity::Idle;
     if (m_run->writtenOff)
-        return Activity::Idle;
-    if (m_run->cancelled || m_run->stage == Run::Stage::Starting || m_run->probes.anyAwaited())
-        return Activity::InCallback;
-    return m_run->inRun ? Activity::InRun : Activity::Idle;
+        return Activity::Stuck;
+    if (m_run->cancelled)
+        return Activity::Ending;
+    if (m_run->stage == Run::Stage::Starting)
+        return Activity::Starting;
+    if (m_run->probes.anyAwaited())
+        return Activity::Probing;
+    if (m_run->inRun)
+        return Activity::InRun;
+    return m_run->probes.anyInFlight() ? Activity::Stuck : Activity::Idle;
 }
 
 Deadlines ServiceMachine::deadlines() const

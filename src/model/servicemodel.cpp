@@ -45,6 +45,16 @@ QVariant field(const ServiceInfo &info)
     return QVariant::fromValue(info.*Field);
 }
 
+// A QVariantList, which QML reads whether or not the application imports Steward.
+QVariant history(const ServiceInfo &info)
+{
+    QVariantList entries;
+    entries.reserve(info.history.size());
+    for (const HistoryEntry &entry : info.history)
+        entries.append(QVariant::fromValue(entry));
+    return entries;
+}
+
 struct RoleDescription
 {
     ServiceModel::Role role;
@@ -68,6 +78,11 @@ constexpr auto Roles = std::to_array<RoleDescription>({
     {ServiceModel::LastStoppedRole, "lastStopped", field<&ServiceInfo::lastStopped>},
     {ServiceModel::NextRestartRole, "nextRestart", field<&ServiceInfo::nextRestart>},
     {ServiceModel::CanRestartRole, "canRestart", field<&ServiceInfo::canRestart>},
+    {ServiceModel::ErrorChainRole, "errorChain",
+     [](const ServiceInfo &info) { return QVariant(info.error.chain()); }},
+    {ServiceModel::StopErrorTextRole, "stopErrorText",
+     [](const ServiceInfo &info) { return QVariant(info.stopError.message()); }},
+    {ServiceModel::HistoryRole, "history", history},
 });
 
 } // namespace
@@ -85,6 +100,9 @@ public:
     void remove(quint64 serial);
     void forbidRestarts();
     void loseSource();
+    void clear();
+    int &countOf(Health health) { return counts[std::size_t(health)]; }
+    void announceCounts();
     int placeOf(quint64 serial) const;
     std::optional<int> rowOf(quint64 serial) const;
 
@@ -93,6 +111,8 @@ public:
     std::unique_ptr<QObject> connections; // deleting it also drops the signals that are queued
     std::deque<std::unique_ptr<ServiceInfo>> rows; // by serial
     quint64 newestInSnapshot = 0;
+    std::array<int, 3> counts{}; // the rows, by Health
+    std::array<int, 3> announcedCounts{};
 };
 
 template <class Source>
@@ -119,6 +139,7 @@ void ServiceModelPrivate::follow(Source *followed)
     const QList<ServiceInfo> snapshot = followed->services();
     for (const ServiceInfo &info : snapshot) {
         rows.push_back(std::make_unique<ServiceInfo>(info));
+        ++countOf(info.health);
         newestInSnapshot = info.serial;
     }
 }
@@ -131,7 +152,9 @@ void ServiceModelPrivate::insert(const ServiceInfo &info)
     const int row = placeOf(info.serial);
     q->beginInsertRows({}, row, row);
     rows.insert(rows.begin() + row, std::make_unique<ServiceInfo>(info));
+    ++countOf(info.health);
     q->endInsertRows();
+    announceCounts();
 }
 
 void ServiceModelPrivate::update(const ServiceInfo &info)
@@ -141,21 +164,28 @@ void ServiceModelPrivate::update(const ServiceInfo &info)
         return;
 
     const ServiceInfo before = std::exchange(*rows[*row], info);
+    --countOf(before.health);
+    ++countOf(info.health);
     QList<int> changed;
     for (const RoleDescription &role : Roles) {
         if (role.value(before) != role.value(info))
             changed.append(role.role);
     }
+    const QPointer alive(q);
     if (!changed.isEmpty())
         Q_EMIT q->dataChanged(q->index(*row), q->index(*row), changed);
+    if (alive)
+        announceCounts();
 }
 
 void ServiceModelPrivate::remove(quint64 serial)
 {
     if (const std::optional<int> row = rowOf(serial)) {
         q->beginRemoveRows({}, *row, *row);
+        --countOf(rows[*row]->health);
         rows.erase(rows.begin() + *row);
         q->endRemoveRows();
+        announceCounts();
     }
 }
 
@@ -174,10 +204,24 @@ void ServiceModelPrivate::loseSource()
     connections.reset();
     if (!rows.empty()) {
         q->beginRemoveRows({}, 0, int(rows.size()) - 1);
-        rows.clear();
+        clear();
         q->endRemoveRows();
     }
+    announceCounts();
     Q_EMIT q->sourceChanged(ServiceModel::QPrivateSignal());
+}
+
+void ServiceModelPrivate::clear()
+{
+    rows.clear();
+    counts = {};
+    newestInSnapshot = 0;
+}
+
+void ServiceModelPrivate::announceCounts()
+{
+    if (std::exchange(announcedCounts, counts) != counts)
+        Q_EMIT q->countsChanged(ServiceModel::QPrivateSignal());
 }
 
 int ServiceModelPrivate::placeOf(quint64 serial) const
@@ -220,15 +264,30 @@ void ServiceModel::setSource(QObject *controllerOrSupervisor)
 
     beginResetModel();
     d->connections.reset();
-    d->rows.clear();
-    d->newestInSnapshot = 0;
+    d->clear();
     d->source = controllerOrSupervisor;
     if (controller)
         d->follow(controller);
     else if (supervisor)
         d->follow(supervisor);
     endResetModel();
+    d->announceCounts();
     Q_EMIT sourceChanged(QPrivateSignal());
+}
+
+int ServiceModel::count() const
+{
+    return rowCount();
+}
+
+int ServiceModel::degradedCount() const
+{
+    return d->countOf(Health::Degraded);
+}
+
+int ServiceModel::unhealthyCount() const
+{
+    return d->countOf(Health::Unhealthy);
 }
 
 QString ServiceModel::restart(const QString &name)

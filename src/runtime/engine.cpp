@@ -35,10 +35,17 @@ ServiceSpec specOf(const Service &service)
             .noRestartReason = service.noRestartReason};
 }
 
+std::unique_ptr<Stepping> steppingFor(Engine &engine, const std::shared_ptr<Clock> &clock)
+{
+    std::shared_ptr<SteppedTime> time = SteppedTime::of(clock);
+    return time ? std::make_unique<Stepping>(engine, std::move(time)) : nullptr;
+}
+
 } // namespace
 
-Engine::Engine(const GroupSpec &spec)
+Engine::Engine(const GroupSpec &spec, const std::shared_ptr<Clock> &clock)
     : m_notices(std::make_shared<Notices>(spec.maxChildren)),
+      m_stepping(steppingFor(*this, clock)),
       m_machine(spec, quint32(realNow().time_since_epoch().count()))
 {
 }
@@ -96,6 +103,8 @@ Error Engine::start(const StartOptions &options)
                                     {.cause = Outcome::Cause::Signal, .signalNumber = number});
                             });
         m_supervision = std::move(supervision);
+        if (m_stepping)
+            m_stepping->time().follow(std::shared_ptr<Stepping>(self, m_stepping.get()));
         m_parent = options.parent;
         if (const auto parent = m_parent.lock())
             m_parentEngine = parent->engine();
@@ -198,16 +207,23 @@ bool Engine::isPartOf(const Engine &other) const
 Now Engine::now() const
 {
     const Instant real = realNow();
-    return {real, real, QDateTime::currentDateTimeUtc()};
+    return {real, m_stepping ? m_stepping->time().now() : real, QDateTime::currentDateTimeUtc()};
 }
 
 Instant Engine::nextDeadline() const
 {
     const Deadlines deadlines = m_machine.deadlines();
     const Instant alarm = m_alarms.empty() ? Never : m_alarms.begin()->first.first;
-    return std::min({deadlines.real, deadlines.schedule, alarm});
+    return std::min({deadlines.real, m_stepping ? Never : deadlines.schedule, alarm});
 }
 
+// When a manual clock has moved.
+void Engine::advance()
+{
+    Transaction(*this)->tick();
+}
+
+// On the supervision thread, at the timeout.
 void Engine::tick()
 {
     {

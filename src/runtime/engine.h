@@ -5,6 +5,7 @@
 #include "runtime/helperpool.h"
 #include "runtime/log.h"
 #include "runtime/notices.h"
+#include "runtime/stepping.h"
 #include "runtime/supervisionthread.h"
 #include "runtime/token.h"
 
@@ -29,7 +30,7 @@ public:
         std::weak_ptr<Run> parent{}; // the run whose children this engine's services are
     };
 
-    explicit Engine(const GroupSpec &spec);
+    Engine(const GroupSpec &spec, const std::shared_ptr<Clock> &clock);
     Q_DISABLE_COPY_MOVE(Engine)
 
     // Requests, from any thread.
@@ -63,6 +64,7 @@ public:
 
 private:
     friend class Run;
+    friend class Stepping;
     friend class Transaction;
     using AlarmKey = std::pair<Instant, quint64>;
     template <class T>
@@ -94,20 +96,23 @@ private:
 
     Now now() const;
     Instant nextDeadline() const;
+    void advance();
     void tick();
     void rearm();
     void cancelAlarm(const AlarmKey &key);
+    void awaitChange(std::unique_lock<std::mutex> &lock, const std::function<bool()> &isOver);
     bool processEventsUntilStopped(Instant deadline);
     void awaitDrainTokens();
     void dispose();
 
     const std::shared_ptr<HelperPool> m_helpers = std::make_shared<HelperPool>();
     const std::shared_ptr<Notices> m_notices;
+    const std::unique_ptr<Stepping> m_stepping; // with a manual clock
     Log m_log;
 
     mutable std::mutex m_mutex; // guards everything below, and parts of each Run
-    std::condition_variable
-        m_changed; // after each transaction while m_watchers > 0, and at Stopped
+    // Notified after each transaction while m_watchers > 0, and at Stopped.
+    std::condition_variable m_changed;
     int m_watchers = 0;
     Machine m_machine;
     std::vector<Effect> m_effectsInHand;

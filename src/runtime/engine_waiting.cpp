@@ -44,6 +44,13 @@ bool Engine::waitForStopped(QDeadlineTimer deadline)
     return true;
 }
 
+void Engine::awaitChange(std::unique_lock<std::mutex> &lock, const std::function<bool()> &isOver)
+{
+    ++m_watchers;
+    m_changed.wait(lock, isOver);
+    --m_watchers;
+}
+
 // A QEventLoop would return at once on a thread that is quitting.
 bool Engine::processEventsUntilStopped(Instant deadline)
 {

@@ -56,6 +56,7 @@ Run::Run(std::shared_ptr<Engine> engine, RunId id, std::shared_ptr<const Service
 void Run::launch(Transaction &transaction, std::shared_ptr<Mailbox> mailbox)
 {
     m_mailbox = std::move(mailbox);
+    m_resumedAt = transaction->now().real;
     transaction.post(m_mailbox, [self = shared_from_this()] { self->callStart(); });
 }
 
@@ -63,6 +64,12 @@ void Run::neverLaunched(Transaction &transaction, const Error &why)
 {
     end(transaction);
     transaction->deliver(m_id, &ServiceMachine::launchFailed, why);
+}
+
+void Run::admit(Transaction &transaction)
+{
+    m_admitted = true;
+    m_resumedAt = transaction->now().real;
 }
 
 void Run::poll(Transaction &transaction, ProbeKind kind)

@@ -31,7 +31,7 @@ public:
     // Orders from the engine, under its lock.
     void launch(Transaction &transaction, std::shared_ptr<Mailbox> mailbox);
     void neverLaunched(Transaction &transaction, const Error &why);
-    void admit() { m_admitted = true; }
+    void admit(Transaction &transaction);
     void poll(Transaction &transaction, ProbeKind kind);
     void drain(Transaction &transaction);
     void cancel(Transaction &transaction, Context::CancelReason reason);
@@ -40,6 +40,10 @@ public:
     void abandon(Transaction &transaction);
     void loseThread(Transaction &transaction);
     const BorrowedThread *borrowedThread() const { return m_borrowed.get(); }
+    // Null until the launch.
+    const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }
+    // When `start` or `run` was last seen to begin, or to come out of a wait.
+    Instant resumedAt() const { return m_resumedAt; }
 
     // For Context, on any thread, in run_context.cpp.
     QObject *scope();
@@ -81,6 +85,8 @@ private:
     void inTurn(Job job);
     bool isOnThread() const { return m_thread == QThread::currentThread(); }
 
+    void block(std::unique_lock<std::mutex> &lock, std::function<bool()> isOver, Instant until);
+
     void callStart();
     void finishStart(const Error &error);
     void callProbe(ProbeKind kind);
@@ -108,6 +114,7 @@ private:
     Token m_stopToken;
     Token m_drainToken;
     std::condition_variable m_sleepers;
+    Instant m_resumedAt{};
     bool m_childrenReported = false;
 
     std::atomic<Context::CancelReason> m_reason = Context::CancelReason::NotCancelled;

@@ -46,8 +46,15 @@ bool Run::sleep(Duration duration)
 {
     {
         std::unique_lock lock(m_engine->m_mutex);
-        m_sleepers.wait_until(lock, after(realNow(), duration),
-                              [this] { return m_reason != CancelReason::NotCancelled; });
+        const auto isCancelled = [this] { return m_reason != CancelReason::NotCancelled; };
+        if (m_engine->m_stepping) {
+            const SteppedTime &time = m_engine->m_stepping->time();
+            const Instant until = after(time.now(), duration);
+            const auto isOver = [&] { return isCancelled() || time.now() >= until; };
+            block(lock, isOver, until);
+        } else {
+            m_sleepers.wait_until(lock, after(realNow(), duration), isCancelled);
+        }
     }
     return cancelReason() == CancelReason::NotCancelled;
 }
@@ -59,16 +66,27 @@ Error Run::waitFor(const QString &name)
     report(&ServiceMachine::setWaiting, true);
     {
         std::unique_lock lock(engine.m_mutex);
-        ++engine.m_watchers;
-        engine.m_changed.wait(lock, [&] {
+        const auto isOver = [&] {
             result = engine.m_machine.dependency(m_id, name);
             return result.has_value();
-        });
-        --engine.m_watchers;
+        };
+        block(lock, isOver, Never);
     }
     report(&ServiceMachine::setWaiting, false);
     cancelReason();
     return result->kind() == Error::Kind::InvalidState ? logRefusal(*result) : *result;
+}
+
+// Waits in such a way that a manual clock knows of it.
+void Run::block(std::unique_lock<std::mutex> &lock, std::function<bool()> isOver, Instant until)
+{
+    if (!m_engine->m_stepping) {
+        m_engine->awaitChange(lock, isOver);
+        return;
+    }
+    const Mailbox *blocked = isOnThread() ? m_mailbox.get() : nullptr;
+    m_engine->m_stepping->block(lock, {blocked, std::move(isOver), until});
+    m_resumedAt = realNow();
 }
 
 void Run::fail(const Error &error)
@@ -104,6 +122,8 @@ bool Run::post(Job function)
         if (!isRunning() || m_service->run)
             return false;
         m_mailbox->push(std::move(job));
+        if (m_engine->m_stepping)
+            m_engine->m_stepping->noteActivity();
     }
     m_mailbox->wake();
     return true;

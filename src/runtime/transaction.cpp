@@ -22,6 +22,8 @@ Transaction::~Transaction()
     Engine &engine = *m_engine;
     applyEffects();
     tidy();
+    if (engine.m_stepping)
+        engine.m_stepping->noteActivity();
     const bool isWatched = engine.m_watchers > 0 || m_reachedStopped;
     m_disposal.reset();
     m_lock.unlock();

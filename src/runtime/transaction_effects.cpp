@@ -42,7 +42,7 @@ void Transaction::apply(const Do::Launch &effect)
 
 void Transaction::apply(const Do::Admit &effect)
 {
-    find(effect.run)->admit();
+    find(effect.run)->admit(*this);
 }
 
 void Transaction::apply(const Do::Drain &effect)

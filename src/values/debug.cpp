@@ -51,6 +51,12 @@ QDebug operator<<(QDebug debug, const HealthReport &report)
                  report.entries);
 }
 
+QDebug operator<<(QDebug debug, const HistoryEntry &entry)
+{
+    return print(std::move(debug), "HistoryEntry", nameOf(entry.state), nameOf(entry.health),
+                 entry.time.toString(Qt::ISODateWithMs));
+}
+
 QDebug operator<<(QDebug debug, const ServiceInfo &info)
 {
     const QByteArray restarts = "restarts " + QByteArray::number(info.restartCount) + " of "

@@ -99,10 +99,40 @@ private Q_SLOTS:
             {"lastStopped", info.lastStopped},
             {"nextRestart", info.nextRestart},
             {"canRestart", true},
+            {"errorChain", QStringList{"not yet"}},
+            {"stopErrorText", ""},
+            {"history", QVariantList{QVariant::fromValue(info.history.first())}},
         };
         const QHash<int, QByteArray> roles = watched.model.roleNames();
         for (auto it = expected.begin(); it != expected.end(); ++it)
             QCOMPARE(watched.at(0, roles.key(it.key().toUtf8(), -1)), it.value());
+    }
+
+    void itCountsItsRowsByHealth()
+    {
+        Warnings::expectAbout("broken");
+        const Shared<CheckResult> answer({Health::Degraded, "slow"});
+        auto supervisor = std::make_unique<Supervisor>();
+        VERIFY_OK(supervisor->attach(idle("db")));
+        ServiceModel model;
+        QString counts;
+        connect(&model, &ServiceModel::countsChanged, this, [&] {
+            counts = QString("%1 %2 %3")
+                         .arg(model.count())
+                         .arg(model.degradedCount())
+                         .arg(model.unhealthyCount());
+        });
+        model.setSource(supervisor.get());
+        QCOMPARE(counts, "1 0 0");
+
+        VERIFY_OK(supervisor->start());
+        VERIFY_OK(supervisor->attach({.name = "pump", .status = answers(answer)}));
+        VERIFY_OK(supervisor->attach({.name = "fan", .start = returns(Error("broken"))}));
+        WAIT_COMPARE(counts, "3 1 1");
+        VERIFY_OK(resultOf(supervisor->detach("fan")));
+        WAIT_COMPARE(counts, "2 1 0");
+        supervisor.reset();
+        QCOMPARE(counts, "0 0 0");
     }
 
     void onlyChangedRolesAreSignalled()

@@ -1,0 +1,3 @@
+add_library(StewardTest manualclock.cpp)
+steward_configure_library(Test)
+target_link_libraries(StewardTest PUBLIC Steward::Core Qt6::Test)
