@@ -17,7 +17,16 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 include(GNUInstallDirs)
 include(cmake/StewardBuild.cmake)
 
+set(STEWARD_INSTALL_QMLDIR ${CMAKE_INSTALL_LIBDIR}/qt6/qml
+    CACHE STRING "Where Steward's QML module is installed, relative to the prefix")
+
 add_subdirectory(src)
+
+find_package(Qt6 QUIET COMPONENTS Core OPTIONAL_COMPONENTS Qml Quick QuickControls2)
+if(Qt6Qml_FOUND AND Qt6Quick_FOUND AND Qt6QuickControls2_FOUND
+        AND EXISTS ${PROJECT_SOURCE_DIR}/qml/CMakeLists.txt)
+    add_subdirectory(qml)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND STEWARD_BUILD_EXAMPLES)
     add_subdirectory(examples)
