@@ -18,3 +18,4 @@ endfunction()
 
 steward_add_example(accounts Network Quick)
 steward_add_example(kiosk Network Quick SerialPort Sql)
+steward_add_example(testing Test)

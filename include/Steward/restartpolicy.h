@@ -20,4 +20,7 @@ struct RestartPolicy
     bool operator==(const RestartPolicy &) const = default;
 };
 
+/// Prints every field.
+STEWARD_CORE_EXPORT QDebug operator<<(QDebug debug, const RestartPolicy &policy);
+
 } // namespace Steward

@@ -12,6 +12,9 @@ struct Result
 {
     Error error{}; ///< Success if the call ran to its end.
     std::optional<T> value{}; ///< What the function returned; empty if there is an error.
+
+    /// Compares both fields, if `T` can be compared.
+    bool operator==(const Result &) const = default;
 };
 
 /// What a Handle::call() of a function with no value came to.
@@ -19,6 +22,9 @@ template <>
 struct Result<void>
 {
     Error error{}; ///< Success if the call ran to its end.
+
+    /// Compares the errors.
+    bool operator==(const Result &) const = default;
 };
 
 } // namespace Steward

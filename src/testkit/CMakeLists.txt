@@ -1,3 +1,3 @@
-add_library(StewardTest manualclock.cpp)
+add_library(StewardTest manualclock.cpp scriptedservice.cpp transitionrecorder.cpp)
 steward_configure_library(Test)
 target_link_libraries(StewardTest PUBLIC Steward::Core Qt6::Test)

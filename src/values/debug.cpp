@@ -1,6 +1,7 @@
 #include <Steward/checkresult.h>
 #include <Steward/healthreport.h>
 #include <Steward/outcome.h>
+#include <Steward/restartpolicy.h>
 #include <Steward/serviceevent.h>
 #include <Steward/serviceinfo.h>
 
@@ -78,6 +79,16 @@ QDebug operator<<(QDebug debug, const UnfinishedService &unfinished)
 {
     return print(std::move(debug), "Unfinished", unfinished.service,
                  unfinished.abandoned ? "abandoned" : "ended", unfinished.error);
+}
+
+QDebug operator<<(QDebug debug, const RestartPolicy &policy)
+{
+    const QDebugStateSaver saver(debug);
+    return debug.nospace() << "RestartPolicy(" << policy.maxRestarts << " restarts, backoff "
+                           << policy.initialBackoff.count() << " to " << policy.maxBackoff.count()
+                           << " ms, reset after " << policy.resetInterval.count() << " ms, jitter "
+                           << policy.jitter << ", threshold " << policy.healthFailureThreshold
+                           << ')';
 }
 
 QDebug operator<<(QDebug debug, const Outcome &outcome)

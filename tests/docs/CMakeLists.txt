@@ -12,7 +12,7 @@ endfunction()
 function(configure_snippets target)
     steward_configure_target(${target})
     set_target_properties(${target} PROPERTIES AUTOMOC OFF)
-    target_link_libraries(${target} PRIVATE Steward::Core)
+    target_link_libraries(${target} PRIVATE Steward::Test)
 endfunction()
 
 add_library(docs_snippets OBJECT)

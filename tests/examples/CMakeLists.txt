@@ -19,3 +19,7 @@ if(TARGET accounts)
     set_property(TEST accounts APPEND PROPERTY ENVIRONMENT
         QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
 endif()
+
+if(TARGET tst_thermometer)
+    add_test(NAME thermometer COMMAND tst_thermometer)
+endif()

@@ -289,20 +289,23 @@ private Q_SLOTS:
     {
         const Shared<CheckResult> answer(Health::Unhealthy);
         const Counter calls;
-        Controller controller;
+        const auto clock = std::make_shared<Test::ManualClock>();
+        Controller controller({.clock = clock});
         VERIFY_OK(launch(controller, {{.name = "db",
                                        .status = answers(answer, calls),
                                        .restartPolicy = {.healthFailureThreshold = 2},
                                        .probeInterval = Never}}));
-        WAIT_UNTIL(calls.value() >= 5);
+        clock->advance(1s);
+        QCOMPARE_GE(calls.value(), 11);
         QCOMPARE(stateOf(controller, "db"), ServiceState::Running);
         answer.set({});
-        WAIT_UNTIL(controller.readiness().healthy);
+        clock->advance(100ms);
+        QVERIFY(controller.readiness().healthy);
 
         answer.set(Health::Unhealthy);
         QVERIFY(refresh(controller));
         const int polled = calls.value();
-        linger(200ms);
+        clock->advance(Never / 2);
         QCOMPARE(calls.value(), polled);
     }
 
@@ -341,16 +344,18 @@ private Q_SLOTS:
     {
         Warnings::expectAbout("pump");
         const Gate probe;
-        Controller controller;
-        const Stopwatch stopwatch;
+        const auto clock = std::make_shared<Test::ManualClock>();
+        Controller controller({.clock = clock});
         VERIFY_OK(launch(controller, {{.name = "pump",
                                        .status = blocksAt<CheckResult>(probe),
                                        .restartPolicy = {.healthFailureThreshold = 4},
-                                       .probeInterval = 50ms,
-                                       .probeTimeout = 20ms}}));
-        WAIT_COMPARE(infoOf(controller, "pump").error.kind(), Error::Kind::Unhealthy);
+                                       .probeTimeout = 20ms,
+                                       .stopTimeout = 20ms}}));
+        clock->advance(30s - 1ms);
+        QCOMPARE(stateOf(controller, "pump"), ServiceState::Running);
+        clock->advance(1ms);
         probe.open();
-        QVERIFY(stopwatch.elapsed() >= 3 * 50ms);
+        QCOMPARE(infoOf(controller, "pump").error.kind(), Error::Kind::Unhealthy);
     }
 
     void aStaleResultIsUnhealthy()

@@ -1,7 +1,5 @@
 #include "testing.h"
 
-#include <Steward/Test>
-
 #include <QMetaProperty>
 
 using namespace Testing;

@@ -159,9 +159,9 @@ private Q_SLOTS:
         QTest::addColumn<Duration>("resetInterval");
         QTest::addColumn<Health>("status");
         QTest::addColumn<int>("restarts");
-        QTest::newRow("long enough") << 500ms << Health::Degraded << 1;
-        QTest::newRow("too short") << Never << Health::Ok << 2;
-        QTest::newRow("unhealthy") << 500ms << Health::Unhealthy << 2;
+        QTest::newRow("long enough") << 59'999ms << Health::Degraded << 1;
+        QTest::newRow("too short") << 60'001ms << Health::Ok << 2;
+        QTest::newRow("unhealthy") << 30'000ms << Health::Unhealthy << 2;
     }
 
     void aGoodSpellResetsCountAndWait()
@@ -172,21 +172,21 @@ private Q_SLOTS:
         Warnings::expectAbout("pump");
         const auto run = [runs = Counter()](const Context &context) {
             if (runs.next() > 1)
-                context.sleep(runs.value() == 2 ? 600ms : Never);
+                context.sleep(runs.value() == 2 ? 1min : Never);
             return context.isCancelled() ? Error() : Error("broken");
         };
-        Controller controller;
+        const auto clock = std::make_shared<Test::ManualClock>(Patience);
+        Controller controller({.clock = clock});
         const Recorder recorder(controller);
-        VERIFY_OK(launch(controller, {{.name = "pump",
-                                       .run = run,
-                                       .status = returns(status),
-                                       .restartPolicy = {.maxRestarts = 5,
-                                                         .initialBackoff = 10ms,
-                                                         .resetInterval = resetInterval},
-                                       .probeInterval = 10ms}}));
-        WAIT_COMPARE(recorder.events.size(), 2);
+        VERIFY_OK(launch(controller,
+                         {{.name = "pump",
+                           .run = run,
+                           .status = returns(status),
+                           .restartPolicy = {.maxRestarts = 5, .resetInterval = resetInterval}}}));
+        clock->advance(61s);
+        QCOMPARE(recorder.events.size(), 2);
         QCOMPARE(recorder.events.last().restarts, restarts);
-        QCOMPARE(recorder.events.last().retryIn.count(), 10 * restarts);
+        QCOMPARE(recorder.events.last().retryIn.count(), 1'000 * restarts);
         QCOMPARE(infoOf(controller, "pump").totalRestarts, 2);
     }
 

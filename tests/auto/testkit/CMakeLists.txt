@@ -1,1 +1,2 @@
 steward_add_test(manualclock)
+steward_add_test(testkit)

@@ -1,8 +1,6 @@
 #include "futures.h"
 #include "testing.h"
 
-#include <Steward/Test>
-
 using namespace Testing;
 using Test::ManualClock;
 
