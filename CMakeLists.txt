@@ -1,4 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
+
+# Otherwise project() would give Steward's version to a parent project that has none.
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)
+        set(CMAKE_PROJECT_VERSION${part} "${CMAKE_PROJECT_VERSION${part}}")
+    endforeach()
+endif()
+
 project(Steward VERSION 0.1.0 LANGUAGES CXX
     DESCRIPTION "Supervision for the background services of a Qt 6 application")
 
@@ -10,30 +18,43 @@ if(PROJECT_IS_TOP_LEVEL)
     if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
         set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The type of build" FORCE)
     endif()
+
+    # Debian's layout under every prefix, so that any build makes a .deb whose module Qt finds.
+    if(EXISTS /etc/debian_version AND CMAKE_LIBRARY_ARCHITECTURE
+            AND NOT DEFINED CMAKE_INSTALL_LIBDIR)
+        set(CMAKE_INSTALL_LIBDIR lib/${CMAKE_LIBRARY_ARCHITECTURE}
+            CACHE PATH "Where libraries are installed, relative to the prefix")
+    endif()
 endif()
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 
 include(GNUInstallDirs)
-include(cmake/StewardBuild.cmake)
-
 set(STEWARD_INSTALL_QMLDIR ${CMAKE_INSTALL_LIBDIR}/qt6/qml
     CACHE STRING "Where Steward's QML module is installed, relative to the prefix")
+set(steward_install_cmakedir ${CMAKE_INSTALL_LIBDIR}/cmake/Steward)
+
+include(cmake/StewardBuild.cmake)
+include(cmake/StewardComponents.cmake)
 
 add_subdirectory(src)
-
-find_package(Qt6 QUIET COMPONENTS Core OPTIONAL_COMPONENTS Qml Quick QuickControls2)
-if(Qt6Qml_FOUND AND Qt6Quick_FOUND AND Qt6QuickControls2_FOUND
-        AND EXISTS ${PROJECT_SOURCE_DIR}/qml/CMakeLists.txt)
-    add_subdirectory(qml)
-endif()
-
-if(PROJECT_IS_TOP_LEVEL AND STEWARD_BUILD_EXAMPLES)
-    add_subdirectory(examples)
-endif()
-if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
-    enable_testing()
-    add_subdirectory(tests)
+steward_add_component(Test src/testkit QT Test)
+if(EXISTS ${PROJECT_SOURCE_DIR}/qml/CMakeLists.txt)
+steward_add_component(Qml qml QT Qml Quick QuickControls2
+    DEBIAN qt6-declarative-dev qml6-module-qtqml-workerscript qml6-module-qtquick
+        qml6-module-qtquick-controls qml6-module-qtquick-layouts qml6-module-qtquick-templates
+        qml6-module-qtquick-window)
 endif()
 
 include(cmake/StewardPackage.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/StewardDebian.cmake)
+    if(STEWARD_BUILD_EXAMPLES)
+        add_subdirectory(examples)
+    endif()
+    if(BUILD_TESTING)
+        enable_testing()
+        add_subdirectory(tests)
+    endif()
+endif()

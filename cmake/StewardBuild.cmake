@@ -42,7 +42,11 @@ function(steward_configure_library component)
         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
         INSTALL_RPATH $ORIGIN
         INSTALL_RPATH_USE_LINK_PATH ON)
+    if(BUILD_SHARED_LIBS AND LINUX)
+        set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+        target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+        set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
+    endif()
     install(TARGETS ${target} EXPORT ${target}Targets)
-    install(EXPORT ${target}Targets NAMESPACE Steward::
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Steward)
+    install(EXPORT ${target}Targets NAMESPACE Steward:: DESTINATION ${steward_install_cmakedir})
 endfunction()

@@ -4,6 +4,23 @@ include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/Steward TYPE INCLUDE)
 
-write_basic_package_version_file(StewardConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/StewardConfig.cmake ${PROJECT_BINARY_DIR}/StewardConfigVersion.cmake
-    DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Steward)
+# In a directory of their own, where find_package does not take the build tree for a package.
+set(generated ${PROJECT_BINARY_DIR}/package)
+configure_package_config_file(cmake/StewardConfig.cmake.in ${generated}/StewardConfig.cmake
+    INSTALL_DESTINATION ${steward_install_cmakedir}
+    PATH_VARS STEWARD_INSTALL_QMLDIR
+    NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+write_basic_package_version_file(${generated}/StewardConfigVersion.cmake
+    COMPATIBILITY SameMinorVersion)
+install(FILES
+        ${generated}/StewardConfig.cmake
+        ${generated}/StewardConfigVersion.cmake
+        cmake/StewardDependencies.cmake
+    DESTINATION ${steward_install_cmakedir})
+
+# A parent project gets the variable that find_package would give it.
+if(TARGET StewardQml)
+    set(Steward_QML_IMPORT_PATH ${PROJECT_BINARY_DIR}/qml CACHE INTERNAL "")
+else()
+    unset(Steward_QML_IMPORT_PATH CACHE)
+endif()

@@ -70,8 +70,3 @@ if(NOT BUILD_SHARED_LIBS)
     target_compile_definitions(StewardCore PUBLIC STEWARD_STATIC)
     target_compile_definitions(steward_machine PRIVATE STEWARD_STATIC)
 endif()
-
-find_package(Qt6 QUIET COMPONENTS Core OPTIONAL_COMPONENTS Test)
-if(Qt6Test_FOUND)
-    add_subdirectory(testkit)
-endif()

@@ -1,0 +1,47 @@
+# The optional components: whether each is made, and what the packages must know about it.
+
+include(${CMAKE_CURRENT_LIST_DIR}/StewardDependencies.cmake)
+
+set(steward_components Core)
+set(steward_debian_depends qt6-base-dev)
+set(steward_package_facts "")
+
+# steward_add_component(<name> <directory> [QT <module>...] [PKG_CONFIG <module>...]
+#                       [DEBIAN <package>...])
+#
+# Adds the directory, which makes Steward<name>, if the dependencies are there, and says so.
+#   QT          the Qt modules that the directory links, besides Core
+#   PKG_CONFIG  other libraries, which are linked here, privately
+#   DEBIAN      what the .deb needs for it, besides the shared libraries that it links
+macro(steward_add_component name directory)
+    cmake_parse_arguments(component "" "" "QT;PKG_CONFIG;DEBIAN" ${ARGN})
+    string(TOUPPER STEWARD_BUILD_${name} component_option)
+    option(${component_option} "Build Steward::${name} if its dependencies are found" ON)
+
+    if(NOT ${component_option})
+        message(STATUS "Skipping Steward::${name}, because ${component_option} is off")
+    else()
+        _steward_find_dependencies("${component_QT}" "${component_PKG_CONFIG}")
+        if(_steward_missing)
+            message(STATUS "Skipping Steward::${name}, which needs ${_steward_missing}")
+        else()
+            message(STATUS "Building Steward::${name}")
+            add_subdirectory(${directory})
+            foreach(module IN LISTS component_PKG_CONFIG)
+                target_link_libraries(Steward${name} PRIVATE PkgConfig::steward_${module})
+            endforeach()
+            steward_record_component(${name})
+        endif()
+    endif()
+endmacro()
+
+macro(steward_record_component name)
+    list(APPEND steward_components ${name})
+    list(APPEND steward_debian_depends ${component_DEBIAN})
+    string(APPEND steward_package_facts "set(_steward_${name}_qt ${component_QT})\n")
+    # Only a static library leaves its private dependencies for the program to link.
+    if(component_PKG_CONFIG AND NOT BUILD_SHARED_LIBS)
+        string(APPEND steward_package_facts
+            "set(_steward_${name}_pkg_config ${component_PKG_CONFIG})\n")
+    endif()
+endmacro()

@@ -1,0 +1,30 @@
+# `cpack` makes one .deb, which holds the libraries, the headers and the QML module.
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_VENDOR Steward)
+set(CPACK_PACKAGE_DESCRIPTION "\
+Steward gives each service a thread, restarts it with backoff when it fails,
+polls its health, and stops everything in order within one deadline.")
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+set(CPACK_DEBIAN_PACKAGE_NAME libsteward-dev)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_MAINTAINER Steward)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ${BUILD_SHARED_LIBS})
+
+# Debian's Qt packages are of no use to a library that was built against another Qt.
+if(Qt6_DIR MATCHES "^(/usr)?/lib/")
+    list(REMOVE_DUPLICATES steward_debian_depends)
+    list(JOIN steward_debian_depends ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+endif()
+
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "^${PROJECT_SOURCE_DIR}/build[^/]*/")
+
+include(CPack)

@@ -1,0 +1,27 @@
+# Used both by Steward's build and by its installed package.
+
+# _steward_find_dependencies(<Qt modules> <pkg-config modules>)
+# Looks for the two lists, and describes what is not there in _steward_missing. It is a macro because
+# Qt's own commands read variables that Qt's packages set.
+macro(_steward_find_dependencies qt_modules pkg_config_modules)
+    set(_steward_missing "")
+
+    find_package(Qt6 6.4 QUIET OPTIONAL_COMPONENTS Core ${qt_modules})
+    foreach(_steward_module Core ${qt_modules})
+        if(NOT Qt6${_steward_module}_FOUND)
+            list(APPEND _steward_missing "Qt ${_steward_module}")
+        endif()
+    endforeach()
+
+    foreach(_steward_module ${pkg_config_modules})
+        find_package(PkgConfig QUIET)
+        if(PKG_CONFIG_FOUND)
+            pkg_check_modules(steward_${_steward_module} QUIET IMPORTED_TARGET ${_steward_module})
+        endif()
+        if(NOT TARGET PkgConfig::steward_${_steward_module})
+            list(APPEND _steward_missing "${_steward_module} (through pkg-config)")
+        endif()
+    endforeach()
+
+    list(JOIN _steward_missing ", " _steward_missing)
+endmacro()
