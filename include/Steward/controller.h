@@ -38,13 +38,21 @@ struct ControllerOptions
 class STEWARD_CORE_EXPORT Controller : public QObject
 {
     Q_OBJECT
+    /// Where the controller is in its life.
     Q_PROPERTY(State state READ state NOTIFY stateChanged)
+    /// Whether the application can take work.
     Q_PROPERTY(bool ready READ isReady NOTIFY healthChanged)
+    /// Whether the process is worth keeping.
     Q_PROPERTY(bool live READ isLive NOTIFY healthChanged)
+    /// The worst entry of `status`.
     Q_PROPERTY(Steward::Health health READ health NOTIFY healthChanged)
+    /// The entries of `status` that are checks.
     Q_PROPERTY(QList<Steward::HealthEntry> checks READ checks NOTIFY healthChanged)
+    /// The latest status of every service and check.
     Q_PROPERTY(Steward::HealthReport status READ status NOTIFY healthChanged)
+    /// The report behind `live`.
     Q_PROPERTY(Steward::HealthReport liveness READ liveness NOTIFY healthChanged)
+    /// The report behind `ready`.
     Q_PROPERTY(Steward::HealthReport readiness READ readiness NOTIFY healthChanged)
 
 public:

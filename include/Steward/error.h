@@ -20,9 +20,13 @@ class STEWARD_CORE_EXPORT Error;
 class [[nodiscard]] Error
 {
     Q_GADGET
+    /// False for success.
     Q_PROPERTY(bool isError READ isError CONSTANT)
+    /// What sort of error it is.
     Q_PROPERTY(Kind kind READ kind CONSTANT)
+    /// The text for a person to read.
     Q_PROPERTY(QString message READ message CONSTANT)
+    /// The messages of the error and its causes.
     Q_PROPERTY(QStringList chain READ chain CONSTANT)
 
 public:

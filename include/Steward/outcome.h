@@ -31,6 +31,7 @@ struct STEWARD_CORE_EXPORT Outcome
     Q_PROPERTY(int signalNumber MEMBER signalNumber)
     Q_PROPERTY(QList<Steward::UnfinishedService> unfinished MEMBER unfinished)
     Q_PROPERTY(bool interrupted MEMBER interrupted)
+    /// Whether nothing was left unfinished.
     Q_PROPERTY(bool isComplete READ isComplete CONSTANT)
 
 public:

@@ -12,6 +12,7 @@ struct STEWARD_CORE_EXPORT ServiceEvent
     Q_PROPERTY(Kind kind MEMBER kind)
     Q_PROPERTY(Steward::Error error MEMBER error)
     Q_PROPERTY(int restarts MEMBER restarts)
+    /// The wait before the next run, in milliseconds.
     Q_PROPERTY(qint64 retryIn READ retryInMilliseconds CONSTANT)
 
 public:

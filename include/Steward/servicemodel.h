@@ -17,9 +17,13 @@ class ServiceModelPrivate;
 class STEWARD_CORE_EXPORT ServiceModel : public QAbstractListModel
 {
     Q_OBJECT
+    /// The Controller or Supervisor whose services are listed.
     Q_PROPERTY(QObject *source READ source WRITE setSource NOTIFY sourceChanged)
+    /// The number of rows.
     Q_PROPERTY(int count READ count NOTIFY countsChanged)
+    /// How many rows are Degraded.
     Q_PROPERTY(int degradedCount READ degradedCount NOTIFY countsChanged)
+    /// How many rows are Unhealthy.
     Q_PROPERTY(int unhealthyCount READ unhealthyCount NOTIFY countsChanged)
 
 public:
