@@ -19,7 +19,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ${BUILD_SHARED_LIBS})
 
 # Debian's Qt packages are of no use to a library that was built against another Qt.
+set(steward_uses_debian_qt OFF)
 if(Qt6_DIR MATCHES "^(/usr)?/lib/")
+    set(steward_uses_debian_qt ON)
     list(REMOVE_DUPLICATES steward_debian_depends)
     list(JOIN steward_debian_depends ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 endif()

@@ -3,7 +3,7 @@
 
 steward_root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 
-# What it takes to build and run the library, the examples and the tests, by Debian 12's names.
+# What it takes to build and run the library and the examples, by Debian 12's names.
 # shellcheck disable=SC2034
 steward_packages=(
     g++ cmake ninja-build
@@ -13,6 +13,10 @@ steward_packages=(
     qml6-module-qtquick qml6-module-qtquick-controls qml6-module-qtquick-layouts
     qml6-module-qtquick-templates qml6-module-qtquick-window
 )
+
+# What the tests need besides.
+# shellcheck disable=SC2034
+steward_test_packages=(qml6-module-qttest dpkg-dev file git)
 
 is_debian_12() {
     grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release

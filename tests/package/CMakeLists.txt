@@ -1,23 +1,54 @@
-# The consumer is built as the library was, so the test holds under sanitizers and with any Qt.
+# Other projects are built as the library was, so the tests hold under sanitizers and with any Qt.
 set(settings "")
-foreach(variable CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS CMAKE_EXE_LINKER_FLAGS CMAKE_MAKE_PROGRAM
-        CMAKE_PREFIX_PATH Qt6_DIR)
+foreach(variable CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_CXX_FLAGS
+        CMAKE_EXE_LINKER_FLAGS CMAKE_MAKE_PROGRAM CMAKE_PREFIX_PATH Qt6_DIR)
     string(APPEND settings "set(${variable} [==[${${variable}}]==] CACHE STRING \"\")\n")
 endforeach()
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings.cmake "${settings}")
 
 string(REPLACE " Multi-Config" "" generator "${CMAKE_GENERATOR}")
+list(JOIN steward_components "," components)
 
-add_test(NAME package COMMAND ${CMAKE_COMMAND}
-    -DSOURCE_DIR=${PROJECT_SOURCE_DIR}
-    -DBUILD_DIR=${PROJECT_BINARY_DIR}
-    -DCONFIG=$<CONFIG>
-    -DGENERATOR=${generator}
-    -DSETTINGS=${CMAKE_CURRENT_BINARY_DIR}/settings.cmake
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/check.cmake)
-set_tests_properties(package PROPERTIES TIMEOUT 300)
+# add_package_test(<name> <definition>...) runs <name>.cmake. These are slow, and `ctest -LE package`
+# leaves them out. They take turns, because each installation writes to the build directory.
+function(add_package_test name)
+    add_test(NAME package_${name} COMMAND ${CMAKE_COMMAND} ${ARGN}
+        -DSOURCE_DIR=${PROJECT_SOURCE_DIR}
+        -DBUILD_DIR=${PROJECT_BINARY_DIR}
+        -DCONFIG=$<CONFIG>
+        -DCOMPONENTS=${components}
+        -DGENERATOR=${generator}
+        -DSETTINGS=${CMAKE_CURRENT_BINARY_DIR}/settings.cmake
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake)
+    set_tests_properties(package_${name} PROPERTIES
+        LABELS package RESOURCE_LOCK installation TIMEOUT 1200)
+endfunction()
 
-# Never built here: it gives the linters a compile command for the consumer's source.
-add_library(package_consumer OBJECT EXCLUDE_FROM_ALL consumer/main.cpp)
+add_package_test(components)
+add_package_test(prefix)
+add_package_test(git)
+
+if(EXISTS /etc/debian_version)
+    add_package_test(deb
+        -DDEBIAN_QT=${steward_uses_debian_qt}
+        -DSHARED=${BUILD_SHARED_LIBS}
+        -DQT_QML_DIR=/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/qt6/qml)
+endif()
+
+if(BUILD_SHARED_LIBS AND LINUX)
+    foreach(component IN LISTS steward_components)
+        string(TOLOWER exports_${component} name)
+        add_test(NAME ${name} COMMAND ${CMAKE_COMMAND}
+            -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:Steward${component}>
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
+    endforeach()
+endif()
+
+# Never built here: it gives the linters compile commands for the consumer's sources.
+add_library(package_consumer OBJECT EXCLUDE_FROM_ALL consumer/headless.cpp consumer/testkit.cpp)
 steward_configure_target(package_consumer)
-target_link_libraries(package_consumer PRIVATE Steward::Core)
+target_link_libraries(package_consumer PRIVATE Steward::Test)
+if(TARGET StewardQml)
+    target_sources(package_consumer PRIVATE consumer/dashboard.cpp)
+    target_link_libraries(package_consumer PRIVATE Qt6::Quick)
+endif()

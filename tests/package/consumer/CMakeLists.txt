@@ -1,14 +1,35 @@
-# A project that knows Steward only as an installed package. It asks for neither Qt nor C++20.
+# A project that knows Steward only as an installed package or, with GIT_URL, as a repository.
 cmake_minimum_required(VERSION 3.25)
 project(Consumer LANGUAGES CXX)
 
-find_package(Steward REQUIRED)
+string(REPLACE "," ";" components "${COMPONENTS}")
 
-foreach(module Gui Network Qml Test)
-    if(TARGET Qt6::${module})
-        message(FATAL_ERROR "find_package(Steward) brought in Qt ${module}")
+if(GIT_URL)
+    include(fetch.cmake)
+else()
+    find_package(Steward REQUIRED COMPONENTS ${components})
+endif()
+
+# It asks for neither Qt nor C++20.
+add_executable(headless headless.cpp)
+target_link_libraries(headless PRIVATE Steward::Core)
+
+if("Test" IN_LIST components)
+    add_executable(testkit testkit.cpp)
+    target_link_libraries(testkit PRIVATE Steward::Test)
+endif()
+
+if("Qml" IN_LIST components)
+    find_package(Qt6 REQUIRED COMPONENTS Quick)
+    add_executable(dashboard dashboard.cpp)
+    target_link_libraries(dashboard PRIVATE Steward::Core Qt6::Quick)
+
+    # A shared module needs only the import path, and a static one only the link.
+    get_target_property(type Steward::Qml TYPE)
+    if(type STREQUAL "SHARED_LIBRARY")
+        file(WRITE ${PROJECT_BINARY_DIR}/import-path "${Steward_QML_IMPORT_PATH}")
+    else()
+        file(WRITE ${PROJECT_BINARY_DIR}/import-path "")
+        target_link_libraries(dashboard PRIVATE Steward::Qml)
     endif()
-endforeach()
-
-add_executable(consumer main.cpp)
-target_link_libraries(consumer PRIVATE Steward::Core)
+endif()

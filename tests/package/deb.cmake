@@ -1,0 +1,41 @@
+# A program outside the tree uses the unpacked .deb. DEBIAN_QT says whether the Qt is Debian's.
+cmake_minimum_required(VERSION 3.25)
+include(${CMAKE_CURRENT_LIST_DIR}/steps.cmake)
+
+run(${CMAKE_CPACK_COMMAND} --config ${BUILD_DIR}/CPackConfig.cmake -C "${CONFIG}" -B ${scratch})
+file(GLOB deb ${scratch}/libsteward-dev_*.deb)
+set(root ${scratch}/root)
+run(dpkg-deb --extract ${deb} ${root})
+
+function(expect_dependency package)
+    expect_output("(^|, )${package}[ ,\n]")
+endfunction()
+
+if(DEBIAN_QT)
+    run(dpkg-deb --field ${deb} Depends)
+    expect_dependency(qt6-base-dev)
+    if(SHARED)
+        expect_dependency("libqt6core6[^ ]*")
+    endif()
+
+    if("Qml" IN_LIST components)
+        expect_dependency(qt6-declarative-dev)
+        if(NOT EXISTS ${root}${QT_QML_DIR}/Steward/qmldir)
+            fail("The module is not in ${QT_QML_DIR}, where Qt looks for it")
+        endif()
+
+        file(GLOB_RECURSE documents ${root}/*.qml)
+        foreach(document IN LISTS documents)
+            file(STRINGS ${document} imports REGEX "^import QtQuick")
+            list(TRANSFORM imports REPLACE "^import (QtQuick(\\.[A-Za-z]+)?).*" "qml6-module-\\1")
+            list(TRANSFORM imports REPLACE "\\." "-")
+            list(TRANSFORM imports TOLOWER)
+            foreach(package IN LISTS imports)
+                expect_dependency(${package})
+            endforeach()
+        endforeach()
+    endif()
+endif()
+
+check_consumer(${scratch}/build -DSteward_ROOT=${root}/usr)
+clean_up()

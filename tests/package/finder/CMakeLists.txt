@@ -1,0 +1,48 @@
+# Configuring this project is the test.
+cmake_minimum_required(VERSION 3.25)
+project(Finder LANGUAGES CXX)
+
+string(REPLACE "," ";" components "${COMPONENTS}")
+
+function(expect)
+    if(NOT (${ARGV}))
+        list(JOIN ARGV " " condition)
+        message(SEND_ERROR "Expected: ${condition}")
+    endif()
+endfunction()
+
+# None named means Core, which brings Qt Core alone.
+find_package(Steward 0.1 REQUIRED)
+expect(Steward_Core_FOUND AND TARGET Steward::Core)
+foreach(target Steward::Test Steward::Qml Qt6::Gui Qt6::Network Qt6::Qml Qt6::Test)
+    expect(NOT TARGET ${target})
+endforeach()
+
+find_package(Steward QUIET COMPONENTS Nonsense)
+expect(NOT Steward_FOUND)
+expect(Steward_NOT_FOUND_MESSAGE MATCHES "no component \"Nonsense\". It has: Core")
+
+find_package(Steward REQUIRED OPTIONAL_COMPONENTS Nonsense)
+expect(Steward_FOUND AND NOT Steward_Nonsense_FOUND)
+
+# A component is installed, but the Qt module that it needs is not.
+block()
+    set(CMAKE_DISABLE_FIND_PACKAGE_Qt6Test ON)
+    find_package(Steward QUIET COMPONENTS Test)
+    expect(NOT Steward_FOUND)
+    expect(Steward_NOT_FOUND_MESSAGE MATCHES "Steward::Test needs Qt Test")
+
+    find_package(Steward REQUIRED OPTIONAL_COMPONENTS Test)
+    expect(NOT Steward_Test_FOUND AND NOT TARGET Steward::Test)
+endblock()
+
+find_package(Steward REQUIRED COMPONENTS Test)
+expect(Steward_Test_FOUND AND TARGET Steward::Test AND NOT TARGET Qt6::Qml)
+
+add_subdirectory(later)
+
+# What the subdirectory found is out of sight here, and can be found again.
+find_package(Steward REQUIRED COMPONENTS ${components})
+foreach(component IN LISTS components)
+    expect(TARGET Steward::${component})
+endforeach()

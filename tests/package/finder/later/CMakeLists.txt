@@ -1,0 +1,10 @@
+find_package(Steward REQUIRED OPTIONAL_COMPONENTS ${components})
+foreach(component IN LISTS components)
+    expect(Steward_${component}_FOUND AND TARGET Steward::${component})
+endforeach()
+
+if(Steward_Qml_FOUND)
+    expect(EXISTS ${Steward_QML_IMPORT_PATH}/Steward/qmldir)
+    file(GLOB type_information ${Steward_QML_IMPORT_PATH}/Steward/*.qmltypes)
+    expect(type_information)
+endif()

@@ -1,0 +1,80 @@
+# What the package tests share. They run as `cmake -P`, in a temporary directory, with:
+#   SOURCE_DIR, BUILD_DIR, CONFIG   the build under test
+#   COMPONENTS                      the components that it has, with commas between them
+#   GENERATOR, SETTINGS             its generator, and an initial cache with its compiler and Qt
+
+execute_process(COMMAND mktemp -d
+    OUTPUT_VARIABLE scratch OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE "," ";" components "${COMPONENTS}")
+
+foreach(variable DESTDIR QML_IMPORT_PATH QML2_IMPORT_PATH)
+    unset(ENV{${variable}})
+endforeach()
+set(ENV{QT_QPA_PLATFORM} offscreen)
+set(ENV{QT_QUICK_BACKEND} software)
+set(ENV{QML_DISABLE_DISK_CACHE} 1)
+
+function(clean_up)
+    file(REMOVE_RECURSE ${scratch})
+endfunction()
+
+function(fail why)
+    clean_up()
+    message(FATAL_ERROR "${why}")
+endfunction()
+
+# Runs a command that must succeed, and leaves what it printed in `output`.
+function(run)
+    execute_process(COMMAND ${ARGV} WORKING_DIRECTORY ${scratch}
+        RESULT_VARIABLE result OUTPUT_VARIABLE text ERROR_VARIABLE text)
+    if(NOT result EQUAL 0)
+        list(JOIN ARGV " " command)
+        fail("${command}\ngave ${result}:\n${text}")
+    endif()
+    set(output "${text}" PARENT_SCOPE)
+endfunction()
+
+function(expect_output pattern)
+    if(NOT output MATCHES "${pattern}")
+        fail("Expected \"${pattern}\" in:\n${output}")
+    endif()
+endfunction()
+
+# The prefix is moved afterwards: a package must depend neither on where it was installed nor on
+# where it was built.
+function(install_and_move build prefix)
+    run(${CMAKE_COMMAND} --install ${build} --config "${CONFIG}" --prefix ${scratch}/installed)
+    file(RENAME ${scratch}/installed ${prefix})
+    file(GLOB_RECURSE package_files ${prefix}/*.cmake)
+    foreach(package_file IN LISTS package_files)
+        file(READ ${package_file} text)
+        foreach(directory IN ITEMS ${SOURCE_DIR}/include ${build}/)
+            string(FIND "${text}" "${directory}" position)
+            if(position GREATER_EQUAL 0)
+                fail("${package_file} refers to ${directory}")
+            endif()
+        endforeach()
+    endforeach()
+endfunction()
+
+# check_consumer(<build directory> <CMake argument>...) builds the consumer and runs its programs.
+function(check_consumer build)
+    file(COPY ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/consumer DESTINATION ${scratch})
+    run(${CMAKE_COMMAND} -S ${scratch}/consumer -B ${build} -G ${GENERATOR} -C ${SETTINGS}
+        -DCOMPONENTS=${COMPONENTS} ${ARGN})
+    run(${CMAKE_COMMAND} --build ${build})
+
+    run(${build}/headless)
+    expect_output("job ran 2 times")
+
+    if("Test" IN_LIST components)
+        run(${build}/testkit)
+        expect_output("job started 2 times")
+    endif()
+
+    if("Qml" IN_LIST components)
+        file(READ ${build}/import-path import_path)
+        run(${CMAKE_COMMAND} -E env QML_IMPORT_PATH=${import_path} ${build}/dashboard)
+        expect_output("the dashboard shows the service")
+    endif()
+endfunction()
