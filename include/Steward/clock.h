@@ -34,6 +34,8 @@ protected:
     std::optional<Duration> nextDue() const;
     /// Moves forward, to 200 years at most, and sets off all that is then due.
     void moveTo(Duration position);
+    /// Gives each `run` that is busy, and each callback that is stuck, the grace once more.
+    void renewGrace();
     /// Processes the calling thread's events until no work is in flight. False after \a timeout.
     bool settle(Duration timeout);
 

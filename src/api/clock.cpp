@@ -78,6 +78,12 @@ void Clock::moveTo(Duration position)
         follower->catchUp();
 }
 
+void Clock::renewGrace()
+{
+    if (d)
+        d->graceFrom = realNow();
+}
+
 bool Clock::settle(Duration timeout)
 {
     if (!d)

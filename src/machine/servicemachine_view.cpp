@@ -104,7 +104,8 @@ ServiceMachine::Activity ServiceMachine::activity() const
         return m_thread == Thread::Ending ? Activity::Ending : Activity::Idle;
     if (m_run->writtenOff)
         return Activity::Stuck;
-    if (m_run->cancelled)
+    const bool awaitsTurn = m_run->stage == Run::Stage::Started && !m_run->inRun;
+    if (m_run->cancelled && !awaitsTurn)
         return Activity::Ending;
     if (m_run->stage == Run::Stage::Starting)
         return Activity::Starting;

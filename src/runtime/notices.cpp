@@ -65,6 +65,15 @@ void Notices::deliverAll()
     deliver(std::numeric_limits<std::size_t>::max());
 }
 
+bool Notices::deliverWaiting()
+{
+    std::unique_lock lock(m_mutex);
+    const std::size_t waiting = isOwnersThread() ? m_queue.size() : 0;
+    lock.unlock();
+    deliver(waiting);
+    return waiting > 0;
+}
+
 void Notices::markSeen(ServiceId upTo)
 {
     const std::lock_guard lock(m_mutex);
@@ -136,10 +145,8 @@ void Notices::wake()
     m_mailbox->post([self = shared_from_this()] {
         std::unique_lock lock(self->m_mutex);
         self->m_woken = false;
-        // No more than are here now, so that a crash loop cannot hold the event loop.
-        const std::size_t batch = self->m_queue.size();
         lock.unlock();
-        self->deliver(batch);
+        self->deliverWaiting();
     });
 }
 

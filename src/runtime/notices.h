@@ -26,6 +26,8 @@ public:
     void close();
     // These do nothing on any other thread.
     void deliverAll();
+    // No more than wait now, so that a crash loop cannot hold the thread. False if there were none.
+    bool deliverWaiting();
     // The owner's thread has listed the services up to this one, and must hear of their removal.
     void markSeen(ServiceId upTo);
 

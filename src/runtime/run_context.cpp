@@ -47,8 +47,9 @@ bool Run::sleep(Duration duration)
     {
         std::unique_lock lock(m_engine->m_mutex);
         const auto isCancelled = [this] { return m_reason != CancelReason::NotCancelled; };
-        if (m_engine->m_stepping) {
-            const SteppedTime &time = m_engine->m_stepping->time();
+        const Stepping *stepping = m_engine->m_stepping.get();
+        if (stepping && stepping->time().mover != std::this_thread::get_id()) {
+            const SteppedTime &time = stepping->time();
             const Instant until = after(time.now(), duration);
             const auto isOver = [&] { return isCancelled() || time.now() >= until; };
             block(lock, isOver, until);
@@ -85,7 +86,8 @@ void Run::block(std::unique_lock<std::mutex> &lock, std::function<bool()> isOver
         return;
     }
     const Mailbox *blocked = isOnThread() ? m_mailbox.get() : nullptr;
-    m_engine->m_stepping->block(lock, {blocked, std::move(isOver), until});
+    const Run *helped = blocked ? nullptr : CallbackScope::innermostRun();
+    m_engine->m_stepping->block(lock, {blocked, helped, std::move(isOver), until});
     m_resumedAt = realNow();
 }
 

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace Steward::Private {
@@ -51,6 +52,10 @@ public:
     }
 
     const Duration runGrace;
+    // The test's thread, which would wait for itself if it slept on this clock.
+    const std::thread::id mover = std::this_thread::get_id();
+    // In real time: when the test may last have let go of something that was stuck.
+    std::atomic<Instant> graceFrom{};
 
 private:
     mutable std::mutex m_mutex;

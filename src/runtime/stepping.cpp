@@ -22,12 +22,27 @@ void circle(Mailbox *mailbox, std::shared_ptr<const Instant> marker, int laps)
     });
 }
 
+bool isAwaited(const std::weak_ptr<const Instant> &marker, Instant resumedAt = {})
+{
+    const std::shared_ptr<const Instant> sent = marker.lock();
+    return sent && realNow() < std::max(*sent, resumedAt) + LongestCallback;
+}
+
 } // namespace
 
 Stepping::Stepping(Engine &engine, std::shared_ptr<SteppedTime> time)
     : m_engine(engine),
       m_time(std::move(time))
 {
+}
+
+std::shared_ptr<const void> Stepping::hold()
+{
+    noteActivity();
+    std::erase_if(m_holds, [](const auto &hold) { return hold.expired(); });
+    auto hold = std::make_shared<const Instant>(realNow());
+    m_holds.push_back(hold);
+    return hold;
 }
 
 void Stepping::block(std::unique_lock<std::mutex> &lock, const Wait &wait)
@@ -74,56 +89,59 @@ void Stepping::ping()
 
 std::optional<quint64> Stepping::quietMark()
 {
-    m_engine.notices().deliverAll();
+    if (m_engine.notices().deliverWaiting())
+        return std::nullopt;
 
     const std::lock_guard lock(m_engine.m_mutex);
     const Machine &machine = m_engine.m_machine;
+    if (std::ranges::any_of(m_holds, [](const auto &hold) { return isAwaited(hold); }))
+        return std::nullopt;
     if (machine.state() == Controller::State::Stopped)
         return m_activity;
-    if (machine.isAwaitingCheck()
-        || std::ranges::any_of(m_waits, [](const Wait *wait) { return wait->isOver(); })) {
+    const auto isWaking = [](const Wait *wait) { return wait->isOver(); };
+    if (machine.isAwaitingCheck() || std::ranges::any_of(m_waits, isWaking))
         return std::nullopt;
-    }
 
-    const auto isAwaited = [this](const Mailbox *mailbox) {
-        const auto ping = m_pings.find(mailbox);
-        const auto sent = ping == m_pings.end() ? nullptr : ping->second.lock();
-        return sent && realNow() < *sent + LongestCallback;
+    const auto isBusy = [&](const auto &entry) {
+        const Run *run = entry.second.run.get();
+        if (!run)
+            return machine.service(entry.first).activity() == ServiceMachine::Activity::Ending;
+        const Load load = loadOf(*run);
+        const auto ping = m_pings.find(run->mailbox().get());
+        return load == Load::Callback
+               || (load == Load::EventLoop && ping != m_pings.end()
+                   && isAwaited(ping->second, run->resumedAt()));
     };
-    for (const auto &[id, slot] : m_engine.m_slots) {
-        if (!slot.run) {
-            if (machine.service(id).activity() == ServiceMachine::Activity::Ending)
-                return std::nullopt;
-            continue;
-        }
-        const Load load = loadOf(*slot.run);
-        if (load == Load::Callback
-            || (load == Load::EventLoop && isAwaited(slot.run->mailbox().get()))) {
-            return std::nullopt;
-        }
-    }
-    return m_activity;
+    return std::ranges::any_of(m_engine.m_slots, isBusy) ? std::nullopt : std::optional(m_activity);
 }
 
 // What may still be at work for a run.
 Stepping::Load Stepping::loadOf(const Run &run) const
 {
     using Activity = ServiceMachine::Activity;
-    const Activity activity = m_engine.m_machine.service(run.id().service).activity();
-    if (!run.mailbox() || activity == Activity::Probing)
-        return Load::Callback;
-    const auto blocksIt = [&](const Wait *wait) { return wait->blocks == run.mailbox().get(); };
-    if (activity == Activity::Stuck
-        || (activity != Activity::Ending && std::ranges::any_of(m_waits, blocksIt))) {
-        return Load::None;
-    }
-    if (activity == Activity::Idle || run.isPutOff())
-        return Load::EventLoop;
-    if (activity == Activity::Ending)
+    const ServiceMachine &service = m_engine.m_machine.service(run.id().service);
+    const Activity activity = service.activity();
+    if (!run.mailbox())
         return Load::Callback;
 
-    const Duration patience = activity == Activity::InRun ? m_time->runGrace : LongestCallback;
-    return realNow() < after(run.resumedAt(), patience) ? Load::Callback : Load::None;
+    const auto helpsIt = [&](const Wait *wait) { return wait->helps == &run; };
+    if (activity == Activity::Probing && service.spec().hasRun
+        && std::ranges::none_of(m_waits, helpsIt)) {
+        return Load::Callback;
+    }
+    const auto blocksIt = [&](const Wait *wait) { return wait->blocks == run.mailbox().get(); };
+    if (activity != Activity::Ending && std::ranges::any_of(m_waits, blocksIt))
+        return Load::None;
+    if (activity == Activity::Idle || run.isPutOff())
+        return Load::EventLoop;
+    if (activity == Activity::Ending || (activity == Activity::Probing && !service.spec().hasRun))
+        return Load::Callback;
+
+    const Instant now = realNow();
+    const Duration patience = activity == Activity::Starting ? LongestCallback : m_time->runGrace;
+    const bool hasTime = (activity != Activity::Stuck && now < after(run.resumedAt(), patience))
+                         || now < after(m_time->graceFrom, m_time->runGrace);
+    return hasTime ? Load::Callback : Load::None;
 }
 
 } // namespace Steward::Private

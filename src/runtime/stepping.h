@@ -20,6 +20,7 @@ public:
     struct Wait
     {
         const Mailbox *blocks = nullptr; // set if it is a service's thread
+        const Run *helps = nullptr; // set if it is a helper, in a callback of that run
         std::function<bool()> isOver;
         Instant until = Never;
     };
@@ -30,6 +31,8 @@ public:
 
     // Under the engine's lock.
     void noteActivity() { ++m_activity; }
+    // The engine is not quiet while the result lives. For work that goes on after the unlock.
+    std::shared_ptr<const void> hold();
     void block(std::unique_lock<std::mutex> &lock, const Wait &wait);
 
     // For the clock, with no lock held.
@@ -51,6 +54,7 @@ private:
     std::list<const Wait *> m_waits;
     // When each marker was sent. It expires once it has been reached, or dropped.
     std::unordered_map<const Mailbox *, std::weak_ptr<const Instant>> m_pings;
+    std::vector<std::weak_ptr<const Instant>> m_holds;
     quint64 m_activity = 0;
 };
 

@@ -22,8 +22,7 @@ Transaction::~Transaction()
     Engine &engine = *m_engine;
     applyEffects();
     tidy();
-    if (engine.m_stepping)
-        engine.m_stepping->noteActivity();
+    const std::shared_ptr<const void> held = holdManualClock();
     const bool isWatched = engine.m_watchers > 0 || m_reachedStopped;
     m_disposal.reset();
     m_lock.unlock();
@@ -40,6 +39,11 @@ Transaction::~Transaction()
         engine.m_helpers->close();
     if (isWatched)
         engine.m_changed.notify_all();
+}
+
+std::shared_ptr<const void> Transaction::holdManualClock() const
+{
+    return m_engine->m_stepping ? m_engine->m_stepping->hold() : nullptr;
 }
 
 void Transaction::post(const std::shared_ptr<Mailbox> &mailbox, Job job)

@@ -32,6 +32,7 @@ public:
 
 private:
     void nameStuckChildren(Now now);
+    std::shared_ptr<const void> holdManualClock() const;
     void applyEffects();
     void tidy();
 

@@ -21,7 +21,7 @@ void Transaction::notify(Notice notice)
 template <class T, class... Result>
 void Transaction::fulfil(Engine::Promise<T> promise, const Result &...result)
 {
-    help([promise = std::move(promise), result...] {
+    help([held = holdManualClock(), promise = std::move(promise), result...] {
         (promise->addResult(result), ...);
         promise->finish();
     });

@@ -10,6 +10,7 @@ Q_LOGGING_CATEGORY(lcTest, "steward.test", QtInfoMsg)
 
 constexpr Duration DefaultRunGrace{250};
 constexpr Duration LongestSettling{30'000};
+constexpr Duration SettlingWhenRestless{20};
 
 } // namespace
 
@@ -24,8 +25,10 @@ void ManualClock::advance(Duration duration)
         return;
     }
     const Duration end = position() + std::min(duration, Duration::max() - position());
-    while (true) {
-        if (!settle(LongestSettling))
+    renewGrace();
+    for (bool isRestless = false;;) {
+        if (!settle(isRestless ? SettlingWhenRestless : LongestSettling)
+            && !std::exchange(isRestless, true))
             qCWarning(lcTest) << "Work is still in flight at" << position().count() << "ms";
         const std::optional<Duration> due = nextDue();
         if (!due || *due > end)

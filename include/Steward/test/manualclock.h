@@ -9,6 +9,7 @@ namespace Steward::Test {
 ///
 /// It drives backoff, reset windows, poll intervals and Context::sleep(). Timeouts on callbacks and
 /// the shutdown budget stay real. Any number of controllers and supervisors may share one.
+/// Make it on the test's thread, where `sleep` stays real, as nobody else would move the clock.
 class STEWARD_TEST_EXPORT ManualClock : public Clock
 {
 public:

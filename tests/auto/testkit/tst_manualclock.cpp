@@ -222,6 +222,86 @@ private Q_SLOTS:
         QCOMPARE(recorder.order.last(), "stopped");
     }
 
+    void itSettlesTheShutdownOfASupervisorInAController()
+    {
+        for (int i = 0; i < 100; ++i) {
+            Supervisor supervisor({.clock = m_clock});
+            VERIFY_OK(supervisor.attach(idle("child")));
+            Controller controller({.clock = m_clock});
+            VERIFY_OK(launch(controller, {supervisor.asService("children")}));
+            m_clock->advance(0ms);
+            controller.stop();
+            m_clock->advance(0ms);
+            QCOMPARE(controller.state(), Controller::State::Stopped);
+        }
+    }
+
+    void aRunThatAwaitsItsTurnHasSettled()
+    {
+        Warnings::expectAbout("first");
+        const Promise<Error> flushed;
+        Test::ScriptedService first;
+        const auto flush = [flushed](QDeadlineTimer) {
+            Context::current().stoppedWhen(flushed.future());
+            return Error();
+        };
+        Controller controller({.shutdownTimeout = Never, .clock = m_clock});
+        VERIFY_OK(bringUp(controller, {first.service("first"), {.name = "last", .stop = flush}}));
+        controller.stop();
+        QVERIFY(first.fail());
+        m_clock->advance(0ms);
+        QCOMPARE(first.stopCount(), 0);
+        flushed.fulfil(Error());
+        m_clock->advance(0ms);
+        QCOMPARE(controller.state(), Controller::State::Stopped);
+    }
+
+    void aHangThatWasJustReleasedIsAwaited()
+    {
+        m_clock = std::make_shared<ManualClock>(1s);
+        const Gate gate;
+        const auto status = [gate] {
+            const bool isFirst = !gate.isReached();
+            gate.pass();
+            std::this_thread::sleep_for(isFirst ? 20ms : 0ms); // it is slow to wake
+            return CheckResult();
+        };
+        Controller controller({.clock = m_clock});
+        VERIFY_OK(launch(controller, {{.name = "a",
+                                       .status = status,
+                                       .restartPolicy = {.healthFailureThreshold = 3},
+                                       .probeTimeout = 200ms}}));
+        WAIT_COMPARE(controller.health(), Health::Unhealthy);
+        gate.open();
+        m_clock->advance(1min);
+        QCOMPARE(stateOf(controller, "a"), ServiceState::Running);
+    }
+
+    void aProbeMaySleep()
+    {
+        const Log log;
+        const auto status = [note = notesTime<CheckResult>(m_clock, log)] {
+            Context::current().sleep(1s);
+            return note();
+        };
+        Controller controller({.clock = m_clock});
+        VERIFY_OK(launch(controller, {{.name = "a", .status = status},
+                                      {.name = "b", .run = untilCancelled(), .status = status}}));
+        m_clock->advance(15s);
+        QCOMPARE(log.text(), "1, 1, 11, 11");
+    }
+
+    void sleepOnTheTestsThreadIsReal()
+    {
+        const auto start = [](const Context &context) {
+            return context.sleep(1ms) ? Error() : Error("cancelled");
+        };
+        Controller controller({.clock = m_clock});
+        VERIFY_OK(launch(controller, {{.name = "a", .start = start, .thread = thread()}}));
+        m_clock->advance(0ms);
+        QVERIFY(controller.isReady());
+    }
+
     void itNeitherGoesBackNorOverflows()
     {
         Warnings::expectAbout("back");
