@@ -16,7 +16,20 @@ set(CPACK_DEBIAN_PACKAGE_MAINTAINER Steward)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ${BUILD_SHARED_LIBS})
+
+# These let other packages depend on the libraries. CPack can write them, but warns of the plugin.
+if(BUILD_SHARED_LIBS)
+    set(control ${PROJECT_BINARY_DIR}/package/debian)
+    set(shlibs "")
+    foreach(component IN LISTS steward_components)
+        get_target_property(soversion Steward${component} SOVERSION)
+        string(APPEND shlibs "libSteward${component} ${soversion} "
+            "${CPACK_DEBIAN_PACKAGE_NAME} (>= ${PROJECT_VERSION})\n")
+    endforeach()
+    file(WRITE ${control}/shlibs "${shlibs}")
+    file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
+    set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
+endif()
 
 # Debian's Qt packages are of no use to a library that was built against another Qt.
 set(steward_uses_debian_qt OFF)

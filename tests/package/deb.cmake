@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 include(${CMAKE_CURRENT_LIST_DIR}/steps.cmake)
 
-run(${CMAKE_CPACK_COMMAND} --config ${BUILD_DIR}/CPackConfig.cmake -C "${CONFIG}" -B ${scratch})
+run(${CMAKE_CPACK_COMMAND} --config ${BUILD_DIR}/CPackConfig.cmake -C ${CONFIG} -B ${scratch})
 file(GLOB deb ${scratch}/libsteward-dev_*.deb)
 set(root ${scratch}/root)
 run(dpkg-deb --extract ${deb} ${root})

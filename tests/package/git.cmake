@@ -20,6 +20,7 @@ run(${git} commit --message=Snapshot)
 
 check_consumer(${scratch}/fetched -DGIT_URL=file://${repository} -DBUILD_SHARED_LIBS=OFF)
 
+set(CONFIG "") # The consumer chose no build type.
 install_and_move(${scratch}/fetched ${scratch}/prefix)
 file(REMOVE_RECURSE ${scratch}/fetched)
 file(GLOB_RECURSE shared_libraries ${scratch}/prefix/*.so)

@@ -43,7 +43,10 @@ endfunction()
 # The prefix is moved afterwards: a package must depend neither on where it was installed nor on
 # where it was built.
 function(install_and_move build prefix)
-    run(${CMAKE_COMMAND} --install ${build} --config "${CONFIG}" --prefix ${scratch}/installed)
+    if(CONFIG)
+        set(config --config ${CONFIG})
+    endif()
+    run(${CMAKE_COMMAND} --install ${build} ${config} --prefix ${scratch}/installed)
     file(RENAME ${scratch}/installed ${prefix})
     file(GLOB_RECURSE package_files ${prefix}/*.cmake)
     foreach(package_file IN LISTS package_files)
