@@ -39,12 +39,11 @@ include(cmake/StewardComponents.cmake)
 
 add_subdirectory(src)
 steward_add_component(Test src/testkit QT Test)
-if(EXISTS ${PROJECT_SOURCE_DIR}/qml/CMakeLists.txt)
+steward_add_component(Systemd src/systemd PKG_CONFIG libsystemd)
 steward_add_component(Qml qml QT Qml Quick QuickControls2
     DEBIAN qt6-declarative-dev qml6-module-qtqml-workerscript qml6-module-qtquick
         qml6-module-qtquick-controls qml6-module-qtquick-layouts qml6-module-qtquick-templates
         qml6-module-qtquick-window)
-endif()
 
 include(cmake/StewardPackage.cmake)
 

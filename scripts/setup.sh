@@ -6,7 +6,7 @@ steward_root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 # What it takes to build and run the library and the examples, by Debian 12's names.
 # shellcheck disable=SC2034
 steward_packages=(
-    g++ cmake ninja-build
+    g++ cmake ninja-build pkgconf libsystemd-dev
     qt6-base-dev qt6-declarative-dev qt6-serialport-dev libqt6opengl6-dev
     libqt6sql6-sqlite qt6-qpa-plugins fonts-dejavu-core
     qml6-module-qtqml-workerscript

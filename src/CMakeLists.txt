@@ -32,6 +32,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     model/servicemodel.cpp
     platform/descriptors.cpp
     platform/exceptiontype.cpp
+    platform/processgroup.cpp
     platform/signaltrap.cpp
     runtime/borrowedthread.cpp
     runtime/callback.cpp
@@ -53,7 +54,10 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/transaction.cpp
     runtime/transaction_effects.cpp
     services/callqueue.cpp
+    services/drainedprocess.cpp
+    services/eventloopcheck.cpp
     services/generations.cpp
+    services/process.cpp
     services/worker.cpp
     values/debug.cpp
     values/disposal.cpp

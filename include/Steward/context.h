@@ -65,6 +65,9 @@ public:
     std::stop_token stopToken() const;
     /// Fires when shutdown begins, which may be well before this service's turn: take no new work.
     std::stop_token drainToken() const;
+    /// The deadline that `stop` is given, from the moment at which it is due to be called, even if
+    /// the service's thread is busy. Until then, and for a service with no `stop`, Forever.
+    QDeadlineTimer stopDeadline() const;
 
     /// Blocks the calling thread for \a duration, on the controller's Clock. Returns false if the
     /// run is cancelled first.

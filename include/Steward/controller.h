@@ -108,6 +108,10 @@ public:
     /// It is cancelled if the controller is destroyed without having been started.
     QFuture<Outcome> done() const;
 
+    /// Fires when shutdown begins, with no need of an event loop, and even in the destructor. Its
+    /// callbacks run on a helper thread. It may be kept past the controller.
+    std::stop_token drainToken() const;
+
     /// The current state.
     State state() const;
     /// Why it stopped and what was left undone; empty until Stopped.

@@ -82,6 +82,11 @@ std::stop_token Context::drainToken() const
     return m_run ? m_run->drainToken() : raisedToken();
 }
 
+QDeadlineTimer Context::stopDeadline() const
+{
+    return toDeadline(m_run ? m_run->stopBy() : Never);
+}
+
 bool Context::sleep(Duration duration) const
 {
     return m_run && m_run->sleep(duration);

@@ -132,6 +132,11 @@ QFuture<Outcome> Controller::done() const
     return d->engine->done();
 }
 
+std::stop_token Controller::drainToken() const
+{
+    return d->engine->drainToken();
+}
+
 Controller::State Controller::state() const
 {
     return d->engine->state();

@@ -44,6 +44,7 @@ public:
     void drain();
     void stopServices(Instant stopBy, Instant abandonAt);
     QFuture<Outcome> done();
+    std::stop_token drainToken() { return m_drainToken.get(std::unique_lock(m_mutex)); }
 
     template <class Reader>
     auto read(const Reader &reader) const
@@ -122,6 +123,7 @@ private:
     std::unordered_map<QThread *, std::shared_ptr<BorrowedThread>> m_borrowed;
     std::deque<ServiceId> m_awaitingThreads;
     std::vector<std::shared_ptr<LoopThread>> m_endedThreads;
+    Token m_drainToken;
     std::vector<std::stop_token> m_laggingDrainTokens;
     std::map<AlarmKey, Job> m_alarms; // for helpers, when due or at Stopped
     quint64 m_alarmCount = 0;

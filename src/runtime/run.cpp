@@ -102,11 +102,12 @@ void Run::cancel(Transaction &transaction, Context::CancelReason reason)
 void Run::stop(Transaction &transaction, Instant stopBy, Instant abandonAt)
 {
     m_abandonAt = abandonAt;
-    dispatch(transaction, [self = shared_from_this(), stopBy] {
+    m_stopBy = stopBy;
+    dispatch(transaction, [self = shared_from_this()] {
         if (self->m_service->run)
-            self->callStop(stopBy);
+            self->callStop();
         else
-            self->inTurn([self, stopBy] { self->callStop(stopBy); });
+            self->inTurn([self] { self->callStop(); });
     });
 }
 
@@ -207,7 +208,7 @@ void Run::callProbe(ProbeKind kind)
     report(&ServiceMachine::probeAnswered, kind, result, thrown);
 }
 
-void Run::callStop(Instant stopBy)
+void Run::callStop()
 {
     // `stop` must find the tokens raised.
     cancelReason();
@@ -215,7 +216,7 @@ void Run::callStop(Instant stopBy)
     if (m_borrowed && m_borrowed->isDraining())
         deliverQueuedCalls();
 
-    const auto stop = [&] { return m_service->stop(toDeadline(stopBy)); };
+    const auto stop = [&] { return m_service->stop(toDeadline(m_stopBy)); };
     const Error error = m_abandoned ? Error() : call(u"stop", stop, Step::Stop);
     if (error || m_futures.empty())
         finishStop(error);

@@ -139,6 +139,8 @@ void Transaction::apply(Tell::StateChanged &news)
 {
     m_engine->m_log.note(news);
     notify(news);
+    if (news.state == Controller::State::Stopping)
+        help(m_engine->m_drainToken.fire());
 }
 
 void Transaction::apply(Tell::HealthChanged &news)

@@ -5,3 +5,7 @@ add_subdirectory(model)
 add_subdirectory(services)
 add_subdirectory(testkit)
 add_subdirectory(values)
+
+if(TARGET Steward::Systemd)
+    add_subdirectory(systemd)
+endif()

@@ -1,0 +1,79 @@
+#include "services/drainedprocess.h"
+
+#include <QLoggingCategory>
+#include <QScopeGuard>
+
+namespace Steward {
+
+namespace {
+
+Q_LOGGING_CATEGORY(lcProcess, "steward.process", QtInfoMsg)
+
+constexpr qsizetype TailLength = 1'024;
+// For a probe that waits for a reply, or a slot that reads when the program has finished.
+constexpr qint64 MostWithoutReader = qint64(256) << 10;
+// For a reader that waits for the end of a long message.
+constexpr qint64 MostWithReader = qint64(16) << 20;
+
+[[nodiscard]] auto switchTo(QProcess &process, QProcess::ProcessChannel channel)
+{
+    const QProcess::ProcessChannel before = process.readChannel();
+    process.setReadChannel(channel);
+    return qScopeGuard([&process, before] { process.setReadChannel(before); });
+}
+
+} // namespace
+
+void DrainedProcess::drainAround(const std::function<void()> &connectReaders)
+{
+    connect(this, &QIODevice::channelReadyRead, this,
+            [this](int channel) { arrived(ProcessChannel(channel)); });
+    connectReaders();
+    const auto noteWhatIsLeft = [this] {
+        const auto switched = switchTo(*this, errorChannel());
+        m_unreadErrorBytes = bytesAvailable();
+    };
+    connect(this, &QProcess::readyReadStandardOutput, this, noteWhatIsLeft);
+    connect(this, &QProcess::readyReadStandardError, this, noteWhatIsLeft);
+}
+
+QString DrainedProcess::errorTail() const
+{
+    return QString::fromLocal8Bit(m_errorTail).trimmed();
+}
+
+void DrainedProcess::arrived(ProcessChannel channel)
+{
+    const bool isRead = hasReader(channel);
+    const auto switched = switchTo(*this, channel);
+    const qint64 unread = bytesAvailable();
+    if (channel == errorChannel()) {
+        const qint64 fresh = unread > m_unreadErrorBytes ? unread - m_unreadErrorBytes : unread;
+        m_errorTail += peek(unread).right(std::min<qsizetype>(fresh, TailLength));
+        m_errorTail = m_errorTail.right(TailLength);
+    }
+
+    const qint64 most = isRead ? MostWithReader : MostWithoutReader;
+    if (unread <= most)
+        return;
+    skip(unread - most);
+    if (isRead && !std::exchange(m_warned, true))
+        qCWarning(lcProcess) << "The reader of" << program() << "leaves too much; output is lost";
+}
+
+// Each of the last three signals has one slot of this class's own.
+bool DrainedProcess::hasReader(ProcessChannel channel) const
+{
+    return (channel == readChannel() && receivers(SIGNAL(readyRead())) > 0)
+           || receivers(SIGNAL(channelReadyRead(int))) > 1
+           || receivers(channel == StandardOutput ? SIGNAL(readyReadStandardOutput())
+                                                  : SIGNAL(readyReadStandardError()))
+                  > 1;
+}
+
+QProcess::ProcessChannel DrainedProcess::errorChannel() const
+{
+    return processChannelMode() == MergedChannels ? StandardOutput : StandardError;
+}
+
+} // namespace Steward

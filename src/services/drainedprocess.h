@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QProcess>
+
+namespace Steward {
+
+// A QProcess whose unread output cannot pile up, and which remembers the end of its error output
+// whether or not someone reads it.
+class DrainedProcess : public QProcess // clazy:exclude=missing-qobject-macro
+{
+public:
+    // Calls `connectReaders` between the slots that must come before readers and after them.
+    void drainAround(const std::function<void()> &connectReaders);
+    QString errorTail() const;
+
+private:
+    void arrived(ProcessChannel channel);
+    bool hasReader(ProcessChannel channel) const;
+    ProcessChannel errorChannel() const;
+
+    QByteArray m_errorTail;
+    qint64 m_unreadErrorBytes = 0; // what readers left, which is already in the tail
+    bool m_warned = false;
+};
+
+} // namespace Steward

@@ -1,0 +1,71 @@
+#include <Steward/eventloopcheck.h>
+
+#include <QCoreApplication>
+#include <QLoggingCategory>
+#include <QThread>
+
+#include <condition_variable>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward {
+
+namespace {
+
+Q_LOGGING_CATEGORY(lcCheck, "steward.check", QtInfoMsg)
+
+// Lives on the watched thread.
+class Echo final : public QObject // clazy:exclude=missing-qobject-macro
+{
+public:
+    bool answers(const std::stop_token &token)
+    {
+        std::unique_lock lock(m_mutex);
+        // One event at a time, so that nothing piles up behind a thread that stays frozen.
+        if (!std::exchange(m_asked, true))
+            QCoreApplication::postEvent(this, new QEvent(QEvent::User));
+        return m_answered.wait(lock, token, [this] { return !m_asked; });
+    }
+
+    static void dispose(Echo *echo)
+    {
+        const QThread *thread = echo->thread();
+        if (thread && thread != QThread::currentThread() && thread->isRunning())
+            echo->deleteLater();
+        else
+            delete echo;
+    }
+
+protected:
+    void customEvent(QEvent *) override
+    {
+        const std::lock_guard lock(m_mutex);
+        m_asked = false;
+        m_answered.notify_all();
+    }
+
+private:
+    std::mutex m_mutex;
+    std::condition_variable_any m_answered;
+    bool m_asked = false; // m_mutex
+};
+
+} // namespace
+
+HealthCheck eventLoopCheck(const QString &name, QThread *thread)
+{
+    if (!thread) {
+        qCWarning(lcCheck) << "eventLoopCheck" << name << "needs a thread, and was given null";
+        return {.name = name};
+    }
+    const std::shared_ptr<Echo> echo(new Echo, Echo::dispose);
+    echo->moveToThread(thread);
+    const auto check = [echo](const std::stop_token &token) {
+        return echo->answers(token)
+                   ? CheckResult()
+                   : CheckResult(Health::Unhealthy, u"the event loop does not answer"_s);
+    };
+    return {.name = name, .check = check, .type = HealthCheck::Type::Both};
+}
+
+} // namespace Steward

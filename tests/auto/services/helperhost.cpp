@@ -1,0 +1,19 @@
+// Supervises the program that its arguments name, and forwards that program's output.
+
+#include <Steward/Steward>
+
+#include <QCoreApplication>
+
+int main(int argc, char *argv[])
+{
+    const QCoreApplication application(argc, argv);
+    const QStringList arguments = QCoreApplication::arguments();
+    const auto forward = [](QProcess &process) {
+        process.setProcessChannelMode(QProcess::ForwardedChannels);
+    };
+    Steward::Controller controller;
+    if (controller.addService(
+            Steward::processService("helper", {arguments.value(1), arguments.mid(2), forward})))
+        return 1;
+    return Steward::exec(controller);
+}

@@ -1,0 +1,352 @@
+#include "futures.h"
+#include "memory.h"
+#include "processes.h"
+#include "testing.h"
+
+#include <QTemporaryDir>
+
+#include <csignal>
+
+using namespace Testing;
+using Kind = Error::Kind;
+
+namespace {
+
+/// Runs helperprogram, and keeps the lines that it prints.
+struct Helper
+{
+    Service service(const QStringList &arguments,
+                    const std::function<void(QProcess &)> &configure = {}) const
+    {
+        const auto read = [lines = lines, configure](QProcess &process) {
+            QObject::connect(&process, &QProcess::readyReadStandardOutput, [&process, lines] {
+                while (process.canReadLine())
+                    lines.add(QString::fromUtf8(process.readLine()).chopped(1));
+            });
+            if (configure)
+                configure(process);
+        };
+        return processService("helper", {HELPER_PROGRAM, arguments, read});
+    }
+
+    bool hasPrinted(int count) const { return lines.entries().size() >= count; }
+    qint64 pid(int line = 0) const { return lines.entries().value(line).toLongLong(); }
+
+    Log lines;
+};
+
+} // namespace
+
+class tst_ProcessService : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init() { Warnings::watch(); }
+    void cleanup() { Warnings::verify(); }
+
+    void itRunsUntilItIsStopped_data()
+    {
+        QTest::addColumn<QStringList>("arguments");
+        QTest::addColumn<bool>("onThisThread");
+        QTest::newRow("ended by the signal") << QStringList{"idle"} << false;
+        QTest::newRow("exits with 0") << QStringList{"obey", "0"} << false;
+        QTest::newRow("exits as a shell does") << QStringList{"obey", "143"} << false;
+        QTest::newRow("on a borrowed thread") << QStringList{"idle"} << true;
+    }
+
+    void itRunsUntilItIsStopped()
+    {
+        QFETCH(QStringList, arguments);
+        QFETCH(bool, onThisThread);
+        const Helper helper;
+        Service service = helper.service(arguments);
+        service.thread = onThisThread ? thread() : nullptr;
+        auto controller = std::make_unique<Controller>(ControllerOptions{Patience});
+        const QFuture<Outcome> done = controller->done();
+        VERIFY_OK(launch(*controller, {service}));
+        WAIT_UNTIL(helper.hasPrinted(1) && controller->isReady());
+        QVERIFY(isAlive(helper.pid()));
+        controller.reset();
+        QCOMPARE(resultOf(done), Outcome());
+        QVERIFY(!isAlive(helper.pid()));
+    }
+
+    void aProgramThatCannotBeLaunchedIsNamed()
+    {
+        const QTemporaryDir directory;
+        QFile text(directory.filePath("not-executable"));
+        QVERIFY(text.open(QIODevice::WriteOnly));
+        for (const QString &program :
+             {text.fileName(), directory.filePath("missing"), QString("no-such-helper")}) {
+            Warnings::expectAbout(program);
+            Controller controller;
+            VERIFY_OK(launch(controller, {processService("helper", {program})}));
+            WAIT_COMPARE(controller.state(), Controller::State::UnableToStart);
+            QVERIFY(infoOf(controller, "helper").error.message().contains(program));
+        }
+    }
+
+    void badDescriptionsAreRefused()
+    {
+        Warnings::expectAbout("helper");
+        Controller controller;
+        for (const Process &process : {Process(), Process{"ls", {"a", QString(QChar(0))}}}) {
+            QCOMPARE(controller.addService(processService("helper", process)).kind(),
+                     Kind::InvalidConfiguration);
+        }
+        VERIFY_OK(launch(controller, {Helper().service({"idle"}, [](QProcess &p) { p.start(); })}));
+        WAIT_COMPARE(stateOf(controller, "helper"), ServiceState::Failed);
+        QCOMPARE(infoOf(controller, "helper").error.kind(), Kind::InvalidConfiguration);
+    }
+
+    void anEndThatWasNotAskedForFailsTheRun_data()
+    {
+        QTest::addColumn<QStringList>("arguments");
+        QTest::addColumn<QString>("how");
+        QTest::addColumn<QString>("errors");
+        QTest::newRow("success") << QStringList{"exit", "0"} << "exited with code 0"
+                                 << "unread";
+        QTest::newRow("code") << QStringList{"exit", "3"} << "exited with code 3"
+                              << "read";
+        QTest::newRow("lines") << QStringList{"exit", "3"} << "exited with code 3"
+                               << "merged";
+        QTest::newRow("crash") << QStringList{"crash"} << "was ended by signal 6"
+                               << "unread";
+    }
+
+    void anEndThatWasNotAskedForFailsTheRun()
+    {
+        QFETCH(QStringList, arguments);
+        QFETCH(QString, how);
+        QFETCH(QString, errors);
+        Warnings::expectAbout("helper");
+        const Helper helper;
+        const Log read;
+        const auto configure = [=](QProcess &process) {
+            if (errors == "merged")
+                process.setProcessChannelMode(QProcess::MergedChannels);
+            if (errors != "read")
+                return;
+            connect(&process, &QProcess::readyReadStandardError,
+                    [&process, read] { read.add(process.readAllStandardError()); });
+        };
+        Controller controller;
+        VERIFY_OK(launch(controller, {helper.service(arguments, configure)}));
+        WAIT_COMPARE(stateOf(controller, "helper"), ServiceState::Failed);
+        const QStringList chain = infoOf(controller, "helper").error.chain();
+        QVERIFY2(chain.first().startsWith("'" HELPER_PROGRAM "' " + how), qPrintable(chain[0]));
+        QCOMPARE(chain.last(),
+                 errors == "merged" ? helper.lines.entries().join('\n') : QString("out of paper"));
+        QCOMPARE(read.entries().join(""), errors == "read" ? "out of paper\n" : "");
+    }
+
+    void aHelperThatFailsAtOnceBacksOffQuietly()
+    {
+        Warnings::expectAbout("helper");
+        Service service = Helper().service({"exit", "1"});
+        service.restartPolicy = {.maxRestarts = 10, .initialBackoff = 1ms, .maxBackoff = 8ms};
+        Controller controller;
+        const Recorder recorder(controller);
+        VERIFY_OK(launch(controller, {service}));
+        WAIT_COMPARE(recorder.events.size(), 11);
+        for (int i = 0; i < 10; ++i)
+            QCOMPARE(recorder.events[i].retryIn.count(), std::min(1 << i, 8));
+        QCOMPARE(shutDown(controller), Outcome());
+        QCOMPARE(Warnings::count(Warnings::about("helper")), 6);
+    }
+
+    void argumentsAndTheEnvironmentArriveButNotSystemds()
+    {
+        const std::array names{"NOTIFY_SOCKET", "WATCHDOG_PID", "WATCHDOG_USEC", "KEPT"};
+        for (const char *name : names)
+            qputenv(name, "1");
+        const auto restore = qScopeGuard([&] { std::ranges::for_each(names, qunsetenv); });
+        const auto add = [](QProcess &process) {
+            QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+            environment.insert("ADDED", "1");
+            process.setProcessEnvironment(environment);
+        };
+        const Helper plain, configured;
+        Service second = configured.service({"echo"}, add);
+        second.name = "second";
+        Controller controller;
+        VERIFY_OK(launch(controller,
+                         {plain.service({"echo", "a b", "", "$HOME;*", "\"'\\", "é"}), second}));
+        WAIT_UNTIL(plain.hasPrinted(2) && configured.hasPrinted(2));
+        QCOMPARE(plain.lines.entries().last(), "[a b][][$HOME;*][\"'\\][é];;;KEPT;;");
+        QCOMPARE(configured.lines.entries().last(), ";;;KEPT;ADDED;");
+    }
+
+    void itGetsItsLastInputAndItsLastWordIsHeard()
+    {
+        Warnings::expectAbout("disk full");
+        const Helper helper;
+        Service service = helper.service({"obey", "4"});
+        service.stop = [stop = service.stop](QDeadlineTimer deadline) {
+            currentProcess()->write("disk full");
+            return stop(deadline);
+        };
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(launch(controller, {service}));
+        WAIT_UNTIL(helper.hasPrinted(1));
+        QVERIFY(!currentProcess());
+        QCOMPARE(shutDown(controller).unfinished.value(0).error.message(),
+                 "'" HELPER_PROGRAM "' exited with code 4: disk full");
+    }
+
+    void oneThatIgnoresSigtermIsKilledBeforeTheDeadline()
+    {
+        Warnings::expectAbout("was killed");
+        const Helper helper;
+        Controller controller({.shutdownTimeout = 2500ms});
+        VERIFY_OK(launch(controller, {helper.service({"deaf"})}));
+        WAIT_UNTIL(helper.hasPrinted(1));
+        const Stopwatch stopwatch;
+        QCOMPARE(unfinishedOf(shutDown(controller)), "helper Timeout");
+        QVERIFY(stopwatch.elapsed() >= 1990ms);
+        QVERIFY(!isAlive(helper.pid()));
+    }
+
+    void aStoppedProcessIsWokenToEnd()
+    {
+        const Helper helper;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(launch(controller, {helper.service({"obey", "0"})}));
+        WAIT_UNTIL(helper.hasPrinted(1));
+        QCOMPARE(kill(pid_t(helper.pid()), SIGSTOP), 0);
+        QCOMPARE(shutDown(controller), Outcome());
+    }
+
+    void aProbeThatIsStuckOnItDoesNotKeepItAlive()
+    {
+        Warnings::expectAbout("helper");
+        const Helper helper;
+        Service service = helper.service({"deaf"});
+        service.status = [polls = Counter()] {
+            return polls.next() == 1 && currentProcess()->waitForFinished(-1) ? Error("ended")
+                                                                              : Error();
+        };
+        service.restartPolicy = retry(RestartPolicy::Unlimited);
+        service.restartPolicy.healthFailureThreshold = 1;
+        service.probeTimeout = 500ms;
+        service.stopTimeout = 200ms;
+        Controller controller({.shutdownTimeout = 500ms});
+        VERIFY_OK(launch(controller, {service}));
+        WAIT_UNTIL(helper.hasPrinted(2) && controller.isReady());
+        QVERIFY(!isAlive(helper.pid(0)));
+    }
+
+    void anAbandonedRunLosesItsProcess()
+    {
+        Warnings::expectAbout("helper");
+        const Gate gate;
+        const Shared<qint64> pid;
+        Service service = Helper().service({"idle"});
+        service.start = [=, start = service.start](const Context &context) {
+            const Error error = start(context);
+            pid.set(currentProcess()->processId());
+            gate.pass();
+            return error;
+        };
+        Controller controller({.shutdownTimeout = 50ms});
+        VERIFY_OK(launch(controller, {service}));
+        WAIT_UNTIL(gate.isReached());
+        QCOMPARE(unfinishedOf(shutDown(controller)), "helper Timeout abandoned");
+        WAIT_UNTIL(!isAlive(pid.get()));
+        gate.open();
+        WAIT_UNTIL(!QFile::exists("/proc/" + QString::number(pid.get())));
+    }
+
+    void grandchildrenEndWithIt_data()
+    {
+        QTest::addColumn<QString>("how");
+        QTest::newRow("plain") << "plain";
+        QTest::newRow("one that takes time to save") << "slow";
+        QTest::newRow("one that ignores SIGTERM") << "deaf";
+    }
+
+    void grandchildrenEndWithIt()
+    {
+        QFETCH(QString, how);
+        const QTemporaryDir directory;
+        const QString file = directory.filePath("saved");
+        const Helper helper;
+        Controller controller({.shutdownTimeout = how == "deaf" ? 2500ms : Patience});
+        VERIFY_OK(launch(controller, {helper.service({"grandchild", how, file})}));
+        WAIT_UNTIL(helper.hasPrinted(2));
+        QVERIFY(isAlive(helper.pid(1)));
+        QCOMPARE(shutDown(controller), Outcome());
+        QVERIFY(!isAlive(helper.pid(0)));
+        QVERIFY(!isAlive(helper.pid(1)));
+        QCOMPARE(QFile::exists(file), how == "slow");
+    }
+
+    void aFailedRunLeavesNoOrphan()
+    {
+        Warnings::expectAbout("helper");
+        const Helper helper;
+        const Shared<Context> context;
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {helper.service({"orphan", "plain"}, [=](QProcess &) {
+                              context.set(Context::current());
+                          })}));
+        WAIT_UNTIL(helper.hasPrinted(2));
+        QVERIFY(context.get().post([] { currentProcess()->closeWriteChannel(); }));
+        WAIT_COMPARE(stateOf(controller, "helper"), ServiceState::Failed);
+        QVERIFY(!isAlive(helper.pid(1)));
+    }
+
+    void hundredsOfMegabytesLeaveMemoryFlat_data()
+    {
+        QTest::addColumn<QString>("reader");
+        QTest::addColumn<int>("mostMegabytes");
+        QTest::newRow("no reader") << "none" << 4;
+        QTest::newRow("a reader") << "eager" << 4;
+        QTest::newRow("a reader that takes nothing") << "lazy" << 24;
+    }
+
+    void hundredsOfMegabytesLeaveMemoryFlat()
+    {
+        QFETCH(QString, reader);
+        QFETCH(int, mostMegabytes);
+        Warnings::expectAbout("helper");
+        if (reader == "lazy")
+            Warnings::expectAbout("output is lost");
+        const Shared<qint64> read, heapAtExit;
+        const auto configure = [=](QProcess &process) {
+            connect(&process, &QProcess::finished, [=] { heapAtExit.set(heapInUse()); });
+            if (reader == "none")
+                return;
+            connect(&process, &QProcess::readyRead, [=, &process] {
+                if (reader == "eager")
+                    read.set(read.get() + process.readAll().count('x'));
+            });
+        };
+        const qint64 before = heapInUse();
+        Controller controller;
+        VERIFY_OK(launch(
+            controller, {processService("helper", {HELPER_PROGRAM, {"flood", "200"}, configure})}));
+        WAIT_COMPARE(stateOf(controller, "helper"), ServiceState::Failed);
+        QCOMPARE_LT(heapAtExit.get() - before, qint64(mostMegabytes) << 20);
+        QCOMPARE(read.get(), reader == "eager" ? qint64(200) << 20 : 0);
+        const QString tail = infoOf(controller, "helper").error.cause().message();
+        QVERIFY(tail.endsWith("xout of paper"));
+        QCOMPARE_LE(tail.size(), 1'024);
+    }
+
+    void itDoesNotOutliveAKilledHost()
+    {
+        QProcess host;
+        host.start(HELPER_HOST, {HELPER_PROGRAM, "deaf"});
+        WAIT_UNTIL(host.canReadLine());
+        const qint64 pid = host.readLine().trimmed().toLongLong();
+        QVERIFY(isAlive(pid));
+        host.kill();
+        QVERIFY(host.waitForFinished());
+        WAIT_UNTIL(!isAlive(pid));
+    }
+};
+
+QTEST_GUILESS_MAIN(tst_ProcessService)
+#include "tst_processservice.moc"

@@ -1,0 +1,1 @@
+steward_add_test(systemd LIBRARIES Steward::Systemd)
