@@ -14,18 +14,56 @@ struct Row
 {
     const char *key;
     const char *work;
-    const char *beside;
+    const char *beside; // null for a figure that stands alone
     const char *unit;
-    double limit;
+    std::optional<double> limit; // on the ratio, or on that figure
     Comparison (*measure)();
 };
 
 constexpr auto Rows = std::to_array<Row>({
-    {"threads", "Start and stop 100 services, a thread each", "bare QThreads", "µs", 2,
+    {"threads", "Start and stop 100 services, a thread each", "bare QThreads", "ms", 1.5,
      startAndStopBesideThreads},
-    {"detach", "Attach and detach 10,000 children", "1,000", "µs", 15,
+    {"restart", "Restart with no backoff", "a new QThread for each run", "µs", 0.75,
+     restartBesideNewThreads},
+    {"restart-otp", "The same restart", "OTP's supervisor", "µs", 2.5, restartBesideOtp},
+    {"children-otp", "Start and stop 10,000 children on shared threads", "OTP's supervisor", "ms",
+     2, childrenBesideOtp},
+    {"children-suture", "The same children", "suture", "ms", std::nullopt, childrenBesideSuture},
+    {"call", "`Handle::call` round trip", "a queued call that fulfils a QPromise", "µs", 1.5,
+     callBesideQueuedCall},
+    {"readiness", "`readiness()` with 1,000 services", "10", "ns", 2,
+     readinessOfAHundredTimesAsMany},
+    {"scale-time", "Start and stop 100,000 children", "10,000", "ms", 15, timeOfTenTimesAsMany},
+    {"scale-memory", "Memory for 100,000 children", "10,000", "KiB", 15, memoryOfTenTimesAsMany},
+    {"detach", "Attach and detach 10,000 children", "1,000", "ms", 15,
      attachAndDetachTenTimesAsMany},
+    {"memory", "Memory for each child on a shared thread", nullptr, "KiB", 4, memoryOfEachChild},
+    {"idle", "Wake-ups in 3 s, with 100 services and no deadline due", nullptr, "", 0,
+     wakeUpsWhileIdle},
 });
+
+QString figure(double value, const QString &unit)
+{
+    const int decimals = value == 0 || value >= 100 ? 0 : value >= 10 ? 1 : 2;
+    return (QLocale(QLocale::English).toString(value, 'f', decimals) + ' ' + unit).trimmed();
+}
+
+// Returns whether the row is within its limit.
+bool print(const Row &row)
+{
+    const Comparison result = row.measure();
+    const double judged = row.beside ? result.ours / result.theirs : result.ours;
+    const QString limitUnit = row.beside ? QString("×") : ' ' + QString(row.unit);
+    const QStringList cells{row.work,
+                            figure(result.ours, row.unit),
+                            row.beside,
+                            row.beside ? figure(result.theirs, row.unit) : "",
+                            row.beside ? figure(judged, "") + "×" : "",
+                            row.limit ? (QString::number(*row.limit) + limitUnit).trimmed() : ""};
+    std::printf("| %s |\n", qUtf8Printable(cells.join(" | ")));
+    std::fflush(stdout);
+    return !row.limit || judged <= *row.limit;
+}
 
 } // namespace
 
@@ -35,16 +73,22 @@ int main(int argc, char *argv[])
     QLoggingCategory::setFilterRules("steward.*=false");
     const QStringList keys = QCoreApplication::arguments().mid(1);
 
+    QStringList known;
+    for (const Row &row : Rows)
+        known.append(row.key);
+    for (const QString &key : keys) {
+        if (!known.contains(key)) {
+            qCritical("There is no row '%s'. Try: %s", qPrintable(key),
+                      qPrintable(known.join(' ')));
+            return 2;
+        }
+    }
+
     std::puts("| Work | Steward | Beside | Theirs | Ratio | Limit |\n|---|---|---|---|---|---|");
     bool allHold = true;
     for (const Row &row : Rows) {
-        if (!keys.isEmpty() && !keys.contains(row.key))
-            continue;
-        const Comparison result = row.measure();
-        const double ratio = result.ours / result.theirs;
-        allHold = allHold && ratio <= row.limit;
-        std::printf("| %s | %.0f %s | %s | %.0f %s | %.2f× | %g× |\n", row.work, result.ours,
-                    row.unit, row.beside, result.theirs, row.unit, ratio, row.limit);
+        if (keys.isEmpty() || keys.contains(row.key))
+            allHold = print(row) && allHold;
     }
     return allHold ? 0 : 1;
 }

@@ -2,6 +2,8 @@
 
 #include <Steward/Steward>
 
+#include <QThread>
+
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -18,7 +20,14 @@ struct Comparison
 
 using Measurement = std::function<double()>;
 
-// Alternates the two, so that both meet the same noise, after one round to warm up.
+// Of all but the first, which is to warm up.
+inline double median(std::vector<double> values)
+{
+    std::sort(values.begin() + 1, values.end());
+    return values[1 + (values.size() - 1) / 2];
+}
+
+// Alternates the two, so that both meet the same noise.
 inline Comparison compare(int rounds, const Measurement &ours, const Measurement &theirs)
 {
     std::vector<double> our, their;
@@ -26,11 +35,13 @@ inline Comparison compare(int rounds, const Measurement &ours, const Measurement
         our.push_back(ours());
         their.push_back(theirs());
     }
-    const auto median = [](std::vector<double> &values) {
-        std::sort(values.begin() + 1, values.end());
-        return values[1 + (values.size() - 1) / 2];
-    };
     return {median(our), median(their)};
+}
+
+// As a peer does in its own process: the median of three rounds, after one to warm up.
+inline Measurement warm(const Measurement &measure)
+{
+    return [measure] { return median({measure(), measure(), measure(), measure()}); };
 }
 
 inline double microseconds(const std::function<void()> &work)
@@ -72,7 +83,48 @@ private:
     int m_count;
 };
 
-// In threads.cpp.
+class SharedThreads
+{
+public:
+    SharedThreads()
+    {
+        for (QThread &thread : m_threads)
+            thread.start();
+    }
+
+    ~SharedThreads()
+    {
+        for (QThread &thread : m_threads) {
+            thread.quit();
+            thread.wait();
+        }
+    }
+
+    QThread *forChild(int number) { return &m_threads[number % m_threads.size()]; }
+
+private:
+    std::array<QThread, 2> m_threads;
+};
+
+// In peers.cpp. Both give microseconds.
+double underOtp(const QString &work, int count);
+double childrenUnderSuture(int count);
+
+// In threads.cpp. Each thread starts, runs one queued call, quits and is joined.
+void runBareThreads(int count);
 Comparison startAndStopBesideThreads();
+// In restarts.cpp.
+Comparison restartBesideNewThreads();
+Comparison restartBesideOtp();
 // In children.cpp.
+Comparison childrenBesideOtp();
+Comparison childrenBesideSuture();
+Comparison timeOfTenTimesAsMany();
+Comparison memoryOfTenTimesAsMany();
+Comparison memoryOfEachChild();
 Comparison attachAndDetachTenTimesAsMany();
+// In calls.cpp.
+Comparison callBesideQueuedCall();
+// In idle.cpp.
+Comparison readinessOfAHundredTimesAsMany();
+Comparison wakeUpsWhileIdle();

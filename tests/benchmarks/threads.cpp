@@ -6,9 +6,6 @@
 
 using namespace Steward;
 
-namespace {
-
-// Each starts, runs one queued call, quits and is joined.
 void runBareThreads(int count)
 {
     struct Bare
@@ -30,7 +27,7 @@ void runBareThreads(int count)
     }
 }
 
-void runServices(int count)
+static void runServices(int count)
 {
     Latch started(count);
     Controller controller;
@@ -46,12 +43,10 @@ void runServices(int count)
     controller.waitForStopped();
 }
 
-} // namespace
-
 Comparison startAndStopBesideThreads()
 {
     constexpr int Count = 100;
     return compare(
-        41, [] { return microseconds([] { runServices(Count); }); },
-        [] { return microseconds([] { runBareThreads(Count); }); });
+        41, [] { return microseconds([] { runServices(Count); }) / 1'000; },
+        [] { return microseconds([] { runBareThreads(Count); }) / 1'000; });
 }

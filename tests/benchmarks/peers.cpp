@@ -1,0 +1,38 @@
+// Other supervisors, which `run` builds into peers/ beside this program. Each times its own work.
+
+#include "measure.h"
+
+#include <QCoreApplication>
+#include <QProcess>
+
+namespace {
+
+QString peersDirectory()
+{
+    return QCoreApplication::applicationDirPath() + "/peers";
+}
+
+double ask(const QString &program, const QStringList &arguments)
+{
+    QProcess peer;
+    peer.setProcessChannelMode(QProcess::ForwardedErrorChannel);
+    peer.start(program, arguments);
+    peer.waitForFinished(-1);
+    const double microseconds = peer.readAll().trimmed().toDouble();
+    if (microseconds <= 0)
+        qFatal("%s gave no time. Use tests/benchmarks/run.", qPrintable(program));
+    return microseconds;
+}
+
+} // namespace
+
+double underOtp(const QString &work, int count)
+{
+    return ask("erl", {"-noshell", "-pa", peersDirectory(), "-run", "otp_peer", "main", work,
+                       QString::number(count)});
+}
+
+double childrenUnderSuture(int count)
+{
+    return ask(peersDirectory() + "/suture_peer", {QString::number(count)});
+}
