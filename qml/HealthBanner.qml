@@ -1,0 +1,136 @@
+import QtQuick
+import QtQuick.Layouts
+import Steward
+
+// One verdict on a Controller, or on the children of a Supervisor.
+Rectangle {
+    id: banner
+
+    property QtObject controller: null
+    property alias zoom: look.zoom
+    // Smaller, with the counts as a line of text.
+    property bool compact: width < look.px(720)
+
+    readonly property string text: {
+        switch (summary.verdict) {
+        case HealthSummary.NotStarted: return qsTr("Not started")
+        case HealthSummary.Starting: return qsTr("Starting")
+        case HealthSummary.NotReady: return qsTr("Not ready")
+        case HealthSummary.Healthy: return qsTr("Everything is working")
+        case HealthSummary.Degraded: return qsTr("Working, with problems")
+        case HealthSummary.Unhealthy: return qsTr("Needs attention")
+        case HealthSummary.UnableToStart: return qsTr("Unable to start")
+        case HealthSummary.Stopping: return qsTr("Shutting down")
+        case HealthSummary.Stopped: return qsTr("Stopped")
+        case HealthSummary.StoppedByFailure: return qsTr("Stopped with an error")
+        default: return qsTr("No services")
+        }
+    }
+    // Ok only while everything works. It is Degraded whenever the banner is neutral.
+    readonly property int health: {
+        switch (summary.verdict) {
+        case HealthSummary.Healthy:
+            return Health.Ok
+        case HealthSummary.Unhealthy:
+        case HealthSummary.UnableToStart:
+        case HealthSummary.StoppedByFailure:
+            return Health.Unhealthy
+        default:
+            return Health.Degraded
+        }
+    }
+    // Grey: there is nothing to judge yet, or any more.
+    readonly property bool neutral: health === Health.Degraded
+                                    && summary.verdict !== HealthSummary.Degraded
+                                    && summary.verdict !== HealthSummary.NotReady
+
+    implicitWidth: look.px(440)
+    implicitHeight: look.px(compact ? 60 : 88)
+    radius: look.px(12)
+    color: look.mix(look.card, glyph.tone, 0.1)
+    border.color: look.mix(look.card, glyph.tone, 0.4)
+
+    Accessible.role: Accessible.StaticText
+    Accessible.name: text
+    Accessible.description: words.join([summary.reason, words.counts])
+
+    HealthTheme {
+        id: look
+        item: banner
+    }
+    HealthSummary {
+        id: summary
+        source: banner.controller
+    }
+    QtObject {
+        id: words
+
+        readonly property string healthy: qsTr("%n healthy", "", summary.healthyCount)
+        readonly property string degraded: qsTr("%n degraded", "", summary.degradedCount)
+        readonly property string unhealthy: qsTr("%n unhealthy", "", summary.unhealthyCount)
+        readonly property string counts: join([summary.unhealthyCount > 0 ? unhealthy : "",
+                                               summary.degradedCount > 0 ? degraded : "",
+                                               summary.healthyCount > 0 ? healthy : ""])
+        readonly property string services: summary.serviceCount === 1
+            ? qsTr("1 service") : qsTr("%n services", "", summary.serviceCount)
+        readonly property string checks: summary.checkCount === 1
+            ? qsTr("1 health check") : qsTr("%n health checks", "", summary.checkCount)
+        readonly property string totals: join([summary.serviceCount > 0 ? services : "",
+                                               summary.checkCount > 0 ? checks : ""])
+
+        function join(parts: var): string {
+            return parts.filter(part => part !== "").join(" · ")
+        }
+    }
+
+    RowLayout {
+        anchors.fill: parent
+        anchors.leftMargin: look.px(banner.compact ? 12 : 20)
+        anchors.rightMargin: anchors.leftMargin
+        spacing: look.px(8)
+
+        HealthGlyph {
+            id: glyph
+            theme: look
+            size: look.px(banner.compact ? 32 : 44)
+            health: banner.health
+            neutral: banner.neutral
+        }
+        ColumnLayout {
+            Layout.leftMargin: look.px(banner.compact ? 4 : 8)
+            spacing: look.px(2)
+
+            HealthText {
+                Layout.fillWidth: true
+                theme: look
+                size: banner.compact ? 17 : 22
+                font.weight: Font.DemiBold
+                text: banner.text
+            }
+            HealthText {
+                Layout.fillWidth: true
+                visible: text !== ""
+                theme: look
+                color: look.muted
+                text: summary.reason || (banner.compact && words.counts) || words.totals
+            }
+        }
+        StatusBadge {
+            visible: !banner.compact && summary.unhealthyCount > 0
+            zoom: look.zoom
+            health: Health.Unhealthy
+            text: words.unhealthy
+        }
+        StatusBadge {
+            visible: !banner.compact && summary.degradedCount > 0
+            zoom: look.zoom
+            health: Health.Degraded
+            text: words.degraded
+        }
+        StatusBadge {
+            visible: !banner.compact && summary.healthyCount > 0
+            zoom: look.zoom
+            text: words.healthy
+        }
+    }
+}

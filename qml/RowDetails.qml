@@ -1,0 +1,158 @@
+pragma ComponentBehavior: Bound
+import QtQuick
+import Steward
+
+// What an open ServiceRow adds: its times, the restart button, and every message in full.
+Column {
+    id: details
+
+    property alias model: roles.model
+    property alias zoom: look.zoom
+    property bool nameIsCut: false
+    property bool offersRestart: false
+    property bool tabStop: true
+    property string refusal
+
+    signal restartClicked
+
+    component Passage: Item {
+        id: passage
+
+        required property HealthTheme theme
+        property alias caption: caption.text
+        property alias text: body.text
+        property color rule: theme.line
+
+        visible: text !== ""
+        implicitHeight: body.y + body.height
+
+        Rectangle {
+            anchors.left: parent.left
+            width: passage.theme.px(2)
+            height: parent.height
+            color: passage.rule
+        }
+        HealthText {
+            id: caption
+            anchors { left: parent.left; right: parent.right; leftMargin: passage.theme.px(12) }
+            theme: passage.theme
+            wraps: true
+            size: 12
+            color: passage.theme.muted
+        }
+        HealthText {
+            id: body
+            anchors { left: caption.left; right: caption.right; top: caption.bottom }
+            anchors.topMargin: passage.theme.px(2)
+            theme: passage.theme
+            wraps: true
+            lineHeight: 1.15
+        }
+    }
+
+    function moment(time: var): string {
+        return time.toLocaleString(Qt.locale(), qsTr("d MMM yyyy, HH:mm:ss", "a date format"))
+    }
+
+    spacing: look.px(10)
+    topPadding: look.px(4)
+    bottomPadding: look.px(14)
+
+    // Its own, because it can outlive its row by a moment.
+    HealthTheme {
+        id: look
+        item: details
+    }
+    RowValues {
+        id: roles
+    }
+
+    Item {
+        visible: !roles.isCheck
+        width: details.width
+        height: Math.max(facts.height, restart.visible ? restart.height : 0)
+
+        HealthText {
+            id: facts
+            anchors { left: parent.left; verticalCenter: parent.verticalCenter }
+            width: parent.width - (restart.visible ? restart.width + look.px(12) : 0)
+            theme: look
+            wraps: true
+            size: 12
+            lineHeight: 1.15
+            color: look.muted
+            text: {
+                const lines = [isNaN(roles.lastStarted) ? qsTr("Never started")
+                               : qsTr("Last started %1").arg(details.moment(roles.lastStarted))]
+                if (!isNaN(roles.lastStopped))
+                    lines.push(qsTr("Last ended %1").arg(details.moment(roles.lastStopped)))
+                if (roles.restartCount > 1)
+                    lines.push(qsTr("%n restarts in a row", "", roles.restartCount))
+                return lines.join("\n")
+            }
+        }
+        RowButton {
+            id: restart
+            objectName: "restart"
+            anchors { right: parent.right; verticalCenter: parent.verticalCenter }
+            width: restartLabel.implicitWidth + look.px(36)
+            height: Math.max(44, look.px(44))
+            visible: details.offersRestart
+            theme: look
+            outlined: true
+            activeFocusOnTab: details.tabStop || activeFocus
+            Accessible.name: qsTr("Restart %1").arg(roles.name)
+            onClicked: details.restartClicked()
+
+            HealthText {
+                id: restartLabel
+                anchors.centerIn: parent
+                theme: look
+                font.weight: Font.DemiBold
+                text: qsTr("Restart")
+            }
+        }
+    }
+    Passage {
+        width: details.width
+        theme: look
+        rule: look.tone(Health.Unhealthy, false)
+        caption: qsTr("Not restarted")
+        text: details.refusal
+    }
+    Passage {
+        width: details.width
+        theme: look
+        caption: qsTr("Name")
+        text: details.nameIsCut ? roles.name : ""
+    }
+    Passage {
+        width: details.width
+        theme: look
+        caption: roles.isCheck ? qsTr("Latest answer") : qsTr("Status")
+        text: {
+            if (roles.isCheck)
+                return roles.healthMessage || look.healthText(roles.health)
+            return roles.healthMessage === roles.errorText ? "" : roles.healthMessage
+        }
+    }
+    Repeater {
+        model: roles.errorChain.length
+
+        Passage {
+            required property int index
+
+            width: details.width
+            theme: look
+            rule: index === 0 ? look.tone(Health.Unhealthy, false) : look.line
+            caption: index === 0 ? qsTr("Last failure") : qsTr("Caused by")
+            text: roles.errorChain[index] ?? ""
+        }
+    }
+    Passage {
+        width: details.width
+        theme: look
+        caption: qsTr("Error while stopping")
+        text: roles.stopErrorText
+    }
+}

@@ -1,0 +1,24 @@
+import QtQuick
+import Steward
+
+// The roles of one row, typed. A check lacks most of them, and a row that is being removed all.
+QtObject {
+    property var model
+
+    readonly property bool isCheck: model?.isCheck ?? false
+    readonly property string name: model?.name ?? ""
+    readonly property int state: model?.state ?? ServiceState.Pending
+    readonly property string stateText: model?.stateText ?? ""
+    readonly property int health: model?.health ?? Health.Ok
+    readonly property string healthMessage: model?.healthMessage ?? ""
+    readonly property string errorText: model?.errorText ?? ""
+    readonly property var errorChain: model?.errorChain ?? []
+    readonly property string stopErrorText: model?.stopErrorText ?? ""
+    readonly property int restartCount: model?.restartCount ?? 0
+    readonly property int totalRestarts: model?.totalRestarts ?? 0
+    readonly property bool canRestart: model?.canRestart ?? false
+    readonly property var history: model?.history ?? []
+    readonly property date lastStarted: model?.lastStarted ?? new Date(NaN)
+    readonly property date lastStopped: model?.lastStopped ?? new Date(NaN)
+    readonly property date nextRestart: model?.nextRestart ?? new Date(NaN)
+}

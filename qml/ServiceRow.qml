@@ -1,0 +1,116 @@
+pragma ComponentBehavior: Bound
+import QtQuick
+import Steward
+
+// One service, as a delegate for a ServiceModel. It opens to show the causes of a failure.
+FocusScope {
+    id: row
+
+    // The view sets this.
+    required property var model
+    // The model to restart the service through. Without it there is no button.
+    property ServiceModel services: null
+    property bool expanded: model?.expanded ?? false
+    property alias zoom: look.zoom
+
+    // The user opened or closed the row.
+    signal toggled
+
+    implicitWidth: look.px(440)
+    implicitHeight: header.height + (expanded ? details.height : 0)
+    visible: !self.pooled
+
+    // Coming back to a row must not land on its restart button.
+    onActiveFocusChanged: {
+        if (!activeFocus)
+            header.focus = true
+        else if (self.view && model?.index >= 0)
+            self.view.currentIndex = model.index
+    }
+    ListView.onPooled: self.pooled = true
+    ListView.onReused: {
+        self.pooled = false
+        self.refusal = ""
+        expanded = model?.expanded ?? false
+    }
+
+    QtObject {
+        id: self
+
+        readonly property ListView view: row.ListView.view as ListView
+        // A list is one stop for Tab, however long it is. The arrow keys move within it.
+        readonly property bool tabStop: !view || row.ListView.isCurrentItem
+        readonly property bool offersRestart: row.services !== null && roles.canRestart
+        property bool pooled: false
+        property string refusal
+
+        function isOnScreen(): bool {
+            return row.visible && row.Window.visibility !== Window.Hidden
+                    && row.Window.visibility !== Window.Minimized
+                    && (!view || (row.y + row.height > view.contentY
+                                  && row.y < view.contentY + view.height))
+        }
+
+        onOffersRestartChanged: header.focus = true
+    }
+    HealthTheme {
+        id: look
+        item: row
+    }
+    RowValues {
+        id: roles
+        model: row.model
+    }
+    RetryCountdown {
+        id: retry
+        objectName: "countdown"
+        due: roles.nextRestart
+        active: roles.state === ServiceState.Backoff && self.isOnScreen()
+    }
+
+    Rectangle {
+        anchors.fill: parent
+        radius: look.px(10)
+        color: look.card
+        border.color: look.line
+    }
+    RowHeader {
+        id: header
+        objectName: "header"
+        width: row.width
+        theme: look
+        values: roles
+        expanded: row.expanded
+        countdown: retry.text
+        focus: true
+        activeFocusOnTab: self.tabStop || activeFocus
+        onClicked: {
+            focus = true
+            self.refusal = ""
+            row.expanded = !row.expanded
+            row.toggled()
+        }
+    }
+    Column {
+        id: details
+        anchors { left: parent.left; right: parent.right; top: header.bottom }
+        anchors.leftMargin: look.px(header.roomy ? 54 : 14)
+        anchors.rightMargin: look.px(header.roomy ? 20 : 14)
+
+        // In Qt 6.4, a Loader cannot load a bound component.
+        Repeater {
+            model: row.expanded ? 1 : 0
+
+            RowDetails {
+                width: details.width
+                zoom: row.zoom
+                model: row.model
+                nameIsCut: header.nameIsCut
+                offersRestart: self.offersRestart
+                tabStop: self.tabStop
+                refusal: self.refusal
+                onRestartClicked: self.refusal = row.services?.restart(roles.name) ?? ""
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+#pragma once
+
+// The core links Qt Core alone, so its types are declared to QML from here.
+
+#include <Steward/Controller>
+#include <Steward/ServiceModel>
+#include <Steward/Supervisor>
+
+#include <QtQml/qqml.h>
+
+namespace Steward::Qml {
+
+struct ControllerForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::Controller)
+    QML_NAMED_ELEMENT(Controller)
+    QML_UNCREATABLE("Make the Controller in C++, where its services are added.")
+};
+
+struct SupervisorForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::Supervisor)
+    QML_NAMED_ELEMENT(Supervisor)
+    QML_UNCREATABLE("Make the Supervisor in C++, where its children are attached.")
+};
+
+struct ServiceModelForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::ServiceModel)
+    QML_NAMED_ELEMENT(ServiceModel)
+};
+
+struct CheckResultForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::CheckResult)
+    QML_VALUE_TYPE(checkResult)
+};
+
+struct ErrorForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::Error)
+    QML_VALUE_TYPE(error)
+};
+
+struct HealthEntryForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::HealthEntry)
+    QML_VALUE_TYPE(healthEntry)
+};
+
+struct HealthReportForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::HealthReport)
+    QML_VALUE_TYPE(healthReport)
+};
+
+struct HistoryEntryForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::HistoryEntry)
+    QML_VALUE_TYPE(historyEntry)
+};
+
+struct OutcomeForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::Outcome)
+    QML_VALUE_TYPE(outcome)
+};
+
+struct ServiceEventForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::ServiceEvent)
+    QML_VALUE_TYPE(serviceEvent)
+};
+
+struct ServiceInfoForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::ServiceInfo)
+    QML_VALUE_TYPE(serviceInfo)
+};
+
+struct UnfinishedServiceForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::UnfinishedService)
+    QML_VALUE_TYPE(unfinishedService)
+};
+
+} // namespace Steward::Qml

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <Steward/Controller>
+#include <Steward/Supervisor>
+#include <Steward/Test>
+
+#include <QQuickItem>
+
+#include <map>
+
+// A real Controller and a real Supervisor on a manual clock, with services that obey the test.
+class Rig : public QObject
+{
+    Q_OBJECT
+    QML_ELEMENT
+    Q_PROPERTY(Steward::Controller *controller READ controller CONSTANT)
+    Q_PROPERTY(Steward::Supervisor *supervisor READ supervisor CONSTANT)
+
+public:
+    explicit Rig(QObject *parent = nullptr);
+
+    Steward::Controller *controller() const { return m_controller.get(); }
+    Steward::Supervisor *supervisor() const { return m_supervisor.get(); }
+
+    // The options are importance, maxRestarts, backoff (ms) and noRestartReason.
+    Q_INVOKABLE void add(const QString &name, const QVariantMap &options = {});
+    Q_INVOKABLE void addCheck(const QString &name, int health, const QString &message);
+    Q_INVOKABLE void attach(const QString &name);
+    Q_INVOKABLE void attachMany(int count);
+    Q_INVOKABLE void detach(const QString &name);
+
+    Q_INVOKABLE void start();
+    // Neither delivers a signal.
+    Q_INVOKABLE void stop();
+    Q_INVOKABLE void destroySources();
+    Q_INVOKABLE void advance(int milliseconds);
+
+    // The first message is the failure, and each of the others the cause of the one before.
+    Q_INVOKABLE void fail(const QString &name, const QStringList &chain);
+    Q_INVOKABLE void failStarts(const QString &name);
+    Q_INVOKABLE void setStatus(const QString &name, int health, const QString &message);
+    Q_INVOKABLE void hangAtStart(const QString &name);
+    Q_INVOKABLE void hangAtStop(const QString &name);
+    Q_INVOKABLE void release(const QString &name);
+    Q_INVOKABLE int startCount(const QString &name);
+
+    // The keys and values of a C++ enum, such as "Health" or "Outcome::Cause".
+    Q_INVOKABLE static QVariantMap enumerators(const QString &name);
+    // What a screen reader is told: role, name, description and actions.
+    Q_INVOKABLE static QVariantMap accessible(QQuickItem *item);
+    Q_INVOKABLE static void pressAccessibly(QQuickItem *item);
+    Q_INVOKABLE static void setApplicationColors(const QColor &window, const QColor &text);
+    // The ```qml blocks of the manual's page.
+    Q_INVOKABLE static QStringList manualExamples();
+    // What qmllint says against the code; empty if nothing.
+    Q_INVOKABLE static QString lint(const QString &code);
+    // Saves the item's window in $STEWARD_SCREENSHOTS, if that is set.
+    Q_INVOKABLE static void saveScreenshot(QQuickItem *item, const QString &name);
+
+private:
+    Steward::Service describe(const QString &name, const QVariantMap &options);
+
+    std::shared_ptr<Steward::Test::ManualClock> m_clock;
+    std::unique_ptr<Steward::Controller> m_controller;
+    std::unique_ptr<Steward::Supervisor> m_supervisor;
+    std::map<QString, Steward::Test::ScriptedService> m_scripts; // Last, so that hangs end first.
+};

@@ -1,0 +1,179 @@
+import QtQuick
+import Steward
+import StewardTests
+
+DashboardCase {
+    id: test
+    name: "Lifecycle"
+
+    function isTicking(index: int): bool {
+        return findChild(row(index), "countdown").running
+    }
+
+    function test_failureBackoffRestartAndShutdown() {
+        rig.add("database")
+        rig.add("scanner")
+        dashboard.controller = rig.controller
+        expectBanner("Not started", Health.Degraded)
+        expect(row(1), "Pending")
+
+        rig.hangAtStart("scanner")
+        rig.start()
+        expectBanner("Starting", Health.Degraded)
+        rig.release("scanner")
+        expectBanner("Everything is working", Health.Ok)
+        verify(!isTicking(1))
+
+        rig.fail("scanner", ["cannot read", "port is gone"])
+        expectBanner("Needs attention", Health.Unhealthy)
+        for (const text of ["Backoff", "Unhealthy · cannot read", "1 restart", "Retry in"])
+            expect(row(1), text)
+        verify(isTicking(1) && !isTicking(0))
+
+        rig.advance(600000)
+        expectBanner("Everything is working", Health.Ok)
+        expect(row(1), "Last failure: cannot read: port is gone")
+        verify(!shows(row(1), "Retry") && !isTicking(1))
+        compare(Array.from(find(row(1), "history").history).map(entry => Number(entry.state)),
+                [ServiceState.Running, ServiceState.Backoff, ServiceState.Running])
+
+        rig.fail("scanner", ["cannot read", "port is gone"])
+        toggle(1)
+        expect(row(1), "Caused by")
+        verify(labels(row(1)).some(label => label.text === "port is gone"))
+        mouseClick(find(row(1), "restart"))
+        expectBanner("Everything is working", Health.Ok)
+        compare(rig.startCount("scanner"), 3)
+
+        rig.hangAtStop("database")
+        rig.stop()
+        expectBanner("Shutting down", Health.Degraded)
+        tryVerify(() => !test.find(test.row(1), "restart"))
+        rig.release("database")
+        expectBanner("Stopped", Health.Degraded)
+        verify(banner.neutral)
+        expect(row(0), "Stopped")
+    }
+
+    function test_countdownFallsAndTicksOnlyWhileSeen() {
+        rig.add("scanner")
+        show(rig.controller)
+        rig.fail("scanner", ["gone"])
+        const note = labels(row(0)).find(label => label.text.startsWith("Retry in"))
+        const first = note.text
+        tryVerify(() => note.text !== first)
+        verify(/^Retry in 9 min \d+ s/.test(note.text), note.text)
+
+        dashboard.visible = false
+        verify(!isTicking(0))
+        dashboard.visible = true
+        verify(isTicking(0))
+        window.hide()
+        verify(!isTicking(0))
+    }
+
+    function test_deadOptionalServiceIsNotGreen() {
+        rig.add("uploader", { importance: Importance.Optional, maxRestarts: 0 })
+        show(rig.controller)
+        rig.fail("uploader", ["offline"])
+        expectBanner("Working, with problems", Health.Degraded)
+        verify(!banner.neutral)
+        expect(banner, "1 unhealthy")
+        expect(row(0), "Failed")
+    }
+
+    function test_unableToStart() {
+        rig.add("database", { maxRestarts: 0 })
+        rig.failStarts("database")
+        show(rig.controller)
+        expectBanner("Unable to start", Health.Unhealthy)
+        toggle(0)
+        verify(!find(row(0), "restart"))
+    }
+
+    function test_givingUpIsExplained() {
+        rig.add("journal", { importance: Importance.Critical, maxRestarts: 0 })
+        show(rig.controller)
+        rig.fail("journal", ["disk is full"])
+        expectBanner("Stopped with an error", Health.Unhealthy)
+        expect(banner, "disk is full")
+    }
+
+    function test_checksFollowTheServices() {
+        rig.add("database")
+        rig.addCheck("disk", Health.Degraded, "nearly full")
+        show(rig.controller)
+        compare(list.count, 2)
+        expect(row(1), "Degraded · nearly full")
+        expectBanner("Working, with problems", Health.Degraded)
+        toggle(1)
+        verify(!find(row(1), "restart"))
+        rig.stop()
+        expect(row(1), "Not polled")
+    }
+
+    function test_supervisorIsTheSumOfItsChildren() {
+        show(rig.supervisor)
+        expectBanner("No services", Health.Degraded)
+        rig.hangAtStart("home")
+        rig.attach("home")
+        expectBanner("Starting", Health.Degraded)
+        rig.release("home")
+        rig.attach("work")
+        rig.advance(0)
+        expectBanner("Everything is working", Health.Ok)
+        expect(banner, "2 healthy")
+        rig.setStatus("home", Health.Degraded, "slow")
+        expectBanner("Working, with problems", Health.Degraded)
+        rig.fail("work", ["refused"])
+        expectBanner("Needs attention", Health.Unhealthy)
+        rig.detach("work")
+        tryCompare(list, "count", 1)
+        expectBanner("Working, with problems", Health.Degraded)
+        rig.stop()
+        expectBanner("Stopped", Health.Degraded)
+    }
+
+    function test_sourceMayBeSwappedClearedAndDestroyed() {
+        rig.add("database")
+        rig.addCheck("disk", Health.Ok, "")
+        rig.attach("database")
+        show(rig.controller)
+        toggle(0)
+
+        dashboard.controller = rig.supervisor
+        compare(list.count, 1)
+        verify(!row(0).expanded)
+        dashboard.controller = null
+        compare(list.count, 0)
+        expectBanner("No services", Health.Degraded)
+
+        dashboard.controller = rig.controller
+        layOut()
+        toggle(0)
+        expectBanner("Everything is working", Health.Ok)
+        rig.destroySources()
+        layOut()
+        compare(dashboard.controller, null)
+        compare(list.count, 0)
+        expectBanner("No services", Health.Degraded)
+    }
+
+    function test_restartIsHiddenOrRefused() {
+        rig.add("scanner")
+        rig.add("fixed", { maxRestarts: 0, noRestartReason: "it holds a licence" })
+        show(rig.controller)
+        toggle(1)
+        verify(!find(row(1), "restart"))
+        toggle(0)
+        dashboard.allowRestart = false
+        verify(!find(row(0), "restart"))
+        dashboard.allowRestart = true
+
+        // The row has not yet heard of the shutdown.
+        const restart = find(row(0), "restart")
+        rig.stop()
+        rig.pressAccessibly(restart)
+        expect(row(0), "shutdown has begun")
+    }
+}
