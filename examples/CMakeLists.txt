@@ -17,5 +17,6 @@ function(steward_add_example name)
 endfunction()
 
 steward_add_example(accounts Network Quick)
+steward_add_example(http-health HttpServer Network)
 steward_add_example(kiosk Network Quick SerialPort Sql)
 steward_add_example(testing Test)

@@ -8,6 +8,7 @@ steward_root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 steward_packages=(
     g++ cmake ninja-build pkgconf libsystemd-dev
     qt6-base-dev qt6-declarative-dev qt6-serialport-dev libqt6opengl6-dev
+    qt6-httpserver-dev qt6-websockets-dev
     libqt6sql6-sqlite qt6-qpa-plugins fonts-dejavu-core
     qml6-module-qtqml-workerscript
     qml6-module-qtquick qml6-module-qtquick-controls qml6-module-qtquick-layouts
@@ -57,6 +58,20 @@ require_packages() {
     "${apt[@]}" update >&2 &&
         "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
 }
+
+# fetch_promtool DIRECTORY
+# Unpacks promtool alone into DIRECTORY, an absolute path, with no need of root. Installing Debian's
+# package would also start a Prometheus server on every interface.
+fetch_promtool() (
+    is_debian_12 && mkdir -p "$1" && scratch=$(mktemp -d) || exit
+    trap 'rm -rf "$scratch"' EXIT
+    echo "Unpacking promtool from Debian's prometheus package into $1." >&2
+    # The system's package lists may be missing or stale, and only root can update them.
+    apt=(apt-get -qq -o "Dir::State::Lists=$scratch" -o "Dir::Cache=$scratch")
+    cd "$scratch" && chmod 755 . && mkdir partial &&
+        "${apt[@]}" update >&2 && "${apt[@]}" download prometheus >&2 &&
+        dpkg-deb --extract prometheus_*.deb package && mv package/usr/bin/promtool "$1"
+)
 
 # build_steward DIRECTORY TARGET [CMAKE_ARGUMENT...]
 # Progress goes to the standard error, which leaves the standard output to what runs next.

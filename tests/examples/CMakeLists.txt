@@ -20,6 +20,14 @@ if(TARGET accounts)
         QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
 endif()
 
+if(TARGET http-health)
+    find_package(Qt6 REQUIRED COMPONENTS Network)
+
+    steward_add_test(httphealth LIBRARIES Qt6::Network)
+    target_compile_definitions(tst_httphealth PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:http-health>")
+    add_dependencies(tst_httphealth http-health)
+endif()
+
 if(TARGET tst_thermometer)
     add_test(NAME thermometer COMMAND tst_thermometer)
 endif()
