@@ -1,19 +1,23 @@
 import QtQuick
 import QtQuick.Layouts
 import Accounts
+import Steward
 
 Window {
     id: window
 
     required property SyncClient client
+    required property Supervisor accounts
 
     width: 640
-    height: 440
+    height: 520
     minimumWidth: 560
     minimumHeight: 300
     visible: true
     title: qsTr("Steward accounts")
-    color: "#f3f5f8"
+    color: palette.window
+    palette.window: "#eef1f5"
+    palette.windowText: "#1d2733"
 
     Connections {
         target: window.client
@@ -28,10 +32,11 @@ Window {
             text: qsTr("Accounts (syncs so far: %1)").arg(window.client.syncCount)
             font { pixelSize: 20; bold: true }
         }
-        ServiceList {
+        HealthDashboard {
             Layout.fillWidth: true
             Layout.fillHeight: true
-            model: window.client.services
+            padding: 0
+            controller: window.accounts
         }
         PlainText {
             id: problem

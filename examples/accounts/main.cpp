@@ -123,7 +123,8 @@ int main(int argc, char *argv[])
 
     QQmlApplicationEngine engine;
     engine.addImportPath("qrc:/qt/qml");
-    engine.setInitialProperties({{"client", QVariant::fromValue(&client)}});
+    engine.setInitialProperties({{"client", QVariant::fromValue(&client)},
+                                 {"accounts", QVariant::fromValue(&client.supervisor())}});
     engine.load(QUrl("qrc:/qt/qml/Accounts/Main.qml"));
     auto *window = qobject_cast<QQuickWindow *>(engine.rootObjects().value(0));
     if (!window)

@@ -28,13 +28,14 @@ class SyncClient : public QObject
     QML_UNCREATABLE("main() makes the only one")
 
     Q_PROPERTY(QObject *services READ services CONSTANT)
-    Q_PROPERTY(int syncCount MEMBER m_syncCount NOTIFY synced)
+    Q_PROPERTY(int syncCount READ syncCount NOTIFY synced)
 
 public:
     explicit SyncClient(quint16 serverPort, QObject *parent = nullptr);
 
     Steward::Supervisor &supervisor() { return m_supervisor; }
     QObject *services() { return &m_services; }
+    int syncCount() const { return m_syncCount; }
 
     // Each reports a refusal through problem().
     Q_INVOKABLE void add(const QString &name, const QString &password);

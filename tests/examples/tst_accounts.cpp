@@ -120,7 +120,9 @@ private Q_SLOTS:
         Desktop desktop;
         QQmlApplicationEngine engine;
         engine.addImportPath("qrc:/qt/qml");
-        engine.setInitialProperties({{"client", QVariant::fromValue(&desktop.client)}});
+        engine.setInitialProperties(
+            {{"client", QVariant::fromValue(&desktop.client)},
+             {"accounts", QVariant::fromValue(&desktop.client.supervisor())}});
         engine.load(QUrl("qrc:/qt/qml/Accounts/Main.qml"));
         auto *window = qobject_cast<QQuickWindow *>(engine.rootObjects().value(0));
         QVERIFY(window && QTest::qWaitForWindowExposed(window));
@@ -135,6 +137,7 @@ private Q_SLOTS:
         click("add");
         WAIT_UNTIL(desktop.syncs.contains("home"));
         QCOMPARE(desktop.connections().size(), 1);
+        WAIT_COMPARE(item("banner")->property("text").toString(), "Everything is working");
 
         click("remove");
         WAIT_UNTIL(desktop.client.supervisor().services().isEmpty());
@@ -168,7 +171,7 @@ private Q_SLOTS:
 
         QCOMPARE(program.exitCode(), 0);
         QCOMPARE(program.complaints("archive"), QString());
-        QCOMPARE(QImage(program.filePath("window.png"), "PNG").size(), QSize(640, 440));
+        QCOMPARE(QImage(program.filePath("window.png"), "PNG").size(), QSize(640, 520));
     }
 
     void programRefusesBadArguments()

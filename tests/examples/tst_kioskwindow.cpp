@@ -96,7 +96,7 @@ private Q_SLOTS:
         const Screen screen;
         QVERIFY(screen.window && QTest::qWaitForWindowExposed(screen.window));
         WAIT_COMPARE(screen.kiosk.state(service), ServiceState::Running);
-        QVERIFY(screen.label(service));
+        WAIT_UNTIL(screen.label(service));
 
         screen.click(cause);
         WAIT_UNTIL(screen.label("Backoff") && screen.label(banner));

@@ -2,6 +2,7 @@ pragma ComponentBehavior: Bound
 import QtQuick
 import QtQuick.Layouts
 import Kiosk
+import Steward
 
 Window {
     id: window
@@ -15,6 +16,8 @@ Window {
     visible: true
     title: qsTr("Steward kiosk")
     color: Theme.page
+    palette.window: Theme.page
+    palette.windowText: Theme.ink
 
     Rectangle {
         id: header
@@ -29,10 +32,11 @@ Window {
             font.pixelSize: 22
             font.bold: true
         }
-        Badge {
+        StatusBadge {
             anchors { right: parent.right; margins: 24; verticalCenter: parent.verticalCenter }
-            text: window.kiosk.ready ? qsTr("Ready to scan") : qsTr("Out of service")
-            color: window.kiosk.ready ? Theme.good : Theme.bad
+            zoom: 1.2
+            health: window.kiosk.controller.ready ? Health.Ok : Health.Unhealthy
+            text: window.kiosk.controller.ready ? qsTr("Ready to scan") : qsTr("Out of service")
         }
     }
 
@@ -49,8 +53,10 @@ Window {
         Card {
             title: qsTr("Cause a fault")
 
-            RowLayout {
-                spacing: 12
+            GridLayout {
+                columns: 2
+                columnSpacing: 12
+                rowSpacing: 8
 
                 FaultButton {
                     text: faulty ? qsTr("Plug in scanner") : qsTr("Unplug scanner")
@@ -72,21 +78,14 @@ Window {
         anchors.margins: 16
         spacing: 16
 
-        Card {
-            title: qsTr("Services and checks")
-
-            ServiceList {
-                model: window.kiosk.services
-            }
-            HealthRow {
-                name: qsTr("disk space")
-                health: window.kiosk.diskHealth
-                stateText: [qsTr("Ok"), qsTr("Degraded"), qsTr("Unhealthy")][health]
-                detail: window.kiosk.diskMessage
-            }
+        HealthDashboard {
+            Layout.fillWidth: true
+            Layout.fillHeight: true
+            padding: 0
+            controller: window.kiosk.controller
         }
         Card {
-            Layout.fillHeight: true
+            Layout.preferredHeight: Math.max(88, window.height - 552)
             title: qsTr("Transitions, newest first")
 
             LatestRows {

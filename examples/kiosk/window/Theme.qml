@@ -7,10 +7,5 @@ QtObject {
     readonly property color line: "#d9dfe7"
     readonly property color ink: "#17212e"
     readonly property color muted: "#5b6878"
-    readonly property color good: "#17794a"
-    readonly property color warning: "#a15c00"
     readonly property color bad: "#bf2b2b"
-
-    // In the order of Steward::Health.
-    readonly property var healthColors: [good, warning, bad]
 }

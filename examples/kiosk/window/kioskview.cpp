@@ -2,7 +2,6 @@
 
 #include "services/bus.h"
 #include "services/catalogue.h"
-#include "services/diskspace.h"
 #include "simulation/backoffice.h"
 #include "simulation/simulatedscanner.h"
 
@@ -29,8 +28,6 @@ KioskView::KioskView(Steward::Controller *controller, const Bus *bus, SimulatedS
       m_scanner(scanner),
       m_backOffice(backOffice)
 {
-    m_services.setSource(controller);
-    connect(controller, &Steward::Controller::healthChanged, this, &KioskView::healthChanged);
     connect(bus, &Bus::accepted, this, &KioskView::addSale);
     connect(backOffice, &BackOffice::onlineChanged, this, &KioskView::onlineChanged);
     connect(backOffice, &BackOffice::received, this, [this] {
@@ -71,16 +68,6 @@ void KioskView::addActivity(const QString &line)
 {
     addNewest(m_activity, line);
     Q_EMIT activityChanged();
-}
-
-Steward::HealthEntry KioskView::diskSpace() const
-{
-    const Steward::HealthReport report = m_controller->status();
-    for (const Steward::HealthEntry &entry : report.entries) {
-        if (entry.name == DiskSpaceCheckName)
-            return entry;
-    }
-    return {};
 }
 
 void KioskView::addSale(const Sale &sale)

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Steward/Controller>
-#include <Steward/ServiceModel>
 
 #include <QStringList>
 #include <QVariantList>
@@ -19,10 +18,7 @@ class KioskView : public QObject
     QML_ELEMENT
     QML_UNCREATABLE("main() makes the only one")
 
-    Q_PROPERTY(QObject *services READ services CONSTANT)
-    Q_PROPERTY(bool ready READ isReady NOTIFY healthChanged)
-    Q_PROPERTY(int diskHealth READ diskHealth NOTIFY healthChanged)
-    Q_PROPERTY(QString diskMessage READ diskMessage NOTIFY healthChanged)
+    Q_PROPERTY(Steward::Controller *controller READ controller CONSTANT)
     Q_PROPERTY(QStringList activity MEMBER m_activity NOTIFY activityChanged)
 
     Q_PROPERTY(QVariantList latestSales MEMBER m_latestSales NOTIFY salesChanged)
@@ -39,10 +35,7 @@ public:
     KioskView(Steward::Controller *controller, const Bus *bus, SimulatedScanner *scanner,
               BackOffice *backOffice, QObject *parent = nullptr);
 
-    QObject *services() { return &m_services; }
-    bool isReady() const { return m_controller->readiness().healthy; }
-    int diskHealth() const { return static_cast<int>(diskSpace().health); }
-    QString diskMessage() const { return diskSpace().message; }
+    Steward::Controller *controller() const { return m_controller; }
     QString takings() const;
 
     bool scannerIsSimulated() const { return m_scanner != nullptr; }
@@ -54,7 +47,6 @@ public:
     void addActivity(const QString &line);
 
 Q_SIGNALS:
-    void healthChanged();
     void activityChanged();
     void salesChanged();
     void uploadedCountChanged();
@@ -62,13 +54,11 @@ Q_SIGNALS:
     void onlineChanged();
 
 private:
-    Steward::HealthEntry diskSpace() const;
     void addSale(const Sale &sale);
 
     Steward::Controller *m_controller;
     SimulatedScanner *m_scanner;
     BackOffice *m_backOffice;
-    Steward::ServiceModel m_services;
     QStringList m_activity; // The newest first, like the sales.
     QVariantList m_latestSales;
     int m_acceptedCount = 0;
