@@ -7,8 +7,9 @@ DashboardCase {
     id: test
     name: "Appearance"
 
-    readonly property string longError: ("the server at sales.example.com answered 503 Service "
-        + "Unavailable while the batch was half sent, and asked for a pause; ").repeat(5).slice(0, 500)
+    readonly property string longError: ("the server answered 503 Service Unavailable: "
+        + '{"error": "maintenance", "region": "north", "rejected": ['
+        + [...Array(40).keys()].map(i => `"sale-${4100 + i}"`).join(", ")).slice(0, 500)
 
     function stage() {
         for (const name of ["database", "scanner", "uploader", "printer"])
@@ -40,10 +41,11 @@ DashboardCase {
     }
 
     function test_fitsAndIsLegible_data() {
-        const light = { page: "#efefef", ink: "#000000" }
+        const light = { page: "#eef1f5", ink: "#17212e" }
         const dark = { page: "#1d2026", ink: "#eceff3" }
         return [{ tag: "small-light", width: 480, height: 320, colors: light },
                 { tag: "small-dark", width: 480, height: 320, colors: dark },
+                { tag: "medium-light", width: 960, height: 720, colors: light },
                 { tag: "large-light", width: 1920, height: 1080, colors: light },
                 { tag: "large-dark", width: 1920, height: 1080, colors: dark }]
     }
@@ -73,14 +75,13 @@ DashboardCase {
 
     function test_followsTheApplicationPalette() {
         const [page, ink] = [String(window.palette.window), String(window.palette.windowText)]
-        cleanup()
-        const other = createTemporaryQmlObject("import StewardTests; Rig {}", test)
-        other.setApplicationColors("#101418", "#f0f0f0")
-        init()
-        const shown = grabImage(dashboard).pixel(1, 1)
-        other.setApplicationColors(page, ink)
-        compare(shown, Qt.color("#101418"))
-        verify(labels(banner).length > 0)
+        stage()
+        rig.setApplicationColors("#101418", "#f0f0f0")
+        wait(0)
+        const shown = [grabImage(dashboard).pixel(1, 1), String(labels(row(0))[0].color)]
+        rig.setApplicationColors(page, ink)
+        compare(shown[0], Qt.color("#101418"))
+        compare(shown[1], "#f0f0f0")
     }
 
     function test_mirrors() {
