@@ -65,8 +65,8 @@ public:
     std::stop_token stopToken() const;
     /// Fires when shutdown begins, which may be well before this service's turn: take no new work.
     std::stop_token drainToken() const;
-    /// The deadline that `stop` is given, from the moment at which it is due to be called, even if
-    /// the service's thread is busy. Until then, and for a service with no `stop`, Forever.
+    /// When supervision will go on without this run: Forever until it is cancelled, and expired
+    /// once it has ended. It moves when a shutdown begins, and at this service's turn.
     QDeadlineTimer stopDeadline() const;
 
     /// Blocks the calling thread for \a duration, on the controller's Clock. Returns false if the

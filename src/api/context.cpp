@@ -84,7 +84,7 @@ std::stop_token Context::drainToken() const
 
 QDeadlineTimer Context::stopDeadline() const
 {
-    return toDeadline(m_run ? m_run->stopBy() : Never);
+    return m_run ? toDeadline(m_run->endBy()) : QDeadlineTimer();
 }
 
 bool Context::sleep(Duration duration) const

@@ -75,6 +75,7 @@ public:
     const Error &detachResult() const { return m_detachResult; }
     QString restartRefusal() const;
     Activity activity() const;
+    Instant endBy() const;
     Ticket owedTicket() const { return m_run ? m_run->probes.owedTicket() : NoTicket; }
     Deadlines deadlines() const;
 

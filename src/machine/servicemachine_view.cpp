@@ -116,6 +116,15 @@ ServiceMachine::Activity ServiceMachine::activity() const
     return m_run->probes.anyInFlight() ? Activity::Stuck : Activity::Idle;
 }
 
+Instant ServiceMachine::endBy() const
+{
+    if (!m_run || m_run->writtenOff)
+        return m_group.now.real;
+    if (!m_run->cancelled)
+        return Never;
+    return std::min({m_run->stopBy, m_turnEndsAt.value_or(Never), m_group.abandonAt});
+}
+
 Deadlines ServiceMachine::deadlines() const
 {
     Deadlines deadlines{std::min(m_announceBy, m_detachBy), m_retryAt};

@@ -3,7 +3,9 @@
 #include <QDirIterator>
 #include <QFile>
 
+#include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -18,20 +20,26 @@ namespace {
 // A shell or a runtime that ends on a signal exits with this plus its number.
 constexpr int SignalExitBase = 128;
 
+bool isLiveMember(pid_t process, pid_t group)
+{
+    if (process <= 0 || getpgid(process) != group)
+        return false;
+    QFile file(u"/proc/%1/status"_s.arg(process));
+    const QByteArray status = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+    return !status.isEmpty()
+           && !(status.contains("\nState:\tZ") && status.contains("\nThreads:\t1\n"));
+}
+
 // An orphan that has exited stays in its group until it is reaped, which in a container may be
 // never. So this looks for a member that is not a zombie.
 bool hasLiveMember(pid_t group)
 {
     if (::kill(-group, 0) != 0)
         return false;
+    if (isLiveMember(group, group))
+        return true;
     for (QDirIterator entries(u"/proc"_s, QDir::Dirs); entries.hasNext();) {
-        const QFileInfo entry = entries.nextFileInfo();
-        const pid_t process = entry.fileName().toInt();
-        if (process <= 0 || getpgid(process) != group)
-            continue;
-        QFile file(entry.filePath() + u"/stat"_s);
-        const QByteArray line = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-        if (!line.isEmpty() && !line.mid(line.lastIndexOf(')')).startsWith(") Z"))
+        if (isLiveMember(entries.nextFileInfo().fileName().toInt(), group))
             return true;
     }
     return false;
@@ -41,11 +49,19 @@ bool hasLiveMember(pid_t group)
 
 void ProcessGroup::prepare(QProcess &process)
 {
+#if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
+    // A new session is a new group too, and a group's leader cannot make one.
+    const bool needsGroup = !process.unixProcessParameters().flags.testFlag(
+        QProcess::UnixProcessFlag::CreateNewSession);
+#else
+    const bool needsGroup = true;
+#endif
     // The user's own comes first, as a change of user would clear the death signal.
-    process.setChildProcessModifier([host = getpid(), users = process.childProcessModifier()] {
+    process.setChildProcessModifier([=, host = getpid(), users = process.childProcessModifier()] {
         if (users)
             users();
-        setpgid(0, 0);
+        if (needsGroup)
+            setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != host)
             _exit(EXIT_FAILURE);
@@ -63,12 +79,28 @@ QString ProcessGroup::describeSignal(int code)
     return u"signal %1 (%2)"_s.arg(QString::number(code), QString::fromLocal8Bit(strsignal(code)));
 }
 
+ProcessGroup::~ProcessGroup()
+{
+    std::ranges::for_each(m_heldPipes, ::close);
+}
+
 void ProcessGroup::terminate()
 {
     const std::lock_guard lock(m_mutex);
-    // A stopped process would not act on it.
-    if (m_id > 0 && ::kill(-pid_t(m_id), SIGTERM) == 0)
-        ::kill(-pid_t(m_id), SIGCONT);
+    if (m_id <= 0)
+        return;
+    // QProcess closes its pipes when the leader ends. If that is a wrapper script, the real program
+    // would die of SIGPIPE on its first word of farewell.
+    for (const int output : {STDOUT_FILENO, STDERR_FILENO}) {
+        const QByteArray path = u"/proc/%1/fd/%2"_s.arg(m_id).arg(output).toLatin1();
+        struct stat file = {};
+        if (stat(path.constData(), &file) != 0 || !S_ISFIFO(file.st_mode))
+            continue;
+        if (const int pipe = open(path.constData(), O_RDONLY | O_NONBLOCK | O_CLOEXEC); pipe >= 0)
+            m_heldPipes.push_back(pipe);
+    }
+    ::kill(-pid_t(m_id), SIGTERM);
+    ::kill(-pid_t(m_id), SIGCONT); // a stopped process would not act on it
 }
 
 void ProcessGroup::kill()
@@ -88,7 +120,7 @@ bool ProcessGroup::isEmpty()
 {
     const std::lock_guard lock(m_mutex);
     if (m_id > 0 && !hasLiveMember(pid_t(m_id))) {
-        // The search can miss a process that was forked meanwhile, or whose first thread has ended.
+        // The search can miss a process that was forked meanwhile.
         ::kill(-pid_t(m_id), SIGKILL);
         m_id = 0;
     }

@@ -3,6 +3,7 @@
 #include <QProcess>
 
 #include <mutex>
+#include <vector>
 
 namespace Steward::Platform {
 
@@ -18,6 +19,8 @@ public:
     static QString describeSignal(int code);
 
     explicit ProcessGroup(qint64 leader) : m_id(leader) { }
+    ~ProcessGroup();
+    Q_DISABLE_COPY_MOVE(ProcessGroup)
 
     void terminate();
     void kill();
@@ -29,6 +32,7 @@ private:
     std::mutex m_mutex;
     qint64 m_id; // m_mutex; 0 once it is known to be empty
     bool m_killed = false; // m_mutex
+    std::vector<int> m_heldPipes; // m_mutex
 };
 
 } // namespace Steward::Platform

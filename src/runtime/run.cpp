@@ -102,12 +102,11 @@ void Run::cancel(Transaction &transaction, Context::CancelReason reason)
 void Run::stop(Transaction &transaction, Instant stopBy, Instant abandonAt)
 {
     m_abandonAt = abandonAt;
-    m_stopBy = stopBy;
-    dispatch(transaction, [self = shared_from_this()] {
+    dispatch(transaction, [self = shared_from_this(), stopBy] {
         if (self->m_service->run)
-            self->callStop();
+            self->callStop(stopBy);
         else
-            self->inTurn([self] { self->callStop(); });
+            self->inTurn([self, stopBy] { self->callStop(stopBy); });
     });
 }
 
@@ -208,7 +207,7 @@ void Run::callProbe(ProbeKind kind)
     report(&ServiceMachine::probeAnswered, kind, result, thrown);
 }
 
-void Run::callStop()
+void Run::callStop(Instant stopBy)
 {
     // `stop` must find the tokens raised.
     cancelReason();
@@ -216,7 +215,7 @@ void Run::callStop()
     if (m_borrowed && m_borrowed->isDraining())
         deliverQueuedCalls();
 
-    const auto stop = [&] { return m_service->stop(toDeadline(m_stopBy)); };
+    const auto stop = [&] { return m_service->stop(toDeadline(stopBy)); };
     const Error error = m_abandoned ? Error() : call(u"stop", stop, Step::Stop);
     if (error || m_futures.empty())
         finishStop(error);

@@ -52,7 +52,7 @@ public:
     bool isAbandoned() const { return m_abandoned; }
     std::stop_token stopToken();
     std::stop_token drainToken();
-    Instant stopBy() const { return m_stopBy; }
+    Instant endBy() const;
     bool sleep(Duration duration);
     Error waitFor(const QString &name);
     void fail(const Error &error);
@@ -91,7 +91,7 @@ private:
     void callStart();
     void finishStart(const Error &error);
     void callProbe(ProbeKind kind);
-    void callStop();
+    void callStop(Instant stopBy);
     void finishStop(const Error &error);
     void deleteScope();
     void end(Transaction &transaction);
@@ -120,7 +120,6 @@ private:
 
     std::atomic<Context::CancelReason> m_reason = Context::CancelReason::NotCancelled;
     std::atomic<QThread *> m_thread = nullptr; // from the launch until the scope goes
-    std::atomic<Instant> m_stopBy = Never;
     std::atomic<bool> m_admitted = false;
     std::atomic<bool> m_tokenLags = false;
     std::atomic<bool> m_abandoned = false;

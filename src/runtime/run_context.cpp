@@ -42,6 +42,12 @@ std::stop_token Run::drainToken()
     return m_drainToken.get(std::unique_lock(m_engine->m_mutex));
 }
 
+Instant Run::endBy() const
+{
+    const std::lock_guard lock(m_engine->m_mutex);
+    return m_service ? m_engine->m_machine.service(m_id.service).endBy() : realNow();
+}
+
 bool Run::sleep(Duration duration)
 {
     {

@@ -26,8 +26,11 @@ constexpr qint64 MostWithReader = qint64(16) << 20;
 
 void DrainedProcess::drainAround(const std::function<void()> &connectReaders)
 {
-    connect(this, &QIODevice::channelReadyRead, this,
-            [this](int channel) { arrived(ProcessChannel(channel)); });
+    connect(this, &QIODevice::readyRead, this, [this] { arrived(readChannel()); });
+    connect(this, &QIODevice::channelReadyRead, this, [this](int channel) {
+        if (channel != readChannel())
+            arrived(ProcessChannel(channel));
+    });
     connectReaders();
     const auto noteWhatIsLeft = [this] {
         const auto switched = switchTo(*this, errorChannel());
@@ -48,8 +51,12 @@ void DrainedProcess::arrived(ProcessChannel channel)
     const auto switched = switchTo(*this, channel);
     const qint64 unread = bytesAvailable();
     if (channel == errorChannel()) {
-        const qint64 fresh = unread > m_unreadErrorBytes ? unread - m_unreadErrorBytes : unread;
-        m_errorTail += peek(unread).right(std::min<qsizetype>(fresh, TailLength));
+        // What was left may have been read since, outside the slots.
+        const QByteArray bytes = peek(unread);
+        const bool isStillLeft =
+            unread > m_unreadErrorBytes
+            && m_errorTail.endsWith(bytes.left(m_unreadErrorBytes).right(TailLength));
+        m_errorTail += bytes.mid(isStillLeft ? m_unreadErrorBytes : 0).right(TailLength);
         m_errorTail = m_errorTail.right(TailLength);
     }
 
@@ -61,10 +68,10 @@ void DrainedProcess::arrived(ProcessChannel channel)
         qCWarning(lcProcess) << "The reader of" << program() << "leaves too much; output is lost";
 }
 
-// Each of the last three signals has one slot of this class's own.
+// Each of these signals has one slot of this class's own.
 bool DrainedProcess::hasReader(ProcessChannel channel) const
 {
-    return (channel == readChannel() && receivers(SIGNAL(readyRead())) > 0)
+    return (channel == readChannel() && receivers(SIGNAL(readyRead())) > 1)
            || receivers(SIGNAL(channelReadyRead(int))) > 1
            || receivers(channel == StandardOutput ? SIGNAL(readyReadStandardOutput())
                                                   : SIGNAL(readyReadStandardError()))

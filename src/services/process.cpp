@@ -4,9 +4,10 @@
 
 #include <Steward/process.h>
 
+#include <QCoreApplication>
 #include <QPromise>
-#include <QThread>
-#include <QTimer>
+
+#include <thread>
 
 using namespace Qt::StringLiterals;
 using namespace std::chrono_literals;
@@ -18,7 +19,7 @@ namespace {
 using Platform::ProcessGroup;
 
 // Nothing announces the end of a grandchild.
-constexpr Duration GroupRecheck = 10ms;
+constexpr Duration GroupRecheck = 5ms;
 
 // Leaves time to see the group go, and to clean up.
 QDeadlineTimer shortlyBefore(QDeadlineTimer deadline)
@@ -48,25 +49,30 @@ public:
     ~ProcessRun() override;
 
     Error launch(const Process &description);
-    Error stop(QDeadlineTimer deadline);
+    Error stop();
+
+protected:
+    void customEvent(QEvent *) override;
 
 private:
-    Context::Alarm killAt(QDeadlineTimer deadline) const;
+    void adopt();
     void ended();
-    bool isOver() const { return state() == NotRunning && m_group->isEmpty(); }
+    void beginWatch();
+    void watch();
     Error exitError() const;
 
     const Context m_context;
-    std::shared_ptr<ProcessGroup> m_group; // once the program has started
-    bool m_askedToEnd = false;
+    std::optional<ProcessGroup> m_group; // once the program has started
+    std::optional<QPromise<Error>> m_stopped; // from `stop` until the group has gone
     Error m_stopResult;
-    QPromise<Error> m_stopped;
+    bool m_askedToEnd = false;
 
-    // These kill from helper threads, as the service's may be blocked on the program itself.
-    Context::Alarm m_killIfAbandoned;
-    Context::Alarm m_killAfterStop;
-    Context::Alarm m_killAfterCancel; // set by the callback below
+    // A helper thread watches the end, as the service's may be blocked on the program itself, or be
+    // running no timers.
     std::optional<std::stop_callback<std::function<void()>>> m_onCancel;
+    std::once_flag m_watchBegun;
+    Context::Alarm m_watch;
+    std::atomic<bool> m_nudged = false;
 };
 
 ProcessRun::~ProcessRun()
@@ -75,6 +81,7 @@ ProcessRun::~ProcessRun()
     disconnect(this, nullptr, this, nullptr);
     if (m_group)
         m_group->kill();
+    m_watch.reset();
     if (state() != NotRunning) {
         kill();
         waitForFinished();
@@ -86,11 +93,13 @@ Error ProcessRun::launch(const Process &description)
     setProgram(description.program);
     setArguments(description.arguments);
     hideSystemd(*this);
+    // Before the user's slots, which may wait for the program and see it end.
+    connect(this, &QProcess::started, this, &ProcessRun::adopt);
     drainAround([&] {
         if (description.configure)
             description.configure(*this);
     });
-    if (state() != NotRunning)
+    if (state() != NotRunning || m_group)
         return {Error::Kind::InvalidConfiguration, u"configure must not start the process"_s};
     hideSystemd(*this);
     ProcessGroup::prepare(*this);
@@ -98,63 +107,82 @@ Error ProcessRun::launch(const Process &description)
     start();
     if (!waitForStarted(-1))
         return Error(u"cannot start '%1'"_s.arg(program()), Error(errorString()));
+    return {};
+}
 
-    m_group = std::make_shared<ProcessGroup>(processId());
+void ProcessRun::adopt()
+{
+    if (m_group)
+        return;
+    m_group.emplace(processId());
     connect(this, &QProcess::finished, this, &ProcessRun::ended);
-    m_killIfAbandoned = killAt(QDeadlineTimer::Forever);
-    m_onCancel.emplace(m_context.stopToken(), [this] {
-        m_killAfterCancel = killAt(shortlyBefore(m_context.stopDeadline()));
-    });
-    return {};
-}
-
-Error ProcessRun::stop(QDeadlineTimer deadline)
-{
-    m_askedToEnd = true;
-    m_killAfterStop = killAt(shortlyBefore(deadline));
-    closeWriteChannel();
-    m_group->terminate();
-
-    // A borrowed thread that is ending, or destroying the controller, runs no timers.
-    while (QThread::currentThread()->loopLevel() == 0 && !isOver() && !deadline.hasExpired()) {
-        if (!waitForFinished(int(GroupRecheck.count())) && state() == NotRunning)
-            QThread::msleep(GroupRecheck.count());
-    }
-    if (isOver())
-        return m_stopResult;
-
-    auto *recheck = new QTimer(this);
-    const auto finishIfOver = [this, recheck] {
-        if (!recheck->isActive() || !isOver())
-            return;
-        recheck->stop();
-        m_stopped.addResult(m_stopResult);
-        m_stopped.finish();
-    };
-    connect(recheck, &QTimer::timeout, this, finishIfOver);
-    connect(this, &QProcess::finished, this, finishIfOver);
-    recheck->start(GroupRecheck);
-    m_stopped.start();
-    m_context.stoppedWhen(m_stopped.future());
-    return {};
-}
-
-Context::Alarm ProcessRun::killAt(QDeadlineTimer deadline) const
-{
-    return m_context.setAlarm(deadline, [group = m_group] { group->kill(); });
+    m_onCancel.emplace(m_context.stopToken(), [this] { beginWatch(); });
 }
 
 void ProcessRun::ended()
 {
-    if (m_group->wasKilled()) {
-        m_stopResult = {Error::Kind::Timeout,
-                        u"'%1' did not end in time, and was killed"_s.arg(program())};
-    } else if (!m_askedToEnd) {
+    if (m_group->wasKilled())
+        return;
+    if (!m_askedToEnd)
         m_context.fail(exitError());
-    } else if (!ProcessGroup::isObedient(exitCode(), exitStatus())) {
+    else if (!ProcessGroup::isObedient(exitCode(), exitStatus()))
         m_stopResult = exitError();
+}
+
+Error ProcessRun::stop()
+{
+    m_askedToEnd = true;
+    closeWriteChannel();
+    m_group->terminate();
+    beginWatch();
+
+    m_stopped.emplace().start();
+    m_context.stoppedWhen(m_stopped->future());
+    customEvent(nullptr);
+    return {};
+}
+
+// On any thread.
+void ProcessRun::beginWatch()
+{
+    std::call_once(m_watchBegun, [this] {
+        m_watch = m_context.setAlarm(QDeadlineTimer(0), [this] { watch(); });
+        if (!m_watch)
+            m_group->kill(); // the run is abandoned already
+    });
+}
+
+// On a helper, from the cancellation until the group has gone.
+void ProcessRun::watch()
+{
+    QDeadlineTimer killAt(QDeadlineTimer::Forever);
+    for (bool isOver = false; !isOver;) {
+        std::this_thread::sleep_for(GroupRecheck);
+        killAt = std::min(killAt, shortlyBefore(m_context.stopDeadline()));
+        isOver = m_group->isEmpty();
+        if (!isOver && (killAt.hasExpired() || m_context.isAbandoned()))
+            m_group->kill();
+        if (!m_nudged.exchange(true))
+            QCoreApplication::postEvent(this, new QEvent(QEvent::User));
     }
-    m_group->isEmpty(); // lets go of its number now, as `stop` may be a while
+}
+
+// Finishes the stop, if the group has gone.
+void ProcessRun::customEvent(QEvent *)
+{
+    m_nudged = false;
+    if (!m_stopped)
+        return;
+    const bool isOver = m_group->isEmpty() || m_context.isAbandoned();
+    waitForFinished(isOver ? -1 : 0); // moves its input and output even without an event loop
+    if (!isOver || !m_stopped)
+        return;
+
+    const Error killed(Error::Kind::Timeout,
+                       u"'%1' did not end in time, and was killed"_s.arg(program()));
+    m_stopped->addResult(m_group->wasKilled() ? killed : m_stopResult);
+    m_stopped->finish();
+    m_stopped.reset();
 }
 
 Error ProcessRun::exitError() const
@@ -178,9 +206,9 @@ Service processService(const QString &name, Process process)
     const auto start = [process = std::move(process)](const Context &context) {
         return (new ProcessRun(context))->launch(process);
     };
-    const auto stop = [](QDeadlineTimer deadline) {
+    const auto stop = [](QDeadlineTimer) {
         auto *run = findInScope<ProcessRun>(Context::current());
-        return run ? run->stop(deadline) : outOfReach(u"the process");
+        return run ? run->stop() : outOfReach(u"the process");
     };
     return {.name = name, .start = start, .stop = stop};
 }

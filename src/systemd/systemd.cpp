@@ -18,10 +18,12 @@ namespace {
 
 Q_LOGGING_CATEGORY(lcSystemd, "steward.systemd", QtInfoMsg)
 
+constexpr Duration LongestWait = std::chrono::days(1);
+
 // Half of what systemd asks for, if it asks.
 std::optional<Duration> pingInterval()
 {
-    constexpr std::uint64_t Longest = std::chrono::microseconds(std::chrono::days(1)).count();
+    constexpr std::uint64_t Longest = std::chrono::microseconds(LongestWait).count();
     std::uint64_t microseconds = 0;
     if (sd_watchdog_enabled(0, &microseconds) <= 0)
         return std::nullopt;
@@ -123,8 +125,12 @@ void Notifier::seeShutdownThrough(const std::stop_token &destroyed)
     const auto wake = [&either] { either.request_stop(); };
     const std::stop_callback onShutdown(m_shutdown, wake);
     const std::stop_callback onDestruction(destroyed, wake);
-    wait.wait(lock, either.get_token(), never);
-    if (!m_shutdown.stop_requested())
+    // The token is raised before its callbacks run, and one of the user's may hold ours back.
+    const auto isShuttingDown = [this] { return m_shutdown.stop_requested(); };
+    while (!either.stop_requested() && !isShuttingDown())
+        wait.wait_for(lock, either.get_token(), m_pingInterval.value_or(LongestWait) / 2,
+                      isShuttingDown);
+    if (!isShuttingDown())
         return;
 
     announceStopping();

@@ -177,6 +177,33 @@ private Q_SLOTS:
         QCOMPARE(log.text(), "refused");
     }
 
+    void aRunKnowsWhenItMustHaveEnded()
+    {
+        const Gate gate;
+        const Shared<Context> shared;
+        Controller controller({.shutdownTimeout = 1min});
+        VERIFY_OK(bringUp(controller, {{.name = "a",
+                                        .start = sharesContext(shared),
+                                        .stop = blocksAt(gate),
+                                        .stopTimeout = Never}}));
+        const Context context = shared.get();
+        const std::stop_token draining = controller.drainToken();
+        QVERIFY(context.stopDeadline().isForever());
+
+        const Stopwatch stopwatch;
+        VERIFY_OK(controller.restartService("a"));
+        const bool hadItsOwn = stopwatch.spans(context.stopDeadline(), Never);
+        const bool drainedEarly = draining.stop_requested();
+        controller.stop();
+        const bool hasTheShutdowns = stopwatch.spans(context.stopDeadline(), 1min);
+        const bool drains = blockUntil([&] { return draining.stop_requested(); });
+        gate.open();
+        QVERIFY(hadItsOwn && hasTheShutdowns);
+        QVERIFY(!drainedEarly && drains);
+        QCOMPARE(awaitOutcome(controller), Outcome());
+        QVERIFY(context.stopDeadline().hasExpired());
+    }
+
     void aRunLearnsThatItWasAbandoned()
     {
         Warnings::expectAbout("stuck");

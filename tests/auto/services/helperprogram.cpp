@@ -42,6 +42,7 @@ void leaveGrandchild(const std::string &how, const std::string &file)
     if (how == "slow") {
         awaitTermination();
         usleep(200'000);
+        std::cerr << "saving" << std::endl;
         std::ofstream(file) << "saved";
         _exit(0);
     }

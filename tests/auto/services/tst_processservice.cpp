@@ -4,6 +4,7 @@
 #include "testing.h"
 
 #include <QTemporaryDir>
+#include <QTimer>
 
 #include <csignal>
 
@@ -67,7 +68,12 @@ private Q_SLOTS:
         VERIFY_OK(launch(*controller, {service}));
         WAIT_UNTIL(helper.hasPrinted(1) && controller->isReady());
         QVERIFY(isAlive(helper.pid()));
-        controller.reset();
+        QEventLoop loop;
+        QTimer::singleShot(0, &loop, [&] {
+            controller.reset();
+            loop.quit();
+        });
+        loop.exec();
         QCOMPARE(resultOf(done), Outcome());
         QVERIFY(!isAlive(helper.pid()));
     }
@@ -141,6 +147,21 @@ private Q_SLOTS:
         QCOMPARE(read.entries().join(""), errors == "read" ? "out of paper\n" : "");
     }
 
+    void anExitDuringAHandshakeFailsTheRun()
+    {
+        Warnings::expectAbout("helper");
+        const auto shakeHands = [](QProcess &process) {
+            process.setProcessChannelMode(QProcess::MergedChannels);
+            connect(&process, &QProcess::readyRead, [&process] { process.readAll(); });
+            connect(&process, &QProcess::started, [&process] { process.waitForFinished(); });
+        };
+        Controller controller;
+        VERIFY_OK(launch(controller,
+                         {processService("helper", {HELPER_PROGRAM, {"exit", "3"}, shakeHands})}));
+        WAIT_COMPARE(stateOf(controller, "helper"), ServiceState::Failed);
+        QVERIFY(infoOf(controller, "helper").error.message().endsWith("\nout of paper"));
+    }
+
     void aHelperThatFailsAtOnceBacksOffQuietly()
     {
         Warnings::expectAbout("helper");
@@ -195,13 +216,25 @@ private Q_SLOTS:
                  "'" HELPER_PROGRAM "' exited with code 4: disk full");
     }
 
+    void oneThatIgnoresSigtermIsKilledBeforeTheDeadline_data()
+    {
+        QTest::addColumn<bool>("isRestarting");
+        QTest::newRow("running") << false;
+        QTest::newRow("stopping with more time") << true;
+    }
+
     void oneThatIgnoresSigtermIsKilledBeforeTheDeadline()
     {
         Warnings::expectAbout("was killed");
         const Helper helper;
+        QFETCH(bool, isRestarting);
+        Service service = helper.service({"deaf"});
+        service.stopTimeout = Never;
         Controller controller({.shutdownTimeout = 2500ms});
-        VERIFY_OK(launch(controller, {helper.service({"deaf"})}));
+        VERIFY_OK(bringUp(controller, {service}));
         WAIT_UNTIL(helper.hasPrinted(1));
+        if (isRestarting)
+            VERIFY_OK(controller.restartService("helper"));
         const Stopwatch stopwatch;
         QCOMPARE(unfinishedOf(shutDown(controller)), "helper Timeout");
         QVERIFY(stopwatch.elapsed() >= 1990ms);
@@ -276,7 +309,9 @@ private Q_SLOTS:
         VERIFY_OK(launch(controller, {helper.service({"grandchild", how, file})}));
         WAIT_UNTIL(helper.hasPrinted(2));
         QVERIFY(isAlive(helper.pid(1)));
-        QCOMPARE(shutDown(controller), Outcome());
+        if (how == "deaf")
+            Warnings::expectAbout("was killed");
+        QCOMPARE(unfinishedOf(shutDown(controller)), how == "deaf" ? "helper Timeout" : "");
         QVERIFY(!isAlive(helper.pid(0)));
         QVERIFY(!isAlive(helper.pid(1)));
         QCOMPARE(QFile::exists(file), how == "slow");

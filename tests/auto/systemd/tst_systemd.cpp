@@ -133,6 +133,20 @@ private Q_SLOTS:
         QCOMPARE(done.result(), Outcome());
     }
 
+    void aSlowCallbackOnTheDrainTokenSilencesNothing()
+    {
+        const Gate gate;
+        Controller controller({.shutdownTimeout = Never});
+        notifySystemd(controller);
+        VERIFY_OK(bringUp(controller, {{.name = "db", .stop = blocksAt(gate)}}));
+        WAIT_UNTIL(m_systemd->pings() > 0);
+        const std::stop_callback flush(controller.drainToken(), [gate] { gate.pass(); });
+        controller.stop();
+        const bool told = blockUntil([&] { return m_systemd->messages.contains("STOPPING=1"); });
+        gate.open();
+        QVERIFY(told);
+    }
+
     void aWatchdogThatIsMeantForAnotherProcessGetsNoPing()
     {
         qputenv("WATCHDOG_PID", "1");
