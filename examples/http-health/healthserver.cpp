@@ -25,10 +25,10 @@ QString urlOf(const QHostAddress &address, quint16 port)
 
 } // namespace
 
-HealthServer::HealthServer(const Steward::Controller &controller, QHostAddress address,
+HealthServer::HealthServer(const Steward::Controller &controller, const QHostAddress &address,
                            quint16 port)
     : m_controller(controller),
-      m_address(std::move(address)),
+      m_address(address),
       m_port(port)
 {
 }

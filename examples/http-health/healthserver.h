@@ -16,7 +16,7 @@ class HealthServer : public Steward::Worker
 
 public:
     /// Port 0 picks a free one.
-    HealthServer(const Steward::Controller &controller, QHostAddress address, quint16 port);
+    HealthServer(const Steward::Controller &controller, const QHostAddress &address, quint16 port);
 
     Steward::Error start(Steward::Context context) override;
 
