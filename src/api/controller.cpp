@@ -88,6 +88,7 @@ Controller::Controller(const ControllerOptions &options, QObject *parent)
 
 Controller::~Controller()
 {
+    d->engine->notices().close();
     stop();
     d->engine->disown();
 }

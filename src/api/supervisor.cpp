@@ -57,6 +57,7 @@ Supervisor::Supervisor(const SupervisorOptions &options, QObject *parent)
 
 Supervisor::~Supervisor()
 {
+    d->engine->notices().close();
     const Instant deadline = after(realNow(), DefaultStopTimeout);
     d->engine->stopServices(deadline, deadline);
     d->engine->disown();

@@ -60,7 +60,7 @@ public:
     // Waiting, in engine_waiting.cpp.
     bool waitForStopped(QDeadlineTimer deadline);
     void awaitHelpers();
-    // For the owner's destructor, which has begun the shutdown.
+    // For the owner's destructor, which has closed the notices and begun the shutdown.
     void disown();
 
 private:

@@ -91,7 +91,6 @@ void Engine::awaitHelpers()
 
 void Engine::disown()
 {
-    m_notices->close();
     const bool mayWait = !CallbackScope::isInside(*this);
 
     std::unique_lock lock(m_mutex);
