@@ -19,10 +19,7 @@ Window {
     palette.window: "#eef1f5"
     palette.windowText: "#1d2733"
 
-    Connections {
-        target: window.client
-        function onProblem(message: string) { problem.text = message }
-    }
+    Component.onCompleted: client.problem.connect(message => problem.text = message)
 
     ColumnLayout {
         anchors { fill: parent; margins: 16 }
@@ -40,6 +37,7 @@ Window {
         }
         PlainText {
             id: problem
+            objectName: "problem"
             Layout.fillWidth: true
             visible: text !== ""
             wrapMode: Text.Wrap

@@ -147,6 +147,7 @@ private Q_SLOTS:
         click("remove");
         WAIT_COMPARE(desktop.problems.size(), 1);
         QVERIFY(desktop.problems.first().contains("home"));
+        QCOMPARE(item("problem")->property("text").toString(), desktop.problems.first());
     }
 
     void programAddsAndRemovesAccountsAsItRuns()

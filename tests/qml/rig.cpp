@@ -160,16 +160,16 @@ QVariantMap Rig::enumerators(const QString &name)
     return values;
 }
 
-QVariantMap Rig::accessible(QQuickItem *item)
+QVariant Rig::accessible(QQuickItem *item)
 {
     QAccessibleInterface *face = QAccessible::queryAccessibleInterface(item);
     if (!face)
         return {};
     const QAccessibleActionInterface *actions = face->actionInterface();
-    return {{"role", int(face->role())},
-            {"name", face->text(QAccessible::Name)},
-            {"description", face->text(QAccessible::Description)},
-            {"actions", actions ? actions->actionNames() : QStringList()}};
+    return QVariantMap{{"role", int(face->role())},
+                       {"name", face->text(QAccessible::Name)},
+                       {"description", face->text(QAccessible::Description)},
+                       {"actions", actions ? actions->actionNames() : QStringList()}};
 }
 
 void Rig::pressAccessibly(QQuickItem *item)

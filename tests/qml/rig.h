@@ -47,7 +47,7 @@ public:
     // The keys and values of a C++ enum, such as "Health" or "Outcome::Cause".
     Q_INVOKABLE static QVariantMap enumerators(const QString &name);
     // What a screen reader is told: role, name, description and actions.
-    Q_INVOKABLE static QVariantMap accessible(QQuickItem *item);
+    Q_INVOKABLE static QVariant accessible(QQuickItem *item);
     Q_INVOKABLE static void pressAccessibly(QQuickItem *item);
     Q_INVOKABLE static void setApplicationColors(const QColor &window, const QColor &text);
     // The ```qml blocks of the manual's page.

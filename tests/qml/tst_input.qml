@@ -23,23 +23,23 @@ DashboardCase {
         rig.addCheck("disk", Health.Ok, "")
         show(rig.controller)
 
-        keyClick(Qt.Key_Tab)
+        keySequence("Tab")
         verify(find(row(0), "header").showsFocus)
-        keyClick(Qt.Key_Down)
+        keySequence("Down")
         verify(find(row(1), "header").showsFocus && !find(row(0), "header").showsFocus)
-        keyClick(Qt.Key_Return)
+        keySequence("Return")
         verify(row(1).expanded)
-        keyClick(Qt.Key_Tab)
+        keySequence("Tab")
         verify(find(row(1), "restart").showsFocus)
-        keyClick(Qt.Key_Space)
+        keySequence("Space")
         tryVerify(() => test.rig.startCount("scanner") === 2)
 
-        keyClick(Qt.Key_End)
+        keySequence("End")
         verify(find(row(2), "header").showsFocus)
-        keyClick(Qt.Key_Up)
-        keyClick(Qt.Key_Space)
+        keySequence("Up")
+        keySequence("Space")
         verify(!row(1).expanded)
-        keyClick(Qt.Key_Home)
+        keySequence("Home")
         verify(find(row(0), "header").showsFocus)
         compare(rig.startCount("scanner"), 2)
     }
@@ -56,10 +56,10 @@ DashboardCase {
         verify(!isInView(cause))
 
         for (let presses = 0; presses < 20 && !isInView(cause); ++presses)
-            keyClick(Qt.Key_Down)
+            keySequence("Down")
         verify(isInView(cause))
         compare(list.currentIndex, 0)
-        keyClick(Qt.Key_Tab)
+        keySequence("Tab")
         verify(isInView(find(row(0), "restart")))
     }
 
@@ -125,10 +125,10 @@ DashboardCase {
             }
             verify(list.contentItem.children.length < 60)
         }
-        keyClick(Qt.Key_End)
+        keySequence("End")
         compare(list.currentIndex, 999)
         verify(isInView(row(999)))
-        keyClick(Qt.Key_Home)
+        keySequence("Home")
         compare([0, 1, 2].map(index => test.row(index).expanded), [true, true, false])
     }
 
@@ -145,7 +145,7 @@ DashboardCase {
         rig.attach("child 1")
         tryCompare(list, "count", 2)
         compare([row(0).expanded, row(1).expanded], [false, false])
-        keyClick(Qt.Key_Down)
+        keySequence("Down")
         verify(row(list.currentIndex).activeFocus)
     }
 }

@@ -81,7 +81,8 @@ DashboardCase {
         for (const code of examples) {
             compare(rig.lint(code), "")
             // An example declares the property through which it is given its controller.
-            const given = code.replace(/required (property Controller \w+)/, "$1: test.rig.controller")
+            const given = code.replace(/required (property Controller \w+)/,
+                                       "$1: test.rig.controller")
             verify(createTemporaryQmlObject(given, window.contentItem))
         }
     }
