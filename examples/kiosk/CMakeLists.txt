@@ -5,6 +5,7 @@ add_library(kiosk_parts STATIC
     services/database.cpp services/database.h
     services/diskspace.cpp services/diskspace.h
     services/journal.cpp services/journal.h
+    services/printer.cpp services/printer.h
     services/scanner.cpp services/scanner.h
     services/uploader.cpp services/uploader.h
     simulation/backoffice.cpp simulation/backoffice.h
@@ -14,8 +15,17 @@ steward_configure_target(kiosk_parts)
 target_include_directories(kiosk_parts PUBLIC .)
 target_link_libraries(kiosk_parts PUBLIC Steward::Core Qt6::Network Qt6::SerialPort Qt6::Sql)
 
+add_executable(kiosk-printer-driver simulation/printerdriver.cpp)
+steward_configure_target(kiosk-printer-driver)
+set_target_properties(kiosk-printer-driver PROPERTIES AUTOMOC OFF)
+add_dependencies(kiosk_parts kiosk-printer-driver)
+
 add_subdirectory(window)
 
 add_executable(kiosk main.cpp narrator.cpp narrator.h options.cpp options.h)
 steward_configure_target(kiosk)
 target_link_libraries(kiosk PRIVATE kiosk_window kiosk_windowplugin)
+if(TARGET Steward::Systemd)
+    target_link_libraries(kiosk PRIVATE Steward::Systemd)
+    target_compile_definitions(kiosk PRIVATE WITH_SYSTEMD)
+endif()

@@ -3,6 +3,7 @@
 #include "services/bus.h"
 #include "services/diskspace.h"
 #include "services/journal.h"
+#include "services/printer.h"
 #include "services/scanner.h"
 #include "services/uploader.h"
 #include "simulation/backoffice.h"
@@ -10,8 +11,8 @@
 #include "simulation/simulatedscanner.h"
 #include "window/kioskview.h"
 
-#include <Steward/Controller>
-#include <Steward/Exec>
+#include <Steward/Steward>
+#include <Steward/Systemd>
 
 #include <QFileInfo>
 #include <QGuiApplication>
@@ -19,6 +20,7 @@
 #include <QQmlExtensionPlugin>
 #include <QQuickWindow>
 #include <QTemporaryDir>
+#include <QThread>
 #include <QTimer>
 
 Q_IMPORT_QML_PLUGIN(KioskPlugin)
@@ -54,20 +56,40 @@ int main(int argc, char *argv[])
             tripOverCableOnce(scanner.get(), &bus);
     }
 
+    const QString printerDriver = QCoreApplication::applicationDirPath() + "/kiosk-printer-driver";
+    Steward::HealthCheck guiCheck = Steward::eventLoopCheck("gui", application.thread());
+    guiCheck.interval = 1s;
+    guiCheck.timeout = 2s;
+
     // Services stop in reverse: the scanner first, and the journal once nothing can feed it.
     // Steward logs the reason for a refusal.
     Steward::Controller controller({.shutdownTimeout = 15s, .handleSignals = true});
     if (controller.addService(journalService(journal, &bus, options.databaseFile))
+        || controller.addService(printerService(&bus, printerDriver))
         || controller.addService(
             uploaderService(journal, &bus, options.databaseFile, backOffice.port()))
         || controller.addService(scannerService(journal, options.portName))
-        || controller.addHealthCheck(diskSpaceCheck(QFileInfo(options.databaseFile).path()))) {
+        || controller.addHealthCheck(diskSpaceCheck(QFileInfo(options.databaseFile).path()))
+        || controller.addHealthCheck(guiCheck)) {
         return EXIT_FAILURE;
     }
+#ifdef WITH_SYSTEMD
+    Steward::notifySystemd(controller);
+#endif
 
-    const Narrator narrator(&controller, &bus);
+    Narrator narrator(&controller, &bus);
     KioskView view(&controller, &bus, scanner.get(), &backOffice);
     QObject::connect(&narrator, &Narrator::transition, &view, &KioskView::addActivity);
+    QObject::connect(&view, &KioskView::freezeWanted, &narrator, [&] {
+        narrator.announce("gui: Frozen");
+        QThread::msleep(options.freezeFor.count());
+        narrator.announce("gui: Thawed");
+    });
+    QObject::connect(&controller, &Steward::Controller::healthChanged, &view, [&] {
+        if (options.freezeAfter && controller.isReady())
+            QTimer::singleShot(*std::exchange(options.freezeAfter, {}), &view,
+                               &KioskView::freezeWanted);
+    });
 
     QQmlApplicationEngine engine;
     engine.addImportPath("qrc:/qt/qml");

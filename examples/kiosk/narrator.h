@@ -14,12 +14,13 @@ class Narrator : public QObject
 public:
     Narrator(const Steward::Controller *controller, const Bus *bus, QObject *parent = nullptr);
 
+    void announce(const QString &what);
+
 Q_SIGNALS:
     void transition(const QString &line);
 
 private:
     void serviceChanged(const Steward::ServiceInfo &info);
-    void announce(const QString &what);
 
     QHash<QString, Steward::ServiceState> m_states;
 };

@@ -25,6 +25,14 @@ double number(const QCommandLineParser &parser, const QString &name, int least, 
                .arg(name, QString::number(least), QString::number(most), parser.value(name)));
 }
 
+std::optional<std::chrono::milliseconds> seconds(const QCommandLineParser &parser,
+                                                 const QString &name)
+{
+    if (!parser.isSet(name))
+        return std::nullopt;
+    return std::chrono::milliseconds(qRound(1000 * number(parser, name, 0, 1'000'000)));
+}
+
 QString fileToWrite(const QCommandLineParser &parser, const QString &name)
 {
     if (!parser.isSet(name))
@@ -51,6 +59,8 @@ Options parseOptions()
         {"screenshot", "With --quit-after, save the window as a PNG just before.", "FILE"},
         {"scan-interval", "The simulated shopper's time for each item (50).", "MS", "50"},
         {"no-faults", "Do not unplug the simulated scanner during the first seconds."},
+        {"freeze-after", "Freeze the window once, this long after it is first ready.", "SECONDS"},
+        {"freeze-for", "How long a freeze lasts (5).", "SECONDS"},
     });
     parser.process(QCoreApplication::arguments());
 
@@ -65,10 +75,9 @@ Options parseOptions()
     options.scanInterval =
         std::chrono::milliseconds(qRound(number(parser, "scan-interval", 1, 60'000)));
     options.unplugOnce = !parser.isSet("no-faults");
-    if (parser.isSet("quit-after")) {
-        options.quitAfter =
-            std::chrono::milliseconds(qRound(1000 * number(parser, "quit-after", 0, 1'000'000)));
-    }
+    options.quitAfter = seconds(parser, "quit-after");
+    options.freezeAfter = seconds(parser, "freeze-after");
+    options.freezeFor = seconds(parser, "freeze-for").value_or(std::chrono::seconds(5));
     if (parser.isSet("port")) {
         options.portName = parser.value("port");
         if (options.portName.isEmpty())

@@ -11,6 +11,8 @@ struct Options
     QString portName; // Empty for the simulated scanner.
     QString screenshotFile;
     std::optional<std::chrono::milliseconds> quitAfter;
+    std::optional<std::chrono::milliseconds> freezeAfter;
+    std::chrono::milliseconds freezeFor{};
     std::chrono::milliseconds scanInterval{};
     bool unplugOnce = true;
 };

@@ -10,6 +10,17 @@ if(TARGET kiosk)
     steward_add_test(kioskwindow LIBRARIES kiosk_window kiosk_windowplugin)
     set_property(TEST kioskwindow APPEND PROPERTY ENVIRONMENT
         QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
+    foreach(test tst_kioskservices tst_kioskwindow)
+        target_compile_definitions(${test} PRIVATE
+            PRINTER_DRIVER="$<TARGET_FILE:kiosk-printer-driver>")
+    endforeach()
+endif()
+
+if(TARGET kiosk AND TARGET Steward::Systemd)
+    steward_add_test(kiosksystemd)
+    target_compile_definitions(tst_kiosksystemd PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:kiosk>"
+        UNIT_FILE="${PROJECT_SOURCE_DIR}/examples/kiosk/kiosk.service")
+    add_dependencies(tst_kiosksystemd kiosk)
 endif()
 
 if(TARGET accounts)

@@ -2,6 +2,7 @@
 
 #include "services/bus.h"
 #include "services/journal.h"
+#include "services/printer.h"
 #include "services/scanner.h"
 #include "services/uploader.h"
 #include "simulation/backoffice.h"
@@ -23,9 +24,12 @@ struct Kiosk
                          [this](const Sale &sale) { accepted.append(sale.barcode); });
         QObject::connect(&backOffice, &BackOffice::received, &bus,
                          [this](qint64 saleId) { received.append(saleId); });
+        QObject::connect(&bus, &Bus::printed, &bus,
+                         [this](qint64 saleId) { printed.append(saleId); });
         scanner.setPlugged(true);
         backOffice.setOnline(true);
         VERIFY_OK(controller.addService(journalService(journal, &bus, databaseFile)));
+        VERIFY_OK(controller.addService(printerService(&bus, PRINTER_DRIVER)));
         VERIFY_OK(
             controller.addService(uploaderService(journal, &bus, databaseFile, backOffice.port())));
         VERIFY_OK(controller.addService(scannerService(journal, scanner.portName())));
@@ -35,6 +39,7 @@ struct Kiosk
     {
         VERIFY_OK(controller.start());
         WAIT_COMPARE(state("scanner"), ServiceState::Running);
+        WAIT_COMPARE(state("printer"), ServiceState::Running);
     }
 
     ServiceState state(const QString &name) const { return controller.serviceInfo(name)->state; }
@@ -48,6 +53,7 @@ struct Kiosk
     QString databaseFile;
     QStringList accepted;
     QList<qint64> received;
+    QList<qint64> printed;
     Bus bus;
     JournalHandle journal;
     SimulatedScanner scanner;

@@ -27,6 +27,30 @@ private Q_SLOTS:
     void init() { Warnings::watch(); }
     void cleanup() { Warnings::verify(); }
 
+    void aHungPrinterTurnsUnhealthyIsKilledAndPrintsAgain()
+    {
+        Warnings::expectAbout("printer");
+        const QTemporaryDir directory;
+        Kiosk kiosk(directory);
+        const Recorder recorder(kiosk.controller);
+        kiosk.start();
+        kiosk.scan(2);
+        WAIT_COMPARE(kiosk.printed, saleIds(1, 2));
+
+        Q_EMIT kiosk.bus.printerFaultWanted("hang");
+        WAIT_UNTIL(recorder.transitions("printer").endsWith("Backoff Starting Running"));
+        QVERIFY(std::ranges::any_of(recorder.infos, [](const ServiceInfo &info) {
+            return info.state == ServiceState::Running && info.health == Health::Unhealthy
+                   && info.healthMessage == "the driver does not reply";
+        }));
+        const ServiceInfo printer = infoOf(kiosk.controller, "printer");
+        QCOMPARE(printer.error.kind(), Error::Kind::Unhealthy);
+        QVERIFY(printer.stopError.message().endsWith("was killed"));
+
+        kiosk.scan(1);
+        WAIT_COMPARE(kiosk.printed, saleIds(1, 3));
+    }
+
     void uploaderCatchesUpAfterGoingOffline()
     {
         Warnings::expectAbout("uploader");

@@ -7,6 +7,7 @@
 #include <QQmlExtensionPlugin>
 #include <QQuickItem>
 #include <QQuickWindow>
+#include <QSignalSpy>
 
 Q_IMPORT_QML_PLUGIN(KioskPlugin)
 
@@ -105,6 +106,24 @@ private Q_SLOTS:
         screen.click(cure);
         WAIT_COMPARE(screen.kiosk.state(service), ServiceState::Running);
         WAIT_UNTIL(!screen.label("Backoff") && screen.label("Ready to scan"));
+    }
+
+    void buttonsCrashAndHangThePrinterAndFreezeTheWindow()
+    {
+        Warnings::expectAbout("printer");
+        Screen screen;
+        QVERIFY(screen.window && QTest::qWaitForWindowExposed(screen.window));
+        const auto printer = [&] { return infoOf(screen.kiosk.controller, "printer"); };
+
+        screen.click("Crash printer");
+        WAIT_UNTIL(printer().totalRestarts == 1 && printer().state == ServiceState::Running);
+        QVERIFY(printer().error.message().endsWith("the print head is off its rail"));
+        screen.click("Hang printer");
+        WAIT_COMPARE(printer().health, Health::Unhealthy);
+
+        const QSignalSpy freezes(&screen.view, &KioskView::freezeWanted);
+        screen.click("Freeze this window");
+        QCOMPARE(freezes.size(), 1);
     }
 
     void showsABarcodeAsPlainText()

@@ -19,4 +19,7 @@ class Bus : public QObject
 Q_SIGNALS:
     // The sale is safe on disk.
     void accepted(const Sale &sale);
+    void printed(qint64 saleId);
+    // For the simulated driver: "crash" or "hang".
+    void printerFaultWanted(const QString &fault);
 };

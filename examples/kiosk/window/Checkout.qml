@@ -80,6 +80,10 @@ Card {
             value: checkout.kiosk.uploadedCount
         }
         Total {
+            label: qsTr("Printed")
+            value: checkout.kiosk.printedCount
+        }
+        Total {
             label: qsTr("Takings")
             value: checkout.kiosk.takings
         }

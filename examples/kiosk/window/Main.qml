@@ -69,6 +69,19 @@ Window {
                     faulty: !window.kiosk.online
                     onClicked: window.kiosk.online = faulty
                 }
+                FaultButton {
+                    text: qsTr("Crash printer")
+                    onClicked: window.kiosk.printerFaultWanted("crash")
+                }
+                FaultButton {
+                    text: qsTr("Hang printer")
+                    onClicked: window.kiosk.printerFaultWanted("hang")
+                }
+                FaultButton {
+                    Layout.columnSpan: 2
+                    text: qsTr("Freeze this window")
+                    onClicked: window.kiosk.freezeWanted()
+                }
             }
         }
     }

@@ -21,7 +21,7 @@ void addNewest(QList<T> &list, const std::type_identity_t<T> &newest)
 
 } // namespace
 
-KioskView::KioskView(Steward::Controller *controller, const Bus *bus, SimulatedScanner *scanner,
+KioskView::KioskView(Steward::Controller *controller, Bus *bus, SimulatedScanner *scanner,
                      BackOffice *backOffice, QObject *parent)
     : QObject(parent),
       m_controller(controller),
@@ -29,6 +29,11 @@ KioskView::KioskView(Steward::Controller *controller, const Bus *bus, SimulatedS
       m_backOffice(backOffice)
 {
     connect(bus, &Bus::accepted, this, &KioskView::addSale);
+    connect(bus, &Bus::printed, this, [this] {
+        ++m_printedCount;
+        Q_EMIT printedCountChanged();
+    });
+    connect(this, &KioskView::printerFaultWanted, bus, &Bus::printerFaultWanted);
     connect(backOffice, &BackOffice::onlineChanged, this, &KioskView::onlineChanged);
     connect(backOffice, &BackOffice::received, this, [this] {
         ++m_uploadedCount;

@@ -24,6 +24,7 @@ class KioskView : public QObject
     Q_PROPERTY(QVariantList latestSales MEMBER m_latestSales NOTIFY salesChanged)
     Q_PROPERTY(int acceptedCount MEMBER m_acceptedCount NOTIFY salesChanged)
     Q_PROPERTY(QString takings READ takings NOTIFY salesChanged)
+    Q_PROPERTY(int printedCount MEMBER m_printedCount NOTIFY printedCountChanged)
     Q_PROPERTY(int uploadedCount MEMBER m_uploadedCount NOTIFY uploadedCountChanged)
 
     Q_PROPERTY(bool scannerIsSimulated READ scannerIsSimulated CONSTANT)
@@ -32,7 +33,7 @@ class KioskView : public QObject
 
 public:
     // The scanner is null when a real one is in use.
-    KioskView(Steward::Controller *controller, const Bus *bus, SimulatedScanner *scanner,
+    KioskView(Steward::Controller *controller, Bus *bus, SimulatedScanner *scanner,
               BackOffice *backOffice, QObject *parent = nullptr);
 
     Steward::Controller *controller() const { return m_controller; }
@@ -49,9 +50,12 @@ public:
 Q_SIGNALS:
     void activityChanged();
     void salesChanged();
+    void printedCountChanged();
     void uploadedCountChanged();
     void pluggedChanged();
     void onlineChanged();
+    void printerFaultWanted(const QString &fault);
+    void freezeWanted();
 
 private:
     void addSale(const Sale &sale);
@@ -62,6 +66,7 @@ private:
     QStringList m_activity; // The newest first, like the sales.
     QVariantList m_latestSales;
     int m_acceptedCount = 0;
+    int m_printedCount = 0;
     int m_uploadedCount = 0;
     qint64 m_cents = 0;
 };
