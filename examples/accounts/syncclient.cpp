@@ -10,7 +10,6 @@ SyncClient::SyncClient(quint16 serverPort, QObject *parent)
     : QObject(parent),
       m_serverPort(serverPort)
 {
-    m_services.setSource(&m_supervisor);
 }
 
 void SyncClient::add(const QString &name, const QString &password)

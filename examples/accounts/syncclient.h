@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Steward/ServiceModel>
 #include <Steward/Supervisor>
 
 #include <QThread>
@@ -27,14 +26,12 @@ class SyncClient : public QObject
     QML_ELEMENT
     QML_UNCREATABLE("main() makes the only one")
 
-    Q_PROPERTY(QObject *services READ services CONSTANT)
     Q_PROPERTY(int syncCount READ syncCount NOTIFY synced)
 
 public:
     explicit SyncClient(quint16 serverPort, QObject *parent = nullptr);
 
     Steward::Supervisor &supervisor() { return m_supervisor; }
-    QObject *services() { return &m_services; }
     int syncCount() const { return m_syncCount; }
 
     // Each reports a refusal through problem().
@@ -54,5 +51,4 @@ private:
     std::size_t m_addedCount = 0;
     std::array<SharedThread, 3> m_threads; // Declared first, so that they outlive the accounts.
     Steward::Supervisor m_supervisor;
-    Steward::ServiceModel m_services;
 };

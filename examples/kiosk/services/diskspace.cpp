@@ -17,5 +17,5 @@ Steward::HealthCheck diskSpaceCheck(const QString &directory)
             return {Steward::Health::Unhealthy, message};
         return {free < 200 * Mebibyte ? Steward::Health::Degraded : Steward::Health::Ok, message};
     };
-    return {.name = DiskSpaceCheckName.toString(), .check = check};
+    return {.name = "disk space", .check = check};
 }

@@ -2,7 +2,5 @@
 
 #include <Steward/HealthCheck>
 
-inline constexpr QStringView DiskSpaceCheckName = u"disk space";
-
 // Watches the space that is left on the volume that holds the directory.
 Steward::HealthCheck diskSpaceCheck(const QString &directory);
