@@ -39,11 +39,11 @@ include(cmake/StewardComponents.cmake)
 
 add_subdirectory(src)
 steward_add_component(Test src/testkit QT Test)
-steward_add_component(Systemd src/systemd PKG_CONFIG libsystemd)
+steward_add_component(Systemd src/systemd PKG_CONFIG libsystemd
+    DEBIAN_STATIC libsystemd-dev pkgconf)
 steward_add_component(Qml qml QT Qml Quick QuickControls2
     DEBIAN qt6-declarative-dev qml6-module-qtqml-workerscript qml6-module-qtquick
-        qml6-module-qtquick-controls qml6-module-qtquick-layouts qml6-module-qtquick-templates
-        qml6-module-qtquick-window)
+        qml6-module-qtquick-layouts qml6-module-qtquick-templates)
 
 include(cmake/StewardPackage.cmake)
 

@@ -7,14 +7,15 @@ set(steward_debian_depends qt6-base-dev)
 set(steward_package_facts "")
 
 # steward_add_component(<name> <directory> [QT <module>...] [PKG_CONFIG <module>...]
-#                       [DEBIAN <package>...])
+#                       [DEBIAN <package>...] [DEBIAN_STATIC <package>...])
 #
 # Adds the directory, which makes Steward<name>, if the dependencies are there, and says so.
-#   QT          the Qt modules that the directory links, besides Core
-#   PKG_CONFIG  other libraries, which are linked here, privately
-#   DEBIAN      what the .deb needs for it, besides the shared libraries that it links
+#   QT             the Qt modules that the directory links, besides Core
+#   PKG_CONFIG     other libraries, which are linked here, privately
+#   DEBIAN         what the .deb needs for it, besides the shared libraries that it links
+#   DEBIAN_STATIC  what the .deb of a static build needs as well
 macro(steward_add_component name directory)
-    cmake_parse_arguments(component "" "" "QT;PKG_CONFIG;DEBIAN" ${ARGN})
+    cmake_parse_arguments(component "" "" "QT;PKG_CONFIG;DEBIAN;DEBIAN_STATIC" ${ARGN})
     string(TOUPPER STEWARD_BUILD_${name} component_option)
     option(${component_option} "Build Steward::${name} if its dependencies are found" ON)
 
@@ -40,7 +41,8 @@ macro(steward_record_component name)
     list(APPEND steward_debian_depends ${component_DEBIAN})
     string(APPEND steward_package_facts "set(_steward_${name}_qt ${component_QT})\n")
     # Only a static library leaves its private dependencies for the program to link.
-    if(component_PKG_CONFIG AND NOT BUILD_SHARED_LIBS)
+    if(NOT BUILD_SHARED_LIBS)
+        list(APPEND steward_debian_depends ${component_DEBIAN_STATIC})
         string(APPEND steward_package_facts
             "set(_steward_${name}_pkg_config ${component_PKG_CONFIG})\n")
     endif()

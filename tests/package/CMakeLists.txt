@@ -1,7 +1,8 @@
 # Other projects are built as the library was, so the tests hold under sanitizers and with any Qt.
 set(settings "")
 foreach(variable CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_CXX_FLAGS
-        CMAKE_EXE_LINKER_FLAGS CMAKE_MAKE_PROGRAM CMAKE_PREFIX_PATH Qt6_DIR)
+        CMAKE_CXX_STANDARD_LIBRARIES CMAKE_EXE_LINKER_FLAGS CMAKE_MAKE_PROGRAM CMAKE_PREFIX_PATH
+        Qt6_DIR)
     string(APPEND settings "set(${variable} [==[${${variable}}]==] CACHE STRING \"\")\n")
 endforeach()
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings.cmake "${settings}")
@@ -45,7 +46,8 @@ if(BUILD_SHARED_LIBS AND LINUX)
 endif()
 
 # Never built here: it gives the linters compile commands for the consumer's sources.
-add_library(package_consumer OBJECT EXCLUDE_FROM_ALL consumer/headless.cpp consumer/testkit.cpp)
+add_library(package_consumer OBJECT EXCLUDE_FROM_ALL
+    consumer/headless.cpp consumer/notifier.cpp consumer/testkit.cpp)
 steward_configure_target(package_consumer)
 target_link_libraries(package_consumer PRIVATE Steward::Test)
 if(TARGET StewardQml)

@@ -7,7 +7,7 @@ execute_process(COMMAND mktemp -d
     OUTPUT_VARIABLE scratch OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 string(REPLACE "," ";" components "${COMPONENTS}")
 
-foreach(variable DESTDIR QML_IMPORT_PATH QML2_IMPORT_PATH)
+foreach(variable DESTDIR NOTIFY_SOCKET QML_IMPORT_PATH QML2_IMPORT_PATH)
     unset(ENV{${variable}})
 endforeach()
 set(ENV{QT_QPA_PLATFORM} offscreen)
@@ -73,6 +73,10 @@ function(check_consumer build)
     if("Test" IN_LIST components)
         run(${build}/testkit)
         expect_output("job started 2 times")
+    endif()
+
+    if("Systemd" IN_LIST components)
+        run(${build}/notifier)
     endif()
 
     if("Qml" IN_LIST components)

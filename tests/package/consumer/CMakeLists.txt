@@ -19,6 +19,11 @@ if("Test" IN_LIST components)
     target_link_libraries(testkit PRIVATE Steward::Test)
 endif()
 
+if("Systemd" IN_LIST components)
+    add_executable(notifier notifier.cpp)
+    target_link_libraries(notifier PRIVATE Steward::Systemd)
+endif()
+
 if("Qml" IN_LIST components)
     find_package(Qt6 REQUIRED COMPONENTS Quick)
     add_executable(dashboard dashboard.cpp)
