@@ -115,7 +115,7 @@ private:
     template <class F>
     class Guarded;
 
-    explicit Context(std::shared_ptr<Private::Run> run);
+    Q_DECL_HIDDEN explicit Context(std::shared_ptr<Private::Run> run);
     void callGuarded(const std::function<void()> &function) const;
 
     std::shared_ptr<Private::Run> m_run;
