@@ -25,7 +25,10 @@ bool isLiveMember(pid_t process, pid_t group)
     if (process <= 0 || getpgid(process) != group)
         return false;
     QFile file(u"/proc/%1/status"_s.arg(process));
-    const QByteArray status = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+    // With no descriptor to look with, whatever exists counts as live.
+    if (!file.open(QIODevice::ReadOnly))
+        return getpgid(process) == group;
+    const QByteArray status = file.readAll();
     return !status.isEmpty()
            && !(status.contains("\nState:\tZ") && status.contains("\nThreads:\t1\n"));
 }
@@ -38,7 +41,10 @@ bool hasLiveMember(pid_t group)
         return false;
     if (isLiveMember(group, group))
         return true;
-    for (QDirIterator entries(u"/proc"_s, QDir::Dirs); entries.hasNext();) {
+    QDirIterator entries(u"/proc"_s, QDir::Dirs);
+    if (!entries.hasNext())
+        return true;
+    while (entries.hasNext()) {
         if (isLiveMember(entries.nextFileInfo().fileName().toInt(), group))
             return true;
     }

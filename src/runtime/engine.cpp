@@ -82,19 +82,22 @@ Error Engine::add(HealthCheck check)
 Error Engine::start(const StartOptions &options)
 {
     const std::shared_ptr<Engine> self = shared_from_this();
+    if (Error refusal = read(&Machine::startRefusal))
+        return refusal;
+    if (!QCoreApplication::instance()) {
+        return {Error::Kind::InvalidState,
+                u"start() needs an application object; construct a QCoreApplication first"_s};
+    }
+    // Outside the lock, as Qt tells the message handler of a thread that it cannot start.
+    auto supervision = std::make_shared<SupervisionThread>();
+    if (Error refusal = supervision->start(options.handleSignals))
+        return refusal;
     {
         Transaction transaction(*this);
         if (Error refusal = transaction->startRefusal())
             return refusal;
-        if (!QCoreApplication::instance()) {
-            return {Error::Kind::InvalidState,
-                    u"start() needs an application object; construct a QCoreApplication first"_s};
-        }
-        auto supervision = std::make_shared<SupervisionThread>();
-        if (Error refusal = supervision->start(options.handleSignals))
-            return refusal;
         if (!m_helpers->open())
-            return {Error::Kind::Unavailable, u"the system refused to start another thread"_s};
+            return LoopThread::refusedBySystem();
 
         // These hold the engine until Stopped, whatever becomes of its owner.
         supervision->assign([self] { self->tick(); },

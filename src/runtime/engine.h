@@ -93,7 +93,7 @@ private:
     void threadEnded(ServiceId id);
     void borrowedThreadEnding(BorrowedThread &thread);
     void serveCurrentThread();
-    void runCheck(CheckId id, const Check &check);
+    void runCheck(CheckId id, const Check &check, bool hasThread);
 
     Now now() const;
     Instant nextDeadline() const;

@@ -98,11 +98,13 @@ void Engine::serveCurrentThread()
 }
 
 // On a helper.
-void Engine::runCheck(CheckId id, const Check &check)
+void Engine::runCheck(CheckId id, const Check &check, bool hasThread)
 {
     CheckResult result;
     Error thrown;
-    if (state() != Controller::State::Stopped) {
+    if (!hasThread) {
+        result = LoopThread::refusedBySystem();
+    } else if (state() != Controller::State::Stopped) {
         const CallbackScope scope(*this);
         thrown = callCatching(u"check", check.definition->name, [&] {
             result = check.definition->check(check.token.get_token());

@@ -7,6 +7,8 @@ namespace Steward::Private {
 namespace {
 
 constexpr int MostIdleThreads = 2;
+// Nothing announces that the system has a thread to spare again.
+constexpr Duration ShortageRecheck{10};
 thread_local const HelperPool *poolOfThisThread = nullptr;
 
 } // namespace
@@ -20,7 +22,10 @@ HelperPool::~HelperPool()
 bool HelperPool::open()
 {
     const std::lock_guard lock(m_mutex);
-    m_opened = m_opened || spawn();
+    if (!m_opened && spawn()) {
+        m_opened = true;
+        spawn(); // for polls
+    }
     return m_opened;
 }
 
@@ -45,6 +50,18 @@ void HelperPool::submit(Job job)
     summon(lock);
 }
 
+void HelperPool::submit(Poll poll)
+{
+    std::unique_lock lock(m_mutex);
+    if (m_threads.empty() && !spawn()) {
+        lock.unlock();
+        poll.call(false);
+        return;
+    }
+    m_polls.push_back(std::move(poll));
+    summon(lock);
+}
+
 void HelperPool::join(Instant deadline)
 {
     if (poolOfThisThread == this)
@@ -62,7 +79,7 @@ void HelperPool::join(Instant deadline)
 // up no other, and a burst of short ones does not start a thread each. Releases the lock.
 void HelperPool::summon(std::unique_lock<std::mutex> &lock)
 {
-    const bool needed = !m_jobs.empty() && !m_summoned;
+    const bool needed = (!m_jobs.empty() || !m_polls.empty()) && !m_summoned;
     const bool wakesOne = needed && m_idle > 0;
     if (wakesOne)
         m_summoned = true;
@@ -93,20 +110,20 @@ void HelperPool::work(Threads::iterator self)
     poolOfThisThread = this;
     std::unique_lock lock(m_mutex);
     m_summoned = false;
-    while (!m_jobs.empty() || (!m_closed && m_idle < MostIdleThreads)) {
-        if (m_jobs.empty()) {
+    while (!m_jobs.empty() || !m_polls.empty() || (!m_closed && m_idle < MostIdleThreads)) {
+        if (!m_jobs.empty()) {
+            runJob(lock);
+        } else if (!m_polls.empty() && (m_closed || m_polling + 1 < m_threads.size() || spawn())) {
+            runPoll(lock);
+        } else if (!excuseMootPolls()) {
             ++m_idle;
-            m_called.wait(lock);
+            if (m_polls.empty())
+                m_called.wait(lock);
+            else
+                m_called.wait_for(lock, ShortageRecheck);
             --m_idle;
             m_summoned = false;
-            continue;
         }
-        Job job = std::move(m_jobs.front());
-        m_jobs.pop_front();
-        summon(lock);
-        job();
-        job = nullptr;
-        lock.lock();
     }
 
     // Each thread joins the one that ended before it, and join() the last.
@@ -119,6 +136,39 @@ void HelperPool::work(Threads::iterator self)
     lock.unlock();
     if (previous.joinable())
         previous.join();
+}
+
+void HelperPool::runJob(std::unique_lock<std::mutex> &lock)
+{
+    Job job = std::move(m_jobs.front());
+    m_jobs.pop_front();
+    summon(lock);
+    job();
+    job = nullptr;
+    lock.lock();
+}
+
+void HelperPool::runPoll(std::unique_lock<std::mutex> &lock)
+{
+    Poll poll = std::move(m_polls.front());
+    m_polls.pop_front();
+    ++m_polling;
+    summon(lock);
+    poll.call(true);
+    poll = {};
+    lock.lock();
+    --m_polling;
+}
+
+bool HelperPool::excuseMootPolls()
+{
+    const auto excuse = [this](Poll &poll) {
+        const bool isMoot = poll.isMoot();
+        if (isMoot)
+            m_jobs.emplace_back([poll = std::move(poll)] { poll.call(false); });
+        return isMoot;
+    };
+    return m_polls.remove_if(excuse) > 0;
 }
 
 } // namespace Steward::Private

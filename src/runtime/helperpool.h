@@ -16,15 +16,25 @@ namespace Steward::Private {
 class HelperPool : public std::enable_shared_from_this<HelperPool>
 {
 public:
+    // A call of a probe or check. These never take the last thread, which their own tokens and
+    // timeouts need. One that becomes moot while it waits for a thread is told so, and must not
+    // call users' code.
+    struct Poll
+    {
+        std::function<void(bool hasThread)> call;
+        std::function<bool()> isMoot; // under the pool's lock
+    };
+
     ~HelperPool();
 
-    // Starts one thread that stays, so that jobs get done even when the system refuses more.
+    // Starts threads that stay, so that jobs get done even when the system refuses more.
     bool open();
     // Threads end when they find no work. Later jobs still run.
     void close();
 
     // Before open(), the job runs on the calling thread.
     void submit(Job job);
+    void submit(Poll poll);
 
     // After close(): waits until every thread has ended. On one of them it returns at once.
     void join(Instant deadline);
@@ -35,15 +45,20 @@ private:
     void summon(std::unique_lock<std::mutex> &lock);
     bool spawn();
     void work(Threads::iterator self);
+    void runJob(std::unique_lock<std::mutex> &lock);
+    void runPoll(std::unique_lock<std::mutex> &lock);
+    bool excuseMootPolls();
 
     std::mutex m_mutex; // guards everything below
     std::condition_variable m_called;
     std::condition_variable m_emptied;
     std::deque<Job> m_jobs;
+    std::list<Poll> m_polls;
     Threads m_threads;
     std::thread m_lastToEnd;
     std::optional<Lingering> m_lingering;
     int m_idle = 0;
+    std::size_t m_polling = 0;
     bool m_summoned = false; // a thread is on its way to the queue
     bool m_opened = false;
     bool m_closed = false;

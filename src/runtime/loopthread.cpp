@@ -5,6 +5,8 @@
 #include <QCoreApplication>
 
 #include <condition_variable>
+#include <system_error>
+#include <thread>
 
 using namespace Qt::StringLiterals;
 
@@ -35,6 +37,21 @@ LastWords &lastWords()
     return words;
 }
 
+Error noThread(const QString &why)
+{
+    return {Error::Kind::Unavailable, u"no thread could be had: "_s + why};
+}
+
+bool canStartThread()
+{
+    try {
+        std::thread([] {}).join();
+        return true;
+    } catch (const std::system_error &) {
+        return false;
+    }
+}
+
 } // namespace
 
 struct LoopThread::Batch
@@ -56,19 +73,20 @@ std::vector<LoopThread::Attempt> LoopThread::startAll(const QStringList &names)
     // Two batches at once would both count the same descriptors.
     static std::mutex oneBatchAtATime;
     const std::lock_guard turn(oneBatchAtATime);
+    // Qt warns of each refusal, so after one it is not asked again until there is room.
+    static bool isRefusing = false;
+    isRefusing = isRefusing && !canStartThread();
 
     int room = Platform::freeDescriptors(int(names.size()) + SpareDescriptors) - SpareDescriptors;
     const auto batch = std::make_shared<Batch>();
     std::vector<Attempt> attempts;
     attempts.reserve(names.size());
-    const auto refuse = [&](const QString &why) {
-        attempts.push_back(
-            {nullptr, {Error::Kind::Unavailable, u"no thread could be had: "_s + why}});
-    };
+    const auto refuse = [&](const Error &why) { attempts.push_back({nullptr, why}); };
 
     for (const QString &name : names) {
-        if (room <= 0) {
-            refuse(u"the process has run out of file descriptors"_s);
+        if (isRefusing || room <= 0) {
+            refuse(isRefusing ? refusedBySystem()
+                              : noThread(u"the process has run out of file descriptors"_s));
             continue;
         }
         std::unique_ptr<LoopThread> thread(new LoopThread(name, batch));
@@ -79,13 +97,19 @@ std::vector<LoopThread::Attempt> LoopThread::startAll(const QStringList &names)
             attempts.push_back({std::move(thread), {}});
         } else {
             batch->count(-1);
-            refuse(u"the system refused to start another"_s);
+            isRefusing = true;
+            refuse(refusedBySystem());
         }
     }
 
     std::unique_lock lock(batch->mutex);
     batch->allUp.wait(lock, [&] { return batch->comingUp == 0; });
     return attempts;
+}
+
+Error LoopThread::refusedBySystem()
+{
+    return noThread(u"the system refused to start another"_s);
 }
 
 LoopThread::LoopThread(const QString &name, std::shared_ptr<Batch> batch)

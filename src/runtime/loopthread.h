@@ -23,6 +23,7 @@ public:
 
     // Starts a thread for each name, as far as the system allows, and waits until they are up.
     static std::vector<Attempt> startAll(const QStringList &names);
+    static Error refusedBySystem();
     ~LoopThread() override;
 
     const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }

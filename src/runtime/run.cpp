@@ -74,7 +74,12 @@ void Run::admit(Transaction &transaction)
 
 void Run::poll(Transaction &transaction, ProbeKind kind)
 {
-    dispatch(transaction, [self = shared_from_this(), kind] { self->callProbe(kind); });
+    const auto call = [self = shared_from_this(), kind](auto...) { self->callProbe(kind); };
+    // A service with `run` keeps its own thread busy.
+    if (m_service->run)
+        transaction.help({call, [this] { return !isRunning(); }});
+    else
+        transaction.post(m_mailbox, call);
 }
 
 void Run::drain(Transaction &transaction)
@@ -102,12 +107,12 @@ void Run::cancel(Transaction &transaction, Context::CancelReason reason)
 void Run::stop(Transaction &transaction, Instant stopBy, Instant abandonAt)
 {
     m_abandonAt = abandonAt;
-    dispatch(transaction, [self = shared_from_this(), stopBy] {
-        if (self->m_service->run)
-            self->callStop(stopBy);
-        else
-            self->inTurn([self, stopBy] { self->callStop(stopBy); });
-    });
+    const auto self = shared_from_this();
+    const auto call = [self, stopBy] { self->callStop(stopBy); };
+    if (m_service->run)
+        transaction.help(call);
+    else
+        transaction.post(m_mailbox, [self, call] { self->inTurn(call); });
 }
 
 void Run::cleanUp(Transaction &transaction)
@@ -128,15 +133,6 @@ void Run::loseThread(Transaction &transaction)
     m_threadLost = true;
     transaction.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
     transaction->deliver(m_id, &ServiceMachine::threadLost);
-}
-
-// A service with `run` keeps its own thread busy.
-void Run::dispatch(Transaction &transaction, Job job)
-{
-    if (m_service->run)
-        transaction.help(std::move(job));
-    else
-        transaction.post(m_mailbox, std::move(job));
 }
 
 // Keeps the job out of a callback's nested event loop, and behind those that were kept out before.

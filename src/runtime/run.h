@@ -4,6 +4,8 @@
 #include "runtime/borrowedthread.h"
 #include "runtime/token.h"
 
+#include <QPromise>
+
 #include <atomic>
 #include <condition_variable>
 #include <list>
@@ -82,7 +84,6 @@ private:
     template <class Event, class... Arguments>
     void report(Event event, const Arguments &...arguments);
     Report judge(const Service &service, const Error &error);
-    void dispatch(Transaction &transaction, Job job);
     void inTurn(Job job);
     bool isOnThread() const { return m_thread == QThread::currentThread(); }
 
@@ -117,6 +118,7 @@ private:
     std::condition_variable m_sleepers;
     Instant m_resumedAt{};
     bool m_childrenReported = false;
+    std::shared_ptr<QPromise<Error>> m_childrenAwaited; // from `stop` until they have stopped
 
     std::atomic<Context::CancelReason> m_reason = Context::CancelReason::NotCancelled;
     std::atomic<QThread *> m_thread = nullptr; // from the launch until the scope goes

@@ -35,11 +35,13 @@ void Run::stopChildren(QDeadlineTimer deadline)
         return;
     const auto promise = startedPromise<Error>();
     putOff(Step::Stop, promise->future());
-    m_children->done().then([promise](const Outcome &) {
-        promise->addResult(Error());
-        promise->finish();
-    });
+    {
+        const std::lock_guard lock(m_engine->m_mutex);
+        m_childrenAwaited = promise;
+    }
     m_children->stopServices(toInstant(deadline), m_abandonAt);
+    if (m_children->state() == Controller::State::Stopped)
+        childrenStopped();
 }
 
 void Run::stopChildrenNow(Transaction &transaction)
@@ -54,6 +56,12 @@ void Run::childrenStopped()
     if (!m_children)
         return;
     reportChildren(transaction);
+    if (auto promise = std::exchange(m_childrenAwaited, nullptr)) {
+        transaction.later([promise = std::move(promise)] {
+            promise->addResult(Error());
+            promise->finish();
+        });
+    }
     // The Supervisor may have been stopped or destroyed by its owner, which is no failure.
     transaction->deliver(m_id, &ServiceMachine::failed,
                          Report{{Error::Kind::Cancelled, u"the Supervisor has stopped"_s}, true});

@@ -35,6 +35,8 @@ Transaction::~Transaction()
         job();
     for (Job &job : m_helperJobs)
         engine.m_helpers->submit(std::move(job));
+    for (HelperPool::Poll &poll : m_polls)
+        engine.m_helpers->submit(std::move(poll));
     if (m_reachedStopped)
         engine.m_helpers->close();
     if (isWatched)
@@ -56,6 +58,11 @@ void Transaction::help(Job job)
 {
     if (job)
         m_helperJobs.push_back(std::move(job));
+}
+
+void Transaction::help(HelperPool::Poll poll)
+{
+    m_polls.push_back(std::move(poll));
 }
 
 void Transaction::later(Job job)

@@ -23,6 +23,7 @@ public:
 
     void post(const std::shared_ptr<Mailbox> &mailbox, Job job);
     void help(Job job);
+    void help(HelperPool::Poll poll);
     // Runs on this thread once the lock is released. Never for users' code.
     void later(Job job);
 
@@ -69,6 +70,7 @@ private:
     std::optional<Disposal> m_disposal;
     QVarLengthArray<std::shared_ptr<Mailbox>, 4> m_wakes;
     std::vector<Job> m_helperJobs;
+    std::vector<HelperPool::Poll> m_polls;
     std::vector<Job> m_laterJobs;
     bool m_hasNotices = false;
     bool m_reachedStopped = false;

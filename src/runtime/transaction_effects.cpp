@@ -91,7 +91,10 @@ void Transaction::apply(const Do::RunCheck &effect)
 {
     Engine::Check &check = m_engine->m_checks.at(effect.check);
     check.token = std::stop_source();
-    help([engine = m_engine, id = effect.check, check] { engine->runCheck(id, check); });
+    const auto call = [engine = m_engine, id = effect.check, check](bool hasThread) {
+        engine->runCheck(id, check, hasThread);
+    };
+    help({call, [token = check.token] { return token.stop_requested(); }});
 }
 
 void Transaction::apply(const Do::CancelCheck &effect)

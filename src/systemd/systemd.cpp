@@ -10,6 +10,7 @@
 #include <systemd/sd-daemon.h>
 
 #include <condition_variable>
+#include <system_error>
 #include <thread>
 
 namespace Steward {
@@ -49,6 +50,7 @@ public:
 
 private:
     void report();
+    void startThread();
     void pingIfOwed();
     void seeShutdownThrough(const std::stop_token &destroyed);
     void announceStopping();
@@ -60,6 +62,7 @@ private:
     QString m_status;
     bool m_saidReady = false;
     bool m_owesPing = false;
+    bool m_lackedThread = false;
 
     std::mutex m_mutex; // keeps messages in order
     bool m_saidStopping = false; // m_mutex
@@ -74,17 +77,32 @@ Notifier::Notifier(Controller &controller) : QObject(&controller), m_controller(
         auto *timer = new QTimer(this);
         timer->setTimerType(Qt::PreciseTimer);
         timer->callOnTimeout(this, [this] {
+            startThread();
             m_owesPing = true;
             pingIfOwed();
         });
         timer->start(*m_pingInterval);
     }
     report();
-    m_thread = std::jthread(std::bind_front(&Notifier::seeShutdownThrough, this));
+}
+
+// One that the system refuses is asked for again at each report and ping.
+void Notifier::startThread()
+{
+    if (m_thread.joinable())
+        return;
+    try {
+        m_thread = std::jthread(std::bind_front(&Notifier::seeShutdownThrough, this));
+    } catch (const std::system_error &) {
+        if (!std::exchange(m_lackedThread, true))
+            qCWarning(lcSystemd)
+                << "No thread could be had; pings need the event loop until one can";
+    }
 }
 
 void Notifier::report()
 {
+    startThread();
     if (m_controller.state() >= Controller::State::Stopping) {
         announceStopping();
         return;
@@ -106,10 +124,11 @@ void Notifier::report()
 // A ping that liveness held back goes out as soon as it holds again; the next turn may be too late.
 void Notifier::pingIfOwed()
 {
-    if (!m_owesPing || m_controller.state() >= Controller::State::Stopping
-        || !m_controller.isLive()) {
+    const Controller::State state = m_controller.state();
+    const bool standsIn = state == Controller::State::Stopping && !m_thread.joinable();
+    const bool isWell = state < Controller::State::Stopping && m_controller.isLive();
+    if (!m_owesPing || !(isWell || standsIn))
         return;
-    }
     m_owesPing = false;
     QMetaObject::invokeMethod(qApp, [] { send(QByteArrayLiteral("WATCHDOG=1")); });
 }

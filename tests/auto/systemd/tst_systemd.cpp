@@ -1,4 +1,5 @@
 #include "notifysocket.h"
+#include "shortage.h"
 #include "testing.h"
 #include "threads.h"
 
@@ -44,6 +45,24 @@ private Q_SLOTS:
         QCOMPARE(shutDown(controller), Outcome());
         WAIT_COMPARE(m_systemd->status(), "Stopping");
         QCOMPARE(m_systemd->messages.text("=1"), "READY=1, STOPPING=1");
+    }
+
+    void itSpeaksWithNoThreadToBeHad()
+    {
+        Warnings::expectAbout("No thread could be had");
+        const Gate gate;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(bringUp(controller, {{.name = "db", .stop = blocksAt(gate)}}));
+        const ThreadShortage shortage;
+        notifySystemd(controller);
+        WAIT_UNTIL(m_systemd->messages.contains("READY=1") && m_systemd->pings() > 1);
+
+        controller.stop();
+        WAIT_COMPARE(m_systemd->status(), "Stopping");
+        const int pings = m_systemd->pings();
+        WAIT_UNTIL(m_systemd->pings() > pings + 1);
+        gate.open();
+        QCOMPARE(awaitOutcome(controller), Outcome());
     }
 
     void usersTextCannotAddAFieldOrOverflow()
