@@ -5,7 +5,6 @@
 #include <QCoreApplication>
 #include <QPromise>
 #include <QThread>
-#include <QTimer>
 
 #include <condition_variable>
 #include <mutex>
@@ -72,11 +71,13 @@ private:
     QPromise<Error> m_released;
     QDeadlineTimer m_deadline;
     Duration m_wait = FirstReleaseWait;
+    Context::Alarm m_retry;
     bool m_reported = false;
 };
 
 Holder::~Holder()
 {
+    m_retry.reset();
     std::unique_lock lock(m_shared->mutex);
     if (m_shared->holder != this)
         return;
@@ -142,7 +143,11 @@ void Holder::tryRelease()
     // A failure that a retry cures in time has cost nothing, and is not reported.
     if (m_deadline.remainingTimeAsDuration() <= m_wait && !std::exchange(m_reported, true))
         m_context.fail(Error(u"cannot release the resource"_s, error));
-    QTimer::singleShot(m_wait, Qt::PreciseTimer, this, &Holder::tryRelease);
+    // Not a timer, as none fires on a thread that waits in a Controller's destructor.
+    const auto nudge = [this] { QCoreApplication::postEvent(this, new QEvent(QEvent::User)); };
+    m_retry = m_context.setAlarm(QDeadlineTimer(m_wait, Qt::PreciseTimer), nudge);
+    if (!m_retry)
+        nudge(); // the run is abandoned
     m_wait = std::min(2 * m_wait, LongestReleaseWait);
 }
 

@@ -120,6 +120,24 @@ private Q_SLOTS:
         QCOMPARE(shutDown(controller), Outcome());
     }
 
+    void releaseIsRetriedOnAThreadThatWaitsInTheDestructor()
+    {
+        const Counter releases;
+        Pools pools(tracedPools(
+            {}, returns(), [releases] { return releases.next() < 3 ? Error("busy") : Error(); }));
+        QFuture<Outcome> done;
+        {
+            Service db = pools.asService("db");
+            db.thread = thread();
+            Controller controller({.shutdownTimeout = Patience});
+            VERIFY_OK(launch(controller, {db}));
+            WAIT_COMPARE(numberIn(pools), 1);
+            done = controller.done();
+        }
+        QCOMPARE(resultOf(done), Outcome());
+        QCOMPARE(releases.value(), 3);
+    }
+
     void aHalfBuiltResourceIsNeverSeen()
     {
         Warnings::expectAbout("no route");
