@@ -80,6 +80,10 @@ bool HealthBoard::Sheet::set(qsizetype row, const CheckResult &result, Health wo
 
     degraded += int(health == Health::Degraded) - int(before == Health::Degraded);
     unhealthy += int(health == Health::Unhealthy) - int(before == Health::Unhealthy);
+    // Qt's test for sharing orders nothing, but counting a reference does: it puts the writes below
+    // after the reads of a thread that has just let go of its report.
+    entries.detach();
+    QList<HealthEntry>(entries).swap(entries);
     entries[row].health = health;
     entries[row].message = result.message;
     return true;

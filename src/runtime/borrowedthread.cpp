@@ -1,5 +1,7 @@
 #include "runtime/borrowedthread.h"
 
+#include "runtime/published.h"
+
 #include <QScopedValueRollback>
 
 using namespace Qt::StringLiterals;
@@ -15,20 +17,21 @@ std::shared_ptr<BorrowedThread> BorrowedThread::borrow(QThread *thread,
     borrowed->m_receiver = borrowed->m_mailbox->open();
     borrowed->m_receiver->moveToThread(thread);
 
-    // With no context these are direct calls.
-    borrowed->m_finished =
-        QObject::connect(thread, &QThread::finished,
-                         [link, weak = std::weak_ptr(borrowed), ending = std::move(ending)] {
-                             // Holds the thread back until a destructor that found it running has
-                             // called deleteLater(), which the thread's last pass then honours.
-                             std::unique_lock(link->mutex).unlock();
-                             if (const auto self = weak.lock())
-                                 ending(*self);
-                         });
-    borrowed->m_destroyed = QObject::connect(thread, &QObject::destroyed, [link] {
+    const Published onFinished([link, weak = std::weak_ptr(borrowed), ending = std::move(ending)] {
+        // Holds the thread back until a destructor that found it running has called deleteLater(),
+        // which the thread's last pass then honours.
+        std::unique_lock(link->mutex).unlock();
+        if (const auto self = weak.lock())
+            ending(*self);
+    });
+    const Published onDestroyed([link] {
         const std::lock_guard lock(link->mutex);
         link->thread = nullptr;
     });
+    // With no context these are direct calls.
+    borrowed->m_finished = QObject::connect(thread, &QThread::finished, [=] { (*onFinished)(); });
+    borrowed->m_destroyed =
+        QObject::connect(thread, &QObject::destroyed, [=] { (*onDestroyed)(); });
     return borrowed;
 }
 

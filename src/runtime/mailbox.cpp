@@ -1,5 +1,7 @@
 #include "runtime/mailbox.h"
 
+#include "runtime/published.h"
+
 #include <QCoreApplication>
 
 namespace Steward::Private {
@@ -12,17 +14,18 @@ public:
     ~Receiver() override
     {
         std::deque<Job> dropped;
-        const std::scoped_lock lock(m_mailbox->m_jobsMutex, m_mailbox->m_receiverMutex);
-        dropped.swap(m_mailbox->m_jobs);
-        m_mailbox->m_closed = true;
-        m_mailbox->m_receiver = nullptr;
+        Mailbox &mailbox = **m_mailbox;
+        const std::scoped_lock lock(mailbox.m_jobsMutex, mailbox.m_receiverMutex);
+        dropped.swap(mailbox.m_jobs);
+        mailbox.m_closed = true;
+        mailbox.m_receiver = nullptr;
     }
 
 protected:
-    void customEvent(QEvent *) override { m_mailbox->runOne(); }
+    void customEvent(QEvent *) override { (*m_mailbox)->runOne(); }
 
 private:
-    const std::shared_ptr<Mailbox> m_mailbox;
+    const Published<std::shared_ptr<Mailbox>> m_mailbox;
 };
 
 std::unique_ptr<QObject> Mailbox::open()

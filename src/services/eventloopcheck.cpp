@@ -18,6 +18,9 @@ Q_LOGGING_CATEGORY(lcCheck, "steward.check", QtInfoMsg)
 class Echo final : public QObject // clazy:exclude=missing-qobject-macro
 {
 public:
+    // Follows dispose() in a way that ThreadSanitizer can see, as Qt's deferred deletion is not.
+    ~Echo() override { const std::lock_guard lock(m_mutex); }
+
     bool answers(const std::stop_token &token)
     {
         std::unique_lock lock(m_mutex);
@@ -29,6 +32,7 @@ public:
 
     static void dispose(Echo *echo)
     {
+        std::unique_lock(echo->m_mutex).unlock();
         const QThread *thread = echo->thread();
         if (thread && thread != QThread::currentThread() && thread->isRunning())
             echo->deleteLater();

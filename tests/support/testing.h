@@ -3,6 +3,7 @@
 // Everything that a test of the public API needs.
 
 #include "recorder.h"
+#include "threadsanitizer.h"
 #include "warnings.h"
 
 #include <Steward/Test>

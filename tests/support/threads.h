@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QThread>
+#include <QTimer>
 
 namespace Testing {
 
@@ -15,6 +16,13 @@ public:
         wait();
     }
 };
+
+/// Blocks, by Qt::BlockingQueuedConnection, until the thread of \a idle has served the call. All of
+/// it happens inside Qt, as ThreadSanitizer cannot follow such a call into a function of ours.
+inline bool callBlocking(QTimer &idle)
+{
+    return QMetaObject::invokeMethod(&idle, "stop", Qt::BlockingQueuedConnection);
+}
 
 inline QString currentThreadName()
 {

@@ -236,6 +236,8 @@ private Q_SLOTS:
 
     void anIdleControllerNeverWakes()
     {
+        if (UnderThreadSanitizer)
+            QSKIP("ThreadSanitizer has a thread of its own, which wakes");
         Program program({"idle"});
         QVERIFY(program.isReady());
         QVERIFY(!program.contextSwitches().isEmpty());

@@ -1,4 +1,5 @@
 #include "testing.h"
+#include "threads.h"
 
 #include <QThread>
 
@@ -353,9 +354,9 @@ private Q_SLOTS:
     void waitForStoppedServesBlockingCalls()
     {
         const Log log;
-        const auto stop = [this, log](QDeadlineTimer) {
-            post(
-                this, [log] { log.add("served"); }, Qt::BlockingQueuedConnection);
+        QTimer receiver;
+        const auto stop = [&receiver, log](QDeadlineTimer) {
+            log.add(callBlocking(receiver) ? "served" : "not served");
             return Error();
         };
         Controller controller;

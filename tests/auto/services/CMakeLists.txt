@@ -11,6 +11,7 @@ foreach(program helperhost helperprogram)
     steward_configure_target(${program})
     add_dependencies(tst_processservice ${program})
 endforeach()
+target_include_directories(helperhost PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
 target_link_libraries(helperhost PRIVATE Steward::Core)
 set_target_properties(helperprogram PROPERTIES AUTOMOC OFF)
 target_compile_definitions(tst_processservice PRIVATE

@@ -1,5 +1,7 @@
 // Supervises the program that its arguments name, and forwards that program's output.
 
+#include "threadsanitizer.h"
+
 #include <Steward/Steward>
 
 #include <QCoreApplication>

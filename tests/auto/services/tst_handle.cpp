@@ -104,6 +104,8 @@ private Q_SLOTS:
 
     void aContinuationBringsTheResultBack()
     {
+        if (UnderThreadSanitizer)
+            QSKIP("ThreadSanitizer cannot see the lock under which Qt hands a continuation over");
         Fixture f;
         VERIFY_OK(f.start());
         const Shared<int> received;
@@ -341,6 +343,30 @@ private Q_SLOTS:
         }
         QCOMPARE(shutDown(controller), Outcome());
         QCOMPARE(QSqlDatabase::connectionNames(), QStringList());
+    }
+
+    void aCallThatIsCancelledWhileItWaitsNeverRuns()
+    {
+        Fixture f;
+        VERIFY_OK(f.start());
+        f.occupy();
+        f.write().cancel();
+        const auto next = f.write();
+        f.gate.open();
+        QCOMPARE(resultOf(next).value, 1);
+    }
+
+    void aHandleServesOneServiceAtATime()
+    {
+        Warnings::expectAbout("already serves 'journal'");
+        Fixture f;
+        VERIFY_OK(f.start());
+        QCOMPARE(resultOf(f.write()).value, 1);
+        Controller other;
+        VERIFY_OK(launch(other, {f.service()}));
+        WAIT_COMPARE(stateOf(other, "journal"), ServiceState::Failed);
+        QCOMPARE(infoOf(other, "journal").error.kind(), Kind::InvalidConfiguration);
+        QCOMPARE(resultOf(f.write()).value, 2);
     }
 };
 
