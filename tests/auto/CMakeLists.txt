@@ -3,6 +3,7 @@ add_subdirectory(machine)
 add_subdirectory(misuse)
 add_subdirectory(model)
 add_subdirectory(services)
+add_subdirectory(stress)
 add_subdirectory(testkit)
 add_subdirectory(values)
 

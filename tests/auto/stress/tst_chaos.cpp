@@ -1,0 +1,293 @@
+// STEWARD_CHAOS_COUNT and STEWARD_CHAOS_SEED give the number of lifecycles and the first seed. A
+// seed fixes the services and the owner's plan, but not how threads interleave: to see a failure
+// again, run the seeds around it many times.
+
+#include "chaos.h"
+#include "seedreporter.h"
+#include "testing.h"
+#include "threads.h"
+
+#include <QThread>
+
+using namespace Testing;
+
+namespace {
+
+constexpr int UsualCount = 200;
+constexpr int Meddlers = 2;
+constexpr auto Step = 100us;
+
+const Log faults;
+
+void noteForeignWarning(QtMsgType type, const QMessageLogContext &context, const QString &message)
+{
+    if (type == QtFatalMsg)
+        fprintf(stderr, "%s\n", qPrintable(message));
+    else if (!QByteArrayView(context.category).startsWith("steward."))
+        faults.add("Qt says: " + message);
+}
+
+/// As eventually(), with a step that suits a lifecycle of a few milliseconds.
+template <class F>
+bool serveUntil(F condition)
+{
+    for (const QDeadlineTimer deadline(Patience); !condition(); std::this_thread::sleep_for(Step)) {
+        if (deadline.hasExpired())
+            return false;
+        QCoreApplication::processEvents();
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    }
+    return true;
+}
+
+/// How often the lifecycles came to what they are there for.
+struct Tally
+{
+    int callsThatRan = 0;
+    int callsRefused = 0;
+    int failures = 0;
+    int abandonments = 0;
+};
+
+/// The owner's side of one lifecycle.
+class Lifecycle
+{
+public:
+    Lifecycle(quint64 seed, Tally &tally)
+        : m_tally(tally),
+          m_dice(~seed),
+          m_chaos(std::make_shared<Chaos>(seed, &m_sharedThread, m_onGui, faults, m_books))
+    {
+    }
+
+    void live()
+    {
+        build();
+        if (!m_dice.oneIn(4))
+            awaitLaunches();
+        std::vector<std::jthread> meddlers;
+        for (int i = 0; i < Meddlers; ++i)
+            meddlers.emplace_back(
+                [this, chaos = m_chaos](const auto &token) { meddle(*chaos, token); });
+        for (int steps = m_dice.below(12); steps > 0; --steps) {
+            if (!m_dice.oneIn(4))
+                QCoreApplication::processEvents();
+            m_chaos->meddle();
+            std::this_thread::sleep_for(Step);
+        }
+        end();
+        meddlers.clear();
+        audit();
+    }
+
+private:
+    void build()
+    {
+        Chaos &chaos = *m_chaos;
+        const auto accept = [&](const Error &error) {
+            chaos.require(!error, "the set-up is valid");
+        };
+        Controller &controller = chaos.controller.create(
+            ControllerOptions{.shutdownTimeout = chaos.isPatient ? Never : m_dice.upTo(4ms),
+                              .stopOnGiveUp = m_dice.oneIn(4),
+                              .parentToken = m_parent.get_token()});
+        Supervisor &supervisor = chaos.supervisor.create(SupervisorOptions());
+        listenTo(controller);
+
+        const bool isNested = m_dice.oneIn(2);
+        const int services = 1 + m_dice.below(Chaos::MostServices);
+        for (int index = 0, nestAt = m_dice.below(services); index < services; ++index) {
+            if (isNested && index == nestAt)
+                accept(controller.addService(supervisor.asService("children")));
+            accept(controller.addService(chaos.service(index)));
+        }
+        for (int checks = m_dice.below(3); checks > 0; --checks)
+            accept(controller.addHealthCheck(chaos.check("check " + QString::number(checks))));
+        accept(supervisor.attach(chaos.service(Chaos::MostServices)));
+
+        m_done = controller.done();
+        if (!isNested)
+            accept(supervisor.start());
+        accept(controller.start());
+    }
+
+    // Otherwise a busy machine would end most lifecycles before their services had begun.
+    void awaitLaunches()
+    {
+        const QDeadlineTimer enough(10ms);
+        const auto isStarting = [](const ServiceInfo &info) {
+            return info.state == ServiceState::Starting && info.totalRestarts == 0;
+        };
+        serveUntil([&] {
+            return enough.hasExpired()
+                   || std::ranges::none_of(m_chaos->controller.get()->services(), isStarting);
+        });
+    }
+
+    void listenTo(Controller &controller)
+    {
+        Chaos &chaos = *m_chaos;
+        QObject::connect(&controller, &Controller::stateChanged, [&](Controller::State state) {
+            chaos.require(std::exchange(m_toldState, state) < state, "the state only moves on");
+        });
+        QObject::connect(&controller, &Controller::serviceChanged, [&](const ServiceInfo &info) {
+            chaos.require(!m_toldOutcome, "stopped is the last signal");
+            chaos.require(std::exchange(m_revisions[info.serial], info.revision) < info.revision,
+                          "signals arrive in order");
+            if (std::exchange(m_slotDestroys, false))
+                chaos.controller.destroy();
+        });
+        QObject::connect(&controller, &Controller::serviceFailed, [this] { ++m_tally.failures; });
+        QObject::connect(&controller, &Controller::stopped, [&](const Outcome &outcome) {
+            chaos.require(!std::exchange(m_toldOutcome, outcome), "stopped comes once");
+        });
+    }
+
+    // It goes on through the destructors, with the Handles and Contexts that outlive them.
+    void meddle(Chaos &chaos, const std::stop_token &token)
+    {
+        for (int steps = 0; steps < 40 && !token.stop_requested(); ++steps) {
+            chaos.meddle();
+            if (chaos.dice.oneIn(300))
+                m_sharedThread.quit();
+            if (chaos.dice.oneIn(300))
+                m_parent.request_stop();
+            if (chaos.dice.oneIn(100))
+                chaos.hang.open();
+            if (chaos.dice.oneIn(2))
+                std::this_thread::sleep_for(Step);
+        }
+    }
+
+    void end()
+    {
+        Chaos &chaos = *m_chaos;
+        if (chaos.isPatient)
+            chaos.hang.open();
+        // A destructor serves no call to its thread, so it would wait until its deadline.
+        const bool mustWait = chaos.isPatient && chaos.mayBlockOnGui;
+        const bool supervisorGoesFirst = m_dice.oneIn(3);
+        if (supervisorGoesFirst)
+            endSupervisor();
+
+        if (mustWait || m_dice.oneIn(2)) {
+            m_slotDestroys = !mustWait && m_dice.oneIn(4);
+            chaos.controller.get()->stop();
+            chaos.require(chaos.controller.get()->waitForStopped(QDeadlineTimer(Patience)),
+                          "the shutdown ends");
+            chaos.require(m_toldOutcome || !chaos.controller.get(), "waiting delivers the signals");
+        }
+        chaos.controller.destroy();
+        if (!supervisorGoesFirst)
+            endSupervisor();
+    }
+
+    void endSupervisor()
+    {
+        Chaos &chaos = *m_chaos;
+        if (chaos.mayBlockOnGui || (chaos.mayHang && !chaos.isPatient) || m_dice.oneIn(2)) {
+            const QFuture<Outcome> stopped =
+                chaos.supervisor.get()->stop(chaos.isPatient ? Never : m_dice.upTo(3ms));
+            if (chaos.isPatient || m_dice.oneIn(2))
+                chaos.require(serveUntil([&] { return stopped.isFinished(); }), "children stop");
+        }
+        chaos.supervisor.destroy();
+    }
+
+    void audit()
+    {
+        const auto require = [](bool condition, const char *promise) {
+            if (!condition)
+                faults.add(promise);
+        };
+        const auto haveAllFinished = [this] {
+            const Chaos::Books books = m_books.get();
+            const auto hasFinished = [](const auto &call) { return call.future.isFinished(); };
+            return m_done.isFinished() && std::ranges::all_of(books.calls, hasFinished)
+                   && std::ranges::all_of(books.futures, &QFuture<void>::isFinished);
+        };
+        require(serveUntil(haveAllFinished), "every future finishes, even while services hang");
+
+        const bool isPatient = m_chaos->isPatient;
+        m_chaos->hang.open();
+        const std::weak_ptr<Chaos> chaos = std::exchange(m_chaos, nullptr);
+        require(serveUntil([&] { return chaos.expired(); }), "every callback is let go of");
+        require(serveUntil(haveAllFinished), "every late future finishes");
+        if (!faults.entries().isEmpty())
+            return;
+
+        const Outcome outcome = m_done.result();
+        const bool abandoned =
+            std::ranges::any_of(outcome.unfinished, &UnfinishedService::abandoned);
+        m_tally.abandonments += int(abandoned);
+        require(!(abandoned && isPatient), "nothing is abandoned before the deadline");
+        require(m_toldOutcome.value_or(outcome) == outcome, "there is one Outcome");
+
+        for (const Chaos::Books books = m_books.get(); const auto &call : books.calls) {
+            require(call.future.resultCount() == 1, "every call has a result");
+            const bool isRefused = call.future.resultCount() == 1
+                                   && call.future.result().error.kind() == Error::Kind::Unavailable;
+            require(call.runs.value() == (isRefused ? 0 : 1),
+                    "a call runs once unless Unavailable");
+            ++(isRefused ? m_tally.callsRefused : m_tally.callsThatRan);
+        }
+    }
+
+    Tally &m_tally;
+    Dice m_dice;
+    QTimer m_onGui;
+    RunningThread m_sharedThread;
+    const Shared<Chaos::Books> m_books;
+    std::shared_ptr<Chaos> m_chaos;
+    std::stop_source m_parent;
+    QFuture<Outcome> m_done;
+    Controller::State m_toldState = Controller::State::NeverStarted;
+    std::optional<Outcome> m_toldOutcome;
+    QHash<quint64, quint64> m_revisions;
+    bool m_slotDestroys = false;
+};
+
+int settingOf(const char *name, int otherwise)
+{
+    return qEnvironmentVariableIsSet(name) ? qEnvironmentVariableIntValue(name) : otherwise;
+}
+
+} // namespace
+
+class tst_Chaos : public QObject
+{
+    Q_OBJECT
+
+public:
+    // SeedReporter limits each lifecycle instead.
+    static void initMain() { qputenv("QTEST_FUNCTION_TIMEOUT", "2000000000"); }
+
+private Q_SLOTS:
+    void lifecyclesKeepEveryPromise()
+    {
+        const quint64 first = settingOf("STEWARD_CHAOS_SEED", 1);
+        const int count = settingOf("STEWARD_CHAOS_COUNT", UsualCount);
+        QVERIFY2(count > 0, "STEWARD_CHAOS_COUNT must be a positive number");
+
+        Tally tally;
+        SeedReporter reporter;
+        quint64 seed = first;
+        const QtMessageHandler usualHandler = qInstallMessageHandler(noteForeignWarning);
+        for (; seed < first + count && faults.entries().isEmpty(); ++seed) {
+            reporter.begin(seed);
+            Lifecycle(seed, tally).live();
+        }
+        qInstallMessageHandler(usualHandler);
+
+        QVERIFY2(faults.entries().isEmpty(),
+                 qPrintable(QString("Seed %1 broke: %2").arg(seed - 1).arg(faults.text())));
+        qInfo("%d lifecycles: %d failures, %d with an abandonment, %d calls run and %d refused",
+              count, tally.failures, tally.abandonments, tally.callsThatRan, tally.callsRefused);
+        if (count >= UsualCount)
+            QVERIFY(tally.failures && tally.abandonments && tally.callsThatRan
+                    && tally.callsRefused);
+    }
+};
+
+QTEST_GUILESS_MAIN(tst_Chaos)
+#include "tst_chaos.moc"
