@@ -3,6 +3,7 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 file(CONFIGURE OUTPUT headers.cpp CONTENT "")
 add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
 steward_configure_target(test_headers)
+set_target_properties(test_headers PROPERTIES AUTOMOC OFF)
 steward_precompile_headers(test_headers)
 target_link_libraries(test_headers PRIVATE Qt6::Core)
 
