@@ -233,8 +233,8 @@ void Run::deleteScope()
 {
     if (m_scope && !m_borrowed && QThread::currentThread()->loopLevel() > 1) {
         // A slot of the service's is in a nested event loop, and will return into its objects.
-        QTimer::singleShot(NestedLoopRecheck, [self = shared_from_this()] {
-            self->inTurn([self] { self->deleteScope(); });
+        QTimer::singleShot(NestedLoopRecheck, m_scope, [self = shared_from_this()] {
+            self->m_mailbox->post([self] { self->inTurn([self] { self->deleteScope(); }); });
         });
         return;
     }

@@ -139,7 +139,7 @@ Error CallQueue::bind(const Context &context)
     forgetWaitingCalls();
     m_context = context;
     m_binding = context.scope();
-    QObject::connect(m_binding, &QObject::destroyed,
+    QObject::connect(m_binding, &QObject::destroyed, m_binding,
                      [self = shared_from_this()](const QObject *scope) { self->unbind(scope); });
     return {};
 }

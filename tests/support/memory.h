@@ -15,7 +15,7 @@ inline qint64 heapInUse()
     if (__sanitizer_get_current_allocated_bytes)
         return qint64(__sanitizer_get_current_allocated_bytes());
     const struct mallinfo2 heap = mallinfo2();
-    return qint64(heap.uordblks + heap.hblkhd);
+    return qint64(heap.uordblks) + qint64(heap.hblkhd);
 }
 
 } // namespace Testing

@@ -5,6 +5,8 @@
 
 #include <Steward/Systemd>
 
+#include <QTimer>
+
 using namespace Testing;
 
 class tst_Systemd : public QObject
