@@ -23,6 +23,7 @@ struct Group
     Instant abandonAt = Never;
     Ticket latestTicket = 0;
     quint64 revision = 0;
+    quint64 failureCount = 0;
     QList<UnfinishedService> unfinished{};
     std::vector<Effect> effects{};
 

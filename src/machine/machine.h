@@ -120,6 +120,7 @@ private:
     qsizetype m_liveCount = 0;
     qsizetype m_unwellCount = 0;
     std::map<ServiceId, bool> m_work; // the runToCompletion services, and whether each is done
+    QString m_latestCompleted;
 
     Outcome m_outcome;
     bool m_stoppingServices = false;

@@ -13,15 +13,17 @@ std::optional<Outcome> Machine::escalate(ServiceMachine &service)
 {
     const ServiceMachine::Escalation escalation = service.takeEscalation();
     const ServiceInfo &info = service.info();
-    if (escalation.completed)
+    if (escalation.completed) {
         m_work[service.id()] = true;
+        m_latestCompleted = info.name;
+    }
     if (escalation.unableToStart && m_group.state == State::Running)
         setState(State::UnableToStart);
 
     if (escalation.gaveUp)
         return Outcome{Outcome::Cause::GaveUp, info.name, info.error};
     if (service.spec().runToCompletion && !m_group.isShuttingDown() && isWorkDone())
-        return Outcome{Outcome::Cause::Completed, info.name};
+        return Outcome{Outcome::Cause::Completed, m_latestCompleted};
     return std::nullopt;
 }
 
@@ -68,12 +70,17 @@ void Machine::endAdmission(Outcome trigger)
     if (m_group.isShuttingDown())
         return;
 
-    // Failures that came before this trigger take effect before it, and may be the trigger.
+    // Failures that came before this trigger take effect before it. The first to have happened is
+    // the cause, though one that followed from it may have been cleaned up and told sooner.
     for (auto &[id, entry] : m_services) {
         entry.service.announce();
         const std::optional<Outcome> earlier = escalate(entry.service);
-        if (earlier && earlier->error && trigger.cause != Outcome::Cause::GaveUp)
+        if (!earlier || earlier->cause != Outcome::Cause::GaveUp)
+            continue;
+        if (trigger.cause != Outcome::Cause::GaveUp
+            || entry.service.failureNumber() < find(trigger.service)->failureNumber()) {
             trigger = *earlier;
+        }
     }
 
     m_outcome = std::move(trigger);

@@ -190,8 +190,8 @@ void ServiceMachine::tick()
     }
     if (now.real >= m_announceBy)
         announce();
-    if (now.real >= m_detachBy) {
-        m_detachBy = Never;
+    if (now.real >= m_detachBy.value_or(Never)) {
+        m_detachBy.reset();
         m_group.add(
             Tell::Detached{id(), {Kind::Timeout, u"'%1' did not stop in time"_s.arg(m_spec.name)}});
     }
@@ -264,6 +264,7 @@ void ServiceMachine::fail(const Error &error, bool ranNothing)
     event.restarts = m_info.restartCount;
 
     m_info.error = event.error;
+    m_failureNumber = ++m_group.failureCount;
     m_failing = m_changed = true;
     m_announceBy = after(m_group.now.real, LongestSilence);
     const Next next = event.kind == ServiceEvent::Kind::Retrying ? Next::Retry : Next::Fail;

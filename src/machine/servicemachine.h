@@ -73,6 +73,8 @@ public:
     bool isLive() const { return m_run || m_thread != Thread::None; }
     bool isDetaching() const { return m_detaching; }
     const Error &detachResult() const { return m_detachResult; }
+    // The place of its latest failure among all of the group's.
+    quint64 failureNumber() const { return m_failureNumber; }
     QString restartRefusal() const;
     Activity activity() const;
     Instant endBy() const;
@@ -129,11 +131,12 @@ private:
     Instant m_retryAt = Never;
     std::optional<ServiceEvent> m_unannounced;
     Instant m_announceBy = Never;
+    quint64 m_failureNumber = 0;
     Escalation m_escalation;
 
     std::optional<Instant> m_turnEndsAt;
     std::optional<qsizetype> m_timeoutEntry; // its place in Group::unfinished
-    Instant m_detachBy = Never;
+    std::optional<Instant> m_detachBy; // while a detach awaits its answer, which may be for ever
     Error m_detachResult;
     bool m_detaching = false;
 

@@ -8,7 +8,7 @@ namespace Steward::Private {
 
 void ServiceMachine::detach()
 {
-    if (m_detachBy == Never)
+    if (!m_detachBy)
         m_detachBy = after(m_group.now.real, stopTimeout());
     if (std::exchange(m_detaching, true))
         return;
@@ -53,7 +53,7 @@ void ServiceMachine::overtake()
 void ServiceMachine::finish()
 {
     announce();
-    if (std::exchange(m_detachBy, Never) != Never) {
+    if (std::exchange(m_detachBy, std::nullopt)) {
         m_group.add(
             Tell::Detached{id(), {Error::Kind::Timeout, u"'%1' was abandoned"_s.arg(m_spec.name)}});
     }
@@ -77,7 +77,8 @@ void ServiceMachine::childrenStopped(const QList<UnfinishedService> &children)
     if (m_group.hasStopped())
         return;
 
-    for (UnfinishedService child : children) {
+    for (const UnfinishedService &unnamed : children) {
+        UnfinishedService child = unnamed;
         child.service = m_spec.name + u'/' + child.service;
         m_run->childrenNamed = m_run->childrenNamed || child.abandoned;
         // A stuck child says more than "its parent was overtaken", and takes that entry's place.

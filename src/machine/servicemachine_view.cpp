@@ -80,7 +80,8 @@ HealthViews ServiceMachine::foldHealth() const
     const CheckResult unready(Health::Unhealthy, stopping.message);
     if (m_run && m_run->writtenOff)
         return {m_info.stopError, stopping, m_info.stopError};
-    return {stopping, stopping, m_next == Next::Stop ? stopping : unready};
+    const bool passes = m_next == Next::Stop && state != ServiceState::Starting;
+    return {stopping, stopping, passes ? stopping : unready};
 }
 
 QString ServiceMachine::restartRefusal() const
@@ -127,7 +128,7 @@ Instant ServiceMachine::endBy() const
 
 Deadlines ServiceMachine::deadlines() const
 {
-    Deadlines deadlines{std::min(m_announceBy, m_detachBy), m_retryAt};
+    Deadlines deadlines{std::min(m_announceBy, m_detachBy.value_or(Never)), m_retryAt};
     if (m_run) {
         deadlines.include({std::min(m_run->startBy, m_run->stopBy), m_run->resetAt});
         deadlines.include(m_run->probes.deadlines());

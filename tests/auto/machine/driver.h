@@ -58,6 +58,11 @@ public:
         request([&](Machine &machine) { return machine.restart(name); });
     }
 
+    void detach(const QString &name)
+    {
+        request([&](Machine &machine) { return machine.detach(name); });
+    }
+
     /// Gives the machine an event now, and settles all that follows without time passing.
     void act(const std::function<void(Machine &)> &event)
     {
@@ -262,6 +267,11 @@ private:
     void carryOut(const Tell::Trouble &trouble)
     {
         write({"trouble", trouble.name, text(trouble.error)});
+    }
+
+    void carryOut(const Tell::Detached &detached)
+    {
+        write({"detached", script(detached.service).name, text(detached.result)});
     }
 
     void carryOut(const Tell::StateChanged &changed) { write({"controller", text(changed.state)}); }

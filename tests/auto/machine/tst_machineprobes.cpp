@@ -21,6 +21,8 @@ private Q_SLOTS:
     void timeouts_data();
     void timeouts() { checkRow(); }
     void pauseAgesNoResult();
+    void serviceThatStopsForARestartIsNotReady();
+    void startThatEndsAsExpectedIsNotReadyWhileStarting();
     void idleMachineWakesOnlyForTheNextPoll();
 };
 
@@ -107,6 +109,28 @@ void MachineProbesTest::pauseAgesNoResult()
 
     QVERIFY(driver.machine().report(ProbeKind::Status).healthy);
     QVERIFY(driver.machine().report(ProbeKind::Readiness).healthy);
+}
+
+void MachineProbesTest::serviceThatStopsForARestartIsNotReady()
+{
+    Driver driver;
+    alone({}, {{.stopTakes = 1s}}, 1s)(driver);
+    driver.restart("a");
+    QVERIFY(!driver.machine().report(ProbeKind::Readiness).healthy);
+    driver.runUntil(2s);
+    QVERIFY(driver.machine().report(ProbeKind::Readiness).healthy);
+}
+
+void MachineProbesTest::startThatEndsAsExpectedIsNotReadyWhileStarting()
+{
+    Driver driver;
+    alone({}, {{.startTakes = Forever}})(driver);
+    driver.act([](Machine &machine) {
+        machine.deliver({1, 1}, &ServiceMachine::started, Report{Error("closed"), true});
+        QCOMPARE(machine.service(1).info().state, ServiceState::Starting);
+        QVERIFY(!machine.report(ProbeKind::Readiness).healthy);
+    });
+    QCOMPARE(driver.machine().service(1).info().state, ServiceState::Stopped);
 }
 
 void MachineProbesTest::idleMachineWakesOnlyForTheNextPoll()

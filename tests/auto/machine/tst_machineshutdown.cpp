@@ -22,6 +22,26 @@ std::function<void(Driver &)> stopping(const QList<Attempt> &services, ServiceSp
     };
 }
 
+// Starts a job for each attempt, named "a", "b" and so on. The first completes at 1000 ms.
+std::function<void(Driver &)> completing(const QList<Attempt> &jobs)
+{
+    return [=](Driver &driver) {
+        ServiceSpec spec{
+            .hasRun = true, .runToCompletion = true, .importance = Importance::Optional};
+        char name = 'a';
+        for (const Attempt &attempt : jobs) {
+            spec.name = QChar(name++);
+            driver.add(spec, {attempt});
+        }
+        driver.start();
+        driver.runUntil(1s);
+        driver.act([](Machine &machine) {
+            machine.deliver({1, 1}, &ServiceMachine::runReturned, Report());
+        });
+        driver.runUntil(1h);
+    };
+}
+
 } // namespace
 
 class MachineShutdownTest : public QObject
@@ -29,6 +49,8 @@ class MachineShutdownTest : public QObject
     Q_OBJECT
 
 private Q_SLOTS:
+    void causes_data();
+    void causes() { checkRow(); }
     void turns_data();
     void turns() { checkRow(); }
     void deadlines_data();
@@ -36,6 +58,38 @@ private Q_SLOTS:
     void abandonment_data();
     void abandonment() { checkRow(); }
 };
+
+void MachineShutdownTest::causes_data()
+{
+    QTest::addColumn<Row>("row");
+    const GroupSpec givesUp{.stopOnGiveUp = true};
+
+    addRow("the first failure, though a later one is cleaned up sooner",
+           {.options = givesUp,
+            .play = stopping({{.diesAfter = 100ms, .stopTakes = 200ms}, {.diesAfter = 110ms}}),
+            .topics = "outcome",
+            .log = {"300 outcome GaveUp a"}});
+    addRow("the first of the failures that are still untold at a request",
+           {.options = givesUp,
+            .play = stopping({{.diesAfter = 950ms, .stopTakes = 200ms},
+                              {.diesAfter = 900ms, .stopTakes = 200ms},
+                              {.diesAfter = 990ms, .stopTakes = 200ms}}),
+            .topics = "outcome",
+            .log = {"1190 outcome GaveUp b"}});
+
+    const Attempt failsToStartLater{.startTakes = 2s, .startError = Error("no input")};
+    const GroupSpec awaitsAll{.completion = ControllerOptions::Completion::All};
+    addRow("an optional job that has failed is not waited for, nor named as completed",
+           {.options = awaitsAll,
+            .play = completing({Lives, failsToStartLater}),
+            .topics = "outcome",
+            .log = {"2000 outcome Completed a"}});
+    addRow("a job whose last flush failed is unfinished, though shutdown came later",
+           {.options = awaitsAll,
+            .play = completing({{.stopError = Error("flush")}, failsToStartLater}),
+            .topics = "outcome",
+            .log = {"2000 outcome Completed a a=Failure"}});
+}
 
 void MachineShutdownTest::turns_data()
 {
@@ -139,6 +193,21 @@ void MachineShutdownTest::abandonment_data()
            {.play = stopping({{.startTakes = 9s}}),
             .topics = "stop clean outcome",
             .log = {"6000 outcome Stop a=abandoned", "9000 clean a"}});
+    {
+        const auto play = [](Driver &driver) {
+            driver.add({.name = "a", .stopTimeout = Forever}, {Hangs});
+            driver.start();
+            driver.detach("a");
+            driver.runUntil(1s);
+            driver.stop();
+            driver.runUntil(1h);
+        };
+        addRow("a detach with the longest stopTimeout is answered",
+               {.options = {.kind = GroupSpec::Kind::Supervisor},
+                .play = play,
+                .topics = "detached outcome",
+                .log = {"6000 detached a Timeout", "6000 outcome Stop a=abandoned"}});
+    }
 }
 
 QTEST_APPLESS_MAIN(MachineShutdownTest)
