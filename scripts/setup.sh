@@ -17,7 +17,7 @@ steward_packages=(
 
 # What the tests need besides.
 # shellcheck disable=SC2034
-steward_test_packages=(qml6-module-qttest dpkg-dev file git systemd)
+steward_test_packages=(qml6-module-qttest librapidcheck-dev dpkg-dev file git systemd)
 
 is_debian_12() {
     grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release

@@ -1,0 +1,136 @@
+#pragma once
+
+#include "world.h"
+
+#include <bitset>
+#include <stdexcept>
+
+namespace Testing {
+
+/// A broken rule. The message says what should have held.
+struct Violation : std::logic_error
+{
+    using logic_error::logic_error;
+};
+
+inline void require(bool holds, const char *rule)
+{
+    if (!holds)
+        throw Violation(rule);
+}
+
+/// Holds a machine to the rules. It sees each effect before the world is changed by it.
+class Referee
+{
+    Q_GADGET
+
+public:
+    /// Situations without which the rules would hold for want of a challenge.
+    enum Milestone {
+        Retried,
+        RestartsExhausted,
+        PredecessorLive,
+        ThresholdBreached,
+        StartTimedOut,
+        StoppedAfterALateStart,
+        ThreadRefused,
+        SecondFailureOfARun,
+        UnableToStart,
+        GaveUp,
+        FailureBeatARequest,
+        TwoGaveUp,
+        Completed,
+        SecondTrigger,
+        FailedInShutdown,
+        StopAfterAnOvertakenTurn,
+        Abandoned,
+        CheckAbandoned,
+        CleanedUpAfterStopped,
+        StoppedCleanly,
+        Detached,
+        DetachTimedOut,
+        RefreshWaited,
+        MilestoneCount,
+    };
+    Q_ENUM(Milestone)
+    using Milestones = std::bitset<MilestoneCount>;
+
+    Referee(const Scenario &scenario, const World &world, const Machine &machine);
+
+    // What the machine is about to be given, or has just accepted.
+    void stopRequested(Outcome::Cause cause, bool beginsBudget);
+    void errorReported(const ServiceRecord &service, const Report &report);
+    void runSucceeded(const ServiceRecord &service);
+    void restartAccepted(ServiceId id);
+    void detachAccepted(ServiceId id);
+    void refreshAccepted(Ticket ticket);
+
+    void see(const Effect &effect);
+    /// After each event and all of its effects, in referee_states.cpp.
+    void inspect();
+    /// When no tick is due, likewise.
+    void inspectDeadlines() const;
+
+    const Milestones &milestones() const { return m_milestones; }
+
+private:
+    struct Notes
+    {
+        ServiceState toldState = ServiceState::Pending;
+        Error untoldFailure{};
+        int cancelledAs = 0; // its place among all that has happened
+        Instant retryNotBefore{};
+        std::optional<Instant> detachBy{};
+        bool restartAsked = false;
+        bool failing = false;
+        bool completed = false;
+        bool detaching = false;
+        bool overtaken = false;
+    };
+
+    void judge(const Do::Launch &launch);
+    void judge(const Do::Admit &admit);
+    void judge(const Do::Cancel &cancel);
+    void judge(const Do::Stop &stop);
+    void judge(const Do::CleanUp &cleanUp);
+    void judge(const Do::Poll &poll);
+    void judge(const Do::EndThread &end);
+    void judge(const Do::Abandon &abandon);
+    void judge(const Do::RunCheck &run);
+    void judge(const Tell::Changed &changed);
+    void judge(const Tell::Failed &failed);
+    void judge(const Tell::Trouble &trouble);
+    void judge(const Tell::Detached &detached);
+    void judge(const Tell::Removed &removed);
+    void judge(const Tell::StateChanged &changed);
+    void judge(const Tell::Refreshed &refreshed);
+    void judge(const Tell::Stopped &stopped);
+    void judge(const auto &) { }
+
+    void beginShutdown();
+    void inspectService(ServiceId id, const ServiceRecord &service);
+    void inspectReports();
+
+    const RunRecord &current(RunId run) const;
+    bool isController() const { return m_scenario.group.kind == GroupSpec::Kind::Controller; }
+    bool isShuttingDown() const { return m_state >= Controller::State::Stopping; }
+    bool isAnythingLive() const;
+    void reach(Milestone milestone, bool reached = true);
+
+    const Scenario &m_scenario;
+    const World &m_world;
+    const Machine &m_machine;
+
+    std::map<ServiceId, Notes> m_notes;
+    Controller::State m_state = Controller::State::NeverStarted;
+    int m_effectCount = 0;
+    std::optional<Outcome::Cause> m_request;
+    std::map<int, Outcome> m_givingUp; // in the order of failing
+    Outcome m_firstTrigger;
+    Instant m_deadline = Never;
+    std::map<Ticket, Instant> m_refreshes;
+    std::optional<Outcome> m_outcome;
+    Milestones m_milestones;
+};
+
+} // namespace Testing

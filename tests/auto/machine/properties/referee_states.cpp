@@ -1,0 +1,115 @@
+// The rules on what a machine shows between events, and on what it may leave undone.
+
+#include "referee.h"
+
+namespace Testing {
+
+using State = Controller::State;
+
+void Referee::inspect()
+{
+    m_request.reset();
+    require(m_machine.state() == m_state, "each change of the controller's state is told");
+    require(m_machine.outcome() == m_outcome, "the outcome never changes");
+    require(m_givingUp.empty() || isShuttingDown(), "giving up stops the controller");
+    require(m_deadline == Never || m_outcome || isAnythingLive(), "shutdown ends when it can");
+    require(!m_outcome || m_refreshes.empty(), "every refresh is answered");
+    for (const auto &[id, service] : m_world.services)
+        inspectService(id, service);
+    inspectReports();
+}
+
+void Referee::inspectService(ServiceId id, const ServiceRecord &service)
+{
+    using enum ServiceState;
+    const Notes &notes = m_notes[id];
+    const ServiceInfo &info = m_machine.service(id).info();
+    const std::optional<RunRecord> &run = service.run;
+
+    require(info.state == notes.toldState, "each change of a service's state is told");
+    require((info.state == Running) == (run && run->isUp()), "Running means started and not ended");
+    require(run || (info.state != Starting && info.state != Stopping), "no state is a dead end");
+    require(info.state != Backoff || (!isShuttingDown() && !notes.detaching),
+            "no restart is promised that will not come");
+    require(!run || !run->cancelled || run->isInCallback() || run->inCleanUp
+                || m_state == State::Stopping,
+            "a cancelled run moves on");
+    require(!notes.detaching || service.isLive() || m_outcome, "a detached child is removed");
+    require(!m_outcome || !notes.detachBy, "every detach is answered");
+    require(!m_outcome || !notes.untoldFailure, "every failure is told");
+
+    const bool isDown = notes.failing || info.state == Backoff || info.state == Stopped
+                        || (info.state == Stopping && !notes.completed);
+    const HealthViews &views = m_machine.service(id).health();
+    for (const Health health :
+         {info.health, views.status.health, views.liveness.health, views.readiness.health}) {
+        require(!isDown || health != Health::Ok, "a service that is down is never Ok");
+        require((info.state != Failed && info.state != Abandoned) || health == Health::Unhealthy,
+                "Failed and Abandoned are Unhealthy");
+    }
+    require(!(notes.failing || info.state == Starting)
+                || views.readiness.health == Health::Unhealthy,
+            "a service is not ready before a clean start");
+}
+
+void Referee::inspectReports()
+{
+    if (!isController()) {
+        const auto isUnwell = [this](const auto &entry) {
+            const ServiceInfo &info = m_machine.service(entry.first).info();
+            return info.health == Health::Unhealthy
+                   || (info.health == Health::Degraded && info.state == ServiceState::Running);
+        };
+        require(m_machine.unwellCount() == std::ranges::count_if(m_world.services, isUnwell),
+                "unwell children are counted");
+        return;
+    }
+
+    for (const auto &[kind, view] : {std::pair(ProbeKind::Status, &HealthViews::status),
+                                     std::pair(ProbeKind::Liveness, &HealthViews::liveness),
+                                     std::pair(ProbeKind::Readiness, &HealthViews::readiness)}) {
+        const HealthReport report = m_machine.report(kind);
+        for (const auto &[id, service] : m_world.services) {
+            const Health own = (m_machine.service(id).health().*view).health;
+            const bool isOptional = service.spec.importance == Importance::Optional;
+            require(report.entries.at(qsizetype(id) - 1).health
+                        == (isOptional ? std::min(own, Health::Degraded) : own),
+                    "reports show each service as it is now");
+        }
+        const bool passes =
+            std::ranges::count(report.entries, Health::Unhealthy, &HealthEntry::health) == 0;
+        const bool isOpen = kind != ProbeKind::Readiness || m_state == State::Running;
+        require(report.healthy == (passes && isOpen), "a report's verdict follows its entries");
+    }
+}
+
+void Referee::inspectDeadlines() const
+{
+    const Instant now = m_world.now;
+    require(m_outcome || now < m_deadline, "shutdown ends within its budget");
+    require(m_outcome || m_machine.deadlines().real <= m_deadline, "the budget has a timer");
+    for (const auto &[id, notes] : m_notes)
+        require(now < notes.detachBy.value_or(Never), "detach is answered within stopTimeout");
+    if (m_world.hasPaused)
+        return;
+
+    // A poll that is under way may have to end before the one that counts can begin.
+    Duration longestPoll{};
+    for (const ServiceSpec &service : m_scenario.services)
+        longestPoll = std::max(longestPoll, service.probeTimeout);
+    for (const CheckSpec &check : m_scenario.checks)
+        longestPoll = std::max(longestPoll, check.timeout);
+    require(m_refreshes.empty() || now < m_refreshes.begin()->second + 2 * longestPoll,
+            "a refresh is answered once its polls have timed out");
+
+    // With only the deadline left to wait for, every turn must have come.
+    if (m_outcome || m_deadline == Never || m_machine.deadlines().real < m_deadline)
+        return;
+    for (const auto &[id, service] : m_world.services) {
+        const std::optional<RunRecord> &run = service.run;
+        require(!run || !run->startedCleanly || !service.spec.hasStop || run->toldToStop,
+                "a stuck service does not cost another its stop");
+    }
+}
+
+} // namespace Testing

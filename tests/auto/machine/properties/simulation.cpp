@@ -1,0 +1,201 @@
+// What the owner asks for, and how time passes.
+
+#include "simulation.h"
+
+#include "narration.h"
+
+namespace Testing {
+
+using Cause = Outcome::Cause;
+
+namespace {
+
+constexpr std::array<Duration, 8> Waits{50ms, 1ms, 30ms, 100ms, 250ms, 400ms, 1s, 5s};
+constexpr std::array Causes{Cause::Stop, Cause::Signal, Cause::Parent, Cause::Quit};
+constexpr int MostTicksInPlace = 2;
+
+const auto &pick(const auto &values, std::size_t index)
+{
+    return values[index % values.size()];
+}
+
+} // namespace
+
+Simulation::Simulation(const Scenario &scenario, QStringList *transcript)
+    : m_scenario(scenario),
+      m_transcript(transcript),
+      m_machine(scenario.group, 1),
+      m_referee(scenario, m_world, m_machine)
+{
+    moveTo(World::Zero);
+}
+
+Referee::Milestones Simulation::play()
+{
+    for (const ServiceSpec &service : m_scenario.services)
+        add(service);
+    for (const CheckSpec &check : m_scenario.checks) {
+        m_world.inCheck.push_back(false);
+        require(!m_machine.add(check), "a valid check is accepted");
+        commit();
+    }
+    require(m_world.services.size() == m_scenario.services.size(), "a valid service is accepted");
+    if (!m_scenario.startsLate)
+        start(false);
+
+    for (const Step &step : m_scenario.steps)
+        take(step);
+
+    start(false);
+    stop(Cause::Stop);
+    if (m_scenario.hangsAtTheEnd)
+        waitUntil(m_world.now + m_scenario.group.shutdownTimeout);
+    else
+        settleAll();
+    require(m_machine.outcome().has_value(), "shutdown ends");
+
+    settleAll();
+    for (const auto &[id, service] : m_world.services)
+        require(!service.isLive(), "what was abandoned is cleaned up when it returns");
+    require(!m_machine.hasLiveServices() && nextDeadline() == Never, "nothing is left at the end");
+    return m_referee.milestones();
+}
+
+void Simulation::take(const Step &step)
+{
+    const bool isController = m_scenario.group.kind == GroupSpec::Kind::Controller;
+    switch (step.action) {
+    case Action::SettleAll:
+        return settleAll();
+    case Action::AnswerCheck:
+        if (!m_world.inCheck.empty())
+            answerCheck(step.target % m_world.inCheck.size(), Health(step.variant % 3));
+        return;
+    case Action::Wait:
+        return waitUntil(m_world.now + pick(Waits, step.variant));
+    case Action::RaceTimer:
+        if (nextDeadline() < m_world.now + Waits.back())
+            moveTo(std::max(m_world.now, nextDeadline()));
+        return;
+    case Action::Pause:
+        m_world.hasPaused = true;
+        moveTo(m_world.now + pick(Waits, step.variant));
+        return say([] { return "the process comes out of a pause"; });
+    case Action::Start:
+        return start(isController && step.variant % 4 == 3);
+    case Action::Attach:
+        if (!m_scenario.services.empty())
+            add(pick(m_scenario.services, step.target));
+        return;
+    case Action::Refresh:
+        say([] { return "refreshHealth()"; });
+        m_referee.refreshAccepted(m_machine.refresh());
+        return commit();
+    case Action::Drain:
+        if (isController || m_machine.state() == Controller::State::NeverStarted)
+            return;
+        say([] { return "the parent's shutdown begins"; });
+        m_referee.stopRequested(Cause::Stop, false);
+        m_machine.drain();
+        return commit();
+    case Action::Stop:
+        return stop(pick(Causes, step.variant));
+    default:
+        break;
+    }
+
+    if (m_world.services.empty())
+        return;
+    auto &[id, service] =
+        *std::next(m_world.services.begin(), std::ptrdiff_t(step.target % m_world.services.size()));
+    if (step.action == Action::Restart || (step.action == Action::Detach && !isController))
+        request(step.action, id);
+    else if (step.action == Action::Succeed || step.action == Action::Err)
+        answer(id, step.variant, step.action == Action::Succeed, false);
+    else if (step.action == Action::Settle)
+        settle(id);
+    else
+        misbehave(step, service);
+}
+
+void Simulation::add(const ServiceSpec &spec)
+{
+    const Error refusal = m_machine.add(spec);
+    say([&] { return "adding " + spec.name + " gives " + describe(refusal); });
+    if (!refusal)
+        m_world.services[m_machine.latestId()].spec = spec;
+    commit();
+}
+
+void Simulation::start(bool parentTokenIsSet)
+{
+    if (m_machine.startRefusal())
+        return;
+    say([&] { return parentTokenIsSet ? "start(), with parentToken set" : "start()"; });
+    if (parentTokenIsSet) {
+        m_referee.stopRequested(Cause::Parent, true);
+        m_machine.startStopped({Cause::Parent});
+    } else {
+        m_machine.start();
+    }
+    commit();
+}
+
+void Simulation::stop(Cause cause)
+{
+    say([&] { return "a stop is requested, with cause " + nameOf(cause); });
+    if (m_scenario.group.kind == GroupSpec::Kind::Supervisor && cause != Cause::Quit) {
+        const Instant deadline = m_world.now + m_scenario.group.shutdownTimeout;
+        m_referee.stopRequested(Cause::Stop, true);
+        m_machine.stopServices(deadline, deadline);
+    } else {
+        m_referee.stopRequested(cause, m_machine.state() != Controller::State::NeverStarted);
+        m_machine.stop({cause});
+    }
+    commit();
+}
+
+void Simulation::request(Action action, ServiceId id)
+{
+    const QString name = m_world.services.at(id).spec.name;
+    const bool restarts = action == Action::Restart;
+    const Error refusal = restarts ? m_machine.restart(name) : m_machine.detach(name);
+    say([&] {
+        return (restarts ? "restarting " : "detaching ") + name + " gives " + describe(refusal);
+    });
+    if (!refusal && !restarts)
+        m_referee.detachAccepted(id);
+    else if (!refusal)
+        m_referee.restartAccepted(id);
+    commit();
+}
+
+void Simulation::moveTo(Instant now)
+{
+    m_world.now = now;
+    m_machine.setTime({now, now, {}});
+}
+
+void Simulation::waitUntil(Instant end)
+{
+    for (int ticksInPlace = 0; nextDeadline() <= end;) {
+        if (nextDeadline() > m_world.now) {
+            m_referee.inspectDeadlines();
+            moveTo(nextDeadline());
+            ticksInPlace = 0;
+        }
+        require(++ticksInPlace <= MostTicksInPlace, "the machine never spins");
+        m_machine.tick();
+        commit();
+    }
+    moveTo(end);
+    m_referee.inspectDeadlines();
+}
+
+Instant Simulation::nextDeadline() const
+{
+    const Deadlines deadlines = m_machine.deadlines();
+    return std::min(deadlines.real, deadlines.schedule);
+}
+
+} // namespace Testing

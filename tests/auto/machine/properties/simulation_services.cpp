@@ -1,0 +1,270 @@
+// What the runtime does with effects, and each answer that it may give.
+
+#include "narration.h"
+#include "simulation.h"
+
+#include <QVarLengthArray>
+
+namespace Testing {
+
+using Kind = Error::Kind;
+
+namespace {
+
+enum class Owed { Status, Liveness, Readiness, Start, Run, Stop, CleanUp, ThreadEnd };
+constexpr int MostRounds = 100;
+
+QVarLengthArray<Owed, 8> owedBy(const ServiceRecord &service, bool sparesRun)
+{
+    QVarLengthArray<Owed, 8> owed;
+    const RunRecord run = service.run.value_or(RunRecord{.inStart = false});
+    for (const auto &[isOwed, what] : {std::pair(run.inStart, Owed::Start),
+                                       {run.inProbe[0], Owed::Status},
+                                       {run.inProbe[1], Owed::Liveness},
+                                       {run.inProbe[2], Owed::Readiness},
+                                       {run.inStop, Owed::Stop},
+                                       {run.inRun && (run.cancelled || !sparesRun), Owed::Run},
+                                       {run.inCleanUp, Owed::CleanUp},
+                                       {service.threadIsEnding, Owed::ThreadEnd}}) {
+        if (isOwed)
+            owed.append(what);
+    }
+    return owed;
+}
+
+RunId forgetRun(ServiceRecord &service)
+{
+    service.previousRun = service.run->id;
+    service.run.reset();
+    return service.previousRun;
+}
+
+} // namespace
+
+template <class Event, class... Arguments>
+void Simulation::deliver(RunId run, Event event, const Arguments &...arguments)
+{
+    m_machine.deliver(run, event, arguments...);
+    commit();
+}
+
+// What can happen to a service without being asked for.
+void Simulation::misbehave(const Step &step, ServiceRecord &service)
+{
+    const QString name = service.spec.name;
+    if (step.action == Action::ReportLate && service.previousRun.number > 0) {
+        say([&] { return "an earlier run of " + name + " fails"; });
+        return deliver(service.previousRun, &ServiceMachine::failed, newError(step.variant));
+    }
+    if (step.action == Action::ToggleThread && service.spec.borrowsThread) {
+        const bool isGone = service.borrowedThreadIsGone = !service.borrowedThreadIsGone;
+        say([&] { return "the thread of " + name + (isGone ? " ends" : " is back"); });
+        if (isGone && service.run) {
+            service.run->lostItsThread = true;
+            deliver(service.run->id, &ServiceMachine::threadLost);
+        }
+        return;
+    }
+
+    // The rest come through a Context, which a run has once its thread is there.
+    if (!service.run)
+        return;
+    RunRecord &run = *service.run;
+    if (step.action == Action::Fail) {
+        const Report report = newError(step.variant);
+        say([&] { return name + " calls fail() with " + describe(report.error); });
+        service.hasOwnThread = !service.spec.borrowsThread;
+        m_referee.errorReported(service, report);
+        deliver(run.id, &ServiceMachine::failed, report);
+    } else if (step.action == Action::ToggleWaitFor) {
+        run.waiting = !run.waiting;
+        say([&] { return name + (run.waiting ? " enters" : " leaves") + " waitFor()"; });
+        service.hasOwnThread = !service.spec.borrowsThread;
+        deliver(run.id, &ServiceMachine::setWaiting, run.waiting);
+    } else if (step.action == Action::PollExtra && !run.inStart) {
+        say([&] { return name + " calls refreshHealth()"; });
+        deliver(run.id, &ServiceMachine::pollExtra);
+    }
+}
+
+// Gives one of the answers that the service owes. Returns whether there was any.
+bool Simulation::answer(ServiceId id, std::size_t variant, bool well, bool sparesRun)
+{
+    const auto entry = m_world.services.find(id);
+    if (entry == m_world.services.end())
+        return false;
+    ServiceRecord &service = entry->second;
+    const auto owed = owedBy(service, sparesRun);
+    if (owed.isEmpty())
+        return false;
+
+    const Owed what = owed[qsizetype(variant) % owed.size()];
+    variant /= std::size_t(owed.size());
+    const Report report = well ? Report() : newError(variant);
+    const auto sayReturned = [&](const char *callback) {
+        say([&] {
+            return QString("%1 of %2 gives %3%4")
+                .arg(callback, service.spec.name, describe(report.error),
+                     report.expected ? ", as expected" : "");
+        });
+    };
+
+    switch (what) {
+    case Owed::Start:
+        if (!well && variant % 7 == 6 && !service.hasOwnThread && !service.spec.borrowsThread) {
+            refuseThread(service);
+            commit();
+        } else {
+            sayReturned("start");
+            finishStart(service, report);
+        }
+        break;
+    case Owed::Run:
+        sayReturned("run");
+        service.run->inRun = false;
+        if (well)
+            m_referee.runSucceeded(service);
+        else
+            m_referee.errorReported(service, report);
+        deliver(service.run->id, &ServiceMachine::runReturned, report);
+        break;
+    case Owed::Stop:
+        sayReturned("stop");
+        service.run->inStop = false;
+        deliver(service.run->id, &ServiceMachine::stopReturned, report.error);
+        break;
+    case Owed::CleanUp:
+        say([&] { return service.spec.name + " is cleaned up"; });
+        deliver(forgetRun(service), &ServiceMachine::cleanedUp);
+        break;
+    case Owed::ThreadEnd:
+        say([&] { return "the thread of " + service.spec.name + " has ended"; });
+        service.hasOwnThread = service.threadIsEnding = false;
+        m_machine.threadEnded(id);
+        commit();
+        break;
+    case Owed::Status:
+    case Owed::Liveness:
+    case Owed::Readiness: {
+        const auto kind = ProbeKind(what);
+        const Health health = well ? Health(variant % 4 == 3) : Health::Unhealthy;
+        const Error thrown = report.error.is(Kind::Exception) ? report.error : Error();
+        say([&] {
+            return describe(kind) + " of " + service.spec.name
+                   + (thrown ? QString(" throws") : " gives " + nameOf(health));
+        });
+        service.run->inProbe[std::size_t(kind)] = false;
+        deliver(service.run->id, &ServiceMachine::probeAnswered, kind, CheckResult(health), thrown);
+        break;
+    }
+    }
+    return true;
+}
+
+void Simulation::finishStart(ServiceRecord &service, const Report &report)
+{
+    RunRecord &run = *service.run;
+    service.hasOwnThread = !service.spec.borrowsThread;
+    run.inStart = false;
+    run.startedCleanly = !report.error;
+    run.inRun = run.startedCleanly && service.spec.hasRun;
+    if (report.error)
+        m_referee.errorReported(service, report);
+    deliver(run.id, &ServiceMachine::started, report);
+}
+
+void Simulation::refuseThread(ServiceRecord &service)
+{
+    say([&] { return "there is no thread for " + service.spec.name; });
+    m_machine.deliver(forgetRun(service), &ServiceMachine::launchFailed,
+                      Error(Kind::Unavailable, "no thread"));
+}
+
+void Simulation::answerCheck(CheckId id, Health health)
+{
+    if (!m_world.inCheck[id])
+        return;
+    say([&] { return QString("check %1 gives %2").arg(id).arg(nameOf(health)); });
+    m_world.inCheck[id] = false;
+    m_machine.checkAnswered(id, health);
+    commit();
+}
+
+void Simulation::settle(ServiceId id)
+{
+    for (int round = 0; answer(id, 0, true, true); ++round)
+        require(round < MostRounds, "a service that answers well comes to rest");
+}
+
+// The end of one service may begin the turn of the one before it.
+void Simulation::settleAll()
+{
+    for (CheckId id = 0; id < m_world.inCheck.size(); ++id)
+        answerCheck(id, Health::Ok);
+    for (ServiceId id = m_machine.latestId(); id > 0; --id)
+        settle(id);
+}
+
+// No two are alike, so that the referee can tell which one the machine passes on.
+Report Simulation::newError(std::size_t variant)
+{
+    constexpr std::array kinds{Kind::Failure,   Kind::Failure,   Kind::Failure,   Kind::Failure,
+                               Kind::Permanent, Kind::Exception, Kind::Cancelled, Kind::Failure};
+    const std::size_t index = variant % kinds.size();
+    return {Error(kinds[index], '#' + QString::number(++m_errorCount)), index == kinds.size() - 1};
+}
+
+void Simulation::commit()
+{
+    const auto serviceName = [this](ServiceId id) { return m_world.services.at(id).spec.name; };
+    for (int round = 0; !m_machine.effects().empty(); ++round) {
+        require(round < MostRounds, "the machine never spins");
+        for (const Effect &effect : std::exchange(m_machine.effects(), {})) {
+            if (const QString words = m_transcript ? describe(effect, serviceName) : QString();
+                !words.isEmpty()) {
+                say([&] { return "    -> " + words; });
+            }
+            m_referee.see(effect);
+            carryOut(effect);
+        }
+    }
+    m_referee.inspect();
+}
+
+void Simulation::carryOut(const Effect &effect)
+{
+    // A run that was refused its thread is gone before the orders that were already given for it.
+    RunRecord gone;
+    const auto record = [&](RunId id) -> RunRecord & {
+        std::optional<RunRecord> &run = m_world.services.at(id.service).run;
+        return run && run->id == id ? *run : gone;
+    };
+
+    if (const auto *launch = std::get_if<Do::Launch>(&effect)) {
+        ServiceRecord &service = m_world.services.at(launch->run.service);
+        service.run = RunRecord{launch->run};
+        if (service.borrowedThreadIsGone)
+            refuseThread(service);
+    } else if (const auto *admit = std::get_if<Do::Admit>(&effect)) {
+        record(admit->run).admitted = true;
+    } else if (const auto *cancel = std::get_if<Do::Cancel>(&effect)) {
+        record(cancel->run).cancelled = true;
+    } else if (const auto *stop = std::get_if<Do::Stop>(&effect)) {
+        record(stop->run).inStop = record(stop->run).toldToStop = true;
+    } else if (const auto *cleanUp = std::get_if<Do::CleanUp>(&effect)) {
+        record(cleanUp->run).inCleanUp = true;
+    } else if (const auto *poll = std::get_if<Do::Poll>(&effect)) {
+        record(poll->run).inProbe.at(std::size_t(poll->probe)) = true;
+    } else if (const auto *end = std::get_if<Do::EndThread>(&effect)) {
+        m_world.services.at(end->service).threadIsEnding = true;
+    } else if (const auto *abandon = std::get_if<Do::Abandon>(&effect)) {
+        if (std::optional<RunRecord> &run = m_world.services.at(abandon->service).run)
+            run->abandoned = true;
+    } else if (const auto *check = std::get_if<Do::RunCheck>(&effect)) {
+        m_world.inCheck.at(check->check) = true;
+    } else if (const auto *removed = std::get_if<Tell::Removed>(&effect)) {
+        m_world.services.erase(removed->service);
+    }
+}
+
+} // namespace Testing
