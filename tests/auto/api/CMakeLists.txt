@@ -1,10 +1,12 @@
 find_package(Qt6 REQUIRED COMPONENTS Network Sql)
 
+steward_add_test(afterstopped)
 steward_add_test(borrowedthreads)
 steward_add_test(extending)
 steward_add_test(futures)
 steward_add_test(health)
 steward_add_test(lifecycle)
+steward_add_test(nestedloops)
 steward_add_test(process)
 steward_add_test(properties)
 steward_add_test(race)

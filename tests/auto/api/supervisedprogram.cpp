@@ -4,6 +4,7 @@
 #include "services.h"
 
 #include <Steward/Exec>
+#include <Steward/Supervisor>
 
 #include <QDir>
 #include <QEventLoop>
@@ -169,6 +170,16 @@ int plainEventLoop(bool stopOnQuit)
     return code;
 }
 
+/// Leaves it to the end of the application to stop a supervisor, which services may be using.
+int supervisorBesideAController()
+{
+    auto *supervisor = new Supervisor(qApp);
+    require(supervisor->attach(talkative("child")));
+    require(supervisor->start());
+    blockUntil([&] { return stateOf(*supervisor, "child") == ServiceState::Running; });
+    return bringUp(*new Controller(qApp), {talkative("a")}) ? 1 : 0;
+}
+
 int signalInNestedLoop()
 {
     return executePair(
@@ -301,6 +312,7 @@ int runMode(const QString &mode)
         {"no stopOnQuit", [] { return plainEventLoop(false); }},
         {"child of the application",
          [] { return bringUp(*new Controller(qApp), {talkative("a")}) ? 1 : 0; }},
+        {"supervisor beside a controller", supervisorBesideAController},
         {"signals", [] { return executePair(awaitSignal, true); }},
         {"signals not handled", [] { return executePair(awaitSignal); }},
         {"nested loop", signalInNestedLoop},

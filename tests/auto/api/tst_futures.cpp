@@ -1,5 +1,6 @@
 #include "futures.h"
 #include "testing.h"
+#include "threads.h"
 
 using namespace Testing;
 using Kind = Error::Kind;
@@ -172,6 +173,60 @@ private Q_SLOTS:
         Controller controller;
         VERIFY_OK(bringUp(controller, {{.name = "net", .start = start, .stop = stop}}));
         QCOMPARE(shutDown(controller), Outcome());
+    }
+
+    void aStartEndsAtItsFirstFailure()
+    {
+        Warnings::expectAbout("refused");
+        const Promise<Error> slow, refused;
+        refused.fulfil(Error("refused"));
+        const auto start = [=](const Context &context) {
+            context.startedWhen(slow.future());
+            context.startedWhen(refused.future());
+            return Error();
+        };
+        Controller controller;
+        VERIFY_OK(launch(controller, {{.name = "net", .start = start}}));
+        WAIT_COMPARE(stateOf(controller, "net"), ServiceState::Failed);
+        QCOMPARE(infoOf(controller, "net").error.message(), "refused");
+    }
+
+    void aStopWaitsForAllThatItBeganEvenAfterAFailure()
+    {
+        Warnings::expectAbout("refused");
+        const Log log;
+        const Promise<Error> slow, refused;
+        refused.fulfil(Error("refused"));
+        Service net = stopsWhen(slow, log);
+        net.stop = [refused, stop = net.stop](QDeadlineTimer deadline) {
+            Context::current().stoppedWhen(refused.future());
+            return stop(deadline);
+        };
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(bringUp(controller, {net}));
+        controller.stop();
+        WAIT_UNTIL(log.contains("loop"));
+        linger();
+        QCOMPARE(log.text(), "net start, net stop, loop");
+        slow.fulfil(Error());
+        QCOMPARE(unfinishedOf(awaitOutcome(controller)), "net Failure");
+    }
+
+    void aStopIsNotAwaitedOnceItsBorrowedThreadHasEnded()
+    {
+        Warnings::expectAbout("net");
+        const Log log;
+        const Promise<Error> drained;
+        auto host = std::make_unique<RunningThread>();
+        Service net = stopsWhen(drained, log);
+        net.thread = host.get();
+        Controller controller({.shutdownTimeout = Patience / 2});
+        VERIFY_OK(bringUp(controller, {net}));
+        controller.stop();
+        WAIT_UNTIL(log.contains("loop"));
+        host.reset();
+        QCOMPARE(unfinishedOf(awaitOutcome(controller)), "net Unavailable");
+        QVERIFY(log.contains("net deleted"));
     }
 };
 

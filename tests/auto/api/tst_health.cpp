@@ -375,6 +375,20 @@ private Q_SLOTS:
         QVERIFY(aged);
         QVERIFY(stopwatch.elapsed() >= 3 * 100ms + 300ms);
     }
+
+    void eachShorthandReadsItsOwnReport()
+    {
+        const auto sick = returns(CheckResult(Health::Unhealthy, "sick"));
+        for (const Type type : {Type::Liveness, Type::Readiness}) {
+            Controller controller;
+            VERIFY_OK(controller.addHealthCheck({.name = "disk", .check = sick, .type = type}));
+            VERIFY_OK(controller.start());
+            QVERIFY(refresh(controller));
+            QCOMPARE(controller.isLive(), type != Type::Liveness);
+            QCOMPARE(controller.isReady(), type != Type::Readiness);
+            QCOMPARE(controller.health(), Health::Unhealthy);
+        }
+    }
 };
 
 QTEST_GUILESS_MAIN(tst_Health)

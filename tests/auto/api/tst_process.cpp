@@ -126,6 +126,7 @@ private Q_SLOTS:
         row("stopOnQuit", "a stop; Quit; destructors; exit 0");
         row("no stopOnQuit", "Running; a stop; destructors; exit 0");
         row("child of the application", "a stop; destructors; exit 0");
+        row("supervisor beside a controller", "a stop; child stop; destructors; exit 0");
         row("outlives the application", "a stop; Stopped; destructors; exit 0");
         row("no application", "InvalidState; destructors; exit 0", "Application");
         row("few descriptors", "some run; the others failed; destructors; exit 0", "service \\d+");

@@ -392,6 +392,18 @@ private Q_SLOTS:
         QVERIFY(!context.get().isCancelled());
         QCOMPARE(stateOf(controller, "pump"), ServiceState::Running);
     }
+
+    void anExceptionIsNotPutToThePredicate()
+    {
+        Warnings::expectAbout("boom");
+        const Counter asked;
+        const auto isExpected = [asked](const Error &) { return asked.next() > 0; };
+        Controller controller;
+        VERIFY_OK(
+            launch(controller, {{.name = "a", .start = throws(), .isExpectedError = isExpected}}));
+        WAIT_COMPARE(stateOf(controller, "a"), ServiceState::Failed);
+        QCOMPARE(asked.value(), 0);
+    }
 };
 
 QTEST_GUILESS_MAIN(tst_Service)

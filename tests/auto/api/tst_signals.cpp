@@ -3,6 +3,8 @@
 #include <QScopeGuard>
 #include <QThread>
 
+#include <list>
+
 using namespace Testing;
 
 namespace {
@@ -305,6 +307,38 @@ private Q_SLOTS:
         BLOCK_UNTIL(gate.isReached() || stateOf(controller, "thrower") == ServiceState::Failed);
         QVERIFY(keepsFlapping(runs));
         VERIFY_OK(shutDown(controller).error);
+    }
+
+    void theFirstStopFindsEveryDrainTokenRaised()
+    {
+        // Each of these callbacks keeps a helper, so the tokens are slow to raise.
+        constexpr int count = 20;
+        const Gate gate;
+        const Shared<std::vector<std::stop_token>> tokens;
+        const Shared<qsizetype> raised;
+        const auto start = [tokens](const Context &context) {
+            const std::stop_token token = context.drainToken();
+            tokens.update([&](auto &all) { all.push_back(token); });
+            return Error();
+        };
+        std::vector<Service> services;
+        for (int i = 0; i < count; ++i)
+            services.push_back({.name = QString::number(i), .start = start});
+        services.back().stop = [=](QDeadlineTimer) {
+            raised.set(std::ranges::count_if(tokens.get(), &std::stop_token::stop_requested));
+            gate.open();
+            return Error();
+        };
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(bringUp(controller, services));
+        std::list<std::stop_callback<std::function<void()>>> callbacks;
+        for (const std::stop_token &token : tokens.get())
+            callbacks.emplace_back(token, [gate] { gate.pass(); });
+
+        const Outcome outcome = shutDown(controller);
+        gate.open();
+        QCOMPARE(outcome, Outcome());
+        QCOMPARE(raised.get(), count);
     }
 };
 

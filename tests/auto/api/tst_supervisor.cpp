@@ -328,6 +328,44 @@ private Q_SLOTS:
         QCOMPARE(infoOf(controller, "accounts").error.kind(), Kind::InvalidState);
         QCOMPARE(shutDown(controller), Outcome());
     }
+
+    void aFrozenReceiverStillLearnsWhyADetachedChildFailed()
+    {
+        Warnings::expectAbout("wrong password");
+        Supervisor supervisor({.maxChildren = 1});
+        QStringList failed, added;
+        connect(&supervisor, &Supervisor::serviceFailed,
+                [&](const ServiceEvent &event) { failed.append(event.service); });
+        connect(&supervisor, &Supervisor::serviceAdded,
+                [&](const ServiceInfo &info) { added.append(info.name); });
+        VERIFY_OK(supervisor.start());
+        const QStringList names{"ann", "bob", "cy"};
+        for (const QString &name : names) {
+            VERIFY_OK(supervisor.attach({.name = name, .start = returns(Error("wrong password"))}));
+            BLOCK_UNTIL(stateOf(supervisor, name) == ServiceState::Failed);
+            VERIFY_OK(resultOf(supervisor.detach(name)));
+        }
+        WAIT_COMPARE(failed, names);
+        // Past maxChildren, the comings and goings that nobody has seen are dropped.
+        QCOMPARE(added, QStringList{"ann"});
+    }
+
+    void aChildCannotWaitForTheControllerAboveIt()
+    {
+        const Log log;
+        Supervisor supervisor;
+        Controller controller;
+        const auto start = [&controller, log](const Context &) {
+            const QDeadlineTimer deadline(Patience / 2);
+            const bool refused = !controller.waitForStopped(deadline) && !deadline.hasExpired();
+            log.add(refused ? "refused" : "waited");
+            return Error();
+        };
+        VERIFY_OK(supervisor.attach({.name = "ann", .start = start}));
+        VERIFY_OK(launch(controller, {supervisor.asService("accounts")}));
+        WAIT_UNTIL(!log.text().isEmpty());
+        QCOMPARE(log.text(), "refused");
+    }
 };
 
 QTEST_GUILESS_MAIN(tst_Supervisor)

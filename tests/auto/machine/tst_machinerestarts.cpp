@@ -21,6 +21,7 @@ private Q_SLOTS:
     void waits() { checkRow(); }
     void oldRuns_data();
     void oldRuns() { checkRow(); }
+    void restartInPlaceOfARetryIsCountedOnce();
     void jitterOnlyShortens();
     void doublingSaturates();
     void deviceAwayForDaysIsRetriedAtTheCap();
@@ -91,6 +92,19 @@ void MachineRestartsTest::policy_data()
             .log = {"0 launch a", "2000 cancel a for Restart",
                     "2250 event a Retrying Timeout #1 in 1000", "3000 stop a by 7000",
                     "4000 launch a"}});
+    {
+        const auto play = [](Driver &driver) {
+            alone({.startTimeout = 2s}, {{.startTakes = Forever}}, 500ms)(driver);
+            for (const auto &[waiting, until] : {std::pair(true, 10s), {false, 20s}}) {
+                driver.act([waiting = waiting](Machine &machine) {
+                    machine.deliver({1, 1}, &ServiceMachine::setWaiting, waiting);
+                });
+                driver.runUntil(until);
+            }
+        };
+        addRow("startTimeout goes on where it left off after waitFor",
+               {.play = play, .topics = "cancel", .log = {"11500 cancel a for Restart"}});
+    }
 }
 
 void MachineRestartsTest::waits_data()
@@ -185,6 +199,20 @@ void MachineRestartsTest::oldRuns_data()
                 .topics = "state",
                 .log = {"0 state a Starting", "0 state a Backoff", "1000 state a Starting",
                         "1000 state a Running"}});
+    }
+}
+
+void MachineRestartsTest::restartInPlaceOfARetryIsCountedOnce()
+{
+    // During the stop, during the backoff, and once it runs again.
+    for (const auto &[moment, total] : {std::pair(1500ms, 1), {2500ms, 1}, {3500ms, 2}}) {
+        Driver driver;
+        alone({.policy = {.maxRestarts = 1}}, {{.diesAfter = 1s, .stopTakes = 1s}, Lives},
+              moment)(driver);
+        driver.restart("a");
+        driver.runUntil(1min);
+        QCOMPARE(driver.log("launch").size(), total + 1);
+        QCOMPARE(driver.machine().service(1).info().totalRestarts, total);
     }
 }
 

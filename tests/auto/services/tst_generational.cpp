@@ -274,6 +274,20 @@ private Q_SLOTS:
         QCOMPARE(shutDown(controller), Outcome());
         QCOMPARE(log.count("ann deleted"), 2);
     }
+
+    void aSecondServiceCannotReplaceTheResource()
+    {
+        Warnings::expectAbout("already holds a resource");
+        const Log log;
+        Pools pools(tracedPools(log));
+        Controller first, second;
+        VERIFY_OK(bringUp(first, {pools.asService("db")}));
+        VERIFY_OK(launch(second, {pools.asService("copy")}));
+        WAIT_COMPARE(stateOf(second, "copy"), ServiceState::Failed);
+        QCOMPARE(infoOf(second, "copy").error.kind(), Kind::InvalidConfiguration);
+        QCOMPARE(numberIn(pools), 1);
+        QCOMPARE(log.text(), "build 1 on db");
+    }
 };
 
 QTEST_GUILESS_MAIN(tst_Generational)

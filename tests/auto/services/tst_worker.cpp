@@ -3,6 +3,7 @@
 
 #include <Steward/Worker>
 
+#include <QPointer>
 #include <QTimer>
 
 using namespace Testing;
@@ -177,6 +178,20 @@ private Q_SLOTS:
         VERIFY_OK(bringUp(controller, {first, second}));
         QCOMPARE(shutDown(controller), Outcome());
         QCOMPARE(log.text("stop"), "stop on b, stop on a");
+    }
+
+    void aWorkerOfAnotherThreadIsRefusedAndDeletedThere()
+    {
+        Warnings::expectAbout("another thread");
+        QPointer<Worker> foreign = new Plain;
+        const auto factory = [worker = foreign.get()] { return std::unique_ptr<Worker>(worker); };
+        Controller controller;
+        VERIFY_OK(launch(controller, {workerService("a", factory)}));
+        BLOCK_UNTIL(stateOf(controller, "a") == ServiceState::Failed);
+        QCOMPARE(infoOf(controller, "a").error.kind(), Error::Kind::InvalidConfiguration);
+        QVERIFY(foreign);
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        QVERIFY(!foreign);
     }
 };
 
