@@ -1,14 +1,33 @@
 #include "runtime/transaction.h"
 
+#include "platform/spin.h"
 #include "runtime/run.h"
 
 namespace Steward::Private {
 
 using State = Controller::State;
 
+namespace {
+
+// Most transactions take about a microsecond, which is much less than to sleep and be woken.
+std::unique_lock<std::mutex> lockEagerly(std::mutex &mutex)
+{
+    constexpr int Attempts = 24;
+    constexpr int PausesBetween = 8;
+    for (int attempt = 0; attempt < Attempts; ++attempt) {
+        if (mutex.try_lock())
+            return {mutex, std::adopt_lock};
+        for (int pause = 0; pause < PausesBetween; ++pause)
+            Platform::relax();
+    }
+    return std::unique_lock(mutex);
+}
+
+} // namespace
+
 Transaction::Transaction(Engine &engine)
     : m_engine(engine.shared_from_this()),
-      m_lock(engine.m_mutex),
+      m_lock(lockEagerly(engine.m_mutex)),
       m_disposal(std::in_place, m_garbage)
 {
     Now now = engine.now();
