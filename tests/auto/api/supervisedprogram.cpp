@@ -1,7 +1,9 @@
 // The program that tst_process runs: supervisedprogram MODE [FILE]. Each mode is one small
 // application, which tells on standard output what happened to it.
 
+#include "processes.h"
 #include "services.h"
+#include "threadsanitizer.h"
 
 #include <Steward/Exec>
 #include <Steward/Supervisor>
@@ -140,21 +142,15 @@ int journalThenQuit(const Service &later)
 int afterAbandonment(bool released)
 {
     const Gate gate;
-    const Shared<pid_t> thread;
-    const auto start = [=](const Context &) {
-        thread.set(gettid());
-        gate.pass();
-        return Error();
-    };
     {
         Controller earlier({.shutdownTimeout = 50ms});
-        require(launch(earlier, {{.name = "vendor", .start = start}}));
+        require(launch(earlier, {{.name = "vendor", .start = blocksAt(gate)}}));
         blockUntil([&] { return gate.isReached(); });
     }
     if (released) {
         gate.open();
-        blockUntil(
-            [&] { return !QFile::exists("/proc/self/task/" + QString::number(thread.get())); });
+        // Also the helper that deletes that thread. The sanitizer has one of its own.
+        blockUntil([] { return statusOf("self", "Threads").toInt() <= 1 + UnderThreadSanitizer; });
     }
     return execute({}, {}, quit);
 }
