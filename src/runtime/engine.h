@@ -103,6 +103,7 @@ private:
     void cancelAlarm(const AlarmKey &key);
     void awaitChange(std::unique_lock<std::mutex> &lock, const std::function<bool()> &isOver);
     bool processEventsUntilStopped(Instant deadline);
+    void joinHelpers(Instant deadline);
     void awaitDrainTokens();
     void dispose();
 
@@ -136,6 +137,7 @@ private:
     std::weak_ptr<Run> m_parent;
     std::weak_ptr<const Engine> m_parentEngine;
     std::set<std::shared_ptr<Run>> m_adopters; // the runs that have an engine of children
+    std::vector<std::weak_ptr<Engine>> m_adopted; // those engines, past the end of the runs
 
     std::deque<std::pair<Ticket, Promise<void>>> m_refreshes;
     std::multimap<ServiceId, Promise<Error>> m_detaches;

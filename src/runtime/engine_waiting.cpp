@@ -86,7 +86,19 @@ bool Engine::processEventsUntilStopped(Instant deadline)
 void Engine::awaitHelpers()
 {
     const Instant budget = read(&Machine::abandonAt);
-    m_helpers->join(std::max(budget, realNow() + GraceForHelpers));
+    joinHelpers(std::max(budget, realNow() + GraceForHelpers));
+}
+
+void Engine::joinHelpers(Instant deadline)
+{
+    m_helpers->join(deadline);
+    std::unique_lock lock(m_mutex);
+    const std::vector<std::weak_ptr<Engine>> adopted = m_adopted;
+    lock.unlock();
+    for (const std::weak_ptr<Engine> &weak : adopted) {
+        if (const std::shared_ptr<Engine> children = weak.lock())
+            children->joinHelpers(deadline);
+    }
 }
 
 void Engine::disown()

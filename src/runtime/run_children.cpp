@@ -18,6 +18,8 @@ Error Run::startChildren(const std::shared_ptr<Engine> &children)
         Transaction transaction(*m_engine);
         m_children = children;
         m_engine->m_adopters.insert(shared_from_this());
+        std::erase_if(m_engine->m_adopted, std::mem_fn(&std::weak_ptr<Engine>::expired));
+        m_engine->m_adopted.push_back(children);
         if (m_drainToken.hasFired())
             drain(transaction);
         if (m_abandoned)

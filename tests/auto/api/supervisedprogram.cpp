@@ -155,6 +155,19 @@ int afterAbandonment(bool released)
     return execute({}, {}, quit);
 }
 
+/// One of the supervisor's own helpers is still at work when the controller has Stopped.
+int slowContinuationInASupervisor()
+{
+    const Gate gate;
+    Supervisor supervisor;
+    require(supervisor.attach({.name = "child", .stop = blocksAt(gate)}));
+    return execute({}, {supervisor.asService("children")}, [&](Controller &controller) {
+        supervisor.stop().then([](const Outcome &) { std::this_thread::sleep_for(200ms); });
+        gate.open();
+        quit(controller);
+    });
+}
+
 int plainEventLoop(bool stopOnQuit)
 {
     Controller controller({.stopOnQuit = stopOnQuit});
@@ -304,6 +317,7 @@ int runMode(const QString &mode)
          }},
         {"abandoned earlier", [] { return afterAbandonment(false); }},
         {"abandoned and released", [] { return afterAbandonment(true); }},
+        {"slow continuation in a supervisor", slowContinuationInASupervisor},
         {"stopOnQuit", [] { return plainEventLoop(true); }},
         {"no stopOnQuit", [] { return plainEventLoop(false); }},
         {"child of the application",

@@ -123,6 +123,7 @@ private Q_SLOTS:
         row("job interrupted", "Quit; destructors; exit 1");
         row("abandoned earlier", "Quit; hard exit; exit 0", "vendor");
         row("abandoned and released", "Quit; destructors; exit 0", "vendor");
+        row("slow continuation in a supervisor", "Quit; destructors; exit 0");
         row("stopOnQuit", "a stop; Quit; destructors; exit 0");
         row("no stopOnQuit", "Running; a stop; destructors; exit 0");
         row("child of the application", "a stop; destructors; exit 0");
