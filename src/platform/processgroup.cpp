@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 
@@ -35,20 +36,22 @@ bool isLiveMember(pid_t process, pid_t group)
 
 // An orphan that has exited stays in its group until it is reaped, which in a container may be
 // never. So this looks for a member that is not a zombie.
-bool hasLiveMember(pid_t group)
+// It gives one, or 0 for none, and tries `likely` first.
+pid_t findLiveMember(pid_t group, pid_t likely)
 {
-    if (::kill(-group, 0) != 0)
-        return false;
-    if (isLiveMember(group, group))
-        return true;
+    if (::kill(-group, 0) != 0 && errno == ESRCH)
+        return 0;
+    if (isLiveMember(likely, group))
+        return likely;
     QDirIterator entries(u"/proc"_s, QDir::Dirs);
     if (!entries.hasNext())
-        return true;
+        return likely;
     while (entries.hasNext()) {
-        if (isLiveMember(entries.nextFileInfo().fileName().toInt(), group))
-            return true;
+        const pid_t process = entries.nextFileInfo().fileName().toInt();
+        if (isLiveMember(process, group))
+            return process;
     }
-    return false;
+    return 0;
 }
 
 } // namespace
@@ -125,7 +128,10 @@ bool ProcessGroup::wasKilled()
 bool ProcessGroup::isEmpty()
 {
     const std::lock_guard lock(m_mutex);
-    if (m_id > 0 && !hasLiveMember(pid_t(m_id))) {
+    if (m_id == 0)
+        return true;
+    m_liveMember = findLiveMember(pid_t(m_id), pid_t(m_liveMember));
+    if (m_liveMember == 0) {
         // The search can miss a process that was forked meanwhile.
         ::kill(-pid_t(m_id), SIGKILL);
         m_id = 0;

@@ -18,7 +18,7 @@ public:
     // For example "signal 11 (Segmentation fault)", for the code of a CrashExit.
     static QString describeSignal(int code);
 
-    explicit ProcessGroup(qint64 leader) : m_id(leader) { }
+    explicit ProcessGroup(qint64 leader) : m_id(leader), m_liveMember(leader) { }
     ~ProcessGroup();
     Q_DISABLE_COPY_MOVE(ProcessGroup)
 
@@ -31,6 +31,7 @@ public:
 private:
     std::mutex m_mutex;
     qint64 m_id; // m_mutex; 0 once it is known to be empty
+    qint64 m_liveMember; // m_mutex; the last that was seen
     bool m_killed = false; // m_mutex
     std::vector<int> m_heldPipes; // m_mutex
 };

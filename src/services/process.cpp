@@ -20,6 +20,7 @@ using Platform::ProcessGroup;
 
 // Nothing announces the end of a grandchild.
 constexpr Duration GroupRecheck = 5ms;
+constexpr Duration TimeToReap = 1s;
 
 // Leaves time to see the group go, and to clean up.
 QDeadlineTimer shortlyBefore(QDeadlineTimer deadline)
@@ -59,6 +60,7 @@ private:
     void ended();
     void beginWatch();
     void watch();
+    void nudge();
     Error exitError() const;
 
     const Context m_context;
@@ -73,6 +75,7 @@ private:
     std::once_flag m_watchBegun;
     Context::Alarm m_watch;
     std::atomic<bool> m_nudged = false;
+    std::atomic<bool> m_isDying = false;
 };
 
 ProcessRun::~ProcessRun()
@@ -81,6 +84,7 @@ ProcessRun::~ProcessRun()
     disconnect(this, nullptr, this, nullptr);
     if (m_group)
         m_group->kill();
+    m_isDying = true;
     m_watch.reset();
     if (state() != NotRunning) {
         kill();
@@ -121,6 +125,7 @@ void ProcessRun::adopt()
 
 void ProcessRun::ended()
 {
+    nudge();
     if (m_group->wasKilled())
         return;
     if (!m_askedToEnd)
@@ -152,19 +157,27 @@ void ProcessRun::beginWatch()
     });
 }
 
-// On a helper, from the cancellation until the group has gone.
+// On a helper, from the cancellation until the group has gone, or nothing more can be done.
 void ProcessRun::watch()
 {
     QDeadlineTimer killAt(QDeadlineTimer::Forever);
     for (bool isOver = false; !isOver;) {
         std::this_thread::sleep_for(GroupRecheck);
         killAt = std::min(killAt, shortlyBefore(m_context.stopDeadline()));
-        isOver = m_group->isEmpty();
-        if (!isOver && (killAt.hasExpired() || m_context.isAbandoned()))
+        const bool isLastTry = m_context.isAbandoned() || m_isDying;
+        const bool isEmpty = m_group->isEmpty();
+        if (!isEmpty && (killAt.hasExpired() || isLastTry))
             m_group->kill();
-        if (!m_nudged.exchange(true))
-            QCoreApplication::postEvent(this, new QEvent(QEvent::User));
+        isOver = isEmpty || isLastTry;
+        nudge();
     }
+}
+
+// On any thread.
+void ProcessRun::nudge()
+{
+    if (!m_nudged.exchange(true))
+        QCoreApplication::postEvent(this, new QEvent(QEvent::User));
 }
 
 // Finishes the stop, if the group has gone.
@@ -173,9 +186,10 @@ void ProcessRun::customEvent(QEvent *)
     m_nudged = false;
     if (!m_stopped)
         return;
-    const bool isOver = m_group->isEmpty() || m_context.isAbandoned();
-    waitForFinished(isOver ? -1 : 0); // moves its input and output even without an event loop
-    if (!isOver || !m_stopped)
+    const bool isEmpty = m_group->isEmpty();
+    // This moves its input and output even without an event loop.
+    waitForFinished(isEmpty ? int(TimeToReap.count()) : 0);
+    if (!m_stopped || state() != NotRunning || !(isEmpty || m_context.isAbandoned()))
         return;
 
     const Error killed(Error::Kind::Timeout,
