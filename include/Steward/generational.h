@@ -40,13 +40,18 @@ public:
     /// Unavailable, without calling it, unless the service is Running.
     Error use(const std::function<Error(R &)> &function)
     {
-        const std::shared_ptr<Detail::Generations> generations = m_generations;
+        std::shared_ptr<Detail::Generations> generations = m_generations;
         return Detail::lease(*generations,
                              [&](void *resource) { return function(*static_cast<R *>(resource)); });
     }
 
     /// Higher for each new resource, and 0 while none can be used.
     quint64 generation() const { return Detail::liveGeneration(*m_generations); }
+
+    /// Shares the resource. A move copies too, so that none is ever empty.
+    Generational(const Generational &) = default;
+    /// Shares the resource from now on.
+    Generational &operator=(const Generational &) = default;
 
 private:
     static Detail::ResourceCallbacks erased(Callbacks typed)
@@ -76,8 +81,8 @@ private:
         return callbacks;
     }
 
-    const Detail::ResourceCallbacks m_callbacks;
-    const std::shared_ptr<Detail::Generations> m_generations = Detail::makeGenerations();
+    Detail::ResourceCallbacks m_callbacks;
+    std::shared_ptr<Detail::Generations> m_generations = Detail::makeGenerations();
 };
 
 } // namespace Steward

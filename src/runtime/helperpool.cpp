@@ -113,7 +113,7 @@ void HelperPool::work(Threads::iterator self)
     while (!m_jobs.empty() || !m_polls.empty() || (!m_closed && m_idle < MostIdleThreads)) {
         if (!m_jobs.empty()) {
             runJob(lock);
-        } else if (!m_polls.empty() && (m_closed || m_polling + 1 < m_threads.size() || spawn())) {
+        } else if (!m_polls.empty() && (m_closed || m_busy + 1 < m_threads.size() || spawn())) {
             runPoll(lock);
         } else if (!excuseMootPolls()) {
             ++m_idle;
@@ -142,22 +142,24 @@ void HelperPool::runJob(std::unique_lock<std::mutex> &lock)
 {
     Job job = std::move(m_jobs.front());
     m_jobs.pop_front();
+    ++m_busy;
     summon(lock);
     job();
     job = nullptr;
     lock.lock();
+    --m_busy;
 }
 
 void HelperPool::runPoll(std::unique_lock<std::mutex> &lock)
 {
     Poll poll = std::move(m_polls.front());
     m_polls.pop_front();
-    ++m_polling;
+    ++m_busy;
     summon(lock);
     poll.call(true);
     poll = {};
     lock.lock();
-    --m_polling;
+    --m_busy;
 }
 
 bool HelperPool::excuseMootPolls()

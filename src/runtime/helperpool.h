@@ -58,7 +58,7 @@ private:
     std::thread m_lastToEnd;
     std::optional<Lingering> m_lingering;
     int m_idle = 0;
-    std::size_t m_polling = 0;
+    std::size_t m_busy = 0; // threads in a job or a poll
     bool m_summoned = false; // a thread is on its way to the queue
     bool m_opened = false;
     bool m_closed = false;

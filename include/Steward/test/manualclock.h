@@ -23,8 +23,8 @@ public:
     /// order, and lets the work that it causes settle. `advance(0ms)` only settles.
     ///
     /// Call it from the test, on the controller's thread: it processes that thread's events, and
-    /// so delivers every signal. A callback that hangs is awaited until its own timeout, or for
-    /// 10 s if it has none. Work that has not settled after 30 s, as in a crash loop with no
+    /// so delivers every signal. A callback that hangs is awaited until its own timeout, and a
+    /// `start` for 10 s at most. Work that has not settled after 30 s, as in a crash loop with no
     /// backoff, is warned of, and the clock moves on. A negative duration warns and does nothing.
     void advance(Duration duration);
 
