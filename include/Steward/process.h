@@ -19,8 +19,8 @@ struct Process
 /// A service that runs a program, in a process group of its own. Safe on any thread.
 ///
 /// It has started when the program has. A failure to launch, a crash, or an exit that was not asked
-/// for fails the run, with the end of the error output as the cause. Stopping closes the program's
-/// input and terminates the group, then kills it shortly before the deadline. The program does not
+/// for fails the run, with the end of the error output as the cause. Stopping terminates the group
+/// and closes the program's input, then kills it shortly before the deadline. The program does not
 /// outlive this process.
 ///
 /// Set the other fields of the result as for any Service, except `start`, `stop` and `run`.

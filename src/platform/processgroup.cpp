@@ -108,8 +108,10 @@ void ProcessGroup::terminate()
         if (const int pipe = open(path.constData(), O_RDONLY | O_NONBLOCK | O_CLOEXEC); pipe >= 0)
             m_heldPipes.push_back(pipe);
     }
+    // A stopped process would not act on SIGTERM. SIGCONT comes first because it could hang a
+    // program that is already exiting, as a leak checker stops the threads then.
+    ::kill(-pid_t(m_id), SIGCONT);
     ::kill(-pid_t(m_id), SIGTERM);
-    ::kill(-pid_t(m_id), SIGCONT); // a stopped process would not act on it
 }
 
 void ProcessGroup::kill()

@@ -137,8 +137,8 @@ void ProcessRun::ended()
 Error ProcessRun::stop()
 {
     m_askedToEnd = true;
-    closeWriteChannel();
     m_group->terminate();
+    closeWriteChannel();
     beginWatch();
 
     m_stopped.emplace().start();
