@@ -17,8 +17,10 @@ QString printable(const QString &text, qsizetype longest)
     std::u32string characters = text.left(2 * longest + 1).toStdU32String();
     std::ranges::replace_if(
         characters, [](char32_t c) { return !QChar::isPrint(c) || QChar::isSpace(c); }, U' ');
-    if (std::ssize(characters) > longest)
-        characters.replace(longest - 1, std::u32string::npos, U"…");
+    if (std::ssize(characters) > longest) {
+        characters.resize(longest);
+        characters.back() = U'…';
+    }
     return QString::fromStdU32String(characters);
 }
 
