@@ -106,6 +106,17 @@ private Q_SLOTS:
                              "build 2 on db, release 2 on db, destroy 2 on db");
     }
 
+    void copiesShareTheResource()
+    {
+        Pools pools(tracedPools(Log()));
+        Pools assigned(tracedPools(Log()));
+        assigned = pools;
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {Pools(pools).asService("db")}));
+        QCOMPARE(numberIn(pools), 1);
+        QCOMPARE(numberIn(assigned), 1);
+    }
+
     void useRunsOnTheCallersThreadAndNeverFailsTheRun()
     {
         Pools pools(tracedPools({}));

@@ -8,6 +8,8 @@
 
 #include <csignal>
 
+#include <unistd.h>
+
 using namespace Testing;
 using Kind = Error::Kind;
 
@@ -315,6 +317,24 @@ private Q_SLOTS:
         QVERIFY(!isAlive(helper.pid(0)));
         QVERIFY(!isAlive(helper.pid(1)));
         QCOMPARE(QFile::exists(file), how == "slow");
+    }
+
+    void aSessionOfItsOwnIsStillAGroup()
+    {
+        const auto newSession = [](QProcess &process) {
+#if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
+            process.setUnixProcessParameters(QProcess::UnixProcessFlag::CreateNewSession);
+#else
+            process.setChildProcessModifier([] { setsid(); });
+#endif
+        };
+        const Helper helper;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(launch(controller, {helper.service({"grandchild", "plain"}, newSession)}));
+        WAIT_UNTIL(helper.hasPrinted(2));
+        QCOMPARE(getsid(pid_t(helper.pid(1))), pid_t(helper.pid(0)));
+        QCOMPARE(shutDown(controller), Outcome());
+        QVERIFY(!isAlive(helper.pid(1)));
     }
 
     void aFailedRunLeavesNoOrphan()
