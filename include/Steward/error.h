@@ -17,6 +17,9 @@ class STEWARD_CORE_EXPORT Error;
 
 /// What went wrong and why, or success when default-constructed.
 /// Immutable, cheap to copy and safe on any thread.
+///
+/// It keeps at most 64 causes. Of a longer chain it keeps the newest and the root, with one cause
+/// between them that says how many were left out. is() and exception() answer as if none were.
 class [[nodiscard]] Error
 {
     Q_GADGET
@@ -56,7 +59,8 @@ public:
     Error(Kind kind, const QString &message, const Error &cause = {});
 
     /// An Exception error for the exception being handled, which reads
-    /// "<thrower> threw <type>: <what>". Outside a `catch` block it gives success.
+    /// "<thrower> threw <type>: <what>". A thrown Error becomes its cause.
+    /// Outside a `catch` block it gives success.
     static Error fromCurrentException(const QString &thrower);
 
     /// True for an error, like `std::error_code`.
@@ -80,6 +84,7 @@ public:
     bool operator==(const Error &other) const;
 
 private:
+    friend struct ErrorPrivate;
     std::shared_ptr<const ErrorPrivate> d;
 };
 

@@ -1,3 +1,4 @@
+#include <Steward/detail/errors.h>
 #include <Steward/error.h>
 
 #include "platform/exceptiontype.h"
@@ -5,17 +6,111 @@
 
 #include <QException>
 
+#include <algorithm>
+#include <utility>
+
 using namespace Qt::StringLiterals;
 
 namespace Steward {
 
+// One link of a chain.
 struct ErrorPrivate
 {
     Error::Kind kind;
     QString text;
     Error cause;
-    std::shared_ptr<const std::exception_ptr> exception;
+    std::shared_ptr<const std::exception_ptr> exception{};
+    bool exceptionIsError = false;
+    int causeCount = 0;
+
+    // Set in the link that stands in for those that were cut. It is always next to the root.
+    qint64 linksLeftOut = 0;
+    quint32 kindsLeftOut = 0;
+
+    static const ErrorPrivate *of(const Error &error) { return error.d.get(); }
+    const ErrorPrivate *next() const { return of(cause); }
+
+    Error toError() &&
+    {
+        causeCount = cause ? next()->causeCount + 1 : 0;
+        Error error;
+        error.d = std::make_shared<const ErrorPrivate>(std::move(*this));
+        return error;
+    }
 };
+
+namespace {
+
+// The limit bounds memory, and the depth of recursion, which a chain's destructor uses too.
+constexpr int MostCauses = 64;
+// Far below the limit, so that a chain that keeps growing is seldom rebuilt.
+constexpr int NewestCausesKept = 32;
+
+quint32 bitOf(Error::Kind kind)
+{
+    return quint32(1) << (quint32(kind) % 32);
+}
+
+// Replaces every link but the root with a single one.
+Error summarised(const ErrorPrivate &newest)
+{
+    ErrorPrivate gap{newest.kind, {}, {}};
+    for (const ErrorPrivate *link = &newest; link->cause; link = link->next()) {
+        gap.cause = link->cause;
+        gap.linksLeftOut += std::max<qint64>(link->linksLeftOut, 1);
+        gap.kindsLeftOut |= bitOf(link->kind) | link->kindsLeftOut;
+        if (!gap.exception) {
+            gap.exception = link->exception;
+            gap.exceptionIsError = link->exceptionIsError;
+        }
+    }
+    gap.text = u"(%1 causes left out)"_s.arg(gap.linksLeftOut);
+    return std::move(gap).toError();
+}
+
+Error cutAfter(int linksKept, const ErrorPrivate &newest)
+{
+    if (linksKept == 0)
+        return summarised(newest);
+    ErrorPrivate copy = newest;
+    copy.cause = cutAfter(linksKept - 1, *newest.next());
+    return std::move(copy).toError();
+}
+
+Error bounded(ErrorPrivate link)
+{
+    if (link.cause && link.next()->causeCount >= MostCauses)
+        link.cause = cutAfter(NewestCausesKept, *link.next());
+    return std::move(link).toError();
+}
+
+template <class Edit>
+Error withEachLink(const Error &error, Edit edit)
+{
+    if (!error)
+        return {};
+    ErrorPrivate copy = *ErrorPrivate::of(error);
+    copy.cause = withEachLink(copy.cause, edit);
+    edit(copy);
+    return std::move(copy).toError();
+}
+
+bool wasThrownBefore(const Error &error)
+{
+    for (const ErrorPrivate *link = ErrorPrivate::of(error); link; link = link->next()) {
+        if (link->exceptionIsError)
+            return true;
+    }
+    return false;
+}
+
+void forgetThrownError(ErrorPrivate &link)
+{
+    if (std::exchange(link.exceptionIsError, false))
+        link.exception.reset();
+}
+
+} // namespace
 
 Error::Error() = default;
 
@@ -24,7 +119,7 @@ Error::Error(const QString &message, const Error &cause) : Error(Kind::Failure, 
 Error::Error(Kind kind, const QString &message, const Error &cause)
 {
     if (kind != Kind::NoError)
-        d = std::make_shared<const ErrorPrivate>(ErrorPrivate{kind, message, cause, {}});
+        *this = bounded({kind, message, cause});
 }
 
 Error Error::fromCurrentException(const QString &thrower)
@@ -33,7 +128,8 @@ Error Error::fromCurrentException(const QString &thrower)
     if (!exception)
         return {};
 
-    QString text = u"%1 threw %2"_s.arg(thrower, Platform::currentExceptionType());
+    ErrorPrivate link{
+        Kind::Exception, u"%1 threw %2"_s.arg(thrower, Platform::currentExceptionType()), {}};
     try {
         throw;
     } catch (const QUnhandledException &wrapper) {
@@ -45,22 +141,30 @@ Error Error::fromCurrentException(const QString &thrower)
             return fromCurrentException(thrower);
         }
     } catch (const std::exception &standard) {
-        text += u": "_s + QString::fromUtf8(standard.what());
+        link.text += u": "_s + QString::fromUtf8(standard.what());
     } catch (const Error &thrown) {
-        text += u": "_s + thrown.message();
+        link.cause = thrown;
+        link.exceptionIsError = true;
+        // Each earlier throw holds a chain of its own, and together they would have no limit.
+        if (wasThrownBefore(thrown)) {
+            link.cause = withEachLink(thrown, forgetThrownError);
+            exception = std::make_exception_ptr(link.cause);
+        }
     } catch (...) {
         // Its type is all that can be told.
     }
 
-    Error error;
-    error.d = std::make_shared<const ErrorPrivate>(
-        ErrorPrivate{Kind::Exception, text, {}, Private::shareUserValue(std::move(exception))});
-    return error;
+    link.exception = Private::shareUserValue(std::move(exception));
+    return bounded(std::move(link));
 }
 
 bool Error::is(Kind kind) const
 {
-    return this->kind() == kind || (d && d->cause && d->cause.is(kind));
+    for (const ErrorPrivate *link = d.get(); link; link = link->next()) {
+        if (link->kind == kind || (link->kindsLeftOut & bitOf(kind)) != 0)
+            return true;
+    }
+    return this->kind() == kind;
 }
 
 Error::Kind Error::kind() const
@@ -76,7 +180,7 @@ QString Error::message() const
 QStringList Error::chain() const
 {
     QStringList texts;
-    for (const ErrorPrivate *link = d.get(); link; link = link->cause.d.get()) {
+    for (const ErrorPrivate *link = d.get(); link; link = link->next()) {
         if (!link->text.isEmpty())
             texts.append(link->text);
     }
@@ -100,7 +204,22 @@ bool Error::operator==(const Error &other) const
     if (d == other.d)
         return true;
     return d && other.d && d->kind == other.d->kind && d->text == other.d->text
-           && d->cause == other.d->cause;
+           && d->kindsLeftOut == other.d->kindsLeftOut && d->cause == other.d->cause;
+}
+
+Error Detail::asHavingRun(const Error &error)
+{
+    using Kind = Error::Kind;
+    if (!error.is(Kind::Unavailable))
+        return error;
+    return withEachLink(error, [](ErrorPrivate &link) {
+        if (link.kind == Kind::Unavailable)
+            link.kind = Kind::Failure;
+        if ((link.kindsLeftOut & bitOf(Kind::Unavailable)) != 0) {
+            link.kindsLeftOut &= ~bitOf(Kind::Unavailable);
+            link.kindsLeftOut |= bitOf(Kind::Failure);
+        }
+    });
 }
 
 } // namespace Steward

@@ -1,5 +1,9 @@
 #include "testing.h"
 
+#include <Steward/detail/errors.h>
+#include <Steward/detail/text.h>
+
+#include <QException>
 #include <QJsonDocument>
 
 using namespace Testing;
@@ -14,6 +18,22 @@ Error caught(const Exception &exception)
         throw exception;
     } catch (...) {
         return Error::fromCurrentException("the parser");
+    }
+}
+
+Error wrapped(Error error, int times)
+{
+    for (int i = 1; i <= times; ++i)
+        error = Error(Kind::Timeout, QString::number(i), error);
+    return error;
+}
+
+Error thrownIn(const Error &error)
+{
+    try {
+        std::rethrow_exception(error.exception());
+    } catch (const Error &thrown) {
+        return thrown;
     }
 }
 
@@ -74,6 +94,90 @@ private Q_SLOTS:
         QVERIFY(kept);
         QVERIFY_THROWS_EXCEPTION(std::out_of_range, std::rethrow_exception(kept));
         QVERIFY(caught(42).message().startsWith("the parser threw int"));
+    }
+
+    void aThrownErrorKeepsItsKind()
+    {
+        const Error thrown(Kind::Permanent, "no login", Error("wrong password"));
+        const QUnhandledException fromFuture(std::make_exception_ptr(thrown));
+        for (const Error &error : {caught(thrown), caught(fromFuture)}) {
+            QCOMPARE(error.kind(), Kind::Exception);
+            QVERIFY(error.is(Kind::Permanent));
+            QCOMPARE(error.cause(), thrown);
+            QCOMPARE(error.message(), "the parser threw Steward::Error: no login: wrong password");
+            QCOMPARE(thrownIn(error), thrown);
+        }
+    }
+
+    void sixtyFourCausesAreKept()
+    {
+        const Error full = wrapped(Error("root"), 64);
+        QCOMPARE(full.chain().size(), 65);
+        QVERIFY(!full.message().contains("left out"));
+        QVERIFY(Error("one more", full).message().endsWith("33: (32 causes left out): root"));
+    }
+
+    void aLongChainIsCut()
+    {
+        const Error buried(Kind::Permanent, "buried", caught(Error(Kind::Cancelled, "root")));
+        Error error = buried;
+        for (int i = 0; i < 200; ++i) {
+            error = Error(Kind::Unhealthy, "early", error);
+            QVERIFY(error.chain().size() <= 65);
+        }
+        error = wrapped(error, 300'000);
+
+        const QStringList chain = error.chain();
+        QVERIFY(chain.size() <= 65);
+        QCOMPARE(chain.first(3), (QStringList{"300000", "299999", "299998"}));
+        const qsizetype leftOut = 300'203 - (chain.size() - 1);
+        QCOMPARE(chain.last(2),
+                 (QStringList{QString("(%1 causes left out)").arg(leftOut), "root"}));
+        for (const Kind kind :
+             {Kind::Timeout, Kind::Unhealthy, Kind::Permanent, Kind::Exception, Kind::Cancelled})
+            QVERIFY(error.is(kind));
+        QVERIFY(!error.is(Kind::Failure) && !error.is(Kind::NoError));
+        QVERIFY(error.exception() == buried.exception());
+    }
+
+    void anErrorCanBeThrownAgainAndAgain()
+    {
+        Error error(Kind::Permanent, "root");
+        for (int i = 0; i < 20'000; ++i)
+            error = caught(error);
+        QVERIFY(error.is(Kind::Permanent));
+        QVERIFY(error.chain().size() <= 65);
+        QVERIFY(thrownIn(error).message().endsWith("root"));
+        QVERIFY(!thrownIn(error).exception());
+    }
+
+    void asHavingRun()
+    {
+        const Error plain(Kind::Unavailable, "outer", caught(Error(Kind::Unavailable, "root")));
+        for (const Error &error : {plain, wrapped(plain, 100)}) {
+            const Error ran = Steward::Detail::asHavingRun(error);
+            QVERIFY(!ran.is(Kind::Unavailable) && ran.is(Kind::Failure) && ran.is(Kind::Exception));
+            QCOMPARE(ran.chain(), error.chain());
+            QVERIFY(ran.exception() == plain.exception());
+        }
+        QCOMPARE(Steward::Detail::asHavingRun(plain).kind(), Kind::Failure);
+        QCOMPARE(Steward::Detail::asHavingRun(caught(42)), caught(42));
+        QVERIFY(!Steward::Detail::asHavingRun({}));
+    }
+
+    void shortened()
+    {
+        using Steward::Detail::shortened;
+        const QString longest(4096, 'x');
+        QCOMPARE(shortened(longest), longest);
+        QCOMPARE(shortened(longest + 'x').size(), 4096);
+        QVERIFY(shortened(longest + 'x').endsWith("x... (cut from 4097 characters)"));
+
+        const QString pairs = QString("😀").repeated(3000);
+        for (const QString &text : {pairs, QString('x' + pairs)}) {
+            QVERIFY(shortened(text).size() <= 4096);
+            QVERIFY(QStringView(shortened(text)).isValidUtf16());
+        }
     }
 
     void checkResultFromError()
