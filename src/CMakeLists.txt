@@ -1,5 +1,6 @@
 # The rules are a library of their own, so that tests can drive them without threads.
 add_library(steward_machine OBJECT
+    machine/awakeclock.cpp
     machine/checkmachine.cpp
     machine/healthboard.cpp
     machine/machine.cpp
@@ -9,7 +10,8 @@ add_library(steward_machine OBJECT
     machine/servicemachine_ending.cpp
     machine/servicemachine_view.cpp
     machine/serviceprobes.cpp
-    machine/spec.cpp)
+    machine/spec.cpp
+    machine/stopsequence.cpp)
 steward_configure_internals(steward_machine)
 steward_precompile_headers(steward_machine)
 set_target_properties(steward_machine PROPERTIES AUTOMOC OFF)
@@ -28,18 +30,24 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/context.cpp
     api/controller.cpp
     api/exec.cpp
+    api/servicekind.cpp
     api/supervisor.cpp
     model/servicemodel.cpp
     platform/descriptors.cpp
     platform/exceptiontype.cpp
     platform/processgroup.cpp
     platform/signaltrap.cpp
+    platform/thisprocess.cpp
     runtime/borrowedthread.cpp
     runtime/callback.cpp
+    runtime/calltable.cpp
     runtime/engine.cpp
+    runtime/engine_calls.cpp
     runtime/engine_threads.cpp
     runtime/engine_waiting.cpp
     runtime/helperpool.cpp
+    runtime/inbox.cpp
+    runtime/lingering.cpp
     runtime/log.cpp
     runtime/loopthread.cpp
     runtime/mailbox.cpp
@@ -53,7 +61,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/token.cpp
     runtime/transaction.cpp
     runtime/transaction_effects.cpp
-    services/callqueue.cpp
+    services/call.cpp
     services/drainedprocess.cpp
     services/eventloopcheck.cpp
     services/generations.cpp
@@ -69,7 +77,7 @@ target_compile_features(StewardCore PUBLIC cxx_std_20)
 target_include_directories(StewardCore PRIVATE . PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(StewardCore PUBLIC Qt6::Core)
+target_link_libraries(StewardCore PUBLIC Qt6::Core PRIVATE ${CMAKE_DL_LIBS})
 if(NOT BUILD_SHARED_LIBS)
     target_compile_definitions(StewardCore PUBLIC STEWARD_STATIC)
     target_compile_definitions(steward_machine PRIVATE STEWARD_STATIC)

@@ -66,7 +66,8 @@ public:
     /// Fires when shutdown begins, which may be well before this service's turn: take no new work.
     std::stop_token drainToken() const;
     /// When supervision will go on without this run: Forever until it is cancelled, and expired
-    /// once it has ended. It moves when a shutdown begins, and at this service's turn.
+    /// once it has ended. It moves when a shutdown begins, at this service's turn, and after the
+    /// process was paused.
     QDeadlineTimer stopDeadline() const;
 
     /// Blocks the calling thread for \a duration, on the controller's Clock. Returns false if the
@@ -105,8 +106,13 @@ public:
     /// polls count toward no threshold. Does nothing unless isRunning().
     void refreshHealth() const;
 
-    /// Wraps \a slot, for `connect()`, so that an exception from it fails the run.
-    /// The wrapper then returns a default-constructed value.
+    /// Logs "<service> <what>: <error>" as a warning, for trouble that does not fail the run. The
+    /// log limits how many it takes from one service.
+    void warn(const QString &what, const Error &error) const;
+
+    /// Wraps \a slot, for `connect()`, so that an exception from it fails the run. Once the run's
+    /// objects are being deleted, the slot is no longer called. In both cases the wrapper returns a
+    /// default-constructed value.
     template <class F>
     auto guard(F slot) const;
 

@@ -22,7 +22,7 @@ struct ControllerOptions
     enum class Completion { First, All };
 
     Duration shutdownTimeout{5'000}; ///< The budget for the whole shutdown, from its trigger.
-    bool handleSignals = false; ///< Take SIGINT and SIGTERM from `start()` until Stopped.
+    bool handleSignals = false; ///< Take SIGINT, SIGTERM and SIGHUP from `start()` until Stopped.
     bool stopOnGiveUp = false; ///< Stop when a Required service fails for good.
     bool stopOnQuit = true; ///< Stop and wait at `QCoreApplication::aboutToQuit`.
     Completion completion = Completion::First; ///< When `runToCompletion` work is done.
@@ -92,7 +92,8 @@ public:
     /// As stop(), and sets Outcome::error if this is the first trigger.
     void stopWithError(const Steward::Error &why);
 
-    /// Restarts a service now and resets its count. Gives InvalidConfiguration for an unknown name.
+    /// Restarts a service now and resets its count. If its run is stuck, the restart follows when
+    /// that run returns. Gives InvalidConfiguration for an unknown name.
     /// Gives InvalidState before start(), in shutdown, and for a service that made the controller
     /// UnableToStart.
     Error restartService(const QString &name);
@@ -100,7 +101,8 @@ public:
     /// Waits until Stopped, or returns false at \a deadline. It does not begin the shutdown.
     ///
     /// Meanwhile it processes the calling thread's events, except user input, so services can call
-    /// into that thread. On the controller's thread, true means that all signals were delivered.
+    /// into that thread. True means that the results and signals that services queued to it were
+    /// delivered, and on the controller's thread the controller's own signals too.
     /// Returns false at once before start(), and inside one of this controller's services.
     bool waitForStopped(QDeadlineTimer deadline = QDeadlineTimer(QDeadlineTimer::Forever));
 

@@ -38,10 +38,10 @@ public:
     /// The first trigger of the shutdown.
     enum class Cause {
         Stop, ///< `stop()`, `stopWithError()` or the destructor.
-        Signal, ///< SIGINT or SIGTERM.
+        Signal, ///< SIGINT, SIGTERM or SIGHUP.
         Parent, ///< ControllerOptions::parentToken.
-        Quit, ///< The application quit.
-        GaveUp, ///< A service that matters failed for good.
+        Quit, ///< The application quit, or called `exit()`.
+        GaveUp, ///< A service that matters, or the last job, failed for good.
         Completed, ///< The `runToCompletion` work is done.
     };
     Q_ENUM(Cause)

@@ -23,7 +23,8 @@ struct Process
 /// and closes the program's input, then kills it shortly before the deadline. The program does not
 /// outlive this process.
 ///
-/// Set the other fields of the result as for any Service, except `start`, `stop` and `run`.
+/// Set the other fields of the result as for any Service. A `start` that you set runs before the
+/// program, and a `stop` once it has ended; `run` is refused.
 STEWARD_CORE_EXPORT Service processService(const QString &name, Process process);
 
 /// The QProcess of the processService() whose probe, guarded slot or posted function is under way

@@ -17,11 +17,11 @@ struct Result
     bool operator==(const Result &) const = default;
 };
 
-/// What a Handle::call() of a function with no value came to.
+/// What a Handle::call() of a function that returns nothing, or an Error, came to.
 template <>
 struct Result<void>
 {
-    Error error{}; ///< Success if the call ran to its end.
+    Error error{}; ///< Success if the call ran to its end, and the function gave no error.
 
     /// Compares the errors.
     bool operator==(const Result &) const = default;

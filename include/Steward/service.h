@@ -13,6 +13,8 @@ QT_FORWARD_DECLARE_CLASS(QThread)
 
 namespace Steward {
 
+struct ServiceKind;
+
 /// The description of a service. It needs a name and at least one callback.
 ///
 /// Callbacks run on the service's thread, inside a `catch`. With `run`, which keeps that thread
@@ -44,8 +46,11 @@ struct Service
     bool runToCompletion = false; ///< The controller stops when `run` is done.
     Duration probeInterval{10'000}; ///< The time between polls.
     Duration probeTimeout{5'000}; ///< A probe that takes longer is Unhealthy.
-    std::optional<Duration> startTimeout{}; ///< Fails a run that has not started by then.
-    std::optional<Duration> stopTimeout{}; ///< Bounds a stop; outside shutdown, 5 s if unset.
+    /// Fails a run that has not started by then. Until then, or until the run is first ready,
+    /// nothing counts toward `healthFailureThreshold`.
+    std::optional<Duration> startTimeout{};
+    /// Bounds every stop. If unset, a stop has 5 s, or in a shutdown the time of its turn.
+    std::optional<Duration> stopTimeout{};
 
     /// A running thread to borrow, such as the GUI's, in place of one of its own. Not with `run`.
     /// The run fails if that thread is not running, or ends.
@@ -54,6 +59,8 @@ struct Service
     QString noRestartReason{};
     /// Set by a function that makes a Service from bad input. Adding it is refused with this error.
     Error defect{};
+    /// Set by serviceOfKind(). `start` then runs before the kind's own, and `stop` after it.
+    std::shared_ptr<const ServiceKind> kind{};
 };
 
 } // namespace Steward

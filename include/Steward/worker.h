@@ -11,7 +11,9 @@ class WorkerPrivate;
 /// A service written as a QObject with slots. Each run gets a fresh one.
 ///
 /// It is built, called and deleted on the service's thread, so it needs no lock, and its members
-/// and children may be timers and sockets. Reach it from other threads through a Handle.
+/// and children may be timers and sockets. Give such members `this` as their parent: the signals of
+/// its children are disconnected from it before it is deleted. Reach it from other threads through
+/// a Handle.
 class STEWARD_CORE_EXPORT Worker : public QObject
 {
     Q_OBJECT
@@ -44,8 +46,9 @@ private:
 
 /// A service that calls \a factory on its thread for each run, and drives the Worker it gives.
 ///
-/// Set the other fields of the result as for any Service, except `run`. A factory that throws or
-/// returns null fails the run, and so does deleting the Worker. Safe on any thread.
+/// Set the other fields of the result as for any Service. A `start` that you set runs before the
+/// factory, and a `stop` after Worker::stop(); `run` is refused. A factory that throws or returns
+/// null fails the run, and so does deleting the Worker. Safe on any thread.
 STEWARD_CORE_EXPORT Service workerService(const QString &name,
                                           std::function<std::unique_ptr<Worker>()> factory);
 

@@ -2,10 +2,32 @@
 
 #include "runtime/engine.h"
 
+// Ties running engines to the end of the application, whichever way that comes.
+
 namespace Steward::Private {
 
-// Once the application object is gone no thread receives queued calls, so a running engine is
-// stopped, and waited for, as that object is destroyed.
+// Stops the engine, and waits for it, as the application object is destroyed or the main thread
+// calls exit(). After that no thread would receive queued calls.
 void stopWithApplication(const std::shared_ptr<Engine> &engine);
+
+// Stops the engine at aboutToQuit, and waits for it, for as long as `owner` exists.
+QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<Engine> &engine);
+
+// While one exists on the main thread, static destructors do not run under a stuck callback.
+class ExitGuard
+{
+public:
+    explicit ExitGuard(std::function<void()> beforeHardExit);
+    ~ExitGuard();
+    Q_DISABLE_COPY_MOVE(ExitGuard)
+
+    // Waits briefly for what is still at work after its controller has Stopped. If any of it is
+    // stuck, this stops every other engine and ends the process, with `code` or else with 1.
+    void exitIfStuck(int code) const;
+
+private:
+    const std::function<void()> m_beforeHardExit;
+    const ExitGuard *const m_outer;
+};
 
 } // namespace Steward::Private

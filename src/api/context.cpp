@@ -135,11 +135,18 @@ void Context::refreshHealth() const
         m_run->refreshHealth();
 }
 
+void Context::warn(const QString &what, const Error &error) const
+{
+    if (m_run)
+        m_run->warn(what, error);
+}
+
 void Context::callGuarded(const std::function<void()> &function) const
 {
     // A copy, as the slot may delete the object that holds this context.
     if (const std::shared_ptr<Run> run = m_run) {
-        run->callGuarded(u"a guarded slot", function);
+        if (!run->isEnding())
+            run->callGuarded(u"a guarded slot", function);
         return;
     }
     const Error thrown = callCatching(u"a guarded slot", {}, [&] {
@@ -147,7 +154,7 @@ void Context::callGuarded(const std::function<void()> &function) const
         return Error();
     });
     if (thrown)
-        qCWarning(lcService) << "With no run to fail:" << thrown.message();
+        qCWarning(lcService) << "With no run to fail:" << Detail::shortened(thrown.message());
 }
 
 } // namespace Steward

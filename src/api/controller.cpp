@@ -1,8 +1,6 @@
 #include "api/application.h"
 #include "api/controller_p.h"
 
-#include <QCoreApplication>
-
 namespace Steward {
 
 using namespace Private;
@@ -39,19 +37,8 @@ Error ControllerPrivate::start(OnQuit onQuit)
     const Engine::StartOptions startOptions{options.handleSignals, options.parentToken};
 
     QMetaObject::Connection quitting;
-    if (options.stopOnQuit && onQuit == OnQuit::AsConfigured && qApp) {
-        const auto stopAndWait = [weak = std::weak_ptr(engine)] {
-            const std::shared_ptr<Engine> engine = weak.lock();
-            if (!engine)
-                return;
-            engine->stop({.cause = Outcome::Cause::Quit});
-            // Newer Qt emits aboutToQuit on whichever thread calls exit(), a service's too.
-            if (QThread::currentThread() == qApp->thread())
-                engine->waitForStopped(QDeadlineTimer::Forever);
-        };
-        quitting = QObject::connect(qApp, &QCoreApplication::aboutToQuit, q, stopAndWait,
-                                    Qt::DirectConnection);
-    }
+    if (options.stopOnQuit && onQuit == OnQuit::AsConfigured)
+        quitting = stopAtQuit(q, engine);
 
     Error refusal = logRefusal(engine->start(startOptions));
     if (refusal)

@@ -1,12 +1,9 @@
+#include "api/application.h"
 #include "api/controller_p.h"
 
 #include <Steward/exec.h>
 
 #include <QCoreApplication>
-
-#include <cstdio>
-#include <cstdlib>
-#include <iostream>
 
 namespace Steward {
 
@@ -36,21 +33,6 @@ int runEventLoop(Controller &controller)
     return QCoreApplication::exec();
 }
 
-[[noreturn]] void exitWithoutDestructors(int code, const std::function<void()> &beforeHardExit)
-{
-    try {
-        if (beforeHardExit)
-            beforeHardExit();
-    } catch (...) {
-        qCWarning(lcController)
-            << Error::fromCurrentException(QStringLiteral("beforeHardExit")).message();
-    }
-    std::cout.flush();
-    std::clog.flush();
-    std::fflush(nullptr);
-    std::_Exit(code);
-}
-
 } // namespace
 
 int exec(Controller &controller, std::function<void()> beforeHardExit)
@@ -60,16 +42,17 @@ int exec(Controller &controller, std::function<void()> beforeHardExit)
     if (d.start(ControllerPrivate::OnQuit::LeaveToCaller))
         return 1;
 
+    const ExitGuard exitGuard(std::move(beforeHardExit));
     int code = runEventLoop(controller);
     engine->stop({.cause = Outcome::Cause::Quit});
     engine->waitForStopped(QDeadlineTimer::Forever);
     engine->awaitHelpers();
+    QCoreApplication::sendPostedEvents(); // what those helpers have queued
 
     const Outcome outcome = engine->read(&Machine::outcome).value_or(Outcome{.interrupted = true});
     if (code == 0 && (outcome.error || !outcome.isComplete() || outcome.interrupted))
         code = 1;
-    if (Lingering::any())
-        exitWithoutDestructors(code, std::exchange(beforeHardExit, nullptr));
+    exitGuard.exitIfStuck(code);
     return code;
 }
 

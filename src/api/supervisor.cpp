@@ -1,8 +1,10 @@
 #include "api/application.h"
+#include "runtime/callback.h"
 #include "runtime/futures.h"
 #include "runtime/realtime.h"
 #include "runtime/run.h"
 
+#include <Steward/servicekind.h>
 #include <Steward/supervisor.h>
 
 #include <QPointer>
@@ -76,8 +78,13 @@ QFuture<Error> Supervisor::detach(const QString &name)
 Error Supervisor::start()
 {
     const std::shared_ptr<Engine> engine = d->engine;
+    // One that a service starts has to outlive that service's users, and stops at its turn.
+    const QMetaObject::Connection quitting =
+        CallbackScope::isInsideAny() ? QMetaObject::Connection() : stopAtQuit(this, engine);
     Error refusal = logRefusal(engine->start({}));
-    if (!refusal)
+    if (refusal)
+        disconnect(quitting);
+    else
         stopWithApplication(engine);
     return refusal;
 }
@@ -104,8 +111,12 @@ Service Supervisor::asService(const QString &name)
 {
     const auto start = [engine = d->engine](const Context &context) {
         const std::shared_ptr<Run> &run = Run::behind(context);
-        return run ? run->startChildren(engine)
-                   : Error(Error::Kind::InvalidState, u"start needs the context of a run"_s);
+        if (!run)
+            return Error(Error::Kind::InvalidState, u"start needs the context of a run"_s);
+        Error refusal = run->startChildren(engine);
+        if (!refusal)
+            stopWithApplication(engine);
+        return refusal;
     };
     const auto stop = [](QDeadlineTimer deadline) {
         if (const std::shared_ptr<Run> run = Run::behind(Context::current()))
@@ -119,14 +130,13 @@ Service Supervisor::asService(const QString &name)
         return CheckResult(Health::Degraded, unwell == 1 ? u"1 child is unwell"_s
                                                          : u"%1 children are unwell"_s.arg(unwell));
     };
-    return {.name = name,
-            .start = start,
-            .stop = stop,
-            .status = status,
-            .probeInterval = Duration::max(), // the children report each change
-            .noRestartReason =
-                u"a Supervisor is used once; hold it in a Generational, which builds "
-                u"a fresh one for each run"_s};
+    Service service = serviceOfKind(name, {start, stop});
+    service.status = status;
+    service.probeInterval = Duration::max(); // the children report each change
+    service.noRestartReason =
+        u"a Supervisor is used once; hold it in a Generational, which builds a fresh one for each "
+        u"run"_s;
+    return service;
 }
 
 std::optional<ServiceInfo> Supervisor::serviceInfo(const QString &name) const

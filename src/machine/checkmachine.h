@@ -21,7 +21,7 @@ public:
     const CheckSpec &spec() const { return m_spec; }
     const Probe &probe() const { return m_probe; }
     HealthViews health() const;
-    Deadlines deadlines() const;
+    Deadlines deadlines() const { return m_probe.deadlines(); }
 
 private:
     void apply(Probe::Step step);
@@ -30,9 +30,6 @@ private:
     CheckId m_id;
     CheckSpec m_spec;
     Probe m_probe;
-    Instant m_answeredAt{};
-    Countdown m_freshness; // runs in shutdown, the only time when a result is not renewed
-    bool m_stale = false;
     bool m_finished = false;
 };
 

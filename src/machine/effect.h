@@ -32,6 +32,7 @@ struct Cancel { RunId run; Context::CancelReason reason; };
 struct Stop { RunId run; Instant stopBy; Instant abandonAt; }; // stopReturned()
 struct CleanUp { RunId run; }; // cleanedUp()
 struct Poll { RunId run; ProbeKind probe; }; // probeAnswered()
+struct DropCalls { ServiceId service; }; // no run will take the calls that wait for it
 struct EndThread { ServiceId service; }; // threadEnded()
 struct Abandon { ServiceId service; };
 struct RunCheck { CheckId check; }; // checkAnswered()
@@ -46,6 +47,7 @@ struct Added { ServiceInfo info; };
 struct Changed { ServiceInfo info; };
 struct Failed { ServiceId service; ServiceEvent event; };
 struct Trouble { ServiceId service; QString name; Error error; }; // while it was ending
+struct Warning { ServiceId service; QString name; QString what; Error error; }; // for the log alone
 struct Detached { ServiceId service; Error result; };
 struct Removed { ServiceId service; QString name; };
 struct StateChanged { Controller::State state; };
@@ -57,8 +59,9 @@ struct Stopped { Outcome outcome; };
 
 using Effect =
     std::variant<Do::Launch, Do::Admit, Do::Drain, Do::Cancel, Do::Stop, Do::CleanUp, Do::Poll,
-                 Do::EndThread, Do::Abandon, Do::RunCheck, Do::CancelCheck, Tell::Added,
-                 Tell::Changed, Tell::Failed, Tell::Trouble, Tell::Detached, Tell::Removed,
-                 Tell::StateChanged, Tell::HealthChanged, Tell::Refreshed, Tell::Stopped>;
+                 Do::DropCalls, Do::EndThread, Do::Abandon, Do::RunCheck, Do::CancelCheck,
+                 Tell::Added, Tell::Changed, Tell::Failed, Tell::Trouble, Tell::Warning,
+                 Tell::Detached, Tell::Removed, Tell::StateChanged, Tell::HealthChanged,
+                 Tell::Refreshed, Tell::Stopped>;
 
 } // namespace Steward::Private

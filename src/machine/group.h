@@ -1,5 +1,6 @@
 #pragma once
 
+#include "machine/awakeclock.h"
 #include "machine/effect.h"
 #include "machine/spec.h"
 
@@ -18,8 +19,10 @@ struct Group
 {
     GroupSpec spec;
     std::minstd_rand random;
+    AwakeClock clock;
     Now now{};
     Controller::State state = Controller::State::NeverStarted;
+    Instant stoppingSince = Never;
     Instant abandonAt = Never;
     Ticket latestTicket = 0;
     quint64 revision = 0;

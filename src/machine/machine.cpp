@@ -20,17 +20,40 @@ Error unknownService(const QString &name)
 
 } // namespace
 
-Machine::Machine(const GroupSpec &spec, quint32 seed) : m_group{spec, std::minstd_rand(seed)} { }
+Machine::Machine(const GroupSpec &spec, quint32 seed, AwakeClock::ProcessorTime processorTime)
+    : m_group{spec, std::minstd_rand(seed), AwakeClock(std::move(processorTime))}
+{
+}
+
+void Machine::setTime(Now now)
+{
+    now.awake = m_group.clock.read(now.real);
+    m_group.now = std::move(now);
+}
 
 Deadlines Machine::deadlines() const
 {
     if (m_group.hasStopped())
         return {};
-    Deadlines deadlines{std::min({m_realDeadlines.first(), m_overtakeAt, m_group.abandonAt}),
-                        m_scheduleDeadlines.first()};
+    Deadlines deadlines{m_group.clock.nextReading(), m_scheduleDeadlines.first()};
     for (const CheckMachine &check : m_checks)
-        deadlines.include(check.deadlines());
+        deadlines.include({.schedule = check.deadlines().schedule});
     return deadlines;
+}
+
+void Machine::setOuterTimeout(Instant awake)
+{
+    if (std::exchange(m_outerTimeout, awake) != awake)
+        watchTimeouts();
+}
+
+void Machine::watchTimeouts()
+{
+    Instant nearest = std::min({m_realDeadlines.first(), m_outerTimeout, m_group.abandonAt,
+                                m_turns ? m_turns->turnEndsAt() : Never});
+    for (const CheckMachine &check : m_checks)
+        nearest = std::min(nearest, check.deadlines().real);
+    m_group.clock.watchUntil(m_group.hasStopped() ? Never : nearest);
 }
 
 void Machine::tick()
@@ -39,7 +62,7 @@ void Machine::tick()
         return;
 
     std::vector<ServiceId> due;
-    m_realDeadlines.appendUpTo(m_group.now.real, due);
+    m_realDeadlines.appendUpTo(m_group.now.awake, due);
     m_scheduleDeadlines.appendUpTo(m_group.now.schedule, due);
     for (const ServiceId id : due) {
         if (const auto entry = m_services.find(id); entry != m_services.end()) {
@@ -181,6 +204,16 @@ Ticket Machine::refresh()
     return ticket;
 }
 
+void Machine::setWaitingCalls(ServiceId id, qsizetype count)
+{
+    m_services.at(id).service.setWaitingCalls(count);
+}
+
+void Machine::callExpired(ServiceId id)
+{
+    m_services.at(id).service.callExpired();
+}
+
 void Machine::threadEnded(ServiceId id)
 {
     Entry &entry = m_services.at(id);
@@ -291,8 +324,10 @@ void Machine::reindex(Entry &entry)
     m_scheduleDeadlines.move(id, entry.deadlines.schedule, deadlines.schedule);
     m_owedTickets.move(id, entry.owedTicket, service.owedTicket());
     m_liveCount += int(service.isLive()) - int(std::exchange(entry.live, service.isLive()));
-    if (!service.hasRun())
-        m_awaitingTurn.erase(id);
+    if (m_turns && !service.hasRun())
+        m_turns->skip(id);
+    if (m_turns && (!service.isLive() || service.isOvertaken()))
+        m_turns->release(id);
 
     if (m_group.isController()) {
         m_healthChanged |= m_board.setService(id, service.health(), service.spec().importance);
@@ -333,13 +368,14 @@ void Machine::progress()
     if (m_stoppingServices && !m_group.hasStopped()) {
         passTurns();
         const auto isBusy = [](const CheckMachine &check) { return check.probe().isInFlight(); };
-        if (m_group.now.real >= m_group.abandonAt
+        if (m_group.now.awake >= m_group.abandonAt
             || (m_liveCount == 0 && std::ranges::none_of(m_checks, isBusy))) {
             finish();
         }
     }
     if (std::exchange(m_healthChanged, false))
         m_group.tell(Tell::HealthChanged{});
+    watchTimeouts();
 
     if (m_refreshedUpTo == m_group.latestTicket)
         return;

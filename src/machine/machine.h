@@ -3,6 +3,7 @@
 #include "machine/agenda.h"
 #include "machine/checkmachine.h"
 #include "machine/servicemachine.h"
+#include "machine/stopsequence.h"
 
 #include <QHash>
 
@@ -16,14 +17,17 @@ namespace Steward::Private {
 class Machine
 {
 public:
-    Machine(const GroupSpec &spec, quint32 seed);
+    Machine(const GroupSpec &spec, quint32 seed, AwakeClock::ProcessorTime processorTime = {});
     Q_DISABLE_COPY_MOVE(Machine)
 
-    void setTime(Now now) { m_group.now = std::move(now); }
+    void setTime(Now now);
     const Now &now() const { return m_group.now; }
     std::vector<Effect> &effects() { return m_group.effects; }
     Deadlines deadlines() const;
     void tick();
+    const AwakeClock &clock() const { return m_group.clock; }
+    // The runtime's nearest timeout, as an awake time. deadlines() includes it.
+    void setOuterTimeout(Instant awake);
 
     // Requests. Each refusal changes nothing.
     Error add(ServiceSpec spec);
@@ -51,6 +55,10 @@ public:
         (entry->second.service.*event)(std::forward<Arguments>(arguments)...);
         commit(entry->second);
     }
+    // At the deadline, ahead of the event that ends the shutdown: what the run's children leave.
+    void nameChildren(RunId run, const QList<UnfinishedService> &children);
+    void setWaitingCalls(ServiceId id, qsizetype count);
+    void callExpired(ServiceId id);
     void threadEnded(ServiceId id);
     void checkAnswered(CheckId id, const CheckResult &result);
 
@@ -60,7 +68,8 @@ public:
     const GroupSpec &spec() const { return m_group.spec; }
     Controller::State state() const { return m_group.state; }
     bool isShuttingDown() const { return m_group.isShuttingDown(); }
-    Instant abandonAt() const { return m_group.abandonAt; }
+    Instant abandonAt() const { return m_group.clock.toReal(m_group.abandonAt); }
+    const Outcome &trigger() const { return m_outcome; }
     bool hasLiveServices() const { return m_liveCount > 0; }
     std::optional<Outcome> outcome() const;
     // What Outcome::unfinished is, or would be if the deadline were now.
@@ -96,12 +105,14 @@ private:
     void reindex(Entry &entry);
     void reindex(CheckId id);
     void remove(Entry &entry);
+    bool takeGivingUp(ServiceMachine &service);
     std::optional<Outcome> escalate(ServiceMachine &service);
     void endAdmission(Outcome trigger);
     bool isWorkDone() const;
+    bool hasAllWorkFailed() const;
     void progress();
     void passTurns();
-    Instant turnDeadline(const ServiceSpec &spec) const;
+    void watchTimeouts();
     void finish();
     void setState(Controller::State state);
 
@@ -116,6 +127,7 @@ private:
     Agenda<Instant, &Instant::max> m_realDeadlines;
     Agenda<Instant, &Instant::max> m_scheduleDeadlines;
     Agenda<Ticket, &std::numeric_limits<Ticket>::max> m_owedTickets;
+    Instant m_outerTimeout = Never;
     Ticket m_refreshedUpTo = 0;
     qsizetype m_liveCount = 0;
     qsizetype m_unwellCount = 0;
@@ -124,10 +136,7 @@ private:
 
     Outcome m_outcome;
     bool m_stoppingServices = false;
-    std::set<ServiceId> m_awaitingTurn;
-    ServiceId m_turn = 0;
-    Instant m_overtakeAt = Never;
-    Instant m_hurryFrom = Never;
+    std::optional<StopSequence> m_turns;
 };
 
 } // namespace Steward::Private

@@ -8,22 +8,32 @@ namespace Steward::Private {
 
 using State = Controller::State;
 
-// Acts on a service's failure or completion. Gives the trigger, if that is to stop the controller.
-std::optional<Outcome> Machine::escalate(ServiceMachine &service)
+// Acts on a service's failure or completion. Returns whether it has failed for good and matters
+// enough to stop the controller.
+bool Machine::takeGivingUp(ServiceMachine &service)
 {
     const ServiceMachine::Escalation escalation = service.takeEscalation();
-    const ServiceInfo &info = service.info();
     if (escalation.completed) {
         m_work[service.id()] = true;
-        m_latestCompleted = info.name;
+        m_latestCompleted = service.info().name;
     }
     if (escalation.unableToStart && m_group.state == State::Running)
         setState(State::UnableToStart);
+    return escalation.gaveUp;
+}
 
-    if (escalation.gaveUp)
+// Gives the trigger, if the service's latest event is to stop the controller.
+std::optional<Outcome> Machine::escalate(ServiceMachine &service)
+{
+    const ServiceInfo &info = service.info();
+    if (takeGivingUp(service))
         return Outcome{Outcome::Cause::GaveUp, info.name, info.error};
-    if (service.spec().runToCompletion && !m_group.isShuttingDown() && isWorkDone())
+    if (!service.spec().runToCompletion || m_group.isShuttingDown())
+        return std::nullopt;
+    if (isWorkDone())
         return Outcome{Outcome::Cause::Completed, m_latestCompleted};
+    if (hasAllWorkFailed())
+        return Outcome{Outcome::Cause::GaveUp, info.name, info.error};
     return std::nullopt;
 }
 
@@ -40,6 +50,13 @@ bool Machine::isWorkDone() const
     return std::ranges::any_of(m_work, isDone)
            && (m_group.spec.completion == ControllerOptions::Completion::First
                || std::ranges::all_of(m_work, isSettled));
+}
+
+bool Machine::hasAllWorkFailed() const
+{
+    return std::ranges::all_of(m_work, [this](const auto &work) {
+        return service(work.first).info().state == ServiceState::Failed;
+    });
 }
 
 void Machine::stop(Outcome trigger)
@@ -74,16 +91,17 @@ void Machine::endAdmission(Outcome trigger)
     // the cause, though one that followed from it may have been cleaned up and told sooner.
     for (auto &[id, entry] : m_services) {
         entry.service.announce();
-        const std::optional<Outcome> earlier = escalate(entry.service);
-        if (!earlier || earlier->cause != Outcome::Cause::GaveUp)
+        if (!takeGivingUp(entry.service))
             continue;
         if (trigger.cause != Outcome::Cause::GaveUp
             || entry.service.failureNumber() < find(trigger.service)->failureNumber()) {
-            trigger = *earlier;
+            trigger = {Outcome::Cause::GaveUp, entry.service.info().name,
+                       entry.service.info().error};
         }
     }
 
     m_outcome = std::move(trigger);
+    m_group.stoppingSince = m_group.now.awake;
     setState(State::Stopping);
     for (auto &[id, entry] : m_services)
         entry.service.drain();
@@ -97,50 +115,38 @@ void Machine::stopServices(Instant stopBy, Instant abandonAt)
         return;
 
     endAdmission({});
-    m_group.abandonAt = abandonAt;
-    m_hurryFrom = abandonAt - (abandonAt - m_group.now.real) / 5;
+    m_group.abandonAt = m_group.clock.toAwake(abandonAt);
+    std::set<ServiceId> needingTurns;
     for (auto &[id, entry] : m_services) {
         if (!m_group.isController())
-            entry.service.takeTurn(stopBy);
+            entry.service.takeTurn(m_group.clock.toAwake(stopBy));
         else if (entry.service.hasRun())
-            m_awaitingTurn.insert(m_awaitingTurn.end(), id);
+            needingTurns.insert(needingTurns.end(), id);
         reindex(entry);
     }
+    m_turns.emplace(std::move(needingTurns), m_group.now.awake, m_group.abandonAt);
     progress();
 }
 
 void Machine::passTurns()
 {
-    if (m_turn) {
-        Entry &entry = m_services.at(m_turn);
-        if (entry.live && m_group.now.real < m_overtakeAt)
-            return;
-        if (entry.live) {
-            entry.service.overtake();
+    if (const std::optional<ServiceId> late = m_turns->endLateTurn(m_group.now.awake)) {
+        Entry &entry = m_services.at(*late);
+        entry.service.overtake();
+        reindex(entry);
+    }
+    if (const std::optional<StopSequence::Turn> turn = m_turns->beginTurn(m_group.now.awake)) {
+        for (const ServiceId id : turn->services) {
+            Entry &entry = m_services.at(id);
+            entry.service.takeTurn(turn->stopBy);
             reindex(entry);
         }
-        m_turn = 0;
-        m_overtakeAt = Never;
     }
-    if (m_awaitingTurn.empty())
-        return;
-
-    m_turn = m_awaitingTurn.extract(std::prev(m_awaitingTurn.end())).value();
-    Entry &entry = m_services.at(m_turn);
-    if (!m_awaitingTurn.empty())
-        m_overtakeAt = turnDeadline(entry.service.spec());
-    entry.service.takeTurn(std::min(m_overtakeAt, m_group.abandonAt));
-    reindex(entry);
 }
 
-// When a turn that begins now, with others behind it, is overtaken.
-Instant Machine::turnDeadline(const ServiceSpec &spec) const
+void Machine::nameChildren(RunId run, const QList<UnfinishedService> &children)
 {
-    const Instant now = m_group.now.real;
-    const auto turnsLeft = Instant::rep(m_awaitingTurn.size()) + 1;
-    const Instant limit =
-        now < m_hurryFrom ? m_hurryFrom : now + (m_group.abandonAt - now) / turnsLeft;
-    return spec.stopTimeout ? std::min(limit, after(now, *spec.stopTimeout)) : limit;
+    m_services.at(run.service).service.childrenStopped(children);
 }
 
 QList<UnfinishedService> Machine::unfinished() const

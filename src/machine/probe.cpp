@@ -24,7 +24,8 @@ Probe::Step Probe::begin(const Group &group)
 Probe::Step Probe::tick(const Group &group)
 {
     Step step;
-    if (m_patience.expire(group.now.real)) {
+    if (group.now.awake >= m_answerBy) {
+        m_answerBy = Never;
         m_overdue = step.timedOut = true;
         m_owedTicket = NoTicket;
         reportOverdue(step, m_counts);
@@ -51,7 +52,7 @@ Probe::Step Probe::answer(const Group &group, const CheckResult &result)
     const bool onTime = !std::exchange(m_overdue, false);
     const bool counts = m_counts;
     m_inFlight = false;
-    m_patience.stop();
+    m_answerBy = Never;
     if (m_halted)
         return {};
 
@@ -92,14 +93,14 @@ Probe::Step Probe::pollExtra(const Group &group)
 void Probe::halt()
 {
     m_halted = true;
-    m_patience.stop();
+    m_answerBy = Never;
     m_nextPoll = m_nextExtraPoll = Never;
     m_owedTicket = NoTicket;
 }
 
 Deadlines Probe::deadlines() const
 {
-    return {m_patience.due(), std::min(m_nextPoll, m_nextExtraPoll)};
+    return {m_answerBy, std::min(m_nextPoll, m_nextExtraPoll)};
 }
 
 Probe::Step Probe::poll(const Group &group, bool counts)
@@ -109,7 +110,7 @@ Probe::Step Probe::poll(const Group &group, bool counts)
     m_counts = counts;
     m_ticketAtPoll = group.latestTicket;
     m_nextExtraPoll = m_eager ? after(group.now.schedule, EagerInterval) : Never;
-    m_patience.start(group.now.real, m_timeout);
+    m_answerBy = after(group.now.awake, m_timeout);
     return {.poll = true};
 }
 

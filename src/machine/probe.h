@@ -1,6 +1,5 @@
 #pragma once
 
-#include "machine/countdown.h"
 #include "machine/group.h"
 
 namespace Steward::Private {
@@ -33,6 +32,7 @@ public:
     const std::optional<CheckResult> &result() const { return m_result; }
     bool isInFlight() const { return m_inFlight; }
     bool isAwaited() const { return m_inFlight && !m_overdue; }
+    bool isOverdue() const { return m_overdue; }
     Ticket owedTicket() const { return m_owedTicket; }
     Deadlines deadlines() const;
 
@@ -43,7 +43,7 @@ private:
     Duration m_interval;
     Duration m_timeout;
     std::optional<CheckResult> m_result;
-    Countdown m_patience;
+    Instant m_answerBy = Never;
     Instant m_nextPoll = Never;
     Instant m_nextExtraPoll = Never;
     Ticket m_owedTicket = NoTicket; // the oldest refresh that waits for this probe

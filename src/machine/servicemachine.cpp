@@ -18,13 +18,6 @@ constexpr Duration LongestSilence{250};
 // An attempt that runs nothing takes no time, so without a wait it would spin.
 constexpr Duration WaitAfterEmptyAttempt{100};
 constexpr Duration LongestShownWait = std::chrono::years(1'000);
-constexpr int ThresholdForGivingUp = 3;
-
-bool stopsItsController(const ServiceSpec &service, const GroupSpec &group)
-{
-    return service.importance == Importance::Critical
-           || (service.importance == Importance::Required && group.stopOnGiveUp);
-}
 
 } // namespace
 
@@ -33,11 +26,6 @@ ServiceMachine::ServiceMachine(Group &group, ServiceId id, ServiceSpec spec)
       m_spec(std::move(spec)),
       m_info{.name = m_spec.name, .serial = id}
 {
-    RestartPolicy &policy = m_spec.policy;
-    if (stopsItsController(m_spec, group.spec) && m_spec.hasStatus && policy.maxRestarts == 0
-        && policy.healthFailureThreshold == 0) {
-        policy.healthFailureThreshold = ThresholdForGivingUp;
-    }
     m_health = foldHealth();
     m_info.revision = ++group.revision;
     group.tell(Tell::Added{m_info});
@@ -53,9 +41,7 @@ void ServiceMachine::launch()
     }
 
     ++m_runCount;
-    m_run.emplace(Run());
-    if (m_spec.startTimeout)
-        m_run->startBy = after(m_group.now.real, *m_spec.startTimeout);
+    m_run.emplace(m_group.now);
     if (!m_spec.borrowsThread)
         m_thread = Thread::Kept;
     m_info.lastStarted = m_group.now.wall;
@@ -65,18 +51,21 @@ void ServiceMachine::launch()
 
 void ServiceMachine::restart()
 {
-    const bool underWay = m_run && !m_run->writtenOff;
     const bool alreadyCounted =
         m_info.state == ServiceState::Backoff
-        || (underWay && m_run->cancelled && (m_next == Next::Retry || m_next == Next::Restart));
+        || (m_run && m_run->cancelled && (m_next == Next::Retry || m_next == Next::Restart));
     if (!alreadyCounted)
         ++m_info.totalRestarts;
     m_info.restartCount = 0;
     m_changed = true;
-    if (underWay)
-        end(Next::Restart);
-    else
+    m_retryAt = Never;
+    if (!m_run) {
         launch();
+        return;
+    }
+    end(Next::Restart);
+    if (m_run->writtenOff)
+        setState(ServiceState::Stopping);
 }
 
 void ServiceMachine::launchFailed(const Error &error)
@@ -90,12 +79,12 @@ void ServiceMachine::launchFailed(const Error &error)
 
 void ServiceMachine::started(const Report &report)
 {
-    m_run->startBy = Never;
     if (report.error) {
         m_run->stage = Run::Stage::Stopped;
         failed(report);
     } else {
         m_run->stage = Run::Stage::Started;
+        m_run->startedCleanly = true;
         m_run->inRun = m_spec.hasRun;
     }
 
@@ -131,8 +120,11 @@ void ServiceMachine::stopReturned(const Error &error)
 void ServiceMachine::cleanedUp()
 {
     const bool concluded = m_run->writtenOff;
+    const bool stoppedCleanly = m_run->startedCleanly && !m_run->endedBadly;
     m_run.reset();
     if (!m_group.hasStopped()) {
+        if (stoppedCleanly)
+            m_info.stopError = {};
         m_info.lastStopped = m_group.now.wall;
         m_changed = true;
         if (!concluded || m_info.state == ServiceState::Stopping
@@ -144,7 +136,10 @@ void ServiceMachine::cleanedUp()
 
 void ServiceMachine::probeAnswered(ProbeKind kind, const CheckResult &result, const Error &thrown)
 {
-    probed(m_run->probes.answered(m_group, kind, result, thrown));
+    const Error breach = m_run->probes.answered(m_group, kind, result, thrown);
+    if (thrown && !breach)
+        warn(u"has a probe that threw"_s, thrown);
+    probed(breach);
 }
 
 void ServiceMachine::pollExtra()
@@ -160,43 +155,51 @@ void ServiceMachine::refresh()
 
 void ServiceMachine::setWaiting(bool waiting)
 {
-    m_run->waiters += waiting ? 1 : -1;
-    if (m_run->stage != Run::Stage::Starting || m_run->cancelled)
-        return;
-    if (waiting && m_run->startBy != Never) {
-        m_run->startTimeLeft = std::max(m_run->startBy - m_group.now.real, Instant::duration(1));
-        m_run->startBy = Never;
-    } else if (m_run->waiters == 0 && m_run->startTimeLeft != Instant::duration::zero()) {
-        m_run->startBy = after(m_group.now.real, std::chrono::ceil<Duration>(m_run->startTimeLeft));
-    }
+    if (waiting)
+        m_run->startTimer.beginWait(m_group.now);
+    else
+        m_run->startTimer.endWait(m_group.now);
 }
 
 void ServiceMachine::tick()
 {
     const Now &now = m_group.now;
     if (m_run) {
+        tickStart();
         probed(m_run->probes.tick(m_group));
         if (now.schedule >= m_run->resetAt) {
             m_run->resetAt = Never;
             m_info.restartCount = 0;
             m_changed = true;
         }
-        if (now.real >= m_run->startBy) {
-            fail({Kind::Timeout, u"did not start within its startTimeout of %1 ms"_s.arg(
-                                     m_spec.startTimeout->count())});
-        }
-        if (now.real >= m_run->stopBy)
+        if (now.awake >= m_run->stopBy)
             writeOff();
     }
-    if (now.real >= m_announceBy)
+    if (now.awake >= m_overrunsAt)
+        overtake();
+    if (now.awake >= m_announceBy)
         announce();
-    if (now.real >= m_detachBy.value_or(Never)) {
+    if (now.awake >= m_detachBy.value_or(Never)) {
         m_detachBy.reset();
         m_group.add(
             Tell::Detached{id(), {Kind::Timeout, u"'%1' did not stop in time"_s.arg(m_spec.name)}});
     }
     if (now.schedule >= m_retryAt)
         launch();
+}
+
+void ServiceMachine::tickStart()
+{
+    if (startTimesOutAt().isDue(m_group.now)) {
+        fail({Kind::Timeout, u"did not start within its startTimeout of %1 ms"_s.arg(
+                                 m_spec.startTimeout->count())});
+    }
+    if (startIsSlowAt().isDue(m_group.now)) {
+        m_run->isSlowToStart = true;
+        warn(u"is slow"_s, Error(slowStartMessage()));
+    }
+    if (graceEndsAt().isDue(m_group.now))
+        m_run->probes.endGrace();
 }
 
 void ServiceMachine::announce()
@@ -229,6 +232,8 @@ void ServiceMachine::failed(const Report &report)
         // A broken device may report the same thing in a busy loop.
         if (!ordinary && !std::exchange(m_run->failedLate, true))
             recordStopError(error);
+        else if (error.is(Kind::Exception))
+            warn(u"threw while it was ending"_s, error);
     } else if (ordinary) {
         m_failing = false;
         end(Next::Stop);
@@ -266,7 +271,7 @@ void ServiceMachine::fail(const Error &error, bool ranNothing)
     m_info.error = event.error;
     m_failureNumber = ++m_group.failureCount;
     m_failing = m_changed = true;
-    m_announceBy = after(m_group.now.real, LongestSilence);
+    m_announceBy = after(m_group.now.awake, LongestSilence);
     const Next next = event.kind == ServiceEvent::Kind::Retrying ? Next::Retry : Next::Fail;
     m_unannounced = std::move(event);
     end(next);
@@ -284,10 +289,11 @@ void ServiceMachine::cancel(Context::CancelReason reason)
     if (isCancelled())
         return;
     m_run->cancelled = true;
-    m_run->startBy = m_run->resetAt = Never;
+    m_run->cancelledAt = m_group.now.awake;
+    m_run->resetAt = Never;
     m_run->probes.halt();
     if (!m_group.isShuttingDown())
-        m_run->stopBy = after(m_group.now.real, stopTimeout());
+        m_run->stopBy = after(m_group.now.awake, stopTimeout());
     m_group.add(Do::Cancel{runId(), reason});
     // A start that has returned an error leaves nothing to stop.
     if (m_run->stage != Run::Stage::Stopped)
@@ -305,12 +311,15 @@ void ServiceMachine::advance()
             return;
         if (m_spec.hasStop && !m_group.hasStopped()) {
             // A start that came back late still deserves time for its stop.
-            const Instant now = m_group.now.real;
-            const Instant late = shuttingDown ? m_group.abandonAt : after(now, stopTimeout());
+            const Instant now = m_group.now.awake;
+            const Instant late =
+                shuttingDown ? withinStopTimeout(m_group.abandonAt) : after(now, stopTimeout());
             const Instant given = m_turnEndsAt.value_or(m_run->stopBy);
             const Instant stopBy = given > now && given != Never ? given : late;
             m_run->stage = Run::Stage::Stopping;
-            m_group.add(Do::Stop{runId(), stopBy, shuttingDown ? m_group.abandonAt : stopBy});
+            const Instant abandonAt = shuttingDown ? m_group.abandonAt : stopBy;
+            m_group.add(
+                Do::Stop{runId(), m_group.clock.toReal(stopBy), m_group.clock.toReal(abandonAt)});
             return;
         }
         m_run->stage = Run::Stage::Stopped;
@@ -340,7 +349,8 @@ void ServiceMachine::conclude()
         setState(ServiceState::Stopped);
     }
     announce();
-    if (restarting || (retrying && m_retryIn == Duration::zero()))
+    // A restart that was asked for waits for a stuck run, however long that takes.
+    if ((restarting && !m_run) || (retrying && m_retryIn == Duration::zero()))
         launch();
 }
 
@@ -354,16 +364,26 @@ void ServiceMachine::writeOff()
 
 void ServiceMachine::recordStopError(const Error &error)
 {
-    if (m_group.hasStopped())
+    if (m_group.hasStopped()) {
+        warn(u"ended badly after it was abandoned"_s, error);
         return;
+    }
     m_info.stopError = error;
-    m_changed = true;
+    m_changed = m_run->endedBadly = true;
     if (m_detaching && !m_detachResult)
         m_detachResult = error;
-    // Work that was to be run to completion has not been, if its last flush failed.
-    if (m_group.isShuttingDown() || (m_spec.runToCompletion && m_next == Next::Complete))
+    // A run that never started leaves nothing undone. A job whose last flush failed does, even
+    // before the shutdown.
+    if (m_run->startedCleanly
+        && (m_group.isShuttingDown() || (m_spec.runToCompletion && m_next == Next::Complete))) {
         m_group.unfinished.append({m_spec.name, false, error});
+    }
     m_group.tell(Tell::Trouble{id(), m_spec.name, error});
+}
+
+void ServiceMachine::warn(const QString &what, const Error &error)
+{
+    m_group.add(Tell::Warning{id(), m_spec.name, what, error});
 }
 
 void ServiceMachine::probed(const Error &breach)

@@ -1,8 +1,17 @@
 #pragma once
 
 #include "machine/serviceprobes.h"
+#include "machine/starttimer.h"
 
 namespace Steward::Private {
+
+// A start that takes this long is Degraded.
+inline constexpr std::chrono::seconds SlowStart{30};
+
+inline QString slowStartMessage()
+{
+    return QStringLiteral("still starting after %1 s").arg(SlowStart.count());
+}
 
 // An error from a run, with the verdict of the service's isExpectedError on it.
 struct Report
@@ -28,6 +37,9 @@ public:
 
     // What a manual clock has to wait for.
     enum class Activity { Idle, Starting, InRun, Probing, Ending, Stuck };
+
+    // What a call that is made now can expect.
+    enum class Prospect { Running, Coming, None };
 
     ServiceMachine(Group &group, ServiceId id, ServiceSpec spec);
 
@@ -57,6 +69,10 @@ public:
     void threadLost();
     void threadEnded();
 
+    // From the queue of calls that wait for this service. They need no follow-up.
+    void setWaitingCalls(qsizetype count) { m_waitingCalls = count; }
+    void callExpired() { m_expiredCalls += int(m_group.isShuttingDown()); }
+
     // After any of the above. publish() brings info() up to date and tells of the change. advance()
     // takes a cancelled run toward its end; it comes last, as an escalation may begin a shutdown.
     void publish();
@@ -71,6 +87,7 @@ public:
     bool isCancelled() const { return !m_run || m_run->cancelled; }
     bool hasRun() const { return m_run.has_value(); }
     bool isLive() const { return m_run || m_thread != Thread::None; }
+    bool isOvertaken() const { return m_overtaken; }
     bool isDetaching() const { return m_detaching; }
     const Error &detachResult() const { return m_detachResult; }
     // The place of its latest failure among all of the group's.
@@ -78,6 +95,10 @@ public:
     QString restartRefusal() const;
     Activity activity() const;
     Instant endBy() const;
+    Prospect prospect() const;
+    // Whether a call that has waited since then may still begin, or has to leave the time to
+    // `stop`.
+    bool hasTimeForCall(Instant waitingSince) const;
     Ticket owedTicket() const { return m_run ? m_run->probes.owedTicket() : NoTicket; }
     Deadlines deadlines() const;
 
@@ -89,15 +110,19 @@ private:
     {
         enum class Stage { Starting, Started, Stopping, Stopped, CleaningUp };
 
+        explicit Run(const Now &now) : startTimer(now) { }
+
         Stage stage = Stage::Starting;
+        bool startedCleanly = false;
+        bool isSlowToStart = false;
         bool inRun = false;
         bool cancelled = false;
         bool writtenOff = false; // it is stuck, and the service has moved on without it
         bool failedLate = false; // it has given an error since it was cancelled
+        bool endedBadly = false;
         bool childrenNamed = false;
-        int waiters = 0;
-        Instant startBy = Never;
-        Instant::duration startTimeLeft{}; // while it is in waitFor()
+        StartTimer startTimer;
+        Instant cancelledAt = Never;
         Instant stopBy = Never;
         Instant resetAt = Never;
         ServiceProbes probes;
@@ -111,6 +136,14 @@ private:
     void writeOff();
     void recordStopError(const Error &error);
     void recordTimeout(const Error &error, bool abandoned);
+    void warn(const QString &what, const Error &error);
+    void dropUnreachableCalls();
+    void tickStart();
+    Deadlines startTimesOutAt() const;
+    Deadlines startIsSlowAt() const;
+    Deadlines graceEndsAt() const;
+    Deadlines onEitherClock(Deadlines deadlines) const;
+    Instant withinStopTimeout(Instant limit) const;
     void probed(const Error &breach);
     void endThreadIfDone();
     void setState(ServiceState state);
@@ -134,7 +167,12 @@ private:
     quint64 m_failureNumber = 0;
     Escalation m_escalation;
 
+    qsizetype m_waitingCalls = 0;
+    qsizetype m_expiredCalls = 0; // since shutdown began
+
     std::optional<Instant> m_turnEndsAt;
+    Instant m_overrunsAt = Never; // its own stopTimeout, in a shutdown
+    bool m_overtaken = false;
     std::optional<qsizetype> m_timeoutEntry; // its place in Group::unfinished
     std::optional<Instant> m_detachBy; // while a detach awaits its answer, which may be for ever
     Error m_detachResult;

@@ -9,7 +9,7 @@ namespace Steward::Private {
 void ServiceMachine::detach()
 {
     if (!m_detachBy)
-        m_detachBy = after(m_group.now.real, stopTimeout());
+        m_detachBy = after(m_group.now.awake, stopTimeout());
     if (std::exchange(m_detaching, true))
         return;
 
@@ -39,7 +39,9 @@ void ServiceMachine::drain()
 
 void ServiceMachine::takeTurn(Instant stopBy)
 {
-    m_turnEndsAt = stopBy;
+    m_turnEndsAt = withinStopTimeout(stopBy);
+    if (m_run)
+        m_overrunsAt = withinStopTimeout(Never);
     if (!isCancelled())
         end(Next::Stop);
     advance();
@@ -47,7 +49,15 @@ void ServiceMachine::takeTurn(Instant stopBy)
 
 void ServiceMachine::overtake()
 {
-    recordTimeout({Error::Kind::Timeout, u"overtaken: did not stop within its turn"_s}, false);
+    m_overrunsAt = Never;
+    if (isLive() && !std::exchange(m_overtaken, true))
+        recordTimeout({Error::Kind::Timeout, u"overtaken: did not stop within its turn"_s}, false);
+}
+
+Instant ServiceMachine::withinStopTimeout(Instant limit) const
+{
+    return m_spec.stopTimeout ? std::min(limit, after(m_group.now.awake, *m_spec.stopTimeout))
+                              : limit;
 }
 
 void ServiceMachine::finish()
@@ -61,7 +71,7 @@ void ServiceMachine::finish()
         return;
 
     m_group.add(Do::Abandon{id()});
-    takeTurn(m_group.now.real);
+    takeTurn(m_group.now.awake);
     if (!m_run || !m_run->childrenNamed)
         recordTimeout(abandonment(), true);
     setState(ServiceState::Abandoned);
@@ -95,7 +105,7 @@ void ServiceMachine::threadLost()
         fail({Error::Kind::Unavailable, u"its borrowed thread has ended"_s});
     // The thread cannot wait for a turn.
     if (m_group.isShuttingDown() && !m_turnEndsAt)
-        m_turnEndsAt = std::min(after(m_group.now.real, stopTimeout()), m_group.abandonAt);
+        m_turnEndsAt = std::min(after(m_group.now.awake, stopTimeout()), m_group.abandonAt);
 }
 
 void ServiceMachine::threadEnded()
@@ -112,7 +122,30 @@ void ServiceMachine::recordTimeout(const Error &error, bool abandoned)
     m_group.unfinished[*m_timeoutEntry] = {m_spec.name, abandoned, error};
     m_info.stopError = error;
     m_changed = m_urgent = true;
+    if (m_run)
+        m_run->endedBadly = true;
     m_group.tell(Tell::Trouble{id(), m_spec.name, error});
+}
+
+void ServiceMachine::dropUnreachableCalls()
+{
+    const qsizetype count = m_waitingCalls + m_expiredCalls;
+    if (count == 0 || prospect() != Prospect::None)
+        return;
+    const bool runMayTakeThem = m_run && m_run->startedCleanly && m_run->stage < Run::Stage::Stopped
+                                && !m_run->writtenOff && m_info.state != ServiceState::Abandoned;
+    if (runMayTakeThem)
+        return;
+
+    m_waitingCalls = m_expiredCalls = 0;
+    const Error lost(Error::Kind::Unavailable,
+                     count == 1 ? u"1 call never ran"_s : u"%1 calls never ran"_s.arg(count));
+    if (m_group.isShuttingDown())
+        m_group.unfinished.append({m_spec.name, false, lost});
+    if (m_detaching && !m_detachResult)
+        m_detachResult = lost;
+    m_group.add(Do::DropCalls{id()});
+    m_group.tell(Tell::Trouble{id(), m_spec.name, lost});
 }
 
 void ServiceMachine::endThreadIfDone()

@@ -11,6 +11,7 @@ void ServiceMachine::publish()
     if (m_group.hasStopped())
         return;
 
+    dropUnreachableCalls();
     m_health = foldHealth();
     const bool canRestart = restartRefusal().isEmpty();
     if (m_info.health != m_health.status.health
@@ -62,26 +63,35 @@ HealthViews ServiceMachine::foldHealth() const
         return HealthViews::all({Health::Unhealthy, u"abandoned"_s});
     if (state == ServiceState::Failed)
         return HealthViews::all(m_info.error);
+    if (m_run && m_run->writtenOff && m_next == Next::Restart)
+        return HealthViews::all(
+            Error(u"the restart waits for the previous run"_s, m_info.stopError));
     if (m_failing) {
         const CheckResult down(m_info.error);
         return {down, {Health::Degraded, down.message}, down};
     }
 
+    const auto notServing = [](const QString &why) {
+        return HealthViews{
+            {Health::Degraded, why}, {Health::Degraded, why}, {Health::Unhealthy, why}};
+    };
     if (state == ServiceState::Pending)
         return HealthViews::notYet(u"not started"_s);
     if (state == ServiceState::Stopped)
-        return HealthViews::all({Health::Degraded, u"stopped"_s});
-    if (state == ServiceState::Starting && !isCancelled())
-        return HealthViews::notYet(u"starting"_s);
+        return notServing(u"stopped"_s);
+    if (state == ServiceState::Starting && !isCancelled()) {
+        HealthViews views = HealthViews::notYet(u"starting"_s);
+        if (m_run->isSlowToStart)
+            views.status = {Health::Degraded, slowStartMessage()};
+        return views;
+    }
     if (m_next == Next::Complete)
         return {};
 
-    const CheckResult stopping(Health::Degraded, u"stopping"_s);
-    const CheckResult unready(Health::Unhealthy, stopping.message);
+    HealthViews views = notServing(u"stopping"_s);
     if (m_run && m_run->writtenOff)
-        return {m_info.stopError, stopping, m_info.stopError};
-    const bool passes = m_next == Next::Stop && state != ServiceState::Starting;
-    return {stopping, stopping, passes ? stopping : unready};
+        views.status = views.readiness = m_info.stopError;
+    return views;
 }
 
 QString ServiceMachine::restartRefusal() const
@@ -120,20 +130,76 @@ ServiceMachine::Activity ServiceMachine::activity() const
 Instant ServiceMachine::endBy() const
 {
     if (!m_run || m_run->writtenOff)
-        return m_group.now.real;
+        return m_group.now.awake;
     if (!m_run->cancelled)
         return Never;
     return std::min({m_run->stopBy, m_turnEndsAt.value_or(Never), m_group.abandonAt});
 }
 
+ServiceMachine::Prospect ServiceMachine::prospect() const
+{
+    const ServiceState state = m_info.state;
+    if (state == ServiceState::Running)
+        return Prospect::Running;
+    if (m_group.isShuttingDown() || m_detaching)
+        return Prospect::None;
+    const bool isBetweenRuns = state == ServiceState::Starting || state == ServiceState::Stopping;
+    const bool isComing = state == ServiceState::Backoff || !isCancelled()
+                          || (isBetweenRuns && (m_next == Next::Retry || m_next == Next::Restart));
+    return isComing ? Prospect::Coming : Prospect::None;
+}
+
+// The call may use four fifths of the time in which it could have run. In a shutdown that time
+// began at the trigger, not at the service's turn, so a late turn is not spent on an old backlog.
+bool ServiceMachine::hasTimeForCall(Instant waitingSince) const
+{
+    const Instant end = endBy();
+    if (end == Never)
+        return true;
+    const Instant stopBegan = m_group.isShuttingDown() ? m_group.stoppingSince : m_run->cancelledAt;
+    const Instant since = std::min(std::max(waitingSince, stopBegan), end);
+    return m_group.now.awake < end - (end - since) / 5;
+}
+
 Deadlines ServiceMachine::deadlines() const
 {
     Deadlines deadlines{std::min(m_announceBy, m_detachBy.value_or(Never)), m_retryAt};
+    if (isLive())
+        deadlines.include({m_overrunsAt});
     if (m_run) {
-        deadlines.include({std::min(m_run->startBy, m_run->stopBy), m_run->resetAt});
-        deadlines.include(m_run->probes.deadlines());
+        for (const Deadlines &due : {Deadlines{m_run->stopBy, m_run->resetAt}, startTimesOutAt(),
+                                     startIsSlowAt(), graceEndsAt(), m_run->probes.deadlines()}) {
+            deadlines.include(due);
+        }
     }
     return deadlines;
+}
+
+Deadlines ServiceMachine::startTimesOutAt() const
+{
+    if (m_run->cancelled || m_run->stage != Run::Stage::Starting || !m_spec.startTimeout)
+        return {};
+    return {.real = m_run->startTimer.reaches(*m_spec.startTimeout).real};
+}
+
+Deadlines ServiceMachine::startIsSlowAt() const
+{
+    if (m_run->cancelled || m_run->stage != Run::Stage::Starting || m_run->isSlowToStart)
+        return {};
+    return onEitherClock(m_run->startTimer.reaches(SlowStart));
+}
+
+Deadlines ServiceMachine::graceEndsAt() const
+{
+    if (m_run->cancelled || !m_run->probes.isInGrace())
+        return {};
+    return onEitherClock(m_run->startTimer.reaches(*m_spec.startTimeout));
+}
+
+// The system's schedule counts pauses, so only a manual one may bring the moment about.
+Deadlines ServiceMachine::onEitherClock(Deadlines deadlines) const
+{
+    return m_group.spec.hasManualClock ? deadlines : Deadlines{.real = deadlines.real};
 }
 
 } // namespace Steward::Private

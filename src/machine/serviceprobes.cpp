@@ -6,10 +6,22 @@ using namespace Qt::StringLiterals;
 
 namespace Steward::Private {
 
+namespace {
+constexpr int ThresholdForGivingUp = 3;
+}
+
 void ServiceProbes::begin(Group &group, RunId run, const ServiceSpec &spec)
 {
     m_run = run;
     m_threshold = spec.policy.healthFailureThreshold;
+    // Otherwise a death after a clean start would go unseen. The user did not ask for this
+    // threshold, so a service that is merely busy must not reach it.
+    if (m_threshold == 0 && spec.hasStatus && spec.policy.maxRestarts == 0
+        && stopsItsController(spec, group.spec)) {
+        m_threshold = ThresholdForGivingUp;
+        m_timeoutsCount = false;
+    }
+    m_inGrace = m_threshold > 0 && spec.startTimeout;
 
     const auto add = [&](ProbeKind kind, bool gatesReadiness) {
         m_slots.push_back({kind, Probe(spec.probeInterval, spec.probeTimeout, gatesReadiness)});
@@ -119,8 +131,11 @@ Error ServiceProbes::apply(Group &group, const Slot &slot, Probe::Step step, con
 {
     if (step.poll)
         group.add(Do::Poll{m_run, slot.kind});
-    if (slot.kind != ProbeKind::Status || !step.hasResult || m_threshold == 0)
+    m_inGrace = m_inGrace && health().readiness.health == Health::Unhealthy;
+    if (slot.kind != ProbeKind::Status || !step.hasResult || m_threshold == 0 || m_inGrace
+        || (slot.probe.isOverdue() && !m_timeoutsCount)) {
         return {};
+    }
 
     const CheckResult &result = *slot.probe.result();
     if (result.health != Health::Unhealthy)

@@ -18,6 +18,11 @@ public:
     void pollExtra(Group &group);
     void halt();
 
+    // With a startTimeout, nothing counts toward the threshold until the run has been ready once,
+    // or endGrace() is called.
+    bool isInGrace() const { return m_inGrace; }
+    void endGrace() { m_inGrace = false; }
+
     HealthViews health() const;
     bool isStatusUnhealthy() const;
     bool anyInFlight() const;
@@ -39,6 +44,8 @@ private:
     RunId m_run;
     int m_threshold = 0;
     int m_unhealthyInARow = 0;
+    bool m_timeoutsCount = true;
+    bool m_inGrace = false;
 };
 
 } // namespace Steward::Private

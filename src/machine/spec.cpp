@@ -88,6 +88,9 @@ Error validate(const ServiceSpec &service, GroupSpec::Kind owner)
             {isChild && service.runToCompletion,
              u"runToCompletion has no meaning for a Supervisor's child; leave it unset, or add the "
              u"service to a Controller"},
+            {service.hasRun && service.hasBuiltIn,
+             u"run would block the event loop that this kind of service lives in; leave run unset, "
+             u"and put that work in a service of its own"},
             {service.runToCompletion && !service.hasRun, u"runToCompletion needs run; set run"},
             {service.hasRun && service.borrowsThread,
              u"run would block the borrowed thread; leave thread unset, or use start"},

@@ -18,6 +18,7 @@ struct GroupSpec
     ControllerOptions::Completion completion = ControllerOptions::Completion::First;
     Duration shutdownTimeout{5'000};
     int maxChildren = std::numeric_limits<int>::max();
+    bool hasManualClock = false;
 };
 
 // A Service as plain data: which callbacks it has, but not the callbacks.
@@ -39,7 +40,15 @@ struct ServiceSpec
     std::optional<Duration> startTimeout{};
     std::optional<Duration> stopTimeout{};
     QString noRestartReason{};
+    bool hasBuiltIn = false; // a Worker, a process or the like lives on its thread
 };
+
+// Whether the controller stops when this service fails for good.
+inline bool stopsItsController(const ServiceSpec &service, const GroupSpec &group)
+{
+    return service.importance == Importance::Critical
+           || (service.importance == Importance::Required && group.stopOnGiveUp);
+}
 
 struct CheckSpec
 {

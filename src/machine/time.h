@@ -16,15 +16,17 @@ inline Instant after(Instant from, Duration wait)
     return wait >= room ? Never : from + std::max(wait, Duration::zero());
 }
 
-// One moment on each of the three clocks.
+// One moment on each of the clocks.
 struct Now
 {
-    Instant real{}; // timeouts and the shutdown budget
+    Instant real{};
     Instant schedule{}; // backoff, reset windows and polls; a test may replace this one
     QDateTime wall{}; // for display alone
+    Instant awake{}; // timeouts and the shutdown budget; the machine derives it from `real`
 };
 
-// The next moment of interest on each of the monotonic clocks.
+// The next moment of interest for timeouts and for the schedule. Inside the machine `real` is an
+// awake time. The machine converts every time that it gives to the runtime.
 struct Deadlines
 {
     Instant real = Never;
@@ -35,6 +37,8 @@ struct Deadlines
         real = std::min(real, other.real);
         schedule = std::min(schedule, other.schedule);
     }
+
+    bool isDue(const Now &now) const { return now.awake >= real || now.schedule >= schedule; }
 };
 
 } // namespace Steward::Private

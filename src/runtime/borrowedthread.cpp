@@ -1,6 +1,7 @@
 #include "runtime/borrowedthread.h"
 
 #include "runtime/published.h"
+#include "values/disposal.h"
 
 #include <QScopedValueRollback>
 
@@ -11,7 +12,9 @@ namespace Steward::Private {
 std::shared_ptr<BorrowedThread> BorrowedThread::borrow(QThread *thread,
                                                        std::function<void(BorrowedThread &)> ending)
 {
-    std::shared_ptr<BorrowedThread> borrowed(new BorrowedThread);
+    std::shared_ptr<BorrowedThread> borrowed(new BorrowedThread, [](const BorrowedThread *last) {
+        Disposal::dispose(std::shared_ptr<const BorrowedThread>(last));
+    });
     const std::shared_ptr<Link> link = borrowed->m_link;
     link->thread = thread;
     borrowed->m_receiver = borrowed->m_mailbox->open();

@@ -12,7 +12,8 @@ namespace Steward::Private {
 class BorrowedThread
 {
 public:
-    // `ending` is called on the thread as it finishes, once its event loop is gone.
+    // `ending` is called on the thread as it finishes, once its event loop is gone. Call this with
+    // no lock held: Qt runs event filters and the thread's connectNotify() meanwhile.
     static std::shared_ptr<BorrowedThread> borrow(QThread *thread,
                                                   std::function<void(BorrowedThread &)> ending);
     ~BorrowedThread();

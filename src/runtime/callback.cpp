@@ -7,7 +7,7 @@ namespace Steward::Private {
 namespace {
 
 thread_local const CallbackScope *innermost = nullptr;
-thread_local std::weak_ptr<const Engine> ownerOfThisThread;
+thread_local const Engine *ownerOfThisThread = nullptr;
 
 } // namespace
 
@@ -29,13 +29,17 @@ bool CallbackScope::isInside(const Engine &engine)
         if (scope->m_engine.isPartOf(engine))
             return true;
     }
-    const auto owner = ownerOfThisThread.lock();
-    return owner && owner->isPartOf(engine);
+    return ownerOfThisThread && ownerOfThisThread->isPartOf(engine);
 }
 
-void CallbackScope::dedicateThreadTo(std::weak_ptr<const Engine> engine)
+bool CallbackScope::isInsideAny()
 {
-    ownerOfThisThread = std::move(engine);
+    return innermost || ownerOfThisThread;
+}
+
+void CallbackScope::dedicateThreadTo(const Engine &engine)
+{
+    ownerOfThisThread = &engine;
 }
 
 Run *CallbackScope::innermostRun()

@@ -17,8 +17,10 @@ public:
 
     // Whether waiting for this engine would be waiting for the calling thread itself.
     static bool isInside(const Engine &engine);
-    // The calling thread is one of this engine's own, so all that runs on it counts as inside.
-    static void dedicateThreadTo(std::weak_ptr<const Engine> engine);
+    static bool isInsideAny();
+    // The calling thread is one of this engine's own, so all that runs on it counts as inside. The
+    // engine outlives such a thread.
+    static void dedicateThreadTo(const Engine &engine);
     static Run *innermostRun();
 
 private:

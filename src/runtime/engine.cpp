@@ -2,10 +2,14 @@
 
 #include "runtime/engine.h"
 
+#include "platform/thisprocess.h"
 #include "runtime/futures.h"
+#include "runtime/inbox.h"
 #include "runtime/realtime.h"
 #include "runtime/run.h"
 #include "runtime/transaction.h"
+
+#include <Steward/servicekind.h>
 
 #include <QCoreApplication>
 
@@ -20,7 +24,7 @@ ServiceSpec specOf(const Service &service)
     return {.name = service.name,
             .hasStart = bool(service.start),
             .hasRun = bool(service.run),
-            .hasStop = bool(service.stop),
+            .hasStop = service.stop || service.kind,
             .hasStatus = bool(service.status),
             .hasLiveness = bool(service.liveness),
             .hasReadiness = bool(service.readiness),
@@ -32,7 +36,14 @@ ServiceSpec specOf(const Service &service)
             .probeTimeout = service.probeTimeout,
             .startTimeout = service.startTimeout,
             .stopTimeout = service.stopTimeout,
-            .noRestartReason = service.noRestartReason};
+            .noRestartReason = service.noRestartReason,
+            .hasBuiltIn = bool(service.kind)};
+}
+
+GroupSpec withClock(GroupSpec spec, const std::shared_ptr<Clock> &clock)
+{
+    spec.hasManualClock = bool(SteppedTime::of(clock));
+    return spec;
 }
 
 std::unique_ptr<Stepping> steppingFor(Engine &engine, const std::shared_ptr<Clock> &clock)
@@ -46,7 +57,8 @@ std::unique_ptr<Stepping> steppingFor(Engine &engine, const std::shared_ptr<Cloc
 Engine::Engine(const GroupSpec &spec, const std::shared_ptr<Clock> &clock)
     : m_notices(std::make_shared<Notices>(spec.maxChildren)),
       m_stepping(steppingFor(*this, clock)),
-      m_machine(spec, quint32(realNow().time_since_epoch().count()))
+      m_machine(withClock(spec, clock), quint32(realNow().time_since_epoch().count()),
+                Platform::processorTime)
 {
 }
 
@@ -56,14 +68,18 @@ Error Engine::add(Service service)
         return service.defect;
     ServiceSpec spec = specOf(service);
     const auto definition = shareUserValue(std::move(service));
+    const std::shared_ptr<BorrowedThread> borrowed =
+        definition->thread ? borrow(definition->thread) : nullptr;
+    Log::prepare();
 
     Transaction transaction(*this);
     if (Error refusal = transaction->add(std::move(spec)))
         return refusal;
     Slot &slot = m_slots[transaction->latestId()];
     slot.service = definition;
-    if (definition->thread)
-        slot.borrowed = borrow(definition->thread);
+    slot.borrowed = borrowed;
+    if (definition->kind && definition->kind->inbox)
+        definition->kind->inbox->link(weak_from_this(), transaction->latestId());
     return {};
 }
 
@@ -88,6 +104,8 @@ Error Engine::start(const StartOptions &options)
         return {Error::Kind::InvalidState,
                 u"start() needs an application object; construct a QCoreApplication first"_s};
     }
+    Log::prepare();
+    const std::shared_ptr<Run> parent = options.parent.lock();
     // Outside the lock, as Qt tells the message handler of a thread that it cannot start.
     auto supervision = std::make_shared<SupervisionThread>();
     if (Error refusal = supervision->start(options.handleSignals))
@@ -109,8 +127,10 @@ Error Engine::start(const StartOptions &options)
         if (m_stepping)
             m_stepping->time().follow(std::shared_ptr<Stepping>(self, m_stepping.get()));
         m_parent = options.parent;
-        if (const auto parent = m_parent.lock())
+        if (parent) {
             m_parentEngine = parent->engine();
+            m_path = parent->engine()->m_path + parent->name() + u'/';
+        }
         if (options.parentToken.stop_requested())
             transaction->startStopped({.cause = Outcome::Cause::Parent});
         else
@@ -172,6 +192,7 @@ void Engine::drain()
 
 void Engine::stopServices(Instant stopBy, Instant abandonAt)
 {
+    Log::prepare();
     Transaction(*this)->stopServices(stopBy, abandonAt);
 }
 
@@ -195,6 +216,17 @@ std::optional<ServiceInfo> Engine::serviceInfo(const QString &name) const
     const std::lock_guard lock(m_mutex);
     const ServiceMachine *service = m_machine.find(name);
     return service ? std::optional(service->info()) : std::nullopt;
+}
+
+QList<UnfinishedService> Engine::unfinished() const
+{
+    const std::lock_guard lock(m_mutex);
+    QList<UnfinishedService> unfinished = m_machine.unfinished();
+    if (m_machine.state() == Controller::State::Stopped)
+        return unfinished;
+    for (const std::shared_ptr<Run> &adopter : m_adopters)
+        adopter->addUnreportedChildren(unfinished);
+    return unfinished;
 }
 
 bool Engine::isPartOf(const Engine &other) const
@@ -234,6 +266,7 @@ void Engine::tick()
         m_wakesAt = Instant::min(); // no need to ask for rearm(), which follows
         transaction->tick();
         transaction.ringAlarms(transaction->now().real);
+        transaction.expireCalls(transaction->now().awake);
     }
     const std::lock_guard lock(m_mutex);
     m_wakesAt = nextDeadline();

@@ -2,6 +2,7 @@
 
 #include "machine/machine.h"
 #include "runtime/borrowedthread.h"
+#include "runtime/calltable.h"
 #include "runtime/helperpool.h"
 #include "runtime/log.h"
 #include "runtime/notices.h"
@@ -41,6 +42,9 @@ public:
     QFuture<Error> detach(const QString &name);
     QFuture<void> refresh();
     void stop(const Outcome &trigger);
+    // Accepts a call for the service, or gives Unavailable.
+    Error submit(ServiceId id, const std::shared_ptr<Detail::Request> &request, Duration timeout,
+                 bool mayWait);
     void drain();
     void stopServices(Instant stopBy, Instant abandonAt);
     QFuture<Outcome> done();
@@ -54,12 +58,20 @@ public:
     }
     Controller::State state() const { return read(&Machine::state); }
     std::optional<ServiceInfo> serviceInfo(const QString &name) const;
+    // What Outcome::unfinished would be if the deadline were now, with stuck children at any depth.
+    QList<UnfinishedService> unfinished() const;
     bool isPartOf(const Engine &other) const;
     Notices &notices() const { return *m_notices; }
 
     // Waiting, in engine_waiting.cpp.
     bool waitForStopped(QDeadlineTimer deadline);
     void awaitHelpers();
+    // Does what the calling thread's event loop would do for the services that borrow it.
+    void serveCurrentThread();
+    // Waits for a shutdown that is under way, without an event loop.
+    void serveUntilStopped(const Job &meanwhile);
+    // Abandoned runs stop waiting for their futures, and are cleaned up.
+    void endAbandonedWaits();
     // For the owner's destructor, which has closed the notices and begun the shutdown.
     void disown();
 
@@ -79,12 +91,16 @@ private:
         std::unique_ptr<LoopThread> thread;
         std::shared_ptr<Run> run;
         LogShare logShare;
+        LogShare warningShare;
+        std::unique_ptr<Lingering> abandoned;
     };
 
     struct Check
     {
         std::shared_ptr<const HealthCheck> definition;
         std::stop_source token{std::nostopstate};
+        LogShare logShare{};
+        std::shared_ptr<Lingering> abandoned{};
     };
 
     // The threads' side, in engine_threads.cpp.
@@ -92,8 +108,8 @@ private:
     void startThreads();
     void threadEnded(ServiceId id);
     void borrowedThreadEnding(BorrowedThread &thread);
-    void serveCurrentThread();
-    void runCheck(CheckId id, const Check &check, bool hasThread);
+    void runCheck(CheckId id, const HealthCheck &check, const std::stop_token &token,
+                  bool hasThread);
 
     Now now() const;
     Instant nextDeadline() const;
@@ -111,6 +127,7 @@ private:
     const std::shared_ptr<Notices> m_notices;
     const std::unique_ptr<Stepping> m_stepping; // with a manual clock
     Log m_log;
+    std::atomic<int> m_callsBeingAnswered = 0;
 
     mutable std::mutex m_mutex; // guards everything below, and parts of each Run
     // Notified after each transaction while m_watchers > 0, and at Stopped.
@@ -128,6 +145,8 @@ private:
     std::vector<std::stop_token> m_laggingDrainTokens;
     std::map<AlarmKey, Job> m_alarms; // for helpers, when due or at Stopped
     quint64 m_alarmCount = 0;
+    CallTable m_calls;
+    LogShare m_endedRunsLogShare;
 
     std::shared_ptr<SupervisionThread> m_supervision; // from start() until Stopped
     std::shared_ptr<std::stop_callback<Job>> m_onParentToken;
@@ -135,6 +154,7 @@ private:
     Instant m_lastRearmed{};
 
     std::weak_ptr<Run> m_parent;
+    QString m_path; // "parent/" for a Supervisor inside a service
     std::weak_ptr<const Engine> m_parentEngine;
     std::set<std::shared_ptr<Run>> m_adopters; // the runs that have an engine of children
     std::vector<std::weak_ptr<Engine>> m_adopted; // those engines, past the end of the runs
@@ -144,7 +164,6 @@ private:
     std::vector<Promise<Outcome>> m_donePromises;
     std::vector<QFuture<void>> m_doneFutures; // of those promises, once they are with the helpers
     std::list<Job> m_stopWakers;
-    std::optional<Lingering> m_abandoned;
     bool m_orphaned = false; // the owner is gone, and could not wait
 };
 

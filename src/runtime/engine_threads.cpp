@@ -12,20 +12,26 @@ namespace {
 constexpr std::size_t LargestBatch = 128;
 } // namespace
 
-// Under the lock.
 std::shared_ptr<BorrowedThread> Engine::borrow(QThread *thread)
 {
     // A deleted thread's address may have gone to a new one.
-    if (const auto known = m_borrowed.find(thread); known != m_borrowed.end()) {
-        if (known->second->exists())
-            return known->second;
-    }
-    std::erase_if(m_borrowed, [](const auto &entry) { return !entry.second->exists(); });
-    const auto ending = [weak = weak_from_this()](BorrowedThread &borrowed) {
-        if (const auto self = weak.lock())
-            self->borrowedThreadEnding(borrowed);
+    const auto known = [&]() -> std::shared_ptr<BorrowedThread> {
+        const auto entry = m_borrowed.find(thread);
+        return entry != m_borrowed.end() && entry->second->exists() ? entry->second : nullptr;
     };
-    return m_borrowed[thread] = BorrowedThread::borrow(thread, ending);
+    if (const std::lock_guard lock(m_mutex); auto borrowed = known())
+        return borrowed;
+
+    const auto fresh =
+        BorrowedThread::borrow(thread, [weak = weak_from_this()](BorrowedThread &borrowed) {
+            if (const auto self = weak.lock())
+                self->borrowedThreadEnding(borrowed);
+        });
+    const Transaction transaction(*this);
+    if (auto borrowed = known())
+        return borrowed;
+    std::erase_if(m_borrowed, [](const auto &entry) { return !entry.second->exists(); });
+    return m_borrowed[thread] = fresh;
 }
 
 // On the supervision thread. No run is launched until the whole batch is up, so that none can use
@@ -56,6 +62,7 @@ void Engine::threadEnded(ServiceId id)
 {
     Transaction transaction(*this);
     m_endedThreads.push_back(std::move(m_slots.at(id).thread));
+    m_slots.at(id).abandoned.reset();
     transaction->threadEnded(id);
 }
 
@@ -71,7 +78,6 @@ void Engine::borrowedThreadEnding(BorrowedThread &thread)
     thread.drain();
 }
 
-// Does what the calling thread's event loop would do for the services that borrow it, and no more.
 void Engine::serveCurrentThread()
 {
     std::unique_lock lock(m_mutex);
@@ -98,7 +104,8 @@ void Engine::serveCurrentThread()
 }
 
 // On a helper.
-void Engine::runCheck(CheckId id, const Check &check, bool hasThread)
+void Engine::runCheck(CheckId id, const HealthCheck &check, const std::stop_token &token,
+                      bool hasThread)
 {
     CheckResult result;
     Error thrown;
@@ -106,12 +113,18 @@ void Engine::runCheck(CheckId id, const Check &check, bool hasThread)
         result = LoopThread::refusedBySystem();
     } else if (state() != Controller::State::Stopped) {
         const CallbackScope scope(*this);
-        thrown = callCatching(u"check", check.definition->name, [&] {
-            result = check.definition->check(check.token.get_token());
+        thrown = callCatching(u"check", check.name, [&] {
+            result = check.check(token);
             return Error();
         });
     }
-    Transaction(*this)->checkAnswered(id, thrown ? CheckResult(thrown) : result);
+    Transaction transaction(*this);
+    if (thrown) {
+        m_log.note(Tell::Warning{0, check.name, QStringLiteral("is unhealthy"), thrown},
+                   m_checks.at(id).logShare, transaction->now().real);
+    }
+    m_checks.at(id).abandoned.reset();
+    transaction->checkAnswered(id, thrown ? CheckResult(thrown) : result);
 }
 
 } // namespace Steward::Private

@@ -4,6 +4,7 @@
 #include "runtime/engine.h"
 #include "runtime/realtime.h"
 #include "runtime/run.h"
+#include "runtime/transaction.h"
 
 #include <QAbstractEventDispatcher>
 #include <QCoreApplication>
@@ -28,10 +29,9 @@ bool Engine::waitForStopped(QDeadlineTimer deadline)
         return false;
 
     const Instant until = toInstant(deadline);
-    if (QCoreApplication::instance() && QAbstractEventDispatcher::instance()) {
-        if (!processEventsUntilStopped(until))
-            return false;
-    }
+    const bool hasEvents = QCoreApplication::instance() && QAbstractEventDispatcher::instance();
+    if (hasEvents && !processEventsUntilStopped(until))
+        return false;
     std::unique_lock lock(m_mutex);
     if (!m_changed.wait_until(lock, until, [this] { return m_machine.state() == State::Stopped; }))
         return false;
@@ -40,6 +40,11 @@ bool Engine::waitForStopped(QDeadlineTimer deadline)
 
     awaitHelper([&] { return std::ranges::all_of(futures, &QFuture<void>::isFinished); });
     m_log.flush(realNow() + HelperPatience);
+    if (hasEvents) {
+        // The results and signals that services queued to this thread in their last moments.
+        awaitHelper([this] { return m_callsBeingAnswered == 0; });
+        QCoreApplication::sendPostedEvents();
+    }
     m_notices->deliverAll();
     return true;
 }
@@ -106,23 +111,38 @@ void Engine::disown()
     const bool mayWait = !CallbackScope::isInside(*this);
 
     std::unique_lock lock(m_mutex);
-    const auto hasStopped = [this] { return m_machine.state() == State::Stopped; };
     if (m_machine.state() == State::Stopping && !mayWait) {
         m_orphaned = true;
         return;
     }
+    lock.unlock();
+
+    serveUntilStopped([] {});
+    if (state() == State::Stopped && mayWait)
+        awaitHelpers();
+    dispose();
+}
+
+void Engine::serveUntilStopped(const Job &meanwhile)
+{
+    std::unique_lock lock(m_mutex);
     while (m_machine.state() == State::Stopping) {
         lock.unlock();
         serveCurrentThread();
+        meanwhile();
         lock.lock();
-        m_changed.wait_for(lock, ServingInterval, hasStopped);
+        m_changed.wait_for(lock, ServingInterval,
+                           [this] { return m_machine.state() == State::Stopped; });
     }
-    const bool hasHelpers = hasStopped();
-    lock.unlock();
+}
 
-    if (hasHelpers && mayWait)
-        awaitHelpers();
-    dispose();
+void Engine::endAbandonedWaits()
+{
+    Transaction transaction(*this);
+    for (const auto &[id, slot] : m_slots) {
+        if (slot.run && slot.run->isAbandoned())
+            slot.run->endWaits(transaction);
+    }
 }
 
 void Engine::awaitDrainTokens()

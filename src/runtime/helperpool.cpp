@@ -29,16 +29,16 @@ bool HelperPool::open()
     return m_opened;
 }
 
-void HelperPool::close()
+void HelperPool::close(Instant expectedBy)
 {
     const std::lock_guard lock(m_mutex);
     m_closed = true;
-    if (!m_threads.empty())
-        m_lingering.emplace();
+    m_expectedBy = expectedBy;
+    countUsersJobs(0);
     m_called.notify_all();
 }
 
-void HelperPool::submit(Job job)
+void HelperPool::submit(Job job, Kind kind)
 {
     std::unique_lock lock(m_mutex);
     if (!m_opened || (m_threads.empty() && !spawn())) {
@@ -46,7 +46,8 @@ void HelperPool::submit(Job job)
         job();
         return;
     }
-    m_jobs.push_back(std::move(job));
+    m_jobs.emplace_back(std::move(job), kind);
+    countUsersJobs(int(kind == Kind::UsersCode));
     summon(lock);
 }
 
@@ -99,10 +100,18 @@ bool HelperPool::spawn()
         m_threads.erase(self);
         return false;
     }
-    if (m_closed && !m_lingering)
-        m_lingering.emplace();
     m_summoned = true;
     return true;
+}
+
+void HelperPool::countUsersJobs(int change)
+{
+    m_usersJobs += change;
+    if (m_usersJobs == 0)
+        m_lingering.reset();
+    else if (m_closed && !m_lingering)
+        m_lingering.emplace(QStringLiteral("a stop callback, continuation or destructor"),
+                            m_expectedBy);
 }
 
 void HelperPool::work(Threads::iterator self)
@@ -129,10 +138,8 @@ void HelperPool::work(Threads::iterator self)
     // Each thread joins the one that ended before it, and join() the last.
     std::thread previous = std::exchange(m_lastToEnd, std::move(*self));
     m_threads.erase(self);
-    if (m_threads.empty()) {
-        m_lingering.reset();
+    if (m_threads.empty())
         m_emptied.notify_all();
-    }
     lock.unlock();
     if (previous.joinable())
         previous.join();
@@ -140,13 +147,14 @@ void HelperPool::work(Threads::iterator self)
 
 void HelperPool::runJob(std::unique_lock<std::mutex> &lock)
 {
-    Job job = std::move(m_jobs.front());
+    auto [job, kind] = std::move(m_jobs.front());
     m_jobs.pop_front();
     ++m_busy;
     summon(lock);
     job();
     job = nullptr;
     lock.lock();
+    countUsersJobs(-int(kind == Kind::UsersCode));
     --m_busy;
 }
 
@@ -167,7 +175,7 @@ bool HelperPool::excuseMootPolls()
     const auto excuse = [this](Poll &poll) {
         const bool isMoot = poll.isMoot();
         if (isMoot)
-            m_jobs.emplace_back([poll = std::move(poll)] { poll.call(false); });
+            m_jobs.emplace_back([poll = std::move(poll)] { poll.call(false); }, Kind::Chore);
         return isMoot;
     };
     return m_polls.remove_if(excuse) > 0;

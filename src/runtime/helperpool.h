@@ -29,11 +29,14 @@ public:
 
     // Starts threads that stay, so that jobs get done even when the system refuses more.
     bool open();
-    // Threads end when they find no work. Later jobs still run.
-    void close();
+    // Threads end when they find no work. Later jobs still run. From now on users' jobs count as
+    // lingering, and as stuck after `expectedBy`.
+    void close(Instant expectedBy);
 
+    // A chore is Steward's own work, or users' code that something else accounts for.
+    enum class Kind { UsersCode, Chore };
     // Before open(), the job runs on the calling thread.
-    void submit(Job job);
+    void submit(Job job, Kind kind);
     void submit(Poll poll);
 
     // After close(): waits until every thread has ended. On one of them it returns at once.
@@ -44,6 +47,7 @@ private:
 
     void summon(std::unique_lock<std::mutex> &lock);
     bool spawn();
+    void countUsersJobs(int change);
     void work(Threads::iterator self);
     void runJob(std::unique_lock<std::mutex> &lock);
     void runPoll(std::unique_lock<std::mutex> &lock);
@@ -52,11 +56,13 @@ private:
     std::mutex m_mutex; // guards everything below
     std::condition_variable m_called;
     std::condition_variable m_emptied;
-    std::deque<Job> m_jobs;
+    std::deque<std::pair<Job, Kind>> m_jobs;
     std::list<Poll> m_polls;
     Threads m_threads;
     std::thread m_lastToEnd;
     std::optional<Lingering> m_lingering;
+    Instant m_expectedBy{};
+    int m_usersJobs = 0; // waiting or under way
     int m_idle = 0;
     std::size_t m_busy = 0; // threads in a job or a poll
     bool m_summoned = false; // a thread is on its way to the queue

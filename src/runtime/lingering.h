@@ -1,23 +1,30 @@
 #pragma once
 
-#include <atomic>
+#include "machine/time.h"
+
+#include <QStringList>
 
 namespace Steward::Private {
 
-// Stands for a thread that is still at work after its controller has Stopped. While there is one,
-// static destructors could pull things out from under it.
+// Stands for users' code that is still at work after its controller has Stopped. While there is
+// any, static destructors could pull things out from under it. Safe on any thread.
 class Lingering
 {
 public:
-    Lingering() { ++s_count; }
-    ~Lingering() { --s_count; }
-    Lingering(const Lingering &) = delete;
-    Lingering &operator=(const Lingering &) = delete;
+    // Until `expectedBy` the work counts as slow, and afterwards as stuck.
+    explicit Lingering(const QString &name, Instant expectedBy = {});
+    ~Lingering();
+    Q_DISABLE_COPY_MOVE(Lingering)
 
-    static bool any() { return s_count > 0; }
+    // The names of all in this process, in order of age.
+    static QStringList names();
+    // Whether any of them is not yet known to be stuck.
+    static bool isAnyExpected(Instant now);
 
 private:
-    static inline std::atomic<int> s_count = 0;
+    const QString m_name;
+    const Instant m_expectedBy;
+    quint64 m_number = 0;
 };
 
 } // namespace Steward::Private

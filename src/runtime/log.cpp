@@ -1,5 +1,7 @@
 #include "runtime/log.h"
 
+#include "runtime/realtime.h"
+
 using namespace Qt::StringLiterals;
 
 namespace Steward::Private {
@@ -14,12 +16,15 @@ constexpr Duration ServicePeriod = std::chrono::minutes(1);
 constexpr int EngineBurst = 100;
 constexpr Duration EnginePeriod = std::chrono::seconds(1);
 constexpr std::size_t MostLinesWaiting = 100'000;
+constexpr Duration TimeForLastLines{2'000};
+constexpr Duration SlowestHandler{5'000};
 
 // Names and messages are quoted, so that they cannot pass for lines of their own.
 void warn(const QString &service, const QString &what, const Error &error, const QString &remark)
 {
-    qCWarning(lcService).nospace() << service << ' ' << qUtf8Printable(what) << ": "
-                                   << error.message() << qUtf8Printable(remark);
+    qCWarning(lcService).nospace()
+        << Detail::shortened(service) << ' ' << qUtf8Printable(what) << ": "
+        << Detail::shortened(error.message()) << qUtf8Printable(remark);
 }
 
 QString describe(const ServiceEvent &event)
@@ -41,7 +46,7 @@ QString describe(const ServiceEvent &event)
 Error logRefusal(Error result)
 {
     if (result)
-        qCWarning(lcController) << "Refused:" << result.message();
+        qCWarning(lcController) << "Refused:" << Detail::shortened(result.message());
     return result;
 }
 
@@ -57,13 +62,30 @@ bool Allowance::take(Instant now, int burst, Duration period)
 void Log::note(const Tell::Changed &change)
 {
     if (lcService().isDebugEnabled())
-        add([info = change.info] { qCDebug(lcService) << info; });
+        add([info = change.info] {
+            qCDebug(lcService).noquote() << Detail::shortened(QDebug::toString(info));
+        });
 }
 
-void Log::note(const Tell::StateChanged &change)
+void Log::note(const Tell::StateChanged &change, const Outcome &trigger)
 {
-    if (lcController().isDebugEnabled())
-        add([state = change.state] { qCDebug(lcController) << state; });
+    if (!lcController().isDebugEnabled())
+        return;
+    add([state = change.state, trigger] {
+        if (state == Controller::State::Stopping)
+            qCDebug(lcController).noquote()
+                << state << "for" << Detail::shortened(QDebug::toString(trigger));
+        else
+            qCDebug(lcController) << state;
+    });
+}
+
+void Log::note(const Tell::Warning &warning, LogShare &share, Instant now)
+{
+    if (!lcService().isWarningEnabled())
+        return;
+    if (const auto remark = share.admit(now, &m_allowance))
+        add([warning, remark] { warn(warning.name, warning.what, warning.error, *remark); });
 }
 
 void Log::note(const Tell::Failed &failure, LogShare &share, Instant now)
@@ -71,7 +93,7 @@ void Log::note(const Tell::Failed &failure, LogShare &share, Instant now)
     if (!lcService().isWarningEnabled())
         return;
     const bool mayRepeat = failure.event.kind == ServiceEvent::Kind::Retrying;
-    if (const auto remark = mayRepeat ? admit(share, now) : QString()) {
+    if (const auto remark = mayRepeat ? share.admit(now, &m_allowance) : QString()) {
         add([event = failure.event, remark] {
             warn(event.service, describe(event), event.error, *remark);
         });
@@ -82,19 +104,18 @@ void Log::note(const Tell::Trouble &trouble, LogShare *share, Instant now)
 {
     if (!lcService().isWarningEnabled())
         return;
-    if (const auto remark = share ? admit(*share, now) : QString())
+    if (const auto remark = share ? share->admit(now, &m_allowance) : QString())
         add([trouble, remark] { warn(trouble.name, u"ended badly"_s, trouble.error, *remark); });
 }
 
-// Gives the remark that ends the line, or nothing if the line is to be left out.
-std::optional<QString> Log::admit(LogShare &share, Instant now)
+std::optional<QString> LogShare::admit(Instant now, Allowance *common)
 {
-    if (!share.allowance.take(now, ServiceBurst, ServicePeriod)
-        || !m_allowance.take(now, EngineBurst, EnginePeriod)) {
-        ++share.omitted;
+    if (!m_allowance.take(now, ServiceBurst, ServicePeriod)
+        || (common && !common->take(now, EngineBurst, EnginePeriod))) {
+        ++m_omitted;
         return std::nullopt;
     }
-    const qint64 omitted = std::exchange(share.omitted, 0);
+    const qint64 omitted = std::exchange(m_omitted, 0);
     return omitted > 0 ? u" (%1 more were not logged)"_s.arg(omitted) : QString();
 }
 
@@ -106,24 +127,48 @@ void Log::add(Job line)
     else
         ++m_dropped;
     m_needsWriter |= !std::exchange(m_writing, true);
+    limitWriter();
 }
 
 void Log::write()
 {
     std::unique_lock lock(m_mutex);
     while (!m_lines.empty()) {
-        std::vector<Job> lines = std::exchange(m_lines, {});
-        const qint64 dropped = std::exchange(m_dropped, 0);
+        std::deque<Job> lines;
+        lines.push_back(std::move(m_lines.front()));
+        m_lines.pop_front();
+        if (realNow() >= m_writeUntil) {
+            m_dropped += qint64(m_lines.size());
+            std::ranges::move(std::exchange(m_lines, {}), std::back_inserter(lines));
+        }
+        const qint64 dropped = m_lines.empty() ? std::exchange(m_dropped, 0) : 0;
         lock.unlock();
-        for (const Job &line : lines)
-            line();
+        lines.front()();
         lines.clear();
         if (dropped > 0)
             qCWarning(lcService) << dropped << "lines were lost behind a slow message handler";
         lock.lock();
     }
     m_writing = false;
+    m_lingering.reset();
     m_written.notify_all();
+}
+
+void Log::close(Instant deadline)
+{
+    const std::lock_guard lock(m_mutex);
+    m_closed = true;
+    m_writeUntil = deadline;
+    limitWriter();
+}
+
+void Log::limitWriter()
+{
+    if (!m_closed || !m_writing || m_lingering)
+        return;
+    m_writeUntil = std::max(m_writeUntil, realNow() + TimeForLastLines);
+    // The line under way, and the one that says how many were lost.
+    m_lingering.emplace(writerName(), after(m_writeUntil, SlowestHandler));
 }
 
 void Log::flush(Instant deadline)

@@ -1,7 +1,10 @@
 #pragma once
 
 #include "machine/effect.h"
+#include "runtime/lingering.h"
 #include "runtime/mailbox.h"
+
+#include <Steward/detail/text.h>
 
 #include <QLoggingCategory>
 
@@ -25,11 +28,17 @@ private:
     Instant m_spentUntil{};
 };
 
-// How much of the log one service has used.
-struct LogShare
+// Limits how often one source of warnings can repeat itself.
+class LogShare
 {
-    Allowance allowance;
-    qint64 omitted = 0;
+public:
+    // Gives the remark that ends the line, or nothing if the line is to be left out. A line that is
+    // let through also draws on `common`.
+    std::optional<QString> admit(Instant now, Allowance *common = nullptr);
+
+private:
+    Allowance m_allowance;
+    qint64 m_omitted = 0;
 };
 
 // What happens to an engine's services. A message handler is users' code, so lines are queued under
@@ -37,9 +46,14 @@ struct LogShare
 class Log
 {
 public:
+    // With no lock held, before anything can be noted. The first use of a category calls the
+    // application's category filter.
+    static void prepare() { lcController(), lcService(); }
+
     // Under the engine's lock.
     void note(const Tell::Changed &change);
-    void note(const Tell::StateChanged &change);
+    void note(const Tell::StateChanged &change, const Outcome &trigger);
+    void note(const Tell::Warning &warning, LogShare &share, Instant now);
     void note(const Tell::Failed &failure, LogShare &share, Instant now);
     // With no share, the line is never left out.
     void note(const Tell::Trouble &trouble, LogShare *share, Instant now);
@@ -48,9 +62,13 @@ public:
 
     void write();
     void flush(Instant deadline);
+    // At Stopped. From now on the writer counts as lingering, and drops what a slow message handler
+    // has not taken soon after `deadline`.
+    void close(Instant deadline);
+    static QString writerName() { return QStringLiteral("the message handler"); }
 
 private:
-    std::optional<QString> admit(LogShare &share, Instant now);
+    void limitWriter();
     void add(Job line);
 
     Allowance m_allowance; // the engine's lock
@@ -58,9 +76,12 @@ private:
 
     std::mutex m_mutex; // guards everything below
     std::condition_variable m_written;
-    std::vector<Job> m_lines;
+    std::deque<Job> m_lines;
     qint64 m_dropped = 0;
     bool m_writing = false;
+    bool m_closed = false;
+    Instant m_writeUntil = Never;
+    std::optional<Lingering> m_lingering;
 };
 
 } // namespace Steward::Private

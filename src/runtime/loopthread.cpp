@@ -70,6 +70,12 @@ struct LoopThread::Batch
 
 std::vector<LoopThread::Attempt> LoopThread::startAll(const QStringList &names)
 {
+    // Before the lock, as moving a thread object runs the application's event filters.
+    const auto batch = std::make_shared<Batch>();
+    std::vector<std::unique_ptr<LoopThread>> threads;
+    for (const QString &name : names)
+        threads.emplace_back(new LoopThread(name, batch));
+
     // Two batches at once would both count the same descriptors.
     static std::mutex oneBatchAtATime;
     const std::lock_guard turn(oneBatchAtATime);
@@ -78,18 +84,16 @@ std::vector<LoopThread::Attempt> LoopThread::startAll(const QStringList &names)
     isRefusing = isRefusing && !canStartThread();
 
     int room = Platform::freeDescriptors(int(names.size()) + SpareDescriptors) - SpareDescriptors;
-    const auto batch = std::make_shared<Batch>();
     std::vector<Attempt> attempts;
     attempts.reserve(names.size());
     const auto refuse = [&](const Error &why) { attempts.push_back({nullptr, why}); };
 
-    for (const QString &name : names) {
+    for (std::unique_ptr<LoopThread> &thread : threads) {
         if (isRefusing || room <= 0) {
             refuse(isRefusing ? refusedBySystem()
                               : noThread(u"the process has run out of file descriptors"_s));
             continue;
         }
-        std::unique_ptr<LoopThread> thread(new LoopThread(name, batch));
         batch->count(1);
         thread->start();
         if (thread->isRunning()) {

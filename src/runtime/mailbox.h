@@ -20,18 +20,24 @@ public:
     std::unique_ptr<QObject> open();
 
     void post(Job job);
-    // post() in two halves: the first is cheap enough to do under another lock.
-    void push(Job job);
-    void wake();
+    // post() in two halves: the first is cheap enough to do under another lock. An urgent job goes
+    // ahead of the ordinary ones that wait.
+    enum class Priority { Ordinary, Urgent };
+    void push(Job job, Priority priority = Priority::Ordinary);
+    void wake(Priority priority = Priority::Ordinary);
 
-    // On the mailbox's thread. False if there was no job.
+    // On the mailbox's thread. Runs the urgent jobs and one other. False if there was no job.
     bool runOne();
 
 private:
     class Receiver;
 
+    bool runUrgent();
+    bool runFirstOf(std::deque<Job> &jobs);
+
     std::mutex m_jobsMutex;
     std::deque<Job> m_jobs; // m_jobsMutex
+    std::deque<Job> m_urgentJobs; // m_jobsMutex
     bool m_closed = false; // m_jobsMutex
 
     // A lock of its own, so that the thread being woken does not have to wait for it.

@@ -1,7 +1,10 @@
 // The steps of a run, from its launch to its cleanup.
 
+#include "runtime/inbox.h"
 #include "runtime/realtime.h"
 #include "runtime/run_p.h"
+
+#include <Steward/servicekind.h>
 
 using namespace Qt::StringLiterals;
 
@@ -70,6 +73,10 @@ void Run::admit(Transaction &transaction)
 {
     m_admitted = true;
     m_resumedAt = transaction->now().real;
+    if (m_service->kind && m_service->kind->inbox) {
+        m_engine->m_calls.beginRun(m_id.service);
+        offerCalls(transaction);
+    }
 }
 
 void Run::poll(Transaction &transaction, ProbeKind kind)
@@ -79,7 +86,7 @@ void Run::poll(Transaction &transaction, ProbeKind kind)
     if (m_service->run)
         transaction.help({call, [this] { return !isRunning(); }});
     else
-        transaction.post(m_mailbox, call);
+        transaction.post(m_mailbox, call, Mailbox::Priority::Urgent);
 }
 
 void Run::drain(Transaction &transaction)
@@ -106,11 +113,12 @@ void Run::cancel(Transaction &transaction, Context::CancelReason reason)
 
 void Run::stop(Transaction &transaction, Instant stopBy, Instant abandonAt)
 {
-    m_abandonAt = abandonAt;
+    m_stopBy = transaction->clock().toAwake(stopBy);
+    m_abandonAt = transaction->clock().toAwake(abandonAt);
     const auto self = shared_from_this();
-    const auto call = [self, stopBy] { self->callStop(stopBy); };
+    const auto call = [self] { self->callStop(); };
     if (m_service->run)
-        transaction.help(call);
+        transaction.help(call, HelperPool::Kind::Chore);
     else
         transaction.post(m_mailbox, [self, call] { self->inTurn(call); });
 }
@@ -133,6 +141,13 @@ void Run::loseThread(Transaction &transaction)
     m_threadLost = true;
     transaction.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
     transaction->deliver(m_id, &ServiceMachine::threadLost);
+}
+
+void Run::endWaits(Transaction &transaction)
+{
+    m_waitsAreEnded = true;
+    if (m_mailbox)
+        transaction.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
 }
 
 // Keeps the job out of a callback's nested event loop, and behind those that were kept out before.
@@ -160,13 +175,24 @@ void Run::callStart()
 {
     m_thread = QThread::currentThread();
     if (!m_borrowed)
-        CallbackScope::dedicateThreadTo(m_engine);
+        CallbackScope::dedicateThreadTo(*m_engine);
     if (m_abandoned || m_threadLost) {
         report(&ServiceMachine::started, Report{{Error::Kind::Cancelled, u"cancelled"_s}});
         return;
     }
-    const auto start = [this] { return m_service->start(context()); };
-    const Error error = m_service->start ? call(u"start", start, Step::Start) : Error();
+    const ServiceKind *kind = m_service->kind.get();
+    if (const Error refusal =
+            kind && kind->inbox ? kind->inbox->claim(shared_from_this()) : Error())
+        finishStart(refusal);
+    else
+        callStartStep(m_service->start);
+}
+
+void Run::callStartStep(const std::function<Error(Context)> &start)
+{
+    const Error error = start && !m_abandoned ? call(
+                            u"start", [&] { return start(context()); }, Step::Start)
+                                              : Error();
     if (error || m_futures.empty())
         finishStart(error);
     else
@@ -176,12 +202,47 @@ void Run::callStart()
 void Run::finishStart(const Error &error)
 {
     m_futures.clear();
+    if (!error && m_service->kind && !std::exchange(m_kindHasStarted, true)) {
+        callStartStep(m_service->kind->start);
+        return;
+    }
     report(&ServiceMachine::started, judge(*m_service, error));
     if (error || !m_service->run)
         return;
     const Error result =
         m_abandoned ? Error() : call(u"run", [this] { return m_service->run(context()); });
     report(&ServiceMachine::runReturned, judge(*m_service, result));
+}
+
+Error Run::startKind()
+{
+    if (!Callback::isIn(*this, Step::Start) || !m_service->kind
+        || std::exchange(m_kindHasStarted, true))
+        return {};
+    return m_service->kind->start ? m_service->kind->start(context()) : Error();
+}
+
+void Run::beginNextCall()
+{
+    std::optional<std::pair<CallTable::Key, CallTable::Call>> next;
+    {
+        Transaction transaction(*m_engine);
+        if (!m_service || m_abandoned)
+            return;
+        CallTable &calls = m_engine->m_calls;
+        const ServiceMachine &service = transaction->service(m_id.service);
+        next = calls.takeNext(m_id.service,
+                              [&](Instant since) { return service.hasTimeForCall(since); });
+        transaction->setWaitingCalls(m_id.service, calls.waitingFor(m_id.service));
+    }
+    if (!next)
+        return;
+    Context::Alarm timeout(this, [engine = m_engine, key = next->first](const void *) {
+        std::shared_ptr<Detail::Request> finished; // users' captures, so it must outlast the lock
+        const Transaction transaction(*engine);
+        finished = engine->m_calls.finish(key);
+    });
+    callGuarded(u"a call", [&] { next->second.request->begin(context(), std::move(timeout)); });
 }
 
 void Run::callProbe(ProbeKind kind)
@@ -203,7 +264,7 @@ void Run::callProbe(ProbeKind kind)
     report(&ServiceMachine::probeAnswered, kind, result, thrown);
 }
 
-void Run::callStop(Instant stopBy)
+void Run::callStop()
 {
     // `stop` must find the tokens raised.
     cancelReason();
@@ -211,8 +272,15 @@ void Run::callStop(Instant stopBy)
     if (m_borrowed && m_borrowed->isDraining())
         deliverQueuedCalls();
 
-    const auto stop = [&] { return m_service->stop(toDeadline(stopBy)); };
-    const Error error = m_abandoned ? Error() : call(u"stop", stop, Step::Stop);
+    callStopStep(m_service->kind ? m_service->kind->stop : m_service->stop);
+}
+
+void Run::callStopStep(const std::function<Error(QDeadlineTimer)> &stop)
+{
+    const QDeadlineTimer deadline = toDeadline(Transaction(*m_engine)->clock().toReal(m_stopBy));
+    const Error error = stop && !m_abandoned ? call(
+                            u"stop", [&] { return stop(deadline); }, Step::Stop)
+                                             : Error();
     if (error || m_futures.empty())
         finishStop(error);
     else if (isOnThread())
@@ -224,9 +292,17 @@ void Run::callStop(Instant stopBy)
 void Run::finishStop(const Error &error)
 {
     m_futures.clear();
-    if (m_children)
-        childrenStopped();
-    report(&ServiceMachine::stopReturned, error);
+    if (m_service->kind && !m_kindsStopError) {
+        m_kindsStopError = error;
+        if (m_children)
+            childrenStopped();
+        callStopStep(m_service->stop);
+        return;
+    }
+    const Error first = m_kindsStopError.value_or(Error());
+    if (first && error)
+        warn(u"ended badly"_s, error);
+    report(&ServiceMachine::stopReturned, first ? first : error);
 }
 
 void Run::deleteScope()
@@ -242,6 +318,7 @@ void Run::deleteScope()
         deliverQueuedCalls();
     {
         const Callback destructors(*this, Step::None);
+        m_isEnding = true;
         m_thread = nullptr;
         delete std::exchange(m_scope, nullptr);
     }
@@ -257,7 +334,10 @@ void Run::end(Transaction &transaction)
         stopChildrenNow(transaction);
         m_engine->m_adopters.erase(shared_from_this());
     }
-    m_engine->m_slots.at(m_id.service).run.reset();
+    Engine::Slot &slot = m_engine->m_slots.at(m_id.service);
+    if (!slot.thread)
+        slot.abandoned.reset();
+    slot.run.reset();
     m_service.reset();
     m_borrowed.reset();
 }

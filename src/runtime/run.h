@@ -41,6 +41,8 @@ public:
     void cleanUp(Transaction &transaction);
     void abandon(Transaction &transaction);
     void loseThread(Transaction &transaction);
+    void endWaits(Transaction &transaction);
+    void offerCalls(Transaction &transaction);
     const BorrowedThread *borrowedThread() const { return m_borrowed.get(); }
     // Null until the launch.
     const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }
@@ -51,6 +53,9 @@ public:
     QObject *scope();
     Context::CancelReason cancelReason();
     bool isRunning() const;
+    bool isCancelled() const { return m_reason != Context::CancelReason::NotCancelled; }
+    // Whether the deletion of its objects has begun.
+    bool isEnding() const { return m_isEnding; }
     bool isAbandoned() const { return m_abandoned; }
     std::stop_token stopToken();
     std::stop_token drainToken();
@@ -58,10 +63,13 @@ public:
     bool sleep(Duration duration);
     Error waitFor(const QString &name);
     void fail(const Error &error);
+    void warn(const QString &what, const Error &error);
     void callGuarded(QStringView callback, const Job &function);
     bool post(Job function);
     Context::Alarm setAlarm(Instant at, Job ring);
     void refreshHealth();
+    // In `start`: starts the service's kind now, and not afterwards.
+    Error startKind();
 
     // A start or stop that is put off until futures finish, in run_futures.cpp.
     enum class Step { None, Start, Stop };
@@ -74,6 +82,8 @@ public:
     void stopChildren(QDeadlineTimer deadline);
     void childrenStopped();
     void reportChildren(Transaction &transaction);
+    // Under the engine's lock. Stuck children take the place of this service's own entry.
+    void addUnreportedChildren(QList<UnfinishedService> &unfinished) const;
     const std::shared_ptr<Engine> &children() const { return m_children; }
 
 private:
@@ -84,15 +94,19 @@ private:
     template <class Event, class... Arguments>
     void report(Event event, const Arguments &...arguments);
     Report judge(const Service &service, const Error &error);
+    void warn(Transaction &transaction, const QString &what, const Error &error);
     void inTurn(Job job);
     bool isOnThread() const { return m_thread == QThread::currentThread(); }
 
     void block(std::unique_lock<std::mutex> &lock, std::function<bool()> isOver, Instant until);
 
     void callStart();
+    void callStartStep(const std::function<Error(Context)> &start);
+    void beginNextCall();
     void finishStart(const Error &error);
     void callProbe(ProbeKind kind);
-    void callStop(Instant stopBy);
+    void callStop();
+    void callStopStep(const std::function<Error(QDeadlineTimer)> &stop);
     void finishStop(const Error &error);
     void deleteScope();
     void end(Transaction &transaction);
@@ -110,6 +124,7 @@ private:
     std::shared_ptr<BorrowedThread> m_borrowed;
     std::shared_ptr<Mailbox> m_mailbox;
     std::shared_ptr<Engine> m_children;
+    Instant m_stopBy = Never; // these two are awake times
     Instant m_abandonAt = Never;
 
     // The engine's lock.
@@ -125,6 +140,8 @@ private:
     std::atomic<bool> m_admitted = false;
     std::atomic<bool> m_tokenLags = false;
     std::atomic<bool> m_abandoned = false;
+    std::atomic<bool> m_isEnding = false;
+    std::atomic<bool> m_waitsAreEnded = false;
     std::atomic<bool> m_isPutOff = false;
 
     // The service's thread. A `stop` on a helper hands its futures over through the mailbox.
@@ -133,6 +150,8 @@ private:
     std::list<Job> m_waitingTheirTurn;
     std::vector<QFuture<Error>> m_futures;
     Step m_putOffStep = Step::None;
+    bool m_kindHasStarted = false;
+    std::optional<Error> m_kindsStopError; // once the kind's `stop` is over
     bool m_threadLost = false;
 };
 

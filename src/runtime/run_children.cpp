@@ -41,7 +41,8 @@ void Run::stopChildren(QDeadlineTimer deadline)
         const std::lock_guard lock(m_engine->m_mutex);
         m_childrenAwaited = promise;
     }
-    m_children->stopServices(toInstant(deadline), m_abandonAt);
+    const Instant abandonAt = Transaction(*m_engine)->clock().toReal(m_abandonAt);
+    m_children->stopServices(toInstant(deadline), abandonAt);
     if (m_children->state() == Controller::State::Stopped)
         childrenStopped();
 }
@@ -71,10 +72,23 @@ void Run::childrenStopped()
 
 void Run::reportChildren(Transaction &transaction)
 {
-    if (!std::exchange(m_childrenReported, true)) {
-        transaction->deliver(m_id, &ServiceMachine::childrenStopped,
-                             m_children->read(&Machine::unfinished));
+    if (m_service && !std::exchange(m_childrenReported, true))
+        transaction->nameChildren(m_id, m_children->unfinished());
+}
+
+void Run::addUnreportedChildren(QList<UnfinishedService> &unfinished) const
+{
+    if (m_childrenReported)
+        return;
+    QList<UnfinishedService> children = m_children->unfinished();
+    if (std::ranges::any_of(children, &UnfinishedService::abandoned)) {
+        unfinished.removeIf([this](const UnfinishedService &entry) {
+            return entry.service == m_name && entry.error.kind() == Error::Kind::Timeout;
+        });
     }
+    for (UnfinishedService &child : children)
+        child.service = m_name + u'/' + child.service;
+    unfinished += children;
 }
 
 } // namespace Steward::Private

@@ -44,8 +44,9 @@ std::stop_token Run::drainToken()
 
 Instant Run::endBy() const
 {
-    const std::lock_guard lock(m_engine->m_mutex);
-    return m_service ? m_engine->m_machine.service(m_id.service).endBy() : realNow();
+    const Transaction transaction(*m_engine);
+    return m_service ? transaction->clock().toReal(transaction->service(m_id.service).endBy())
+                     : realNow();
 }
 
 bool Run::sleep(Duration duration)
@@ -102,8 +103,27 @@ void Run::fail(const Error &error)
     std::unique_lock lock(m_engine->m_mutex);
     const std::shared_ptr<const Service> service = m_service;
     lock.unlock();
-    if (service)
-        report(&ServiceMachine::failed, judge(*service, error));
+    const Report verdict = service ? judge(*service, error) : Report{error};
+
+    Transaction transaction(*m_engine);
+    if (m_service)
+        transaction->deliver(m_id, &ServiceMachine::failed, verdict);
+    else if (verdict.error.is(Error::Kind::Exception))
+        warn(transaction, QStringLiteral("threw after its run"), verdict.error);
+}
+
+void Run::warn(const QString &what, const Error &error)
+{
+    Transaction transaction(*m_engine);
+    warn(transaction, what, error);
+}
+
+void Run::warn(Transaction &transaction, const QString &what, const Error &error)
+{
+    LogShare &share =
+        m_service ? m_engine->m_slots.at(m_id.service).warningShare : m_engine->m_endedRunsLogShare;
+    m_engine->m_log.note(Tell::Warning{m_id.service, m_name, what, error}, share,
+                         transaction->now().real);
 }
 
 void Run::callGuarded(QStringView callback, const Job &function)

@@ -59,16 +59,20 @@ void Run::checkFutures()
 
     const bool isStart = m_putOffStep == Step::Start;
     Error error;
+    QList<Error> furtherErrors;
     bool waiting = false;
     for (const QFuture<Error> &future : m_futures) {
         // An exception cancels a future just before it finishes.
         const bool isOver =
             future.isFinished()
             || (future.isCanceled() && !QFutureInterfaceBase::get(future).hasException());
-        if (isOver && !error) {
-            error = callCatching(isStart ? u"startedWhen" : u"stoppedWhen", m_name,
-                                 [&] { return resultOf(future); });
-        }
+        const Error result = !isOver ? Error()
+                                     : callCatching(isStart ? u"startedWhen" : u"stoppedWhen",
+                                                    m_name, [&] { return resultOf(future); });
+        if (!error)
+            error = result;
+        else if (result)
+            furtherErrors.append(result);
         waiting = waiting || !isOver;
     }
 
@@ -78,9 +82,11 @@ void Run::checkFutures()
             error = Error(Error::Kind::Cancelled, u"cancelled while starting"_s);
         else if (m_threadLost)
             error = Error(Error::Kind::Unavailable, u"its borrowed thread ended before its stop"_s);
-        else
+        else if (!m_waitsAreEnded)
             return;
     }
+    for (const Error &further : std::as_const(furtherErrors))
+        warn(u"has a further error"_s, further);
 
     m_putOffStep = Step::None;
     m_isPutOff = false;

@@ -30,10 +30,14 @@ Transaction::Transaction(Engine &engine)
       m_lock(lockEagerly(engine.m_mutex)),
       m_disposal(std::in_place, m_garbage)
 {
-    Now now = engine.now();
-    if (!engine.m_adopters.empty() && now.real >= engine.m_machine.abandonAt())
-        nameStuckChildren(now);
-    engine.m_machine.setTime(std::move(now));
+    Machine &machine = engine.m_machine;
+    machine.setTime(engine.now());
+    // At the deadline a stuck child is named in place of its parent, so the machine has to hear of
+    // it before anything else.
+    if (machine.state() == State::Stopping && machine.now().real >= machine.abandonAt()) {
+        for (const std::shared_ptr<Run> &adopter : engine.m_adopters)
+            adopter->reportChildren(*this);
+    }
 }
 
 Transaction::~Transaction()
@@ -43,21 +47,22 @@ Transaction::~Transaction()
     tidy();
     const std::shared_ptr<const void> held = holdManualClock();
     const bool isWatched = engine.m_watchers > 0 || m_reachedStopped;
+    const Instant abandonAt = engine.m_machine.abandonAt();
     m_disposal.reset();
     m_lock.unlock();
 
-    for (const std::shared_ptr<Mailbox> &mailbox : std::as_const(m_wakes))
-        mailbox->wake();
+    for (const auto &[mailbox, priority] : std::as_const(m_wakes))
+        mailbox->wake(priority);
     if (m_hasNotices)
         engine.m_notices->wake();
     for (const Job &job : m_laterJobs)
         job();
-    for (Job &job : m_helperJobs)
-        engine.m_helpers->submit(std::move(job));
+    for (auto &[job, kind] : m_helperJobs)
+        engine.m_helpers->submit(std::move(job), kind);
     for (HelperPool::Poll &poll : m_polls)
         engine.m_helpers->submit(std::move(poll));
     if (m_reachedStopped)
-        engine.m_helpers->close();
+        engine.m_helpers->close(abandonAt);
     if (isWatched)
         engine.m_changed.notify_all();
 }
@@ -67,16 +72,16 @@ std::shared_ptr<const void> Transaction::holdManualClock() const
     return m_engine->m_stepping ? m_engine->m_stepping->hold() : nullptr;
 }
 
-void Transaction::post(const std::shared_ptr<Mailbox> &mailbox, Job job)
+void Transaction::post(const std::shared_ptr<Mailbox> &mailbox, Job job, Mailbox::Priority priority)
 {
-    mailbox->push(std::move(job));
-    m_wakes.append(mailbox);
+    mailbox->push(std::move(job), priority);
+    m_wakes.append({mailbox, priority});
 }
 
-void Transaction::help(Job job)
+void Transaction::help(Job job, HelperPool::Kind kind)
 {
     if (job)
-        m_helperJobs.push_back(std::move(job));
+        m_helperJobs.emplace_back(std::move(job), kind);
 }
 
 void Transaction::help(HelperPool::Poll poll)
@@ -115,19 +120,6 @@ void Transaction::ringAlarms(Instant upTo)
         help(std::move(alarms.extract(alarms.begin()).mapped()));
 }
 
-// At the deadline a stuck child is to be named in place of its parent, so the machine has to hear
-// of it in the last instant before.
-void Transaction::nameStuckChildren(Now now)
-{
-    Machine &machine = m_engine->m_machine;
-    if (machine.state() != State::Stopping)
-        return;
-    now.real = machine.abandonAt() - Instant::duration(1);
-    machine.setTime(std::move(now));
-    for (const std::shared_ptr<Run> &adopter : m_engine->m_adopters)
-        adopter->reportChildren(*this);
-}
-
 void Transaction::applyEffects()
 {
     // An effect may fail at once, and so give the machine more to say.
@@ -148,17 +140,16 @@ void Transaction::applyEffects()
 void Transaction::tidy()
 {
     Engine &engine = *m_engine;
-    if (engine.m_abandoned && !engine.m_machine.hasLiveServices())
-        engine.m_abandoned.reset();
+    engine.m_machine.setOuterTimeout(engine.m_calls.nextTimeout());
 
     // Deleting a thread waits for the last of it, and destructors are users' code. In a shutdown
     // the threads are saved up for one job.
     if (engine.m_machine.state() != State::Stopping && !engine.m_endedThreads.empty())
-        help([ended = std::exchange(engine.m_endedThreads, {})] {});
+        help([ended = std::exchange(engine.m_endedThreads, {})] {}, HelperPool::Kind::Chore);
     if (!m_garbage.empty())
         help([garbage = std::exchange(m_garbage, {})] {});
     if (engine.m_log.takeNeedForWriter())
-        help([engine = m_engine] { engine->m_log.write(); });
+        help([engine = m_engine] { engine->m_log.write(); }, HelperPool::Kind::Chore);
 
     // A timer that is left to fire for nothing would wake an idle process.
     const Instant next = engine.nextDeadline();

@@ -21,8 +21,9 @@ public:
 
     Machine *operator->() const { return &m_engine->m_machine; }
 
-    void post(const std::shared_ptr<Mailbox> &mailbox, Job job);
-    void help(Job job);
+    void post(const std::shared_ptr<Mailbox> &mailbox, Job job,
+              Mailbox::Priority priority = Mailbox::Priority::Ordinary);
+    void help(Job job, HelperPool::Kind kind = HelperPool::Kind::UsersCode);
     void help(HelperPool::Poll poll);
     // Runs on this thread once the lock is released. Never for users' code.
     void later(Job job);
@@ -30,9 +31,9 @@ public:
     void launch(Engine::Slot &slot, const Error &refusal);
     void requestThreads();
     void ringAlarms(Instant upTo);
+    void expireCalls(Instant upTo);
 
 private:
-    void nameStuckChildren(Now now);
     std::shared_ptr<const void> holdManualClock() const;
     void applyEffects();
     void tidy();
@@ -49,6 +50,9 @@ private:
     void apply(const Do::Stop &effect);
     void apply(const Do::CleanUp &effect);
     void apply(const Do::Poll &effect);
+    void apply(const Do::DropCalls &effect);
+    void giveUp(std::shared_ptr<Detail::Request> request, const Error &why,
+                std::shared_ptr<Detail::Inbox> logger = nullptr);
     void apply(const Do::EndThread &effect);
     void apply(const Do::Abandon &effect);
     void apply(const Do::RunCheck &effect);
@@ -57,6 +61,7 @@ private:
     void apply(Tell::Changed &news);
     void apply(Tell::Failed &news);
     void apply(Tell::Trouble &news);
+    void apply(Tell::Warning &news);
     void apply(Tell::Detached &news);
     void apply(Tell::Removed &news);
     void apply(Tell::StateChanged &news);
@@ -68,8 +73,8 @@ private:
     std::unique_lock<std::mutex> m_lock;
     Disposal::Objects m_garbage;
     std::optional<Disposal> m_disposal;
-    QVarLengthArray<std::shared_ptr<Mailbox>, 4> m_wakes;
-    std::vector<Job> m_helperJobs;
+    QVarLengthArray<std::pair<std::shared_ptr<Mailbox>, Mailbox::Priority>, 4> m_wakes;
+    std::vector<std::pair<Job, HelperPool::Kind>> m_helperJobs;
     std::vector<HelperPool::Poll> m_polls;
     std::vector<Job> m_laterJobs;
     bool m_hasNotices = false;

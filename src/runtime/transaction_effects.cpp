@@ -1,7 +1,10 @@
 // What each of the machine's effects means for the runtime. All of it runs under the engine's lock.
 
+#include "runtime/inbox.h"
 #include "runtime/run.h"
 #include "runtime/transaction.h"
+
+#include <Steward/servicekind.h>
 
 namespace Steward::Private {
 
@@ -81,18 +84,21 @@ void Transaction::apply(const Do::EndThread &effect)
 
 void Transaction::apply(const Do::Abandon &effect)
 {
-    if (!m_engine->m_abandoned)
-        m_engine->m_abandoned.emplace();
-    if (const auto &run = m_engine->m_slots.at(effect.service).run)
-        run->abandon(*this);
+    Engine::Slot &slot = m_engine->m_slots.at(effect.service);
+    const ServiceMachine &service = (*this)->service(effect.service);
+    if (service.isLive())
+        slot.abandoned = std::make_unique<Lingering>(m_engine->m_path + service.spec().name);
+    if (slot.run)
+        slot.run->abandon(*this);
 }
 
 void Transaction::apply(const Do::RunCheck &effect)
 {
     Engine::Check &check = m_engine->m_checks.at(effect.check);
     check.token = std::stop_source();
-    const auto call = [engine = m_engine, id = effect.check, check](bool hasThread) {
-        engine->runCheck(id, check, hasThread);
+    const auto call = [engine = m_engine, id = effect.check, definition = check.definition,
+                       token = check.token](bool hasThread) {
+        engine->runCheck(id, *definition, token.get_token(), hasThread);
     };
     help({call, [token = check.token] { return token.stop_requested(); }});
 }
@@ -126,6 +132,12 @@ void Transaction::apply(Tell::Trouble &news)
                          (*this)->now().real);
 }
 
+void Transaction::apply(Tell::Warning &news)
+{
+    m_engine->m_log.note(news, m_engine->m_slots.at(news.service).warningShare,
+                         (*this)->now().real);
+}
+
 void Transaction::apply(Tell::Detached &news)
 {
     while (auto waiting = m_engine->m_detaches.extract(news.service))
@@ -134,13 +146,17 @@ void Transaction::apply(Tell::Detached &news)
 
 void Transaction::apply(Tell::Removed &news)
 {
+    const std::shared_ptr<const Service> &service = m_engine->m_slots.at(news.service).service;
+    if (service && service->kind && service->kind->inbox)
+        service->kind->inbox->unlink(m_engine.get(), news.service);
+    m_engine->m_calls.forget(news.service);
     m_engine->m_slots.erase(news.service);
     notify(std::move(news));
 }
 
 void Transaction::apply(Tell::StateChanged &news)
 {
-    m_engine->m_log.note(news);
+    m_engine->m_log.note(news, (*this)->trigger());
     notify(news);
     if (news.state == Controller::State::Stopping)
         help(m_engine->m_drainToken.fire());
@@ -171,17 +187,28 @@ void Transaction::apply(Tell::Stopped &news)
         fulfil(std::move(promise), news.outcome);
     }
     ringAlarms(Never);
+    expireCalls(Never);
+    for (Engine::Check &check : engine.m_checks) {
+        const auto isAbandoned = [&](const UnfinishedService &entry) {
+            return entry.abandoned && check.definition && entry.service == check.definition->name;
+        };
+        if (std::ranges::any_of(news.outcome.unfinished, isAbandoned))
+            check.abandoned = std::make_shared<Lingering>(check.definition->name);
+    }
+    engine.m_log.close(engine.m_machine.abandonAt());
     notify(std::move(news));
     for (const Job &waker : engine.m_stopWakers)
         later(waker);
 
     if (engine.m_supervision)
         engine.m_supervision->releaseSignals();
-    help([engine = m_engine, thread = std::move(engine.m_supervision),
-          callback = std::move(engine.m_onParentToken)]() mutable {
-        thread.reset();
-        callback.reset();
-    });
+    help(
+        [engine = m_engine, thread = std::move(engine.m_supervision),
+         callback = std::move(engine.m_onParentToken)]() mutable {
+            thread.reset();
+            callback.reset();
+        },
+        HelperPool::Kind::Chore);
     if (engine.m_orphaned)
         help([engine = m_engine] { engine->dispose(); });
 }

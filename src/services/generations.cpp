@@ -1,5 +1,6 @@
 #include "services/scoped.h"
 
+#include <Steward/detail/errors.h>
 #include <Steward/detail/generations.h>
 
 #include <QCoreApplication>
@@ -162,6 +163,7 @@ Error Holder::callRelease()
             error = m_callbacks->release(m_resource.get(), deadline);
         } catch (...) {
             error = Error::fromCurrentException(u"release of '%1'"_s.arg(m_context.name()));
+            m_context.warn(u"will try its release again"_s, error);
         }
     })();
     return error;
@@ -181,11 +183,10 @@ Service generationalService(const std::shared_ptr<Generations> &generations, con
         return defectiveService(name, u"build is empty; give a function that builds the resource");
 
     const auto shared = std::make_shared<const ResourceCallbacks>(std::move(callbacks));
-    Service service{.name = name};
-    service.start = [generations, shared](const Context &context) {
+    const auto start = [generations, shared](const Context &context) {
         return (new Holder(generations, shared, context))->build();
     };
-    service.stop = [](QDeadlineTimer deadline) {
+    const auto stop = [](QDeadlineTimer deadline) {
         const Context context = Context::current();
         Holder *holder = findInScope<Holder>(context);
         if (!holder)
@@ -193,6 +194,7 @@ Service generationalService(const std::shared_ptr<Generations> &generations, con
         context.stoppedWhen(holder->release(deadline));
         return Error();
     };
+    Service service = serviceOfKind(name, {start, stop});
     if (shared->probe) {
         service.status = []() -> CheckResult {
             const Holder *holder = findInScope<Holder>(Context::current());
@@ -208,7 +210,7 @@ Error lease(Generations &generations, const std::function<Error(void *)> &use)
     if (!generations.admits())
         return {Error::Kind::Unavailable, u"no resource is live"_s};
     std::shared_ptr<void> resource = generations.resource;
-    const QString name = generations.context.name();
+    const Context context = generations.context;
     ++generations.leases;
     lock.unlock();
 
@@ -216,7 +218,8 @@ Error lease(Generations &generations, const std::function<Error(void *)> &use)
     try {
         result = use(resource.get());
     } catch (...) {
-        result = Error::fromCurrentException(u"a use of '%1'"_s.arg(name));
+        result = asHavingRun(Error::fromCurrentException(u"a use of '%1'"_s.arg(context.name())));
+        context.warn(u"runs on after an exception"_s, result);
     }
     resource.reset();
 

@@ -224,7 +224,7 @@ Service processService(const QString &name, Process process)
         auto *run = findInScope<ProcessRun>(Context::current());
         return run ? run->stop() : outOfReach(u"the process");
     };
-    return {.name = name, .start = start, .stop = stop};
+    return serviceOfKind(name, {start, stop});
 }
 
 QProcess *currentProcess()

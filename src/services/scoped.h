@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Steward/service.h>
+#include <Steward/servicekind.h>
 
 namespace Steward {
 
@@ -21,7 +21,7 @@ T *findInScope(const Context &context)
 inline Error outOfReach(QStringView what)
 {
     return {Error::Kind::InvalidState,
-            QStringView(u"%1 cannot be reached from this thread; leave run unset").arg(what)};
+            QStringView(u"%1 is gone, or belongs to another thread").arg(what)};
 }
 
 inline Service defectiveService(const QString &name, QStringView complaint)

@@ -1,6 +1,5 @@
 #include "services/scoped.h"
-
-#include <Steward/worker.h>
+#include "services/workerkind.h"
 
 #include <QThread>
 
@@ -34,6 +33,12 @@ Error WorkerPrivate::start(const Factory &factory, const Context &context)
     Worker *worker = built.release();
     worker->setParent(context.scope());
     worker->d->context = context;
+    // A member such as a socket signals from its destructor, when other members may be gone.
+    QObject::connect(context.scope(), &QObject::destroyed, worker, [worker] {
+        const QList<QObject *> descendants = worker->findChildren<QObject *>();
+        for (const QObject *descendant : descendants)
+            descendant->disconnect(worker);
+    });
     return worker->start(context);
 }
 
@@ -89,6 +94,12 @@ Context Worker::context() const
 
 Service workerService(const QString &name, std::function<std::unique_ptr<Worker>()> factory)
 {
+    return makeWorkerService(name, std::move(factory), nullptr);
+}
+
+Service makeWorkerService(const QString &name, std::function<std::unique_ptr<Worker>()> factory,
+                          std::shared_ptr<Detail::Inbox> inbox)
+{
     if (!factory)
         return defectiveService(name, u"factory is empty; give a function that builds the Worker");
 
@@ -101,12 +112,11 @@ Service workerService(const QString &name, std::function<std::unique_ptr<Worker>
         // On its own thread it can only have been deleted, which has already failed the run.
         return Context::current().scope() ? Error() : outOfReach(u"the Worker");
     };
-    return {.name = name,
-            .start = start,
-            .stop = stop,
-            .status = probe(&Worker::status),
-            .liveness = probe(&Worker::liveness),
-            .readiness = probe(&Worker::readiness)};
+    Service service = serviceOfKind(name, {start, stop, std::move(inbox)});
+    service.status = probe(&Worker::status);
+    service.liveness = probe(&Worker::liveness);
+    service.readiness = probe(&Worker::readiness);
+    return service;
 }
 
 } // namespace Steward

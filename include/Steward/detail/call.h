@@ -3,10 +3,14 @@
 // What Handle's templates are made of. Nothing here is for users.
 /// \cond
 
+#include <Steward/detail/errors.h>
+#include <Steward/detail/inbox.h>
 #include <Steward/result.h>
 #include <Steward/worker.h>
 
 #include <QtCore/QPromise>
+
+#include <mutex>
 
 namespace Steward::Detail {
 
@@ -39,16 +43,96 @@ struct Unwrapped<QFuture<T>>
     using Type = T;
 };
 
+// The types of a call of F on a W.
 template <class W, class F>
+struct CallTypes
+{
+    using Returned = std::remove_cvref_t<std::invoke_result_t<F &, W &>>;
+    using Value = typename Unwrapped<Returned>::Type;
+    // An Error that the function gives is the error of the result, not its value.
+    using Answer = Result<std::conditional_t<std::is_same_v<Value, Error>, void, Value>>;
+};
+
+// Gives a call's answer to a future.
+template <class Answer>
+class FutureReply
+{
+public:
+    FutureReply() { m_promise.start(); }
+    QFuture<Answer> future() { return m_promise.future(); }
+    bool isWanted() const { return !m_promise.isCanceled(); }
+
+    void send(Answer answer)
+    {
+        m_promise.addResult(std::move(answer));
+        m_promise.finish();
+    }
+
+private:
+    QPromise<Answer> m_promise;
+};
+
+// Gives a call's answer to a function, on the thread of a receiver. It travels as a queued signal,
+// because Qt ends a connection safely whenever its receiver is destroyed.
+template <class Answer, class Then>
+class ReceiverReply
+{
+public:
+    ReceiverReply(const QObject *receiver, Then then)
+    {
+        if (!receiver)
+            return;
+        const auto parcel = std::make_shared<Parcel>(std::move(then));
+        m_parcel = parcel;
+        const auto deliver = [parcel] {
+            std::unique_lock lock(parcel->mutex);
+            std::optional<Answer> answer = std::move(parcel->answer);
+            Then function = std::move(parcel->then);
+            lock.unlock();
+            if (answer)
+                std::invoke(function, std::move(*answer));
+        };
+        QObject::connect(m_sender.get(), &QObject::destroyed, receiver, deliver,
+                         Qt::QueuedConnection);
+    }
+
+    bool isWanted() const { return true; }
+
+    void send(Answer answer)
+    {
+        if (const std::shared_ptr<Parcel> parcel = m_parcel.lock()) {
+            const std::lock_guard lock(parcel->mutex);
+            parcel->answer.emplace(std::move(answer));
+        }
+        m_sender.reset();
+    }
+
+private:
+    struct Parcel
+    {
+        explicit Parcel(Then then) : then(std::move(then)) { }
+
+        std::mutex mutex;
+        Then then; // mutex
+        std::optional<Answer> answer; // mutex
+    };
+
+    std::unique_ptr<QObject> m_sender = std::make_unique<QObject>();
+    std::weak_ptr<Parcel> m_parcel;
+};
+
+template <class W, class F, class Reply>
 class TypedCall final : public Call
 {
 public:
-    using Returned = std::remove_cvref_t<std::invoke_result_t<F &, W &>>;
-    using Value = typename Unwrapped<Returned>::Type;
+    using Returned = typename CallTypes<W, F>::Returned;
+    using Value = typename CallTypes<W, F>::Value;
+    using Answer = typename CallTypes<W, F>::Answer;
     static constexpr bool ReturnsFuture = !std::is_same_v<Returned, Value>;
 
-    explicit TypedCall(F function) : m_function(std::move(function)) { m_promise.start(); }
-    QFuture<Result<Value>> future() { return m_promise.future(); }
+    TypedCall(F function, Reply reply) : m_function(std::move(function)), m_reply(std::move(reply))
+    {
+    }
 
     std::optional<QFuture<void>> invoke(Worker &worker) override
     {
@@ -58,7 +142,7 @@ public:
         else if constexpr (std::is_void_v<Value>)
             std::invoke(m_function, typed);
         else
-            m_result.value.emplace(std::invoke(m_function, typed));
+            keep(std::invoke(m_function, typed));
         return std::nullopt;
     }
 
@@ -68,37 +152,41 @@ public:
             if (m_returned->resultCount() == 0)
                 return false;
             if constexpr (std::is_copy_constructible_v<Value>)
-                m_result.value.emplace(m_returned->result());
+                keep(m_returned->result());
             else
-                m_result.value.emplace(m_returned->takeResult());
+                keep(m_returned->takeResult());
         }
         return true;
     }
 
     void finish(const Error &error) override
     {
-        // With an error the function may still be running, and m_result is not to be touched.
-        m_promise.addResult(error ? Result<Value>{error} : std::move(m_result));
-        m_promise.finish();
+        // With an error the function may still be running, and m_answer is not to be touched.
+        m_reply.send(error ? Answer{error} : std::move(m_answer));
     }
 
-    bool isWanted() const override { return !m_promise.isCanceled(); }
+    bool isWanted() const override { return m_reply.isWanted(); }
 
 private:
+    template <class T>
+    void keep(T &&value)
+    {
+        if constexpr (std::is_same_v<Value, Error>)
+            m_answer.error = asHavingRun(value);
+        else
+            m_answer.value.emplace(std::forward<T>(value));
+    }
+
     F m_function;
-    QPromise<Result<Value>> m_promise;
-    Result<Value> m_result;
+    Reply m_reply;
+    Answer m_answer;
     std::optional<std::conditional_t<ReturnsFuture, Returned, bool>> m_returned;
 };
 
-// The calls that wait for whichever Worker is live.
-class CallQueue;
-
-STEWARD_CORE_EXPORT std::shared_ptr<CallQueue> makeCallQueue();
-STEWARD_CORE_EXPORT Service callableService(const std::shared_ptr<CallQueue> &queue,
+STEWARD_CORE_EXPORT Service callableService(const std::shared_ptr<Inbox> &inbox,
                                             const QString &name,
                                             std::function<std::unique_ptr<Worker>()> factory);
-STEWARD_CORE_EXPORT void submit(CallQueue &queue, std::unique_ptr<Call> call, Duration timeout);
+STEWARD_CORE_EXPORT void submit(Inbox &inbox, std::unique_ptr<Call> call, Duration timeout);
 
 } // namespace Steward::Detail
 

@@ -64,7 +64,7 @@ struct Fixture
     auto write(Duration timeout = Never) const { return handle.call(&Journal::write, timeout); }
 
     /// Gives a call that has begun, and holds the thread until the gate opens.
-    QFuture<Result<Error>> occupy(Duration timeout = Never) const
+    QFuture<Result<void>> occupy(Duration timeout = Never) const
     {
         const auto call = handle.call(blocksAt(gate), timeout);
         blockUntil([&] { return gate.isReached() || call.isFinished(); });
@@ -197,7 +197,7 @@ private Q_SLOTS:
         VERIFY_OK(f.start());
         const Stopwatch watch;
         // On a busy machine a short call can expire before it begins.
-        QFuture<Result<Error>> begun;
+        QFuture<Result<void>> begun;
         for (Duration timeout = 100ms; !f.gate.isReached() && timeout < Patience; timeout *= 2)
             begun = f.occupy(timeout);
         const auto waiting = f.write(50ms);

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "machine/effect.h"
+
+#include <Steward/detail/inbox.h>
+
+#include <map>
+#include <unordered_map>
+
+namespace Steward::Private {
+
+// The calls that an engine has accepted for its services, from then until each has finished.
+//
+// They wait here and not in a thread's event queue, so that they can outlast a run, and so that
+// those that expire behind a blocked thread leave nothing there. Times are awake times.
+class CallTable
+{
+public:
+    using Key = std::pair<Instant, quint64>; // the timeout, and the number of the call
+
+    struct Call
+    {
+        ServiceId service = 0;
+        std::shared_ptr<Detail::Request> request;
+        Instant since;
+        bool began = false;
+    };
+
+    void add(Call call, Instant timeout);
+    qsizetype waitingFor(ServiceId service) const;
+
+    // A new run owes nothing that was posted to the one before.
+    void beginRun(ServiceId service);
+    // Lets the current run take all that wait now. Gives the number of jobs to post to its thread,
+    // each of which calls takeNext().
+    qsizetype offerToRun(ServiceId service);
+    // Marks the run's next call as begun, if it has one and `hasTime` accepts its age.
+    std::optional<std::pair<Key, Call>> takeNext(ServiceId service,
+                                                 const std::function<bool(Instant)> &hasTime);
+
+    // Each of these hands back what it removes, as a request's destructor is users' code.
+    std::shared_ptr<Detail::Request> finish(const Key &key);
+    std::vector<Call> dropWaiting(ServiceId service);
+    std::vector<Call> expire(Instant upTo);
+
+    void forget(ServiceId service) { m_backlogs.erase(service); }
+    Instant nextTimeout() const { return m_calls.empty() ? Never : m_calls.begin()->first.first; }
+
+private:
+    struct Backlog
+    {
+        std::map<quint64, Instant> waiting; // the two halves of each key, in the order of calling
+        quint64 offeredUpTo = 0;
+        qsizetype postedJobs = 0;
+    };
+
+    std::map<Key, Call> m_calls;
+    std::unordered_map<ServiceId, Backlog> m_backlogs;
+    quint64 m_count = 0;
+};
+
+} // namespace Steward::Private
