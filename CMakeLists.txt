@@ -7,7 +7,7 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     endforeach()
 endif()
 
-project(Steward VERSION 0.1.0 LANGUAGES CXX
+project(Steward VERSION 0.2.0 LANGUAGES CXX
     DESCRIPTION "Supervision for the background services of a Qt 6 application")
 
 # Inside another project, that project's options and flags are left alone.

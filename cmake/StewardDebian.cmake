@@ -21,10 +21,13 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 if(BUILD_SHARED_LIBS)
     set(control ${PROJECT_BINARY_DIR}/package/debian)
     set(shlibs "")
+    # The next minor version has another SONAME, in a package of the same name.
+    math(EXPR next_minor "${PROJECT_VERSION_MINOR} + 1")
     foreach(component IN LISTS steward_components)
         get_target_property(soversion Steward${component} SOVERSION)
         string(APPEND shlibs "libSteward${component} ${soversion} "
-            "${CPACK_DEBIAN_PACKAGE_NAME} (>= ${PROJECT_VERSION})\n")
+            "${CPACK_DEBIAN_PACKAGE_NAME} (>= ${PROJECT_VERSION}), "
+            "${CPACK_DEBIAN_PACKAGE_NAME} (<< ${PROJECT_VERSION_MAJOR}.${next_minor})\n")
     endforeach()
     file(WRITE ${control}/shlibs "${shlibs}")
     file(WRITE ${control}/triggers "activate-noawait ldconfig\n")

@@ -10,8 +10,9 @@ configure_package_config_file(cmake/StewardConfig.cmake.in ${generated}/StewardC
     INSTALL_DESTINATION ${steward_install_cmakedir}
     PATH_VARS STEWARD_INSTALL_QMLDIR
     NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+# A program written for an earlier version still compiles. Only the SONAME tells them apart.
 write_basic_package_version_file(${generated}/StewardConfigVersion.cmake
-    COMPATIBILITY SameMinorVersion)
+    COMPATIBILITY SameMajorVersion)
 install(FILES
         ${generated}/StewardConfig.cmake
         ${generated}/StewardConfigVersion.cmake

@@ -52,7 +52,7 @@ Rectangle {
 
     Accessible.role: Accessible.StaticText
     Accessible.name: text
-    Accessible.description: words.join([summary.reason, words.counts])
+    Accessible.description: HealthWords.join([summary.reason, words.counts])
 
     HealthTheme {
         id: look
@@ -68,19 +68,16 @@ Rectangle {
         readonly property string healthy: qsTr("%n healthy", "", summary.healthyCount)
         readonly property string degraded: qsTr("%n degraded", "", summary.degradedCount)
         readonly property string unhealthy: qsTr("%n unhealthy", "", summary.unhealthyCount)
-        readonly property string counts: join([summary.unhealthyCount > 0 ? unhealthy : "",
-                                               summary.degradedCount > 0 ? degraded : "",
-                                               summary.healthyCount > 0 ? healthy : ""])
+        readonly property string counts: HealthWords.join([
+            summary.unhealthyCount > 0 ? unhealthy : "",
+            summary.degradedCount > 0 ? degraded : "",
+            summary.healthyCount > 0 ? healthy : ""])
         readonly property string services: summary.serviceCount === 1
             ? qsTr("1 service") : qsTr("%n services", "", summary.serviceCount)
         readonly property string checks: summary.checkCount === 1
             ? qsTr("1 health check") : qsTr("%n health checks", "", summary.checkCount)
-        readonly property string totals: join([summary.serviceCount > 0 ? services : "",
-                                               summary.checkCount > 0 ? checks : ""])
-
-        function join(parts: var): string {
-            return parts.filter(part => part !== "").join(" · ")
-        }
+        readonly property string totals: HealthWords.join([summary.serviceCount > 0 ? services : "",
+                                                           summary.checkCount > 0 ? checks : ""])
     }
 
     RowLayout {
@@ -112,7 +109,8 @@ Rectangle {
                 visible: text !== ""
                 theme: look
                 color: look.muted
-                text: summary.reason || (banner.compact && words.counts) || words.totals
+                text: HealthWords.join([summary.reason, banner.compact ? words.counts : ""])
+                      || words.totals
             }
         }
         StatusBadge {

@@ -38,6 +38,8 @@ QtObject {
 
     // Whether a service is between lives, where its health says little.
     function isNeutral(state: int, health: int): bool {
+        if (state === ServiceState.Starting)
+            return health === Health.Ok
         return health !== Health.Unhealthy && state !== ServiceState.Running
                 && state !== ServiceState.Completed
     }

@@ -101,7 +101,7 @@ Column {
             theme: look
             outlined: true
             activeFocusOnTab: details.tabStop || activeFocus
-            Accessible.name: qsTr("Restart %1").arg(roles.name)
+            Accessible.name: HealthWords.shortened(qsTr("Restart %1").arg(roles.name))
             onClicked: details.restartClicked()
 
             HealthText {
@@ -131,6 +131,8 @@ Column {
         theme: look
         caption: roles.isCheck ? qsTr("Latest answer") : qsTr("Status")
         text: {
+            if (roles.isPending)
+                return qsTr("None yet")
             if (roles.isCheck)
                 return roles.healthMessage || look.healthText(roles.health)
             return roles.healthMessage === roles.errorText ? "" : roles.healthMessage

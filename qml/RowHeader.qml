@@ -11,38 +11,39 @@ RowButton {
 
     readonly property bool roomy: width >= theme.px(720)
     readonly property bool nameIsCut: name.truncated
-    readonly property bool neutral: theme.isNeutral(values.state, values.health)
+    readonly property bool neutral: theme.isNeutral(values.state, values.health) || values.isPending
                                     || (values.isCheck && values.state !== ServiceState.Running)
     readonly property string stateText: {
         if (!values.isCheck)
             return values.stateText
-        if (neutral)
+        if (values.state !== ServiceState.Running)
             return qsTr("Not polled")
+        if (values.isPending)
+            return qsTr("Checking")
         return values.health === Health.Unhealthy ? qsTr("Failing") : qsTr("Passing")
     }
     readonly property string message: {
+        if (values.isPending)
+            return qsTr("Not checked yet")
         const health = theme.healthText(values.health)
         if (!neutral && values.healthMessage !== "")
-            return health + " · " + values.healthMessage
+            return HealthWords.join([health, values.healthMessage])
         const failure = values.errorText && qsTr("Last failure: %1").arg(values.errorText)
-        return neutral ? failure || qsTr("Inactive") : join([health, failure])
+        return HealthWords.join(neutral ? [failure || qsTr("Inactive")] : [health, failure])
     }
     readonly property string note: {
         const count = values.totalRestarts
         if (values.isCheck)
             return qsTr("Health check")
-        return join([countdown, count === 0 ? qsTr("No restarts") : count === 1
-                                ? qsTr("1 restart") : qsTr("%n restarts", "", count)])
-    }
-
-    function join(parts: var): string {
-        return parts.filter(part => part !== "").join(" · ")
+        const restarts = count === 1 ? qsTr("1 restart") : qsTr("%n restarts", "", count)
+        return HealthWords.join([countdown, count === 0 ? qsTr("No restarts") : restarts])
     }
 
     implicitHeight: Math.max(44, theme.px(roomy ? 62 : 54))
 
-    Accessible.name: join([values.name, stateText])
-    Accessible.description: join([message, note, expanded ? qsTr("Open") : qsTr("Closed")])
+    Accessible.name: HealthWords.join([values.name, stateText])
+    Accessible.description: HealthWords.join([message, note,
+                                              expanded ? qsTr("Open") : qsTr("Closed")])
 
     HealthGlyph {
         id: glyph

@@ -6,6 +6,7 @@ QtObject {
     property var model
 
     readonly property bool isCheck: model?.isCheck ?? false
+    readonly property bool isPending: model?.isPending ?? false
     readonly property string name: model?.name ?? ""
     readonly property int state: model?.state ?? ServiceState.Pending
     readonly property string stateText: model?.stateText ?? ""

@@ -19,7 +19,7 @@ Rectangle {
     border.color: look.mix(look.card, glyph.tone, 0.4)
 
     Accessible.role: Accessible.StaticText
-    Accessible.name: text
+    Accessible.name: label.text
 
     HealthTheme {
         id: look
@@ -38,7 +38,7 @@ Rectangle {
         anchors { left: glyph.right; right: parent.right; verticalCenter: parent.verticalCenter }
         anchors { leftMargin: look.px(6); rightMargin: look.px(10) }
         theme: look
-        text: badge.text
+        text: HealthWords.shortened(badge.text)
         color: glyph.tone
         font.weight: Font.DemiBold
     }

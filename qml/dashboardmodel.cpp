@@ -1,5 +1,7 @@
 #include "dashboardmodel.h"
 
+#include <Steward/detail/text.h>
+
 namespace Steward::Qml {
 
 void DashboardModel::setServices(ServiceModel *services)
@@ -114,6 +116,7 @@ QHash<int, QByteArray> DashboardModel::roleNames() const
 {
     QHash<int, QByteArray> names = ServiceModel().roleNames();
     names.insert(IsCheckRole, QByteArrayLiteral("isCheck"));
+    names.insert(IsPendingRole, QByteArrayLiteral("isPending"));
     names.insert(ExpandedRole, QByteArrayLiteral("expanded"));
     return names;
 }
@@ -128,14 +131,16 @@ QVariant DashboardModel::checkData(const HealthEntry &check, int role) const
     switch (role) {
     case IsCheckRole:
         return true;
+    case IsPendingRole:
+        return check.pending;
     case ServiceModel::NameRole:
-        return check.name;
+        return Detail::shortened(check.name);
     case ServiceModel::StateRole:
         return QVariant::fromValue(m_polling ? ServiceState::Running : ServiceState::Stopped);
     case ServiceModel::HealthRole:
         return QVariant::fromValue(check.health);
     case ServiceModel::HealthMessageRole:
-        return check.message;
+        return Detail::shortened(check.message);
     default:
         return {};
     }

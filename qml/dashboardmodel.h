@@ -18,7 +18,7 @@ class DashboardModel : public QAbstractListModel
         Steward::ServiceModel *services READ services WRITE setServices NOTIFY servicesChanged)
 
 public:
-    enum Role { IsCheckRole = Qt::UserRole + 100, ExpandedRole };
+    enum Role { IsCheckRole = Qt::UserRole + 100, IsPendingRole, ExpandedRole };
 
     using QAbstractListModel::QAbstractListModel;
 

@@ -1,5 +1,7 @@
 #include "healthsummary.h"
 
+#include <Steward/detail/text.h>
+
 namespace Steward::Qml {
 
 namespace {
@@ -62,7 +64,9 @@ int HealthSummary::checksThatAre(Health health) const
     // Outside a controller's working life, nothing polls its checks.
     if (m_verdict == NotStarted || m_verdict >= Stopping)
         return 0;
-    return int(std::ranges::count(m_checks, health, &HealthEntry::health));
+    return int(std::ranges::count_if(m_checks, [health](const HealthEntry &check) {
+        return !check.pending && check.health == health;
+    }));
 }
 
 void HealthSummary::addRows(int first, int last)
@@ -103,14 +107,64 @@ void HealthSummary::followController()
 void HealthSummary::readController()
 {
     m_checks = m_controller ? m_controller->checks() : QList<HealthEntry>();
+    if (m_controller) {
+        const HealthReport status = m_controller->status();
+        const HealthReport liveness = m_controller->liveness();
+        const HealthReport readiness = m_controller->readiness();
+        m_reading = {.state = m_controller->state(),
+                     .failing = !status.healthy || !liveness.healthy,
+                     .degraded =
+                         std::ranges::count(status.entries, Health::Degraded, &HealthEntry::health)
+                         > 0,
+                     .ready = readiness.healthy,
+                     .awaitsACheck = std::ranges::any_of(m_checks, &HealthEntry::pending),
+                     .complaints = Complaints::fromReports(status, liveness, readiness)};
+    }
     judge();
 }
 
 void HealthSummary::judge()
 {
     m_verdict = m_controller ? controllerVerdict() : childrenVerdict();
-    m_reason = m_verdict == StoppedByFailure ? failureOf(*m_controller).message() : QString();
+    m_reason = Detail::shortened(explain());
     Q_EMIT changed();
+}
+
+QString HealthSummary::explain() const
+{
+    switch (m_verdict) {
+    case StoppedByFailure:
+        return failureOf(*m_controller).message();
+    case Starting:
+        return m_controller ? m_reading.complaints.text() : QString();
+    case NotReady:
+    case Degraded:
+    case Unhealthy:
+    case UnableToStart:
+        // A controller's rows can be behind its reports.
+        if (m_controller && !m_reading.complaints.isEmpty())
+            return m_reading.complaints.text();
+        return complaintsFromRows().text();
+    default:
+        return {};
+    }
+}
+
+Complaints HealthSummary::complaintsFromRows() const
+{
+    Complaints complaints;
+    for (const Condition condition :
+         {Condition::Unhealthy, Condition::Degraded, Condition::Stopped, Condition::Stopping}) {
+        int unnamed = count(condition);
+        for (int row = -1; unnamed > 0 && complaints.canNameMore(); --unnamed) {
+            row = int(m_conditions.indexOf(condition, row + 1));
+            const QModelIndex index = m_services.index(row);
+            complaints.add(index.data(ServiceModel::NameRole).toString(),
+                           index.data(ServiceModel::HealthMessageRole).toString());
+        }
+        complaints.addUnnamed(unnamed);
+    }
+    return complaints;
 }
 
 HealthSummary::Condition HealthSummary::conditionAt(int row) const
@@ -123,7 +177,7 @@ HealthSummary::Condition HealthSummary::conditionAt(int row) const
     case ServiceState::Pending:
         return Condition::Pending;
     case ServiceState::Starting:
-        return Condition::Starting;
+        return health == Health::Ok ? Condition::Starting : Condition::Degraded;
     case ServiceState::Stopping:
         return Condition::Stopping;
     case ServiceState::Stopped:
@@ -137,7 +191,7 @@ HealthSummary::Condition HealthSummary::conditionAt(int row) const
 
 HealthSummary::Verdict HealthSummary::controllerVerdict() const
 {
-    switch (m_controller->state()) {
+    switch (m_reading.state) {
     case Controller::State::NeverStarted:
         return NotStarted;
     case Controller::State::UnableToStart:
@@ -150,13 +204,15 @@ HealthSummary::Verdict HealthSummary::controllerVerdict() const
         break;
     }
 
-    const Health health = m_controller->health();
-    const bool starting = count(Condition::Pending) + count(Condition::Starting) > 0;
-    if (health == Health::Unhealthy || !m_controller->isLive())
+    const bool starting =
+        count(Condition::Pending) + count(Condition::Starting) > 0 || m_reading.awaitsACheck;
+    if (m_reading.failing)
         return Unhealthy;
-    if (!m_controller->isReady())
-        return starting ? Starting : NotReady;
-    if (health == Health::Degraded || count(Condition::Degraded) + count(Condition::Unhealthy) > 0)
+    if (!m_reading.ready) {
+        const bool goesWell = count(Condition::Degraded) + count(Condition::Stopped) == 0;
+        return starting && goesWell ? Starting : NotReady;
+    }
+    if (m_reading.degraded || count(Condition::Degraded) + count(Condition::Unhealthy) > 0)
         return Degraded;
     return starting ? Starting : Healthy;
 }

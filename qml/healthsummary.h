@@ -1,5 +1,7 @@
 #pragma once
 
+#include "complaints.h"
+
 #include <Steward/Controller>
 #include <Steward/ServiceModel>
 
@@ -61,6 +63,17 @@ private:
     // A service's state and health, reduced to what the verdict needs.
     enum class Condition { Pending, Starting, Well, Done, Degraded, Unhealthy, Stopping, Stopped };
 
+    // A controller at one moment, so that a verdict and the names behind it agree.
+    struct Reading
+    {
+        Controller::State state = Controller::State::NeverStarted;
+        bool failing = false;
+        bool degraded = false;
+        bool ready = false;
+        bool awaitsACheck = false;
+        Complaints complaints{};
+    };
+
     void addRows(int first, int last);
     void dropRows(int first, int last);
     void updateRows(int first, int last);
@@ -70,6 +83,8 @@ private:
     Condition conditionAt(int row) const;
     Verdict controllerVerdict() const;
     Verdict childrenVerdict() const;
+    QString explain() const;
+    Complaints complaintsFromRows() const;
     int count(Condition condition) const { return m_counts[std::size_t(condition)]; }
     int checksThatAre(Health health) const;
 
@@ -78,6 +93,7 @@ private:
     QList<Condition> m_conditions; // by row, so that a change costs the same with any number
     std::array<int, std::size_t(Condition::Stopped) + 1> m_counts{};
     QList<HealthEntry> m_checks;
+    Reading m_reading;
     Verdict m_verdict = Empty;
     QString m_reason;
 };

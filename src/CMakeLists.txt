@@ -36,6 +36,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     platform/signaltrap.cpp
     runtime/borrowedthread.cpp
     runtime/callback.cpp
+    runtime/emission.cpp
     runtime/engine.cpp
     runtime/engine_threads.cpp
     runtime/engine_waiting.cpp

@@ -1,12 +1,16 @@
 #include "metrics.h"
 
+#include <Steward/detail/text.h>
+
 #include <QMetaEnum>
+
+#include <optional>
 
 namespace {
 
 QByteArray label(const QByteArray &name, const QString &value)
 {
-    QByteArray escaped = value.toUtf8();
+    QByteArray escaped = Steward::Detail::shortened(value).toUtf8();
     escaped.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
     return name + "=\"" + escaped + '"';
 }
@@ -31,12 +35,12 @@ public:
 
     /// Adds 1 for \a current and 0 for each other value, so that no series comes and goes.
     template <class Enum>
-    void addEnum(const QByteArray &owner, const QByteArray &labelName, Enum current)
+    void addEnum(const QByteArray &owner, const QByteArray &labelName, std::optional<Enum> current)
     {
         const QMetaEnum values = QMetaEnum::fromType<Enum>();
         for (int i = 0; i < values.keyCount(); ++i) {
             const QString key = QString::fromLatin1(values.key(i)).toLower();
-            add(values.value(i) == int(current), {owner, label(labelName, key)});
+            add(current == Enum(values.value(i)), {owner, label(labelName, key)});
         }
     }
 
@@ -46,6 +50,20 @@ private:
     QByteArray m_name;
     QByteArray m_text;
 };
+
+/// Until there is an answer, the reports assume Ok. A graph should not show that as a finding.
+std::optional<Steward::Health> knownHealth(const Steward::HealthEntry &check)
+{
+    return check.pending ? std::nullopt : std::optional(check.health);
+}
+
+std::optional<Steward::Health> knownHealth(const Steward::ServiceInfo &service)
+{
+    const bool assumed = service.health == Steward::Health::Ok
+                         && (service.state == Steward::ServiceState::Pending
+                             || service.state == Steward::ServiceState::Starting);
+    return assumed ? std::nullopt : std::optional(service.health);
+}
 
 } // namespace
 
@@ -62,15 +80,15 @@ QByteArray metrics(const Steward::Controller &controller)
     const QList<Steward::ServiceInfo> services = controller.services();
     for (const Steward::ServiceInfo &service : services) {
         const QByteArray owner = label("service", service.name);
-        state.addEnum(owner, "state", service.state);
-        health.addEnum(owner, "health", service.health);
+        state.addEnum(owner, "state", std::optional(service.state));
+        health.addEnum(owner, "health", knownHealth(service));
         restarts.add(service.totalRestarts, {owner});
     }
 
     Metric checkHealth("steward_check_health", "gauge", "1 for the health that the check found.");
     const QList<Steward::HealthEntry> checks = controller.checks();
     for (const Steward::HealthEntry &check : checks)
-        checkHealth.addEnum(label("check", check.name), "health", check.health);
+        checkHealth.addEnum(label("check", check.name), "health", knownHealth(check));
 
     return ready.text() + live.text() + state.text() + health.text() + restarts.text()
            + checkHealth.text();

@@ -15,11 +15,15 @@ struct STEWARD_CORE_EXPORT HealthEntry
     Q_PROPERTY(QString name MEMBER name)
     Q_PROPERTY(Steward::Health health MEMBER health)
     Q_PROPERTY(QString message MEMBER message)
+    Q_PROPERTY(bool pending MEMBER pending)
 
 public:
     QString name{}; ///< The service or check.
     Health health = Health::Ok; ///< Its latest result.
     QString message{}; ///< Why, for people to read.
+    /// True for a check that has not answered yet. Its `health` is then only what the report
+    /// assumes: Unhealthy in readiness, and Ok in the others.
+    bool pending = false;
 
     /// Compares every field.
     bool operator==(const HealthEntry &) const = default;
@@ -46,7 +50,7 @@ public:
     bool operator==(const HealthReport &) const = default;
 };
 
-/// Prints the name, health and message.
+/// Prints the name, health and message, and whether it is pending.
 STEWARD_CORE_EXPORT QDebug operator<<(QDebug debug, const HealthEntry &entry);
 /// Prints the verdict and every entry.
 STEWARD_CORE_EXPORT QDebug operator<<(QDebug debug, const HealthReport &report);

@@ -13,7 +13,7 @@ class ServiceModelPrivate;
 /// One row for each service of a Controller or a Supervisor, in the order of adding.
 ///
 /// Use it on its own thread, where all of its changes happen. It resets only for a new source, and
-/// empties when its source is destroyed.
+/// empties when its source is destroyed. A text of more than 4,096 characters is cut, and says so.
 class STEWARD_CORE_EXPORT ServiceModel : public QAbstractListModel
 {
     Q_OBJECT

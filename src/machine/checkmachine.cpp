@@ -65,8 +65,11 @@ HealthViews CheckMachine::health() const
         return HealthViews::all({Health::Unhealthy, u"abandoned"_s});
     if (m_stale)
         return HealthViews::all({Health::Unhealthy, u"the latest result is stale"_s});
-    if (!result)
-        return HealthViews::notYet(u"not checked yet"_s);
+    if (!result) {
+        HealthViews views = HealthViews::notYet(u"not checked yet"_s);
+        views.pending = true;
+        return views;
+    }
     if (m_finished && result->health == Health::Ok)
         return HealthViews::all({Health::Degraded, u"no longer checked"_s});
     return HealthViews::all(*result);

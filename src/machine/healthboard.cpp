@@ -27,7 +27,7 @@ void HealthBoard::addCheck(const CheckSpec &check)
         if (!shown[kind])
             continue;
         rows[kind] = m_sheets[kind].entries.size() - m_serviceCount;
-        m_sheets[kind].entries.append({check.name});
+        m_sheets[kind].entries.append({.name = check.name, .pending = true});
     }
 }
 
@@ -36,7 +36,7 @@ bool HealthBoard::setService(ServiceId id, const HealthViews &views, Importance 
     const Health worst = importance == Importance::Optional ? Health::Degraded : Health::Unhealthy;
     bool changed = false;
     for (std::size_t kind = 0; kind < m_sheets.size(); ++kind)
-        changed |= m_sheets[kind].set(qsizetype(id) - 1, *byKind(views)[kind], worst);
+        changed |= m_sheets[kind].set(qsizetype(id) - 1, *byKind(views)[kind], worst, false);
     return changed;
 }
 
@@ -45,8 +45,8 @@ bool HealthBoard::setCheck(CheckId id, const HealthViews &views)
     bool changed = false;
     for (std::size_t kind = 0; kind < m_sheets.size(); ++kind) {
         if (const auto row = m_checkRows[id][kind]) {
-            changed |=
-                m_sheets[kind].set(m_serviceCount + *row, *byKind(views)[kind], Health::Unhealthy);
+            changed |= m_sheets[kind].set(m_serviceCount + *row, *byKind(views)[kind],
+                                          Health::Unhealthy, views.pending);
         }
     }
     return changed;
@@ -71,12 +71,15 @@ Health HealthBoard::worstStatus() const
     return sheet.degraded > 0 ? Health::Degraded : Health::Ok;
 }
 
-bool HealthBoard::Sheet::set(qsizetype row, const CheckResult &result, Health worstShown)
+bool HealthBoard::Sheet::set(qsizetype row, const CheckResult &result, Health worstShown,
+                             bool pending)
 {
     const Health health = std::min(result.health, worstShown);
     const Health before = entries.at(row).health;
-    if (before == health && entries.at(row).message == result.message)
+    if (before == health && entries.at(row).message == result.message
+        && entries.at(row).pending == pending) {
         return false;
+    }
 
     degraded += int(health == Health::Degraded) - int(before == Health::Degraded);
     unhealthy += int(health == Health::Unhealthy) - int(before == Health::Unhealthy);
@@ -86,6 +89,7 @@ bool HealthBoard::Sheet::set(qsizetype row, const CheckResult &result, Health wo
     QList<HealthEntry>(entries).swap(entries);
     entries[row].health = health;
     entries[row].message = result.message;
+    entries[row].pending = pending;
     return true;
 }
 

@@ -13,6 +13,7 @@ struct HealthViews
     CheckResult status;
     CheckResult liveness;
     CheckResult readiness;
+    bool pending = false; // a check that has not answered yet
 
     static HealthViews all(const CheckResult &result) { return {result, result, result}; }
     // Readiness fails closed; the others give the benefit of the doubt.
@@ -41,7 +42,7 @@ private:
         qsizetype degraded = 0;
         qsizetype unhealthy = 0;
 
-        bool set(qsizetype row, const CheckResult &result, Health worstShown);
+        bool set(qsizetype row, const CheckResult &result, Health worstShown, bool pending);
     };
 
     std::array<Sheet, 3> m_sheets; // by ProbeKind

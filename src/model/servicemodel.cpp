@@ -1,4 +1,5 @@
 #include <Steward/controller.h>
+#include <Steward/detail/text.h>
 #include <Steward/servicemodel.h>
 #include <Steward/supervisor.h>
 
@@ -45,6 +46,26 @@ QVariant field(const ServiceInfo &info)
     return QVariant::fromValue(info.*Field);
 }
 
+template <auto Field>
+QVariant text(const ServiceInfo &info)
+{
+    return Detail::shortened(info.*Field);
+}
+
+template <auto Field>
+QVariant message(const ServiceInfo &info)
+{
+    return Detail::shortened((info.*Field).message());
+}
+
+QVariant errorChain(const ServiceInfo &info)
+{
+    QStringList chain = info.error.chain();
+    for (QString &link : chain)
+        link = Detail::shortened(link);
+    return chain;
+}
+
 // A QVariantList, which QML reads whether or not the application imports Steward.
 QVariant history(const ServiceInfo &info)
 {
@@ -64,24 +85,21 @@ struct RoleDescription
 
 // In the order of ServiceModel::Role.
 constexpr auto Roles = std::to_array<RoleDescription>({
-    {ServiceModel::NameRole, "name", field<&ServiceInfo::name>},
+    {ServiceModel::NameRole, "name", text<&ServiceInfo::name>},
     {ServiceModel::StateRole, "state", field<&ServiceInfo::state>},
     {ServiceModel::StateTextRole, "stateText",
      [](const ServiceInfo &info) { return QVariant(stateText(info.state)); }},
     {ServiceModel::HealthRole, "health", field<&ServiceInfo::health>},
-    {ServiceModel::HealthMessageRole, "healthMessage", field<&ServiceInfo::healthMessage>},
+    {ServiceModel::HealthMessageRole, "healthMessage", text<&ServiceInfo::healthMessage>},
     {ServiceModel::RestartCountRole, "restartCount", field<&ServiceInfo::restartCount>},
     {ServiceModel::TotalRestartsRole, "totalRestarts", field<&ServiceInfo::totalRestarts>},
-    {ServiceModel::ErrorTextRole, "errorText",
-     [](const ServiceInfo &info) { return QVariant(info.error.message()); }},
+    {ServiceModel::ErrorTextRole, "errorText", message<&ServiceInfo::error>},
     {ServiceModel::LastStartedRole, "lastStarted", field<&ServiceInfo::lastStarted>},
     {ServiceModel::LastStoppedRole, "lastStopped", field<&ServiceInfo::lastStopped>},
     {ServiceModel::NextRestartRole, "nextRestart", field<&ServiceInfo::nextRestart>},
     {ServiceModel::CanRestartRole, "canRestart", field<&ServiceInfo::canRestart>},
-    {ServiceModel::ErrorChainRole, "errorChain",
-     [](const ServiceInfo &info) { return QVariant(info.error.chain()); }},
-    {ServiceModel::StopErrorTextRole, "stopErrorText",
-     [](const ServiceInfo &info) { return QVariant(info.stopError.message()); }},
+    {ServiceModel::ErrorChainRole, "errorChain", errorChain},
+    {ServiceModel::StopErrorTextRole, "stopErrorText", message<&ServiceInfo::stopError>},
     {ServiceModel::HistoryRole, "history", history},
 });
 
@@ -105,6 +123,7 @@ public:
     void announceCounts();
     int placeOf(quint64 serial) const;
     std::optional<int> rowOf(quint64 serial) const;
+    QString fullName(const QString &shown) const;
 
     ServiceModel *const q;
     QPointer<QObject> source;
@@ -150,6 +169,9 @@ void ServiceModelPrivate::insert(const ServiceInfo &info)
         return;
     // Usually the end, but a nested event loop in another receiver can reorder signals.
     const int row = placeOf(info.serial);
+    const auto tookItsName = [&info](const auto &later) { return later->name == info.name; };
+    if (std::any_of(rows.begin() + row, rows.end(), tookItsName))
+        return;
     q->beginInsertRows({}, row, row);
     rows.insert(rows.begin() + row, std::make_unique<ServiceInfo>(info));
     ++countOf(info.health);
@@ -237,6 +259,17 @@ std::optional<int> ServiceModelPrivate::rowOf(quint64 serial) const
                                                                  : std::nullopt;
 }
 
+// A name that was cut still finds its service, unless it fits several.
+QString ServiceModelPrivate::fullName(const QString &shown) const
+{
+    QStringList fitting;
+    for (const auto &info : rows) {
+        if (Detail::shortened(info->name) == shown)
+            fitting.append(info->name);
+    }
+    return fitting.size() == 1 ? fitting.constFirst() : shown;
+}
+
 ServiceModel::ServiceModel(QObject *parent)
     : QAbstractListModel(parent),
       d(std::make_unique<ServiceModelPrivate>(this))
@@ -293,9 +326,9 @@ int ServiceModel::unhealthyCount() const
 QString ServiceModel::restart(const QString &name)
 {
     if (auto *controller = qobject_cast<Controller *>(d->source))
-        return controller->restartService(name).message();
+        return Detail::shortened(controller->restartService(d->fullName(name)).message());
     if (auto *supervisor = qobject_cast<Supervisor *>(d->source))
-        return supervisor->restartService(name).message();
+        return Detail::shortened(supervisor->restartService(d->fullName(name)).message());
     return tr("the model has no source");
 }
 

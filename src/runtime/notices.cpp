@@ -1,5 +1,7 @@
 #include "runtime/notices.h"
 
+#include "runtime/emission.h"
+
 #include <QThread>
 
 #include <algorithm>
@@ -77,8 +79,7 @@ bool Notices::deliverWaiting()
 void Notices::markSeen(ServiceId upTo)
 {
     const std::lock_guard lock(m_mutex);
-    if (isOwnersThread())
-        m_seenUpTo = upTo;
+    m_seenUpTo = std::max(m_seenUpTo, upTo);
 }
 
 bool Notices::isOwnersThread() const
@@ -96,9 +97,15 @@ bool Notices::add(Notice notice)
 
     if (const ServiceId id = subjectOf(notice)) {
         Places &waiting = m_byService[id];
-        if (makeRoom(waiting, notice))
-            waiting.push_back(m_queue.insert(m_queue.end(), std::move(notice)));
-        else if (waiting.empty())
+        if (makeRoom(waiting, notice)) {
+            m_queue.push_back(std::move(notice));
+            // Nothing outdates a removal, so it costs no more than its place in the queue.
+            if (std::holds_alternative<Tell::Removed>(m_queue.back()))
+                ++m_removals;
+            else
+                waiting.push_back(std::prev(m_queue.end()));
+        }
+        if (waiting.empty())
             m_byService.erase(id);
     } else {
         m_queue.push_back(std::move(notice));
@@ -110,19 +117,16 @@ bool Notices::add(Notice notice)
 bool Notices::makeRoom(Places &waiting, const Notice &notice)
 {
     if (std::holds_alternative<Tell::Removed>(notice)) {
-        const bool unseen = subjectOf(notice) > m_seenUpTo && !waiting.empty()
-                            && std::holds_alternative<Tell::Added>(*waiting[0]);
-        if (!unseen || m_removals < m_mostRemovals) {
-            ++m_removals;
+        const bool untold = !waiting.empty() && std::holds_alternative<Tell::Added>(*waiting[0]);
+        if (!untold || m_removals < m_mostRemovals)
             return true;
-        }
         std::erase_if(waiting, [this](Queue::iterator place) {
             if (std::holds_alternative<Tell::Failed>(*place) && !isRetry(*place))
                 return false;
             m_queue.erase(place);
             return true;
         });
-        return false;
+        return subjectOf(notice) <= m_seenUpTo;
     }
 
     if (!isChange(notice) && !isRetry(notice))
@@ -154,10 +158,26 @@ void Notices::wake()
 void Notices::deliver(std::size_t most)
 {
     for (; most > 0; --most) {
-        const std::optional<Notice> notice = take();
+        std::optional<Notice> notice = take();
         if (!notice)
             return;
-        m_listener(*notice);
+        tell(std::move(*notice));
+    }
+}
+
+// Repeats the newest news until it is the last that every receiver has heard.
+void Notices::tell(Notice notice)
+{
+    for (;;) {
+        Emission emission(this, notice);
+        m_listener(notice);
+        std::optional<Notice> correction = emission.takeCorrection();
+        if (!correction)
+            return;
+        notice = std::move(*correction);
+        const std::lock_guard lock(m_mutex);
+        if (!isOwnersThread())
+            return;
     }
 }
 
@@ -168,12 +188,13 @@ std::optional<Notice> Notices::take()
         return std::nullopt;
 
     std::optional<Notice> notice = std::move(m_queue.front());
-    m_queue.pop_front();
-    if (const auto waiting = m_byService.find(subjectOf(*notice)); waiting != m_byService.end()) {
+    const auto waiting = m_byService.find(subjectOf(*notice));
+    if (waiting != m_byService.end() && waiting->second.front() == m_queue.begin()) {
         waiting->second.erase(waiting->second.begin());
         if (waiting->second.empty())
             m_byService.erase(waiting);
     }
+    m_queue.pop_front();
     m_removals -= int(std::holds_alternative<Tell::Removed>(*notice));
     m_healthWaits = m_healthWaits && !std::holds_alternative<Tell::HealthChanged>(*notice);
 

@@ -18,7 +18,8 @@ class Notices : public std::enable_shared_from_this<Notices>
 public:
     using Listener = std::function<void(const Notice &)>;
 
-    // Past `mostRemovals` waiting, a child that came and went unseen is not told of at all.
+    // Past `mostRemovals` waiting, a child that came and went unseen is not told of at all, and
+    // of one that was only listed, nothing is told but its removal.
     explicit Notices(qsizetype mostRemovals) : m_mostRemovals(mostRemovals) { }
 
     // On the owner's thread.
@@ -28,7 +29,8 @@ public:
     void deliverAll();
     // No more than wait now, so that a crash loop cannot hold the thread. False if there were none.
     bool deliverWaiting();
-    // The owner's thread has listed the services up to this one, and must hear of their removal.
+
+    // On any thread. The services up to this one were listed, so their removal has to be told.
     void markSeen(ServiceId upTo);
 
     // If add() returns true, call wake() once no lock is held.
@@ -41,6 +43,7 @@ private:
 
     bool makeRoom(Places &waiting, const Notice &notice);
     void deliver(std::size_t most);
+    void tell(Notice notice);
     std::optional<Notice> take();
     bool isOwnersThread() const;
 

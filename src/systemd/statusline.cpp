@@ -45,6 +45,18 @@ QStringList problemsOf(const Controller &controller)
     return problems;
 }
 
+// A check that gates no readiness is no problem before its first answer, but nor has it passed.
+QStringList awaitedChecksOf(const Controller &controller)
+{
+    const QList<HealthEntry> checks = controller.checks();
+    QStringList awaited;
+    for (const HealthEntry &check : checks) {
+        if (check.pending)
+            awaited.append(printable(check.name + u": not checked yet"_s, LongestProblem));
+    }
+    return awaited;
+}
+
 } // namespace
 
 QString statusLine(const Controller &controller)
@@ -55,7 +67,9 @@ QString statusLine(const Controller &controller)
                             : !controller.isReady() ? u"Not ready"_s
                             : problems.isEmpty()    ? u"Ready"_s
                                                     : u"Degraded"_s;
-    return printable((QStringList(verdict) + problems).join(u"; "_s), LongestLine);
+    QStringList details = problems + awaitedChecksOf(controller);
+    details.removeDuplicates();
+    return printable((QStringList(verdict) + details).join(u"; "_s), LongestLine);
 }
 
 } // namespace Steward::Private

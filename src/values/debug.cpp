@@ -43,6 +43,10 @@ QDebug operator<<(QDebug debug, const CheckResult &result)
 
 QDebug operator<<(QDebug debug, const HealthEntry &entry)
 {
+    if (entry.pending) {
+        return print(std::move(debug), "HealthEntry", entry.name, nameOf(entry.health),
+                     entry.message, "pending");
+    }
     return print(std::move(debug), "HealthEntry", entry.name, nameOf(entry.health), entry.message);
 }
 

@@ -36,6 +36,8 @@ if(TARGET http-health)
 
     steward_add_test(httphealth LIBRARIES Qt6::Network)
     target_compile_definitions(tst_httphealth PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:http-health>")
+    target_sources(tst_httphealth PRIVATE ${PROJECT_SOURCE_DIR}/examples/http-health/metrics.cpp)
+    target_include_directories(tst_httphealth PRIVATE ${PROJECT_SOURCE_DIR}/examples/http-health)
     add_dependencies(tst_httphealth http-health)
 endif()
 

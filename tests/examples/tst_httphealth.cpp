@@ -1,4 +1,6 @@
 #include "exampleprocess.h"
+#include "metrics.h"
+#include "sharedstate.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -86,6 +88,8 @@ private Q_SLOTS:
     void readinessFollowsStartRecoveryAndFailure();
     void livenessFailsWhenAServiceFailsForGood();
     void metricsFollowTheServices();
+    void metricsCallNothingOkBeforeItAnswers();
+    void metricsCutALongName();
     void promtoolAcceptsAnAwkwardName();
     void listensOnLoopbackUnlessToldOtherwise();
     void unknownPathsAreNotFound();
@@ -169,6 +173,46 @@ void tst_HttpHealth::metricsFollowTheServices()
 
     QVERIFY(server.removeInbox());
     WAIT_UNTIL(server.sample(restarts) > metrics.sample(restarts));
+}
+
+void tst_HttpHealth::metricsCallNothingOkBeforeItAnswers()
+{
+    const Testing::Gate gate;
+    const auto start = [gate](const Steward::Context &) {
+        gate.pass();
+        return Steward::Error();
+    };
+    const auto check = [gate](const std::stop_token &) {
+        gate.pass();
+        return Steward::CheckResult();
+    };
+    Steward::Controller controller;
+    QVERIFY(!controller.addService({.name = "db", .start = start}));
+    QVERIFY(
+        !controller.addHealthCheck({.name = "disk", .check = check, .timeout = Testing::Never}));
+    const auto okSamples = [&] {
+        const Response response{200, {}, metrics(controller)};
+        return QList{response.sample("steward_service_health{service=\"db\",health=\"ok\"}"),
+                     response.sample("steward_check_health{check=\"disk\",health=\"ok\"}")};
+    };
+
+    QCOMPARE(okSamples(), (QList{0, 0}));
+    QVERIFY(!controller.start());
+    WAIT_UNTIL(gate.isReached());
+    QCOMPARE(okSamples(), (QList{0, 0}));
+    gate.open();
+    WAIT_COMPARE(okSamples(), (QList{1, 1}));
+}
+
+void tst_HttpHealth::metricsCutALongName()
+{
+    Steward::Controller controller;
+    QVERIFY(!controller.addService(
+        {.name = QString(10'000, 'x'),
+         .start = [](const Steward::Context &) { return Steward::Error(); }}));
+    const QByteArray text = metrics(controller);
+    QVERIFY(text.contains("x... (the rest was cut)\""));
+    QVERIFY(!text.contains(QByteArray(4'097, 'x')));
 }
 
 void tst_HttpHealth::promtoolAcceptsAnAwkwardName()

@@ -10,6 +10,8 @@
 #include <QRegularExpression>
 #include <QTemporaryDir>
 
+#include <thread>
+
 using namespace Steward;
 using namespace std::chrono_literals;
 
@@ -43,6 +45,8 @@ Service Rig::describe(const QString &name, const QVariantMap &options)
         service.restartPolicy.maxBackoff = service.restartPolicy.initialBackoff;
     }
     service.noRestartReason = options.value("noRestartReason").toString();
+    if (options.value("errorsAreExpected").toBool())
+        service.isExpectedError = [](const Error &) { return true; };
     return service;
 }
 
@@ -56,6 +60,24 @@ void Rig::addCheck(const QString &name, int health, const QString &message)
     const CheckResult result(Health(health), message);
     require(m_controller->addHealthCheck(
         {.name = name, .check = [result](const std::stop_token &) { return result; }}));
+}
+
+void Rig::addSlowCheck(const QString &name, bool gatesReadiness)
+{
+    const auto answer = [mayAnswer = m_checksMayAnswer.get_token()](const std::stop_token &ended) {
+        while (!mayAnswer.stop_requested() && !ended.stop_requested())
+            std::this_thread::sleep_for(1ms);
+        return CheckResult();
+    };
+    HealthCheck check{.name = name, .check = answer};
+    check.type = gatesReadiness ? HealthCheck::Type::Readiness : HealthCheck::Type::Liveness;
+    check.timeout = 1h;
+    require(m_controller->addHealthCheck(check));
+}
+
+void Rig::answerChecks()
+{
+    m_checksMayAnswer.request_stop();
 }
 
 void Rig::attach(const QString &name)

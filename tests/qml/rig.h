@@ -22,9 +22,13 @@ public:
     Steward::Controller *controller() const { return m_controller.get(); }
     Steward::Supervisor *supervisor() const { return m_supervisor.get(); }
 
-    // The options are importance, maxRestarts, backoff (ms) and noRestartReason.
+    // The options are importance, maxRestarts, backoff (ms), noRestartReason, and
+    // errorsAreExpected.
     Q_INVOKABLE void add(const QString &name, const QVariantMap &options = {});
     Q_INVOKABLE void addCheck(const QString &name, int health, const QString &message);
+    // It gives its first answer, Ok, only after answerChecks().
+    Q_INVOKABLE void addSlowCheck(const QString &name, bool gatesReadiness);
+    Q_INVOKABLE void answerChecks();
     Q_INVOKABLE void attach(const QString &name);
     Q_INVOKABLE void attachMany(int count);
     Q_INVOKABLE void detach(const QString &name);
@@ -61,6 +65,7 @@ private:
     Steward::Service describe(const QString &name, const QVariantMap &options);
 
     std::shared_ptr<Steward::Test::ManualClock> m_clock;
+    std::stop_source m_checksMayAnswer;
     std::unique_ptr<Steward::Controller> m_controller;
     std::unique_ptr<Steward::Supervisor> m_supervisor;
     std::map<QString, Steward::Test::ScriptedService> m_scripts; // Last, so that hangs end first.

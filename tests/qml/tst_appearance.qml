@@ -98,6 +98,30 @@ DashboardCase {
         verifyLegible(row(2), row(2).children[0].color)
     }
 
+    function test_longTextsAreCut() {
+        const [name, message] = ["n".repeat(5000), "message ".repeat(700)]
+        window.height = 6000
+        rig.add(name)
+        rig.addCheck("c".repeat(5000), Health.Unhealthy, message)
+        show(rig.controller)
+        rig.fail(name, [message, message])
+        toggle(1)
+        toggle(0)
+
+        for (const item of [banner, row(0), row(1)]) {
+            expect(item, "(the rest was cut)")
+            for (const label of labels(item))
+                verify(label.text.length <= 4096, label.text.slice(0, 40))
+        }
+        for (const item of [banner, find(row(0), "header"), find(row(0), "restart"),
+                            find(row(1), "header")]) {
+            const spoken = rig.accessible(item)
+            verify(spoken.name.length <= 4096 && spoken.description.length <= 4096)
+        }
+        rig.pressAccessibly(find(row(0), "restart"))
+        tryVerify(() => test.rig.startCount(name) === 2, 30000)
+    }
+
     function test_markupStaysText() {
         const name = "<b>%1 %2 &x</b><img src='missing.png'>"
         const message = "<img src='missing.png'> %1 %2 %n <h1>big</h1>"

@@ -79,7 +79,7 @@ DashboardCase {
         show(rig.controller)
         rig.fail("scanner", ["unplugged"])
         compare(rig.accessible(banner).name, "Needs attention")
-        compare(rig.accessible(banner).description, "1 unhealthy")
+        compare(rig.accessible(banner).description, "scanner: unplugged · 1 unhealthy")
         compare(rig.accessible(list).role, Accessible.List)
 
         const header = find(row(0), "header")

@@ -10,6 +10,15 @@ DashboardCase {
         return findChild(row(index), "countdown").running
     }
 
+    Component {
+        id: slowRow
+
+        ServiceRow {
+            model: ({ name: "scanner", state: ServiceState.Starting, health: Health.Degraded,
+                      healthMessage: "still starting" })
+        }
+    }
+
     function test_failureBackoffRestartAndShutdown() {
         rig.add("database")
         rig.add("scanner")
@@ -110,6 +119,83 @@ DashboardCase {
         verify(!find(row(1), "restart"))
         rig.stop()
         expect(row(1), "Not polled")
+    }
+
+    function test_checkIsNeutralUntilItAnswers_data() {
+        return [{ tag: "readiness", gatesReadiness: true },
+                { tag: "liveness", gatesReadiness: false }]
+    }
+
+    function test_checkIsNeutralUntilItAnswers(data: var) {
+        rig.add("database")
+        rig.addSlowCheck("disk", data.gatesReadiness)
+        dashboard.controller = rig.controller
+        rig.start()
+        expect(row(0), "Running")
+        expect(banner, "disk: not checked yet")
+        expectBanner("Starting", Health.Degraded)
+        expect(banner, "1 healthy")
+        toggle(1)
+        expect(row(1), "Not checked yet")
+        verify(find(row(1), "header").neutral)
+        verify(!shows(row(1), "Passing") && !shows(row(1), "Healthy"))
+        verify(rig.controller.checks[0].pending)
+        rig.saveScreenshot(dashboard, "pending-" + data.tag)
+
+        rig.answerChecks()
+        expectBanner("Everything is working", Health.Ok)
+        expect(row(1), "Passing")
+        expect(banner, "2 healthy")
+    }
+
+    function test_stoppedServiceIsNamed() {
+        rig.add("database")
+        rig.add("journal", { importance: Importance.Critical, errorsAreExpected: true })
+        show(rig.controller)
+        rig.fail("journal", ["closed"])
+        expect(row(1), "Stopped")
+        expect(banner, "journal: stopped")
+        compare(banner.health, Health.Degraded)
+        verify(!banner.neutral)
+        verify(rig.accessible(banner).description.includes("journal: stopped"))
+        rig.saveScreenshot(dashboard, "stopped")
+    }
+
+    function test_unfinishedStartIsNamedAndNotGreen() {
+        rig.add("scanner")
+        rig.hangAtStart("scanner")
+        dashboard.controller = rig.controller
+        verify(find(row(0), "header").neutral)
+        rig.start()
+        expect(row(0), "Starting")
+        verify(find(row(0), "header").neutral)
+        expect(banner, "scanner: ")
+        verify(banner.health !== Health.Ok && !shows(row(0), "Healthy"))
+    }
+
+    function test_slowStartIsShownInItsRow() {
+        const slow = createTemporaryObject(slowRow, window.contentItem)
+        expect(slow, "Degraded · still starting")
+        verify(!find(slow, "header").neutral)
+    }
+
+    function test_bannerNamesTheWorstFirst() {
+        const names = ["a", "b", "c", "d", "e"]
+        for (const name of names) {
+            rig.add(name)
+            rig.attach("child " + name)
+        }
+        show(rig.controller)
+        for (const prefix of ["", "child "]) {
+            rig.setStatus(prefix + "a", Health.Degraded, "slow")
+            expect(banner, prefix + "a: slow")
+            rig.fail(prefix + "e", ["gone"])
+            expect(banner, `${prefix}e, ${prefix}a`)
+            for (const name of ["b", "c", "d"])
+                rig.setStatus(prefix + name, Health.Degraded, "slow")
+            expect(banner, `${prefix}e, ${prefix}a, ${prefix}b and 2 more`)
+            dashboard.controller = rig.supervisor
+        }
     }
 
     function test_supervisorIsTheSumOfItsChildren() {

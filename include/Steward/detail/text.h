@@ -11,7 +11,7 @@ inline QString shortened(const QString &text)
     if (text.size() <= Longest)
         return text;
 
-    const QString remark = QStringLiteral("... (cut from %1 characters)").arg(text.size());
+    const QLatin1StringView remark("... (the rest was cut)");
     qsizetype kept = Longest - remark.size();
     if (text.at(kept - 1).isHighSurrogate())
         --kept;

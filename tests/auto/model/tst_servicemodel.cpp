@@ -5,6 +5,8 @@
 #include <Steward/Supervisor>
 
 #include <QAbstractItemModelTester>
+#include <QEventLoop>
+#include <QScopeGuard>
 #include <QSortFilterProxyModel>
 
 using namespace Testing;
@@ -287,6 +289,107 @@ private Q_SLOTS:
         }
         QVERIFY(!watched.changes.contains("on another thread"));
         QVERIFY(!watched.changes.contains("reset"));
+    }
+
+    void longTextsAreCut()
+    {
+        Warnings::allow("^steward\\.");
+        const QString name(5'000, 'n');
+        const Error error(QString(5'000, 'e'), Error(QString(5'000, 'c')));
+        Controller controller;
+        Watched watched(&controller);
+        VERIFY_OK(
+            launch(controller,
+                   {{.name = name, .start = returns(error), .importance = Importance::Optional},
+                    {.name = "stopper", .stop = returns(error)}}));
+        WAIT_COMPARE(watched.stateAt(0), ServiceState::Failed);
+        WAIT_COMPARE(watched.stateAt(1), ServiceState::Running);
+        QCOMPARE(watched.model.restart(watched.at(0, ServiceModel::NameRole).toString()), "");
+
+        QStringList texts = watched.at(0, ServiceModel::ErrorChainRole).toStringList().last(2);
+        for (const int role : {int(Qt::DisplayRole), int(ServiceModel::HealthMessageRole),
+                               int(ServiceModel::ErrorTextRole)})
+            texts.append(watched.at(0, role).toString());
+        texts.append(watched.model.restart(name + name));
+        shutDown(controller);
+        texts.append(watched.at(1, ServiceModel::StopErrorTextRole).toString());
+        for (const QString &text : std::as_const(texts)) {
+            QCOMPARE(text.size(), 4'096);
+            QVERIFY(text.endsWith("cut)"));
+        }
+    }
+
+    void anotherReceiversEventLoopLeavesNoStaleRow_data()
+    {
+        QTest::addColumn<int>("detaches");
+        QTest::addColumn<int>("attaches");
+        QTest::newRow("it starts") << 0 << 0;
+        QTest::newRow("it leaves") << 1 << 0;
+        QTest::newRow("its name is used again") << 1 << 1;
+        QTest::newRow("its successor leaves too") << 2 << 1;
+    }
+
+    void anotherReceiversEventLoopLeavesNoStaleRow()
+    {
+        QFETCH(int, detaches);
+        QFETCH(int, attaches);
+        Supervisor supervisor;
+        bool closed = false;
+        const auto messageBox = [&] {
+            for (int i = 0; i < detaches; ++i) {
+                VERIFY_OK(resultOf(supervisor.detach("a")));
+                if (i < attaches)
+                    VERIFY_OK(supervisor.attach(idle("a")));
+            }
+            if (attaches == detaches)
+                BLOCK_UNTIL(stateOf(supervisor, "a") == ServiceState::Running);
+            bool heardAll = false;
+            const QObject context;
+            connect(&supervisor, &Supervisor::serviceAdded, &context,
+                    [&](const ServiceInfo &info) { heardAll = info.name == "last"; });
+            VERIFY_OK(supervisor.attach(idle("last")));
+            WAIT_UNTIL(heardAll);
+            closed = true;
+        };
+        connect(&supervisor, &Supervisor::serviceAdded, this, messageBox, Qt::SingleShotConnection);
+        const Watched watched(&supervisor);
+        VERIFY_OK(supervisor.start());
+        VERIFY_OK(supervisor.attach(idle("a")));
+        WAIT_UNTIL(closed);
+        QCOMPARE(watched.names(), attaches == detaches ? "a last" : "last");
+        WAIT_COMPARE(watched.stateAt(0), ServiceState::Running);
+    }
+
+    void itLosesAChildThatLeftWhileTheSourcesThreadWasFrozen()
+    {
+        const Shared<Supervisor *> shared;
+        const Gate frozen;
+        const Counter added;
+        Watched watched;
+        const std::jthread owner([&](const std::stop_token &finished) {
+            const QEventLoop givesTheThreadADispatcher;
+            Supervisor supervisor({.maxChildren = 1});
+            connect(&supervisor, &Supervisor::serviceAdded, [added] { added.next(); });
+            shared.set(&supervisor);
+            frozen.pass();
+            eventually([&] { return finished.stop_requested(); });
+        });
+        const auto thaw = qScopeGuard([&] { frozen.open(); });
+        BLOCK_UNTIL(frozen.isReached());
+        Supervisor &supervisor = *shared.get();
+        VERIFY_OK(supervisor.start());
+        VERIFY_OK(supervisor.attach(idle("fills the queue")));
+        VERIFY_OK(resultOf(supervisor.detach("fills the queue")));
+
+        VERIFY_OK(supervisor.attach(idle("listed")));
+        watched.model.setSource(&supervisor);
+        QCOMPARE(watched.names(), "listed");
+        VERIFY_OK(resultOf(supervisor.detach("listed")));
+        VERIFY_OK(supervisor.attach(idle("last")));
+        frozen.open();
+        WAIT_COMPARE(watched.names(), "last");
+        // Of the listed child, only the removal was kept.
+        QCOMPARE(added.value(), 2);
     }
 
     void itsSourceMayLiveOnAnotherThread()

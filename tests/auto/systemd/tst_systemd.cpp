@@ -49,6 +49,35 @@ private Q_SLOTS:
         QCOMPARE(m_systemd->messages.text("=1"), "READY=1, STOPPING=1");
     }
 
+    void aCheckThatHasNotAnsweredIsNamed_data()
+    {
+        QTest::addColumn<bool>("gatesReadiness");
+        QTest::addColumn<QString>("status");
+        QTest::newRow("readiness") << true << "Not ready; disk: not checked yet";
+        QTest::newRow("liveness") << false << "Ready; disk: not checked yet";
+    }
+
+    void aCheckThatHasNotAnsweredIsNamed()
+    {
+        QFETCH(bool, gatesReadiness);
+        QFETCH(QString, status);
+        const Gate gate;
+        const auto check = [gate](const std::stop_token &) {
+            gate.pass();
+            return CheckResult();
+        };
+        Controller controller;
+        HealthCheck disk{.name = "disk", .check = check};
+        disk.type = gatesReadiness ? HealthCheck::Type::Readiness : HealthCheck::Type::Liveness;
+        disk.timeout = Never;
+        VERIFY_OK(controller.addHealthCheck(disk));
+        notifySystemd(controller);
+        VERIFY_OK(controller.start());
+        WAIT_COMPARE(m_systemd->status(), status);
+        gate.open();
+        WAIT_COMPARE(m_systemd->status(), "Ready");
+    }
+
     void itSpeaksWithNoThreadToBeHad()
     {
         Warnings::expectAbout("No thread could be had");

@@ -171,7 +171,7 @@ private Q_SLOTS:
         const QString longest(4096, 'x');
         QCOMPARE(shortened(longest), longest);
         QCOMPARE(shortened(longest + 'x').size(), 4096);
-        QVERIFY(shortened(longest + 'x').endsWith("x... (cut from 4097 characters)"));
+        QVERIFY(shortened(longest + 'x').endsWith("x... (the rest was cut)"));
 
         const QString pairs = QString("😀").repeated(3000);
         for (const QString &text : {pairs, QString('x' + pairs)}) {
@@ -240,6 +240,7 @@ private Q_SLOTS:
         row("CheckResult", CheckResult(error), {"Unhealthy", quoted});
         row("HealthReport", HealthReport{true, {{"db", Health::Degraded, "two\nlines"}}},
             {"db", "Degraded", quoted});
+        row("HealthEntry", HealthEntry{.name = "disk", .pending = true}, {"disk", "pending"});
         row("ServiceEvent", ServiceEvent{"db", ServiceEvent::Kind::Retrying, error, 17, 250ms},
             {"db", "Retrying", quoted, "17", "250"});
         row("ServiceInfo",

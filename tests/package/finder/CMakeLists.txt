@@ -18,6 +18,20 @@ foreach(target Steward::Qml Steward::Systemd Steward::Test Qt6::Gui Qt6::Network
     expect(NOT TARGET ${target})
 endforeach()
 
+expect(Steward_VERSION VERSION_EQUAL 0.2.0)
+get_target_property(type Steward::Core TYPE)
+if(LINUX AND type STREQUAL "SHARED_LIBRARY")
+    get_target_property(configuration Steward::Core IMPORTED_CONFIGURATIONS)
+    get_target_property(soname Steward::Core IMPORTED_SONAME_${configuration})
+    expect(soname STREQUAL libStewardCore.so.0.2)
+endif()
+
+find_package(Steward 0.2 REQUIRED)
+foreach(later IN ITEMS 0.3 1.0)
+    find_package(Steward ${later} QUIET)
+    expect(NOT Steward_FOUND)
+endforeach()
+
 find_package(Steward QUIET COMPONENTS Nonsense)
 expect(NOT Steward_FOUND)
 expect(Steward_NOT_FOUND_MESSAGE MATCHES "no component \"Nonsense\". It has: Core")

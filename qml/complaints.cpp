@@ -1,0 +1,69 @@
+#include "complaints.h"
+
+#include <QtCore/QSet>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Qml {
+
+Complaints Complaints::fromReports(const HealthReport &status, const HealthReport &liveness,
+                                   const HealthReport &readiness)
+{
+    Complaints complaints;
+    QSet<QString> named;
+    const auto addFrom = [&](const HealthReport &report, const auto &isMeant) {
+        for (const HealthEntry &entry : report.entries) {
+            if (!isMeant(entry) || named.contains(entry.name))
+                continue;
+            named.insert(entry.name);
+            complaints.add(entry.name, entry.pending ? tr("not checked yet") : entry.message);
+        }
+    };
+    const auto isUnhealthy = [](const HealthEntry &entry) {
+        return entry.health == Health::Unhealthy;
+    };
+    const auto isDegraded = [](const HealthEntry &entry) {
+        return entry.health == Health::Degraded;
+    };
+
+    QSet<QString> unready;
+    for (const HealthEntry &entry : readiness.entries) {
+        if (isUnhealthy(entry))
+            unready.insert(entry.name);
+    }
+
+    addFrom(status, isUnhealthy);
+    addFrom(liveness, isUnhealthy);
+    // Of a slow start, status has more to say than readiness has.
+    addFrom(status, [&](const HealthEntry &entry) {
+        return isDegraded(entry) && unready.contains(entry.name);
+    });
+    addFrom(readiness, isUnhealthy);
+    addFrom(status, isDegraded);
+    if (complaints.isEmpty()) {
+        addFrom(readiness, isDegraded);
+        addFrom(status, [](const HealthEntry &entry) { return entry.pending; });
+    }
+    return complaints;
+}
+
+void Complaints::add(const QString &name, const QString &message)
+{
+    if (m_names.isEmpty())
+        m_firstMessage = message;
+    if (canNameMore())
+        m_names.append(name);
+    ++m_count;
+}
+
+QString Complaints::text() const
+{
+    QString names = m_names.join(", "_L1);
+    if (m_count > m_names.size())
+        return tr("%1 and %2 more").arg(names, QString::number(m_count - m_names.size()));
+    if (m_count == 1 && !m_firstMessage.isEmpty())
+        return names + ": "_L1 + m_firstMessage;
+    return names;
+}
+
+} // namespace Steward::Qml
