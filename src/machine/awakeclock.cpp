@@ -24,10 +24,8 @@ Instant AwakeClock::read(Instant real)
     if (isDue)
         notePause(real);
     m_real = real;
-    if (isDue) {
-        m_nextReading = Never;
+    if (isDue)
         plan();
-    }
     return real - m_paused;
 }
 
@@ -58,10 +56,10 @@ void AwakeClock::notePause(Instant real)
 void AwakeClock::plan()
 {
     const Instant deadline = toReal(m_deadline);
-    if (deadline == Never) {
+    if (deadline == Never || m_nextReading <= m_real)
         m_nextReading = Never;
+    if (deadline == Never)
         return;
-    }
     const Span left = deadline - m_real;
     const Span longest =
         isAlert() ? AlertInterval : std::max(UsualInterval, left / PartsOfAFarTimeout);

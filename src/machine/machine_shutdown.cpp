@@ -93,8 +93,10 @@ void Machine::endAdmission(Outcome trigger)
         entry.service.announce();
         if (!takeGivingUp(entry.service))
             continue;
-        if (trigger.cause != Outcome::Cause::GaveUp
-            || entry.service.failureNumber() < find(trigger.service)->failureNumber()) {
+        const ServiceMachine *other =
+            trigger.cause == Outcome::Cause::GaveUp ? find(trigger.service) : nullptr;
+        if (!other || other->spec().importance == Importance::Optional
+            || entry.service.failureNumber() < other->failureNumber()) {
             trigger = {Outcome::Cause::GaveUp, entry.service.info().name,
                        entry.service.info().error};
         }

@@ -323,6 +323,7 @@ void ServiceMachine::advance()
             return;
         }
         m_run->stage = Run::Stage::Stopped;
+        dropUnreachableCalls();
     }
 
     if (m_run->stage == Run::Stage::Stopped && !m_run->inRun && !m_run->probes.anyInFlight()) {

@@ -39,6 +39,7 @@ public:
         QList<ServiceState> states{};
         QList<Error> errors{}; // what led to each state
         QList<ServiceEvent> failures{};
+        quint64 revisionHeard = 0;
     };
 
     template <class Source>
@@ -62,6 +63,10 @@ private:
     void note(const ServiceInfo &info)
     {
         Record &record = records[info.name];
+        // Around a nested event loop, a change can come twice or behind a newer one.
+        if (info.revision <= record.revisionHeard)
+            return;
+        record.revisionHeard = info.revision;
         const ServiceInfo before = std::exchange(record.latest, info);
         // A signal that was queued before the recorder was made is no newer than its snapshot.
         const bool stays = info.state == before.state && info.revision > before.revision;

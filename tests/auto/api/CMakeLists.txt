@@ -17,6 +17,7 @@ steward_add_test(shutdown)
 steward_add_test(signals)
 steward_add_test(supervisor)
 steward_add_test(validation)
+steward_add_test(verdicts)
 
 add_executable(supervisedprogram supervisedprogram.cpp)
 steward_configure_target(supervisedprogram)

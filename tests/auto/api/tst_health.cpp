@@ -197,7 +197,7 @@ private Q_SLOTS:
             << "Degraded Degraded Degraded";
         QTest::newRow("stopped") << Service{.start = startsThenFails(),
                                             .isExpectedError = returns(true)}
-                                 << Stopped << "Degraded Degraded Degraded";
+                                 << Stopped << "Degraded Degraded Unhealthy";
         QTest::newRow("completed")
             << Service{.run = returns(), .status = returns(Health::Unhealthy)} << Completed
             << "Ok Ok Ok";
@@ -358,22 +358,40 @@ private Q_SLOTS:
         QCOMPARE(infoOf(controller, "pump").error.kind(), Error::Kind::Unhealthy);
     }
 
-    void aStaleResultIsUnhealthy()
+    void noResultGoesStaleInASlowShutdown()
     {
-        // Checks are not polled in shutdown, so a slow one lets the result age.
         const Gate slowStop;
-        Controller controller({.shutdownTimeout = Never});
-        VERIFY_OK(controller.addHealthCheck(
-            {.name = "disk", .check = returns(), .interval = 100ms, .timeout = 300ms}));
-        const Stopwatch stopwatch;
+        const auto clock = std::make_shared<Test::ManualClock>();
+        Controller controller({.shutdownTimeout = Never, .clock = clock});
+        VERIFY_OK(controller.addHealthCheck({.name = "disk",
+                                             .check = returns(),
+                                             .type = Type::Both,
+                                             .interval = 10ms,
+                                             .timeout = 300ms}));
         VERIFY_OK(launch(controller, {{.name = "db", .stop = blocksAt(slowStop)}}));
-        WAIT_UNTIL(controller.readiness().healthy);
+        WAIT_UNTIL(refresh(controller) && controller.readiness().healthy);
         controller.stop();
-        const bool aged = eventually(
-            [&] { return controller.status().entries.value(1).health == Health::Unhealthy; });
+        linger(3 * 10ms + 300ms + 100ms);
+        const bool isLive = controller.isLive();
         slowStop.open();
-        QVERIFY(aged);
-        QVERIFY(stopwatch.elapsed() >= 3 * 100ms + 300ms);
+        QVERIFY(isLive);
+    }
+
+    void aStartThatNeverEndsIsDegradedAndWarnedOfOnce()
+    {
+        Warnings::expectAbout("still starting");
+        const auto clock = std::make_shared<Test::ManualClock>();
+        const auto wait = [](const Context &context) { return context.waitFor("db"); };
+        Controller controller({.clock = clock});
+        VERIFY_OK(launch(controller, {{.name = "db", .start = untilCancelled()},
+                                      {.name = "ui", .start = wait}}));
+        clock->advance(29s);
+        QCOMPARE(summaryOf(controller.status()), "healthy: db Ok, ui Ok");
+        clock->advance(1h);
+        QCOMPARE(summaryOf(controller.status()), "healthy: db Degraded, ui Ok");
+        QCOMPARE(summaryOf(controller.liveness()), "healthy: db Ok, ui Ok");
+        shutDown(controller);
+        QCOMPARE(Warnings::count("still starting"), 1);
     }
 
     void eachShorthandReadsItsOwnReport()

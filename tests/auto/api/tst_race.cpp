@@ -147,6 +147,7 @@ private Q_SLOTS:
         QFETCH(quint32, seed);
         Warnings::allowAbout("Refused");
         Warnings::allowAbout("planned failure");
+        Warnings::allowAbout("never ran");
         Arena arena;
         VERIFY_OK(arena.supervisor.start());
         for (int index = 0; index < Names; ++index) {
@@ -166,7 +167,8 @@ private Q_SLOTS:
                 const Outcome outcome = resultOf(stop);
                 VERIFY_OK(outcome.error);
                 for (const UnfinishedService &entry : outcome.unfinished)
-                    QCOMPARE(entry.error, Error("planned failure"));
+                    QVERIFY(entry.error == Error("planned failure")
+                            || entry.error.message().endsWith("never ran"));
             }
             for (const QFuture<Error> &detach : made.detaches) {
                 BLOCK_UNTIL(detach.isFinished());

@@ -275,7 +275,7 @@ private Q_SLOTS:
         Controller controller({.shutdownTimeout = 500s});
         VERIFY_OK(bringUp(controller,
                           {
-                              {.name = "last", .stop = recordsDeadline(last), .stopTimeout = 60s},
+                              {.name = "last", .stop = recordsDeadline(last)},
                               {.name = "middle", .stop = recordsDeadline(middle)},
                               {.name = "first", .stop = recordsDeadline(first), .stopTimeout = 90s},
                           }));

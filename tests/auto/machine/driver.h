@@ -83,7 +83,7 @@ public:
                 break;
             if (next > m_now)
                 stepsInPlace = 0;
-            else if (stepsInPlace > 10'000)
+            else if (stepsInPlace > 100'000)
                 qFatal("The machine spins at %lld ms", qint64(m_now.count()));
 
             setTime(next);
@@ -268,6 +268,8 @@ private:
     {
         write({"trouble", trouble.name, text(trouble.error)});
     }
+
+    void carryOut(const Tell::Warning &warning) { write({"warning", warning.name}); }
 
     void carryOut(const Tell::Detached &detached)
     {

@@ -56,6 +56,21 @@ void MachineProbesTest::thresholds_data()
                                        .play = alone(probed(0), {{.statuses = "OU"}}),
                                        .topics = "outcome",
                                        .log = {"30000 outcome GaveUp a"}});
+    addRow("a long task does not reach the implied one",
+           {.options = {.stopOnGiveUp = true},
+            .play = alone(probed(0), {{.probeTakes = Forever}}),
+            .topics = "event outcome",
+            .log = {}});
+    ServiceSpec loading = probed(1);
+    loading.startTimeout = 35s;
+    addRow("a startTimeout is a grace for loading",
+           {.play = alone(loading, {{.startTakes = 2s, .statuses = "U"}}),
+            .topics = "event",
+            .log = {"42000 event a Failed Unhealthy/Failure"}});
+    addRow("the grace ends when the run is first ready",
+           {.play = alone(loading, {{.statuses = "UOU"}}),
+            .topics = "event",
+            .log = {"10000 event a Failed Unhealthy/Failure"}});
     addRow("with no status probe, the event loop is asked",
            {.play = alone({.policy = {.healthFailureThreshold = 1}}, {{.probeTakes = Forever}}),
             .topics = "poll cancel",
@@ -97,7 +112,7 @@ void MachineProbesTest::timeouts_data()
             driver.runUntil(2h);
         };
         addRow("a probe that is stuck after a pause still times out",
-               {.play = play, .topics = "cancel", .log = {"3605000 cancel a for Restart"}});
+               {.play = play, .topics = "cancel", .log = {"3604900 cancel a for Restart"}});
     }
 }
 

@@ -166,6 +166,19 @@ void MachineRestartsTest::oldRuns_data()
 {
     QTest::addColumn<Row>("row");
 
+    for (const Duration askedAt : {1s, 8s}) {
+        const auto play = [askedAt](Driver &driver) {
+            driver.add({.name = "a"},
+                       {{.diesAfter = 2s, .stopTakes = 19s + (askedAt > 2s ? -1s : 0s)}, Lives});
+            driver.start();
+            driver.runUntil(askedAt);
+            driver.restart("a");
+            driver.runUntil(1h);
+        };
+        addRow(askedAt > 2s ? "a restart that is asked for waits for a run that is stuck"
+                            : "a restart that is asked for outlasts a stop that overruns",
+               {.play = play, .topics = "launch", .log = {"0 launch a", "20000 launch a"}});
+    }
     addRow("a stuck run is never overlapped",
            {.play =
                 alone({.policy = {.maxRestarts = 5}}, {{.diesAfter = 1s, .stopTakes = 10s}, Lives}),

@@ -55,6 +55,7 @@ private Q_SLOTS:
     void turns() { checkRow(); }
     void deadlines_data();
     void deadlines() { checkRow(); }
+    void everyServiceOfACrowdHasTimeToStop();
     void abandonment_data();
     void abandonment() { checkRow(); }
 };
@@ -84,6 +85,12 @@ void MachineShutdownTest::causes_data()
             .play = completing({Lives, failsToStartLater}),
             .topics = "outcome",
             .log = {"2000 outcome Completed a"}});
+    addRow("the controller stops when no job is left, even an optional one",
+           {.play =
+                alone({.hasRun = true, .runToCompletion = true, .importance = Importance::Optional},
+                      {failsToStartLater}),
+            .topics = "event outcome",
+            .log = {"2000 event a UnableToStart Failure", "2000 outcome GaveUp a"}});
     addRow("a job whose last flush failed is unfinished, though shutdown came later",
            {.options = awaitsAll,
             .play = completing({{.stopError = Error("flush")}, failsToStartLater}),
@@ -152,11 +159,20 @@ void MachineShutdownTest::deadlines_data()
     addRow("overtaken at its stopTimeout",
            {.play = stopping({Lives, {.stopTakes = 1s}}, {.stopTimeout = 300ms}),
             .topics = "stop outcome",
-            .log = {"1000 stop b by 1300", "1300 stop a by 6000", "2000 outcome Stop b=Timeout"}});
+            .log = {"1000 stop b by 1300", "1300 stop a by 1600", "2000 outcome Stop b=Timeout"}});
     addRow("the last turn has the whole budget",
-           {.play = stopping({{.stopTakes = 4999ms}}, {.stopTimeout = 300ms}),
+           {.play = stopping({{.stopTakes = 4999ms}}),
             .topics = "stop outcome",
             .log = {"1000 stop a by 6000", "5999 outcome Stop"}});
+    for (const auto kind : {GroupSpec::Kind::Controller, GroupSpec::Kind::Supervisor}) {
+        addRow(kind == GroupSpec::Kind::Controller ? "a stopTimeout holds for the last turn"
+                                                   : "a stopTimeout holds for a child",
+               {.options = {.kind = kind},
+                .play = stopping({{.stopTakes = 4999ms}}, {.stopTimeout = 300ms}),
+                .topics = "stop trouble outcome",
+                .log = {"1000 stop a by 1300", "1300 trouble a Timeout",
+                        "5999 outcome Stop a=Timeout"}});
+    }
     addRow("stuck services share the last fifth",
            {.play = stopping({Lives, Hangs, Hangs, Hangs, Hangs}),
             .topics = "stop outcome",
@@ -172,6 +188,23 @@ void MachineShutdownTest::deadlines_data()
                                              .play = stopping({Hangs}),
                                              .topics = "stop abandon outcome",
                                              .log = {"1000 stop a by never"}});
+}
+
+void MachineShutdownTest::everyServiceOfACrowdHasTimeToStop()
+{
+    for (const int count : {200, 10'000}) {
+        Driver driver;
+        for (int index = 0; index < count; ++index)
+            driver.add({.name = QString::number(index)}, {{.stopTakes = 200ms}});
+        driver.start();
+        driver.stop();
+        driver.runUntil(5s);
+        const QStringList stops = driver.log("stop");
+        QCOMPARE(stops.size(), count);
+        QVERIFY(stops.last().contains(" stop 0 "));
+        QVERIFY(driver.machine().outcome().has_value());
+        QVERIFY(driver.log("abandon").isEmpty());
+    }
 }
 
 void MachineShutdownTest::abandonment_data()

@@ -17,7 +17,10 @@ void use(const Steward::Handle<Pump> &handle)
     Steward::Handle<QObject>().service("pump", [] { return std::make_unique<QObject>(); });
 #elif defined(HANDLE_CALL)
     handle.call([](Pump *) {});
+#elif defined(HANDLE_THEN)
+    handle.call([](Pump &) {}, nullptr, [](int) {});
 #else
+    handle.call([](Pump &) {}, nullptr, [](const Steward::Result<void> &) {});
     Steward::workerService("pump", [] { return std::make_unique<Pump>(); });
     handle.service("pump", [] { return std::make_unique<Pump>(); });
     handle.call([](Pump &) {});

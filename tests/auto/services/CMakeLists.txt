@@ -1,10 +1,11 @@
-find_package(Qt6 REQUIRED COMPONENTS Sql)
+find_package(Qt6 REQUIRED COMPONENTS Network Sql)
 
+steward_add_test(backlog)
 steward_add_test(eventloopcheck)
 steward_add_test(generational)
 steward_add_test(handle LIBRARIES Qt6::Sql)
 steward_add_test(processservice)
-steward_add_test(worker)
+steward_add_test(worker LIBRARIES Qt6::Network)
 
 foreach(program helperhost helperprogram)
     add_executable(${program} ${program}.cpp)

@@ -119,6 +119,7 @@ private Q_SLOTS:
 
     void useRunsOnTheCallersThreadAndNeverFailsTheRun()
     {
+        Warnings::expectAbout("boom");
         Pools pools(tracedPools({}));
         Controller controller;
         VERIFY_OK(bringUp(controller, {pools.asService("db")}));
@@ -239,7 +240,7 @@ private Q_SLOTS:
         const Stopwatch watch;
         VERIFY_OK(controller.restartService("db"));
         WAIT_UNTIL(log.count("release 1 on db") >= 3);
-        WAIT_UNTIL(infoOf(controller, "db").error.is(Kind::PredecessorLive));
+        WAIT_UNTIL(infoOf(controller, "db").health == Health::Unhealthy);
         const int attempts = log.count("release 1 on db");
         QVERIFY(watch.elapsed() >= (attempts - 1) * 5ms);
         QCOMPARE(log.text("build"), "build 1 on db");

@@ -159,6 +159,7 @@ private Q_SLOTS:
 
     void anExceptionEndsTheCallAndFailsTheRun()
     {
+        Warnings::expectAbout("A call never ran");
         QFETCH(bool, isInFuture);
         Warnings::expectAbout("boom");
         Fixture f;
@@ -175,24 +176,102 @@ private Q_SLOTS:
         QCOMPARE(kindOf(f.write()), Kind::Unavailable);
     }
 
-    void withoutARunningWorkerNothingIsQueued()
+    void beforeStartNothingIsQueued()
     {
+        Warnings::expectAbout("A call never ran");
         Fixture f;
         QCOMPARE(kindOf(f.write()), Kind::Unavailable);
-        const auto factory = [log = f.log, gate = f.gate] {
-            gate.pass();
-            return std::make_unique<Journal>(log);
-        };
-        VERIFY_OK(launch(f.controller, {f.handle.service("journal", factory)}));
-        BLOCK_UNTIL(f.gate.isReached());
+        VERIFY_OK(f.controller.addService(f.service()));
         QCOMPARE(kindOf(f.write()), Kind::Unavailable);
-        f.gate.open();
-        WAIT_COMPARE(stateOf(f.controller, "journal"), ServiceState::Running);
+        VERIFY_OK(f.controller.start());
         QCOMPARE(resultOf(f.write()).value, 1);
+    }
+
+    void anErrorThatTheFunctionGivesIsTheResultsError()
+    {
+        Fixture f;
+        VERIFY_OK(f.start());
+        const Error full("disk full");
+        const Promise<Error> later;
+        later.fulfil(full);
+        QCOMPARE(resultOf(f.handle.call(returns(full), Never)), Result<void>{full});
+        QCOMPARE(resultOf(f.handle.call(returns(later.future()), Never)), Result<void>{full});
+        QCOMPARE(resultOf(f.handle.call(returns(), Never)), Result<void>{});
+        QCOMPARE(stateOf(f.controller, "journal"), ServiceState::Running);
+    }
+
+    void aFunctionThatRanNeverReadsAsUnavailable()
+    {
+        Warnings::expectAbout("the bank is away");
+        Fixture f;
+        VERIFY_OK(f.start());
+        const Error away("cannot pay", Error(Kind::Unavailable, "the bank is away"));
+        const auto thrower = [away](Journal &) { throw Error(away); };
+        for (const auto &call :
+             {f.handle.call(returns(away), Never), f.handle.call(thrower, Never)}) {
+            const Error error = resultOf(call).error;
+            QVERIFY(!error.is(Kind::Unavailable));
+            QVERIFY(error.message().endsWith(away.message()));
+        }
+    }
+
+    void aReceiverGetsTheResultOnItsThread()
+    {
+        Fixture f;
+        VERIFY_OK(f.start());
+        RunningThread other;
+        other.setObjectName("other");
+        auto *receiver = new QObject;
+        receiver->moveToThread(&other);
+        const Log log;
+        f.handle.call(&Journal::write, receiver,
+                      [log, box = std::make_unique<int>(7)](const Result<int> &result) {
+                          log.add(QString::number(*box + result.value.value_or(0)) + " on "
+                                  + currentThreadName());
+                      });
+        WAIT_COMPARE(log.text(), "8 on other");
+        receiver->deleteLater();
+    }
+
+    void retryingInTheReceiverDoesNotRecurse()
+    {
+        Warnings::expectAbout("A call never ran");
+        const Handle<Journal> nowhere;
+        int answers = 0;
+        std::function<void()> attempt = [&] {
+            const int before = answers;
+            nowhere.call(&Journal::write, this, [&](const Result<int> &result) {
+                if (result.error.is(Kind::Unavailable) && ++answers < 1'000)
+                    attempt();
+            });
+            QCOMPARE(answers, before);
+        };
+        attempt();
+        WAIT_COMPARE(answers, 1'000);
+        QVERIFY(Warnings::count("never ran") < 10);
+    }
+
+    void aReceiverMayBeDestroyedAtAnyMoment()
+    {
+        Fixture f;
+        VERIFY_OK(f.start());
+        int late = 0;
+        const auto then = [&](const Result<int> &) { ++late; };
+        constexpr int Rounds = 500;
+        for (int round = 0; round < Rounds; ++round) {
+            QObject receiver;
+            f.handle.call(&Journal::write, &receiver, then, Never);
+            std::this_thread::sleep_for(std::chrono::microseconds(round % 50));
+        }
+        f.handle.call(&Journal::write, nullptr, then, Never);
+        QCOMPARE(resultOf(f.write()).value, Rounds + 2);
+        QCOMPARE(shutDown(f.controller), Outcome());
+        QCOMPARE(late, 0);
     }
 
     void timeoutsPassWhileBothThreadsAreBlocked()
     {
+        Warnings::expectAbout("A call never ran");
         Fixture f;
         VERIFY_OK(f.start());
         const Stopwatch watch;
@@ -211,6 +290,7 @@ private Q_SLOTS:
 
     void pastTheLimitCallsAreRefusedAndTheRestUnharmed()
     {
+        Warnings::expectAbout("A call never ran");
         static_assert(MaxWaitingCalls >= 10'000);
         Fixture f;
         VERIFY_OK(f.start());
@@ -230,6 +310,7 @@ private Q_SLOTS:
 
     void expiredCallsFreeTheirPlaces()
     {
+        Warnings::expectAbout("A call never ran");
         Fixture f;
         VERIFY_OK(f.start());
         f.occupy();
@@ -245,6 +326,7 @@ private Q_SLOTS:
 
     void callsAcceptedBeforeTheTurnRunBeforeStop()
     {
+        Warnings::expectAbout("A call never ran");
         Fixture f({.shutdownTimeout = Never});
         const Gate laterStop;
         VERIFY_OK(
@@ -286,18 +368,18 @@ private Q_SLOTS:
         QVERIFY(!resultOf(payment).value);
     }
 
-    void waitingCallsDoNotReachTheNextWorker()
+    void aCallDuringARestartReachesTheNextWorker()
     {
         Fixture f;
         VERIFY_OK(f.start());
         f.occupy();
-        const auto waiting = f.write();
+        const auto before = f.write();
         VERIFY_OK(f.controller.restartService("journal"));
+        const auto during = f.write();
         f.gate.open();
-        BLOCK_UNTIL(!f.log.entries().isEmpty());
-        BLOCK_UNTIL(stateOf(f.controller, "journal") == ServiceState::Running);
-        QCOMPARE(resultOf(f.write()).value, 1);
-        QCOMPARE(f.log.text(), resultOf(waiting).value ? "stop after 1" : "stop after 0");
+        QCOMPARE(resultOf(before).value, 1);
+        QCOMPARE(resultOf(during).value, 1);
+        QCOMPARE(f.log.text(), "stop after 1");
     }
 
     void callsToAnAbandonedWorkerFinish()
@@ -307,7 +389,8 @@ private Q_SLOTS:
         VERIFY_OK(f.start());
         const auto begun = f.occupy();
         const auto waiting = f.write();
-        QCOMPARE(unfinishedOf(shutDown(f.controller)), "journal Timeout abandoned");
+        QCOMPARE(unfinishedOf(shutDown(f.controller)),
+                 "journal Timeout abandoned, journal Unavailable");
         QCOMPARE(kindOf(begun), Kind::Cancelled);
         QCOMPARE(kindOf(waiting), Kind::Unavailable);
         f.gate.open();
@@ -315,6 +398,7 @@ private Q_SLOTS:
 
     void aHandleOutlivesItsControllerAndServesAnother()
     {
+        Warnings::expectAbout("A call never ran");
         Handle<Journal> handle;
         {
             Fixture f;
@@ -336,9 +420,7 @@ private Q_SLOTS:
         VERIFY_OK(bringUp(controller,
                           {handle.service("db", [] { return std::make_unique<Database>(); })}));
         for (int run = 0; run < 100; ++run) {
-            Result<bool> created;
-            BLOCK_UNTIL((created = resultOf(handle.call(&Database::createTable, Never))).value);
-            QCOMPARE(created.value, true);
+            QCOMPARE(resultOf(handle.call(&Database::createTable, Never)).value, true);
             VERIFY_OK(controller.restartService("db"));
         }
         QCOMPARE(shutDown(controller), Outcome());

@@ -3,6 +3,8 @@
 #include "processes.h"
 #include "testing.h"
 
+#include <Steward/ServiceKind>
+
 #include <QTemporaryDir>
 #include <QTimer>
 
@@ -201,15 +203,36 @@ private Q_SLOTS:
         QCOMPARE(configured.lines.entries().last(), ";;;KEPT;ADDED;");
     }
 
+    void anAddedStartComesBeforeTheProgramAndAnAddedStopAfterIt()
+    {
+        const Log log;
+        const auto note = [log](const auto &) {
+            const QProcess *process = currentProcess();
+            log.add(process ? nameOf(process->state()) : "none");
+            return Error();
+        };
+        const Helper helper;
+        Service service = helper.service({"obey", "0"});
+        service.start = note;
+        service.stop = note;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(launch(controller, {service}));
+        WAIT_UNTIL(helper.hasPrinted(1));
+        QCOMPARE(shutDown(controller), Outcome());
+        QCOMPARE(log.text(), "none, NotRunning");
+    }
+
     void itGetsItsLastInputAndItsLastWordIsHeard()
     {
         Warnings::expectAbout("disk full");
         const Helper helper;
         Service service = helper.service({"obey", "4"});
-        service.stop = [stop = service.stop](QDeadlineTimer deadline) {
+        ServiceKind kind = *service.kind;
+        kind.stop = [stop = kind.stop](QDeadlineTimer deadline) {
             currentProcess()->write("disk full");
             return stop(deadline);
         };
+        service.kind = std::make_shared<ServiceKind>(kind);
         Controller controller({.shutdownTimeout = Patience});
         VERIFY_OK(launch(controller, {service}));
         WAIT_UNTIL(helper.hasPrinted(1));

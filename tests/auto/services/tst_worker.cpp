@@ -1,9 +1,12 @@
+#include "futures.h"
 #include "testing.h"
 #include "threads.h"
 
 #include <Steward/Worker>
 
 #include <QPointer>
+#include <QTcpServer>
+#include <QTcpSocket>
 #include <QTimer>
 
 using namespace Testing;
@@ -78,6 +81,32 @@ public:
     }
 };
 
+/// Its sockets signal from their destructors, when the members after them are gone.
+class Connected : public Worker
+{
+public:
+    Connected(Log log, quint16 port) : m_port(port), m_log(std::move(log)) { }
+
+    Error start(Context context) override
+    {
+        const auto note = [log = m_log] { log.add("heard"); };
+        connect(&m_child, &QTcpSocket::disconnected, this, note);
+        connect(&m_orphan, &QTcpSocket::disconnected, this, context.guard(note));
+        for (QTcpSocket *socket : {&m_child, &m_orphan}) {
+            socket->connectToHost(QHostAddress::LocalHost, m_port);
+            if (!socket->waitForConnected())
+                return Error(socket->errorString());
+        }
+        return {};
+    }
+
+private:
+    quint16 m_port;
+    QTcpSocket m_child{this};
+    QTcpSocket m_orphan;
+    Log m_log;
+};
+
 template <class W, class... Arguments>
 Service serviceOf(const QString &name, Arguments... arguments)
 {
@@ -105,6 +134,61 @@ private Q_SLOTS:
         QCOMPARE(shutDown(controller), Outcome());
         const QString life = "built on db, start on db, stop on db, deleted on db";
         QCOMPARE(log.text(), life + ", " + life);
+    }
+
+    void noSignalReachesAWorkerThatIsBeingDeleted()
+    {
+        QTcpServer server;
+        QVERIFY(server.listen(QHostAddress::LocalHost));
+        const Log log;
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {serviceOf<Connected>("client", log, server.serverPort())}));
+        QCOMPARE(shutDown(controller), Outcome());
+        QCOMPARE(log.text(), "");
+    }
+
+    void anAddedStartComesFirstAndAnAddedStopLast()
+    {
+        const Log log;
+        const Promise<Error> prepared;
+        Service service = serviceOf<Traced>("db", log, returns());
+        service.start = [=](const Context &context) {
+            log.add("before");
+            context.startedWhen(prepared.future());
+            return Error();
+        };
+        service.stop = [log](QDeadlineTimer) {
+            log.add("after");
+            return Error();
+        };
+        Controller controller;
+        VERIFY_OK(launch(controller, {service}));
+        WAIT_COMPARE(log.text(), "before");
+        log.add("prepared");
+        prepared.fulfil(Error());
+        WAIT_COMPARE(stateOf(controller, "db"), ServiceState::Running);
+        QCOMPARE(shutDown(controller), Outcome());
+        QCOMPARE(log.text(),
+                 "before, prepared, built on db, start on db, stop on db, after, deleted on db");
+    }
+
+    void anAddedStopHidesNoErrorOfTheWorkers()
+    {
+        Warnings::expectAbout("disk full");
+        Warnings::expectAbout("cannot unmount");
+        Service service = serviceOf<Unflushed>("db");
+        service.stop = returns(Error("cannot unmount"));
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {service}));
+        QCOMPARE(shutDown(controller).unfinished.value(0).error, Error("disk full"));
+    }
+
+    void runIsRefused()
+    {
+        Warnings::expectAbout("leave run unset");
+        Service service = serviceOf<Plain>("db");
+        service.run = returns();
+        QCOMPARE(Controller().addService(service).kind(), Error::Kind::InvalidConfiguration);
     }
 
     void aWorkerThatDoesNotStartIsDeletedWithoutStop()

@@ -163,6 +163,9 @@ Service Chaos::plainService(Seat &seat, const QString &name)
             context.startedWhen(soon(context));
         }
         post(context.scope(), context.guard([self] { ignore(self->misbehave()); }));
+        QObject::connect(context.scope(), &QObject::destroyed, context.guard([self] {
+            self->require(false, "no guarded slot runs once the deletion has begun");
+        }));
         return self->misbehave();
     };
     const auto stop = [self, soon](QDeadlineTimer) {
@@ -275,15 +278,20 @@ HealthCheck Chaos::check(const QString &name)
 void Chaos::call(Seat &seat)
 {
     const Counter runs;
-    const auto work = [self = shared_from_this(), runs](Worker &worker) {
+    const std::lock_guard inOrder(seat.calling);
+    const auto work = [self = shared_from_this(), runs, &seat,
+                       number = ++seat.callsMade](Worker &worker) {
         runs.next();
+        self->require(seat.latestCallRun.exchange(number) < number,
+                      "calls run in order, across restarts too");
         self->require(worker.thread() == QThread::currentThread(),
                       "calls run on the Worker's thread");
         self->require(!static_cast<Unruly &>(worker).hasStopped, "calls run before stop");
-        ignore(self->misbehave());
+        const Error error = self->misbehave();
+        return error ? Error(Error::Kind::Unavailable, "busy", error) : error;
     };
     const auto workLater = [work](Worker &worker) {
-        work(worker);
+        ignore(work(worker));
         const Promise<void> promise;
         post(&worker, [promise] { promise.fulfil(); });
         return promise.future();
@@ -292,6 +300,13 @@ void Chaos::call(Seat &seat)
     const Duration timeout = dice.oneIn(4) ? dice.upTo(2ms) : Never;
     const QFuture<Result<void>> future =
         dice.oneIn(4) ? seat.handle.call(workLater, timeout) : seat.handle.call(work, timeout);
+    if (isGuiThread()) {
+        QObject shortLived;
+        seat.handle.call([](Worker &) {}, &shortLived,
+                         [self = shared_from_this()](const Result<void> &) {
+                             self->require(false, "a receiver that is gone gets no result");
+                         });
+    }
     m_books.update([&](Books &books) { books.calls.push_back({future, runs}); });
 }
 

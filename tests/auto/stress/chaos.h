@@ -123,6 +123,9 @@ private:
         std::atomic<int> stopsOwed = 0;
         std::atomic<bool> mayGoUnstopped = false;
         std::atomic<bool> hasHadWorker = false;
+        std::mutex calling;
+        int callsMade = 0; // calling
+        std::atomic<int> latestCallRun = 0;
         Handle<Worker> handle;
         Shared<std::weak_ptr<Generational<Resource>>> generational;
         Shared<Context> context;

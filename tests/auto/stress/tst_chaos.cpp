@@ -226,7 +226,7 @@ private:
         for (const Chaos::Books books = m_books.get(); const auto &call : books.calls) {
             require(call.future.resultCount() == 1, "every call has a result");
             const bool isRefused = call.future.resultCount() == 1
-                                   && call.future.result().error.kind() == Error::Kind::Unavailable;
+                                   && call.future.result().error.is(Error::Kind::Unavailable);
             require(call.runs.value() == (isRefused ? 0 : 1),
                     "a call runs once unless Unavailable");
             ++(isRefused ? m_tally.callsRefused : m_tally.callsThatRan);

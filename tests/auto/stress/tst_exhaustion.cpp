@@ -149,6 +149,7 @@ private Q_SLOTS:
     void stuckChecksDoNotTakeTheLastThread()
     {
         Warnings::expectAbout("stuck");
+        Warnings::allowAbout("never ran");
         const Gate gate, call;
         const auto release = qScopeGuard([&] {
             gate.open();

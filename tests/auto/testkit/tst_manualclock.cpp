@@ -127,6 +127,7 @@ private Q_SLOTS:
 
     void sleepAndWaitForSettleAndWakeInOrder()
     {
+        Warnings::expectAbout("still starting");
         // With this grace, only a wait that is noticed lets the clock move.
         m_clock = std::make_shared<ManualClock>(Never);
         const Log log;

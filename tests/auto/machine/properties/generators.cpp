@@ -72,9 +72,10 @@ std::vector<Action> weightedActions()
     using enum Action;
     const std::initializer_list<std::pair<Action, std::size_t>> weights{
         {Succeed, 30},      {Err, 12},      {Settle, 10},      {SettleAll, 8}, {AnswerCheck, 4},
-        {Wait, 16},         {RaceTimer, 4}, {Pause, 1},        {Fail, 8},      {ReportLate, 1},
+        {Wait, 16},         {RaceTimer, 4}, {Pause, 2},        {Fail, 8},      {ReportLate, 1},
         {ToggleWaitFor, 3}, {PollExtra, 2}, {ToggleThread, 3}, {Start, 2},     {Restart, 6},
-        {Attach, 4},        {Detach, 4},    {Refresh, 3},      {Drain, 1},     {Stop, 2}};
+        {Attach, 4},        {Detach, 4},    {Refresh, 3},      {Drain, 1},     {Stop, 2},
+        {Call, 6}};
     std::vector<Action> actions;
     for (const auto &[action, weight] : weights)
         actions.insert(actions.end(), weight, action);

@@ -90,6 +90,7 @@ QString describe(const Effect &effect, const std::function<QString(ServiceId)> &
             return about("poll " + describe(e.probe) + " of", e.run.service);
         },
         [&](const Do::EndThread &e) { return about("end the thread of", e.service); },
+        [&](const Do::DropCalls &e) { return about("drop the calls to", e.service); },
         [&](const Do::Abandon &e) { return about("abandon", e.service); },
         [](const Do::RunCheck &e) { return QString("run check %1").arg(e.check); },
         [](const Tell::Changed &e) {

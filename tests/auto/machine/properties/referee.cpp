@@ -19,13 +19,15 @@ void Referee::stopRequested(Outcome::Cause cause, bool beginsBudget)
     reach(SecondTrigger, m_state == State::Stopping && cause != m_firstTrigger.cause);
     m_request = cause;
     if (beginsBudget)
-        m_deadline = std::min(m_deadline, m_world.now + m_scenario.group.shutdownTimeout);
+        m_deadline = std::min(m_deadline, awake() + m_scenario.group.shutdownTimeout);
 }
 
 void Referee::errorReported(const ServiceRecord &service, const Report &report)
 {
     Notes &notes = m_notes[service.run->id.service];
     if (service.run->cancelled) {
+        if (isShuttingDown() && !service.run->startedCleanly)
+            m_startErrorsInShutdown.append(report.error);
         reach(SecondFailureOfARun, notes.untoldFailure.isError());
         return;
     }
@@ -54,7 +56,7 @@ void Referee::detachAccepted(ServiceId id)
     notes.detaching = true;
     const Duration timeout = m_world.services.at(id).spec.stopTimeout.value_or(DefaultStopTimeout);
     if (!notes.detachBy)
-        notes.detachBy = after(m_world.now, timeout);
+        notes.detachBy = after(awake(), timeout);
 }
 
 void Referee::refreshAccepted(Ticket ticket)
@@ -62,12 +64,25 @@ void Referee::refreshAccepted(Ticket ticket)
     m_refreshes.emplace(ticket, m_world.now);
 }
 
+void Referee::paused(Duration length)
+{
+    // The machine looks at the time every 100 ms, and lets itself be 25 ms late.
+    const auto leftOut =
+        m_machine.clock().paused() - std::exchange(m_leftOut, m_machine.clock().paused());
+    require(leftOut <= length, "time in which the process ran always counts");
+    if (m_deadline != Never && !m_outcome) {
+        require(leftOut >= length - 125ms, "a pause is not held against the budget");
+        reach(BudgetOutlastedAPause, length >= m_scenario.group.shutdownTimeout);
+    }
+}
+
 void Referee::see(const Effect &effect)
 {
     ++m_effectCount;
     require(!m_outcome || std::holds_alternative<Do::CleanUp>(effect)
                 || std::holds_alternative<Do::EndThread>(effect)
-                || std::holds_alternative<Tell::Refreshed>(effect),
+                || std::holds_alternative<Tell::Refreshed>(effect)
+                || std::holds_alternative<Tell::Warning>(effect),
             "Stopped comes last and once, and no callback begins after it");
     std::visit([this](const auto &each) { judge(each); }, effect);
 }
@@ -83,7 +98,9 @@ void Referee::judge(const Do::Launch &launch)
     require(!notes.detaching, "nothing launches once it is detached");
     require(notes.restartAsked || m_world.now >= notes.retryNotBefore,
             "a backoff never ends early");
-    notes.completed = notes.restartAsked = false;
+    reach(RestartWaitedForAStuckRun, notes.restartAsked && notes.isStuck);
+    notes.completed = notes.restartAsked = notes.isStuck = notes.hasBeenReady = false;
+    notes.launchedAt = awake();
     notes.retryNotBefore = {};
 }
 
@@ -112,11 +129,22 @@ void Referee::judge(const Do::Stop &stop)
     reach(StoppedAfterALateStart, !run.admitted);
     if (run.abandoned)
         return;
-    require(stop.stopBy <= m_deadline, "no stop is given more than the budget");
-    require(stop.stopBy > m_world.now || m_world.now >= m_deadline, "each stop is given some time");
+    require(m_machine.clock().toAwake(stop.stopBy) <= m_deadline,
+            "no stop is given more than the budget");
+    require(stop.stopBy > m_world.now || awake() >= m_deadline, "each stop is given some time");
+
+    if (const auto timeout = m_world.services.at(stop.run.service).spec.stopTimeout) {
+        require(stop.stopBy <= after(m_world.now, *timeout), "a stopTimeout holds for every stop");
+        if (isShuttingDown() && !run.lostItsThread && !m_notes[stop.run.service].detaching)
+            m_notes[stop.run.service].overrunsAt = after(awake(), *timeout);
+    }
 
     if (!isController() || !isShuttingDown() || run.lostItsThread)
         return;
+    const Instant::duration budget = m_scenario.group.shutdownTimeout;
+    const Instant::duration left = m_deadline - awake();
+    if (left <= budget / 20 || (left <= budget / 2 && left < 2ms * std::ssize(m_world.services)))
+        return; // too late for turns
     for (const auto &[id, later] : m_world.services) {
         if (id > stop.run.service && later.run) {
             require(m_notes[id].overtaken, "services stop one at a time, in reverse order");
@@ -143,6 +171,16 @@ void Referee::judge(const Do::Poll &poll)
     require(!run.inProbe.at(std::size_t(poll.probe)), "a probe is not called until it returns");
 }
 
+void Referee::judge(const Do::DropCalls &drop)
+{
+    Notes &notes = m_notes[drop.service];
+    const bool isOver = isShuttingDown() || notes.detaching;
+    require(isOver || !notes.restartAsked || notes.untoldFailure,
+            "calls wait for a restart that was asked for");
+    notes.lostCalls = isShuttingDown();
+    reach(CallsDropped);
+}
+
 void Referee::judge(const Do::EndThread &end)
 {
     const ServiceRecord &service = m_world.services.at(end.service);
@@ -152,7 +190,7 @@ void Referee::judge(const Do::EndThread &end)
 
 void Referee::judge(const Do::Abandon &abandon)
 {
-    require(m_world.now >= m_deadline, "nothing is abandoned before the deadline");
+    require(awake() >= m_deadline, "nothing is abandoned before the deadline");
     require(m_world.services.at(abandon.service).isLive(), "only what is live is abandoned");
     reach(Abandoned);
 }
@@ -182,6 +220,15 @@ void Referee::judge(const Tell::Failed &failed)
                     || cause.is(Kind::PredecessorLive),
                 "an ordinary end, or an error after cancellation, is no failure");
     }
+    if (cause.is(Kind::Unhealthy)) {
+        require(spec.policy.healthFailureThreshold > 0 || !cause.message().contains("timed out"),
+                "a timeout does not count toward the implied threshold");
+        require(notes.hasBeenReady || !spec.startTimeout
+                    || awake() >= after(notes.launchedAt, *spec.startTimeout),
+                "a startTimeout is a grace for loading");
+    }
+    require(!notes.restartAsked || !cause.is(Kind::PredecessorLive),
+            "a restart that was asked for does not fail behind a stuck run");
     notes.failing = true;
     reach(RestartsExhausted, exhausted);
     reach(PredecessorLive, cause.is(Kind::PredecessorLive));
@@ -214,6 +261,9 @@ void Referee::judge(const Tell::Trouble &trouble)
 {
     if (isShuttingDown() && trouble.error.is(Kind::Timeout))
         m_notes[trouble.service].overtaken = true;
+    else if (trouble.error.is(Kind::Timeout))
+        m_notes[trouble.service].isStuck = true;
+    reach(OverranItsStopTimeout, awake() >= m_notes[trouble.service].overrunsAt);
 }
 
 void Referee::judge(const Tell::Detached &detached)
@@ -221,7 +271,7 @@ void Referee::judge(const Tell::Detached &detached)
     Notes &notes = m_notes[detached.service];
     const bool ended = !m_world.services.contains(detached.service);
     require(ended || detached.result.is(Kind::Timeout), "detach succeeds only once it has ended");
-    require(ended || m_world.now >= std::min(notes.detachBy.value_or(Never), m_deadline),
+    require(ended || awake() >= std::min(notes.detachBy.value_or(Never), m_deadline),
             "detach never times out early");
     notes.detachBy.reset();
     reach(ended ? Detached : DetachTimedOut);
@@ -252,12 +302,17 @@ void Referee::beginShutdown()
         reach(GaveUp);
         reach(FailureBeatARequest, m_request.has_value());
         reach(TwoGaveUp, m_givingUp.size() > 1);
+    } else if (!m_request && hasEveryJobFailed()
+               && m_machine.trigger().cause != Outcome::Cause::Completed) {
+        const ServiceInfo &last = m_machine.find(m_machine.trigger().service)->info();
+        m_firstTrigger = {Outcome::Cause::GaveUp, last.name, last.error};
+        reach(LastJobFailed);
     } else {
         m_firstTrigger.cause = m_request.value_or(Outcome::Cause::Completed);
         reach(Completed, !m_request);
     }
     if (isController())
-        m_deadline = m_world.now + m_scenario.group.shutdownTimeout;
+        m_deadline = awake() + m_scenario.group.shutdownTimeout;
 }
 
 void Referee::judge(const Tell::Refreshed &refreshed)
@@ -274,7 +329,7 @@ void Referee::judge(const Tell::Stopped &stopped)
     require(outcome.cause == m_firstTrigger.cause && outcome.error == m_firstTrigger.error
                 && (!outcome.error || outcome.service == m_firstTrigger.service),
             "the first trigger is the outcome's cause");
-    require(m_world.now >= m_deadline || !isAnythingLive(), "shutdown waits for all that is live");
+    require(awake() >= m_deadline || !isAnythingLive(), "shutdown waits for all that is live");
 
     const auto isListed = [&](const QString &name) {
         return std::ranges::any_of(outcome.unfinished, [&](const UnfinishedService &entry) {
@@ -283,6 +338,17 @@ void Referee::judge(const Tell::Stopped &stopped)
     };
     for (const auto &[id, service] : m_world.services)
         require(isListed(service.spec.name) == service.isLive(), "the abandoned are named");
+    for (const auto &[id, service] : m_world.services) {
+        const auto countsCalls = [name = service.spec.name](const UnfinishedService &entry) {
+            return entry.service == name && entry.error.message().endsWith("never ran");
+        };
+        require(std::ranges::any_of(outcome.unfinished, countsCalls) == m_notes[id].lostCalls,
+                "calls that the shutdown drops are unfinished");
+    }
+    for (const UnfinishedService &entry : outcome.unfinished)
+        require(!m_startErrorsInShutdown.contains(entry.error),
+                "a start that fails leaves nothing undone");
+    reach(StartFailedInShutdown, !m_startErrorsInShutdown.isEmpty());
     for (std::size_t id = 0; id < m_world.inCheck.size(); ++id) {
         require(isListed(m_scenario.checks[id].name) == m_world.inCheck[id],
                 "abandoned checks are named");
@@ -303,6 +369,18 @@ bool Referee::isAnythingLive() const
     const auto isLive = [](const auto &entry) { return entry.second.isLive(); };
     return std::ranges::any_of(m_world.services, isLive)
            || std::ranges::any_of(m_world.inCheck, std::identity());
+}
+
+bool Referee::hasEveryJobFailed() const
+{
+    bool hasJobs = false;
+    for (const auto &[id, service] : m_world.services) {
+        if (service.spec.runToCompletion
+            && m_machine.service(id).info().state != ServiceState::Failed)
+            return false;
+        hasJobs = hasJobs || service.spec.runToCompletion;
+    }
+    return hasJobs;
 }
 
 void Referee::reach(Milestone milestone, bool reached)

@@ -50,6 +50,12 @@ public:
         Detached,
         DetachTimedOut,
         RefreshWaited,
+        RestartWaitedForAStuckRun,
+        StartFailedInShutdown,
+        OverranItsStopTimeout,
+        CallsDropped,
+        BudgetOutlastedAPause,
+        LastJobFailed,
         MilestoneCount,
     };
     Q_ENUM(Milestone)
@@ -64,6 +70,7 @@ public:
     void restartAccepted(ServiceId id);
     void detachAccepted(ServiceId id);
     void refreshAccepted(Ticket ticket);
+    void paused(Duration length);
 
     void see(const Effect &effect);
     /// After each event and all of its effects, in referee_states.cpp.
@@ -81,6 +88,11 @@ private:
         int cancelledAs = 0; // its place among all that has happened
         Instant retryNotBefore{};
         std::optional<Instant> detachBy{};
+        Instant launchedAt{};
+        Instant overrunsAt = Never;
+        bool hasBeenReady = false;
+        bool isStuck = false;
+        bool lostCalls = false;
         bool restartAsked = false;
         bool failing = false;
         bool completed = false;
@@ -94,6 +106,7 @@ private:
     void judge(const Do::Stop &stop);
     void judge(const Do::CleanUp &cleanUp);
     void judge(const Do::Poll &poll);
+    void judge(const Do::DropCalls &drop);
     void judge(const Do::EndThread &end);
     void judge(const Do::Abandon &abandon);
     void judge(const Do::RunCheck &run);
@@ -115,6 +128,9 @@ private:
     bool isController() const { return m_scenario.group.kind == GroupSpec::Kind::Controller; }
     bool isShuttingDown() const { return m_state >= Controller::State::Stopping; }
     bool isAnythingLive() const;
+    bool hasEveryJobFailed() const;
+    // The time without the pauses that the machine has noticed, which paused() holds to the truth.
+    Instant awake() const { return m_world.now - m_machine.clock().paused(); }
     void reach(Milestone milestone, bool reached = true);
 
     const Scenario &m_scenario;
@@ -127,7 +143,9 @@ private:
     std::optional<Outcome::Cause> m_request;
     std::map<int, Outcome> m_givingUp; // in the order of failing
     Outcome m_firstTrigger;
-    Instant m_deadline = Never;
+    Instant m_deadline = Never; // like every timeout here, an awake time
+    Instant::duration m_leftOut{};
+    QList<Error> m_startErrorsInShutdown;
     std::map<Ticket, Instant> m_refreshes;
     std::optional<Outcome> m_outcome;
     Milestones m_milestones;

@@ -12,6 +12,8 @@ void Referee::inspect()
     require(m_machine.state() == m_state, "each change of the controller's state is told");
     require(m_machine.outcome() == m_outcome, "the outcome never changes");
     require(m_givingUp.empty() || isShuttingDown(), "giving up stops the controller");
+    require(!hasEveryJobFailed() || isShuttingDown(), "with no job left, the controller stops");
+    require(m_machine.clock().paused() == m_leftOut, "only a pause is left out of the time");
     require(m_deadline == Never || m_outcome || isAnythingLive(), "shutdown ends when it can");
     require(!m_outcome || m_refreshes.empty(), "every refresh is answered");
     for (const auto &[id, service] : m_world.services)
@@ -22,7 +24,7 @@ void Referee::inspect()
 void Referee::inspectService(ServiceId id, const ServiceRecord &service)
 {
     using enum ServiceState;
-    const Notes &notes = m_notes[id];
+    Notes &notes = m_notes[id];
     const ServiceInfo &info = m_machine.service(id).info();
     const std::optional<RunRecord> &run = service.run;
 
@@ -50,6 +52,22 @@ void Referee::inspectService(ServiceId id, const ServiceRecord &service)
     require(!(notes.failing || info.state == Starting)
                 || views.readiness.health == Health::Unhealthy,
             "a service is not ready before a clean start");
+    require(info.state != Stopped || views.readiness.health == Health::Unhealthy,
+            "a service that has stopped is not ready");
+    notes.hasBeenReady |= info.state == Running && views.readiness.health != Health::Unhealthy;
+
+    const bool mayRunAgain = !isShuttingDown() && !notes.detaching;
+    if (notes.restartAsked && mayRunAgain) {
+        require(run.has_value(), "a restart that was asked for goes ahead once the old run ends");
+        require(!notes.isStuck || views.liveness.health == Health::Unhealthy,
+                "until then, a stuck service is Unhealthy");
+    }
+    const bool takesCalls = m_machine.service(id).prospect() != ServiceMachine::Prospect::None;
+    const bool isOnItsWay = info.state == Backoff || notes.restartAsked || (run && !run->cancelled);
+    require(takesCalls || !(info.state == Running || (mayRunAgain && isOnItsWay)),
+            "a call waits for a run that is on its way");
+    require(service.waitingCalls == 0 || (!m_outcome && (run || info.state == Backoff)),
+            "no call waits for a run that is not coming");
 }
 
 void Referee::inspectReports()
@@ -85,12 +103,19 @@ void Referee::inspectReports()
 
 void Referee::inspectDeadlines() const
 {
-    const Instant now = m_world.now;
+    const Instant now = awake();
+    const Instant nextTick = m_machine.clock().toAwake(m_machine.deadlines().real);
     require(m_outcome || now < m_deadline, "shutdown ends within its budget");
-    require(m_outcome || m_machine.deadlines().real <= m_deadline, "the budget has a timer");
+    require(m_outcome || nextTick <= m_deadline, "the budget has a timer");
     for (const auto &[id, notes] : m_notes)
         require(now < notes.detachBy.value_or(Never), "detach is answered within stopTimeout");
-    if (m_world.hasPaused)
+    for (const auto &[id, service] : m_world.services) {
+        const auto notes = m_notes.find(id);
+        require(notes == m_notes.end() || !service.run || now < notes->second.overrunsAt
+                    || notes->second.overtaken,
+                "a service that overruns its stopTimeout is named");
+    }
+    if (m_world.paused > 0ms)
         return;
 
     // A poll that is under way may have to end before the one that counts can begin.
@@ -102,8 +127,9 @@ void Referee::inspectDeadlines() const
     require(m_refreshes.empty() || now < m_refreshes.begin()->second + 2 * longestPoll,
             "a refresh is answered once its polls have timed out");
 
-    // With only the deadline left to wait for, every turn must have come.
-    if (m_outcome || m_deadline == Never || m_machine.deadlines().real < m_deadline)
+    // With a twentieth of the budget left, every turn must have come.
+    if (m_outcome || m_deadline == Never
+        || m_deadline - now > Instant::duration(m_scenario.group.shutdownTimeout) / 20)
         return;
     for (const auto &[id, service] : m_world.services) {
         const std::optional<RunRecord> &run = service.run;

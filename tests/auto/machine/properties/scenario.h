@@ -24,6 +24,7 @@ enum class Action {
     Pause, ///< Time passes with the whole process frozen.
     Fail,
     ReportLate, ///< A run that is over reports something.
+    Call, ///< A call is made, or the one that has waited longest begins or expires.
     ToggleWaitFor,
     PollExtra,
     ToggleThread, ///< A borrowed thread ends, or comes back.

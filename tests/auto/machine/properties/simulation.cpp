@@ -78,8 +78,9 @@ void Simulation::take(const Step &step)
             moveTo(std::max(m_world.now, nextDeadline()));
         return;
     case Action::Pause:
-        m_world.hasPaused = true;
+        m_world.paused += pick(Waits, step.variant);
         moveTo(m_world.now + pick(Waits, step.variant));
+        m_referee.paused(pick(Waits, step.variant));
         return say([] { return "the process comes out of a pause"; });
     case Action::Start:
         return start(isController && step.variant % 4 == 3);
@@ -112,6 +113,8 @@ void Simulation::take(const Step &step)
         request(step.action, id);
     else if (step.action == Action::Succeed || step.action == Action::Err)
         answer(id, step.variant, step.action == Action::Succeed, false);
+    else if (step.action == Action::Call)
+        call(id, step.variant);
     else if (step.action == Action::Settle)
         settle(id);
     else

@@ -28,6 +28,7 @@ private:
     // The services and the runtime, in simulation_services.cpp.
     void misbehave(const Step &step, ServiceRecord &service);
     bool answer(ServiceId id, std::size_t variant, bool well, bool sparesRun);
+    void call(ServiceId id, std::size_t variant);
     void answerCheck(CheckId id, Health health);
     void settle(ServiceId id);
     void settleAll();

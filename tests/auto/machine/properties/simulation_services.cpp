@@ -180,6 +180,25 @@ void Simulation::refuseThread(ServiceRecord &service)
                       Error(Kind::Unavailable, "no thread"));
 }
 
+void Simulation::call(ServiceId id, std::size_t variant)
+{
+    ServiceRecord &service = m_world.services.at(id);
+    if (variant % 3 != 0) {
+        const bool isAccepted = m_machine.service(id).prospect() != ServiceMachine::Prospect::None;
+        say([&] {
+            return "a call to " + service.spec.name + (isAccepted ? " waits" : " is refused");
+        });
+        service.waitingCalls += int(isAccepted);
+    } else if (service.waitingCalls > 0) {
+        say([&] { return "a call to " + service.spec.name + " leaves the queue"; });
+        --service.waitingCalls;
+        if (variant % 2 == 0)
+            m_machine.callExpired(id);
+    }
+    m_machine.setWaitingCalls(id, service.waitingCalls);
+    commit();
+}
+
 void Simulation::answerCheck(CheckId id, Health health)
 {
     if (!m_world.inCheck[id])
@@ -255,6 +274,8 @@ void Simulation::carryOut(const Effect &effect)
         record(cleanUp->run).inCleanUp = true;
     } else if (const auto *poll = std::get_if<Do::Poll>(&effect)) {
         record(poll->run).inProbe.at(std::size_t(poll->probe)) = true;
+    } else if (const auto *drop = std::get_if<Do::DropCalls>(&effect)) {
+        m_world.services.at(drop->service).waitingCalls = 0;
     } else if (const auto *end = std::get_if<Do::EndThread>(&effect)) {
         m_world.services.at(end->service).threadIsEnding = true;
     } else if (const auto *abandon = std::get_if<Do::Abandon>(&effect)) {

@@ -42,6 +42,7 @@ struct ServiceRecord
     bool hasOwnThread = false;
     bool threadIsEnding = false;
     bool borrowedThreadIsGone = false;
+    int waitingCalls = 0;
 
     bool isLive() const { return run || hasOwnThread; }
 };
@@ -51,7 +52,7 @@ struct World
     static constexpr Instant Zero{1h};
 
     Instant now = Zero;
-    bool hasPaused = false;
+    Duration paused{};
     std::map<ServiceId, ServiceRecord> services{};
     std::vector<bool> inCheck{};
 };
