@@ -35,7 +35,9 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     model/servicemodel.cpp
     platform/descriptors.cpp
     platform/exceptiontype.cpp
+    platform/guardian.cpp
     platform/processgroup.cpp
+    platform/processpipes.cpp
     platform/signaltrap.cpp
     platform/thisprocess.cpp
     runtime/borrowedthread.cpp
@@ -63,10 +65,13 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/transaction.cpp
     runtime/transaction_effects.cpp
     services/call.cpp
-    services/drainedprocess.cpp
     services/eventloopcheck.cpp
     services/generations.cpp
-    services/process.cpp
+    services/process/drainedprocess.cpp
+    services/process/endwatch.cpp
+    services/process/groupprocess.cpp
+    services/process/process.cpp
+    services/process/processrun.cpp
     services/worker.cpp
     values/debug.cpp
     values/disposal.cpp

@@ -69,6 +69,9 @@ public:
     /// once it has ended. It moves when a shutdown begins, at this service's turn, and after the
     /// process was paused.
     QDeadlineTimer stopDeadline() const;
+    /// As stopDeadline(), but being overtaken by the next turn does not count: this is the end of
+    /// the service's own `stopTimeout`, or of the whole shutdown.
+    QDeadlineTimer finalDeadline() const;
 
     /// Blocks the calling thread for \a duration, on the controller's Clock. Returns false if the
     /// run is cancelled first.
@@ -84,6 +87,10 @@ public:
     /// Fails the run, unless `isExpectedError` accepts \a error. After cancellation the error goes
     /// to ServiceInfo::stopError. Passing success logs a warning and does nothing.
     void fail(const Error &error) const;
+
+    /// Ends the run as Completed, as a `run` that returns success does. During `start` that takes
+    /// effect once the run has started. After cancellation it does nothing.
+    void complete() const;
 
     /// In `start`: the run has started when \a future gives success, and the event loop runs
     /// meanwhile. A cancelled future is a Failure, and a throwing one an Exception. Cancelling the

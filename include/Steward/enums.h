@@ -23,7 +23,7 @@ enum class ServiceState {
     Backoff, ///< Failed, and waiting for the next attempt.
     Stopping,
     Stopped, ///< Ended without a failure.
-    Completed, ///< Its `run` returned success before it was cancelled.
+    Completed, ///< Its `run` or its program succeeded before it was cancelled.
     Failed, ///< Failed, and will not be retried.
     Abandoned, ///< Still busy at the shutdown deadline.
 };

@@ -43,7 +43,7 @@ struct Service
 
     RestartPolicy restartPolicy{}; ///< By default nothing restarts.
     Importance importance = Importance::Required; ///< What its failure means for the controller.
-    bool runToCompletion = false; ///< The controller stops when `run` is done.
+    bool runToCompletion = false; ///< The controller stops when `run`, or the program, is done.
     Duration probeInterval{10'000}; ///< The time between polls.
     Duration probeTimeout{5'000}; ///< A probe that takes longer is Unhealthy.
     /// Fails a run that has not started by then. Until then, or until the run is first ready,

@@ -17,6 +17,7 @@ struct ServiceKind
 {
     std::function<Error(Context)> start{}; ///< As Service::start.
     std::function<Error(QDeadlineTimer)> stop{}; ///< As Service::stop.
+    bool canComplete = false; ///< It may call Context::complete(), so it can be `runToCompletion`.
     std::shared_ptr<Detail::Inbox> inbox{}; ///< Where a Handle's calls arrive. Set by Handle alone.
 };
 

@@ -84,7 +84,12 @@ std::stop_token Context::drainToken() const
 
 QDeadlineTimer Context::stopDeadline() const
 {
-    return m_run ? toDeadline(m_run->endBy()) : QDeadlineTimer();
+    return m_run ? toDeadline(m_run->deadline(&ServiceMachine::endBy)) : QDeadlineTimer();
+}
+
+QDeadlineTimer Context::finalDeadline() const
+{
+    return m_run ? toDeadline(m_run->deadline(&ServiceMachine::finalDeadline)) : QDeadlineTimer();
 }
 
 bool Context::sleep(Duration duration) const
@@ -107,6 +112,12 @@ void Context::fail(const Error &error) const
         m_run->fail(error);
     else
         qCWarning(lcService) << name() << "called fail() with success, which does nothing";
+}
+
+void Context::complete() const
+{
+    if (m_run)
+        m_run->complete();
 }
 
 void Context::startedWhen(QFuture<Error> future) const

@@ -95,6 +95,8 @@ void ServiceMachine::started(const Report &report)
         m_run->probes.begin(m_group, runId(), m_spec);
         probed({});
         setState(ServiceState::Running);
+        if (m_run->completesOnceStarted)
+            completed();
     }
 }
 
@@ -102,8 +104,16 @@ void ServiceMachine::runReturned(const Report &report)
 {
     m_run->inRun = false;
     m_run->failedLate = false; // what `run` returns is always heard
-    if (report.error) {
+    if (report.error)
         failed(report);
+    else
+        completed();
+}
+
+void ServiceMachine::completed()
+{
+    if (m_run->stage == Run::Stage::Starting) {
+        m_run->completesOnceStarted = true;
     } else if (!m_run->cancelled) {
         m_escalation.completed = m_spec.runToCompletion;
         end(Next::Complete);

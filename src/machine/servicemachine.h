@@ -59,6 +59,7 @@ public:
     void launchFailed(const Error &error);
     void started(const Report &report);
     void runReturned(const Report &report);
+    void completed();
     void failed(const Report &report);
     void stopReturned(const Error &error);
     void cleanedUp();
@@ -95,6 +96,7 @@ public:
     QString restartRefusal() const;
     Activity activity() const;
     Instant endBy() const;
+    Instant finalDeadline() const;
     Prospect prospect() const;
     // Whether a call that has waited since then may still begin, or has to leave the time to
     // `stop`.
@@ -115,6 +117,7 @@ private:
         Stage stage = Stage::Starting;
         bool startedCleanly = false;
         bool isSlowToStart = false;
+        bool completesOnceStarted = false;
         bool inRun = false;
         bool cancelled = false;
         bool writtenOff = false; // it is stuck, and the service has moved on without it

@@ -49,7 +49,6 @@ void ServiceMachine::takeTurn(Instant stopBy)
 
 void ServiceMachine::overtake()
 {
-    m_overrunsAt = Never;
     if (isLive() && !std::exchange(m_overtaken, true))
         recordTimeout({Error::Kind::Timeout, u"overtaken: did not stop within its turn"_s}, false);
 }

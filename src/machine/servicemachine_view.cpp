@@ -136,6 +136,13 @@ Instant ServiceMachine::endBy() const
     return std::min({m_run->stopBy, m_turnEndsAt.value_or(Never), m_group.abandonAt});
 }
 
+Instant ServiceMachine::finalDeadline() const
+{
+    if (!m_run || m_run->writtenOff || !m_run->cancelled)
+        return endBy();
+    return std::min({m_run->stopBy, m_overrunsAt, m_group.abandonAt});
+}
+
 ServiceMachine::Prospect ServiceMachine::prospect() const
 {
     const ServiceState state = m_info.state;
@@ -164,7 +171,7 @@ bool ServiceMachine::hasTimeForCall(Instant waitingSince) const
 Deadlines ServiceMachine::deadlines() const
 {
     Deadlines deadlines{std::min(m_announceBy, m_detachBy.value_or(Never)), m_retryAt};
-    if (isLive())
+    if (isLive() && !m_overtaken)
         deadlines.include({m_overrunsAt});
     if (m_run) {
         for (const Deadlines &due : {Deadlines{m_run->stopBy, m_run->resetAt}, startTimesOutAt(),

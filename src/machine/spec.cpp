@@ -91,7 +91,8 @@ Error validate(const ServiceSpec &service, GroupSpec::Kind owner)
             {service.hasRun && service.hasBuiltIn,
              u"run would block the event loop that this kind of service lives in; leave run unset, "
              u"and put that work in a service of its own"},
-            {service.runToCompletion && !service.hasRun, u"runToCompletion needs run; set run"},
+            {service.runToCompletion && !service.hasRun && !service.canComplete,
+             u"runToCompletion needs run; set run, or for a process successCodes"},
             {service.hasRun && service.borrowsThread,
              u"run would block the borrowed thread; leave thread unset, or use start"},
         });

@@ -41,6 +41,7 @@ struct ServiceSpec
     std::optional<Duration> stopTimeout{};
     QString noRestartReason{};
     bool hasBuiltIn = false; // a Worker, a process or the like lives on its thread
+    bool canComplete = false; // without `run`
 };
 
 // Whether the controller stops when this service fails for good.

@@ -1,12 +1,14 @@
 #include "platform/processgroup.h"
 
-#include <QDirIterator>
+#include "platform/descriptors.h"
+
+#include <QDir>
 #include <QFile>
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
+#ifdef Q_OS_LINUX
+#include <sys/prctl.h>
+#endif
 
 #include <cerrno>
 #include <csignal>
@@ -20,6 +22,7 @@ namespace {
 
 // A shell or a runtime that ends on a signal exits with this plus its number.
 constexpr int SignalExitBase = 128;
+constexpr int HighestExitCode = 255;
 
 bool isLiveMember(pid_t process, pid_t group)
 {
@@ -35,7 +38,7 @@ bool isLiveMember(pid_t process, pid_t group)
 }
 
 // An orphan that has exited stays in its group until it is reaped, which in a container may be
-// never. So this looks for a member that is not a zombie.
+// never. So where /proc can tell, this looks for a member that is not a zombie.
 // It gives one, or 0 for none, and tries `likely` first.
 pid_t findLiveMember(pid_t group, pid_t likely)
 {
@@ -43,44 +46,62 @@ pid_t findLiveMember(pid_t group, pid_t likely)
         return 0;
     if (isLiveMember(likely, group))
         return likely;
-    QDirIterator entries(u"/proc"_s, QDir::Dirs);
-    if (!entries.hasNext())
+    const QStringList entries = QDir(u"/proc"_s).entryList(QDir::Dirs, QDir::Unsorted);
+    if (!entries.contains(QString::number(getpid())))
         return likely;
-    while (entries.hasNext()) {
-        const pid_t process = entries.nextFileInfo().fileName().toInt();
+    for (const QString &entry : entries) {
+        const pid_t process = entry.toInt();
         if (isLiveMember(process, group))
             return process;
     }
     return 0;
 }
 
-} // namespace
-
-void ProcessGroup::prepare(QProcess &process)
+// The next three run between fork and exec.
+void resetSignals()
 {
-#if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
-    // A new session is a new group too, and a group's leader cannot make one.
-    const bool needsGroup = !process.unixProcessParameters().flags.testFlag(
-        QProcess::UnixProcessFlag::CreateNewSession);
-#else
-    const bool needsGroup = true;
-#endif
-    // The user's own comes first, as a change of user would clear the death signal.
-    process.setChildProcessModifier([=, host = getpid(), users = process.childProcessModifier()] {
-        if (users)
-            users();
-        if (needsGroup)
-            setpgid(0, 0);
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != host)
-            _exit(EXIT_FAILURE);
-    });
+    for (int number = 1; number < NSIG; ++number)
+        std::signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-bool ProcessGroup::isObedient(int code, QProcess::ExitStatus status)
+// In the host's session, the kernel would stop the program when it touched the terminal.
+void leadNewSession(pid_t hostsGroup)
 {
-    return status == QProcess::CrashExit ? code == SIGTERM
-                                         : code == 0 || code == SignalExitBase + SIGTERM;
+    if (getsid(0) == getpid())
+        return;
+    setpgid(0, hostsGroup); // the leader of a group may not begin a session
+    setsid();
+}
+
+// The guardian does this for the whole group. This still holds if someone kills the guardian too.
+void dieWithHost(pid_t host)
+{
+#ifdef Q_OS_LINUX
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+    if (getppid() != host)
+        _exit(EXIT_FAILURE);
+}
+
+} // namespace
+
+bool ProcessGroup::isSignal(int number)
+{
+    return number > 0 && number < NSIG && number != SIGSTOP;
+}
+
+bool ProcessGroup::isExitCode(int code)
+{
+    return code >= 0 && code <= HighestExitCode;
+}
+
+bool ProcessGroup::isObedient(int code, QProcess::ExitStatus status, int signal)
+{
+    return status == QProcess::CrashExit ? code == signal
+                                         : code == 0 || code == SignalExitBase + signal;
 }
 
 QString ProcessGroup::describeSignal(int code)
@@ -88,37 +109,55 @@ QString ProcessGroup::describeSignal(int code)
     return u"signal %1 (%2)"_s.arg(QString::number(code), QString::fromLocal8Bit(strsignal(code)));
 }
 
-ProcessGroup::~ProcessGroup()
+void ProcessGroup::launch(QProcess &process)
 {
-    std::ranges::for_each(m_heldPipes, ::close);
+#if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
+    // Qt would begin a second session, which fails, and after a vfork restore the signal mask.
+    QProcess::UnixProcessParameters parameters = process.unixProcessParameters();
+    parameters.flags.setFlag(QProcess::UnixProcessFlag::CreateNewSession, false);
+    parameters.flags.setFlag(QProcess::UnixProcessFlag::UseVFork, false);
+    process.setUnixProcessParameters(parameters);
+#endif
+    std::unique_lock lock(m_mutex);
+    const Ward &ward = m_ward.emplace();
+    lock.unlock();
+
+    // The user's own may undo the cleaning, and may change the user, which clears the death signal.
+    process.setChildProcessModifier(
+        [&ward, host = getpid(), hostsGroup = getpgrp(), users = process.childProcessModifier()] {
+            ward.enlist();
+            resetSignals();
+            inheritStandardStreamsAlone();
+            if (users)
+                users();
+            leadNewSession(hostsGroup);
+            dieWithHost(host);
+        });
+    ward.launch([&] {
+        process.start();
+        return process.processId();
+    });
+    lock.lock();
+    m_id = m_liveMember = process.processId();
 }
 
-void ProcessGroup::terminate()
+void ProcessGroup::resume()
 {
     const std::lock_guard lock(m_mutex);
-    if (m_id <= 0)
-        return;
-    // QProcess closes its pipes when the leader ends. If that is a wrapper script, the real program
-    // would die of SIGPIPE on its first word of farewell.
-    for (const int output : {STDOUT_FILENO, STDERR_FILENO}) {
-        const QByteArray path = u"/proc/%1/fd/%2"_s.arg(m_id).arg(output).toLatin1();
-        struct stat file = {};
-        if (stat(path.constData(), &file) != 0 || !S_ISFIFO(file.st_mode))
-            continue;
-        if (const int pipe = open(path.constData(), O_RDONLY | O_NONBLOCK | O_CLOEXEC); pipe >= 0)
-            m_heldPipes.push_back(pipe);
-    }
-    // A stopped process would not act on SIGTERM. SIGCONT comes first because it could hang a
-    // program that is already exiting, as a leak checker stops the threads then.
-    ::kill(-pid_t(m_id), SIGCONT);
-    ::kill(-pid_t(m_id), SIGTERM);
+    send(SIGCONT);
+}
+
+void ProcessGroup::signal(int number)
+{
+    const std::lock_guard lock(m_mutex);
+    send(number);
 }
 
 void ProcessGroup::kill()
 {
     const std::lock_guard lock(m_mutex);
-    if (m_id > 0 && ::kill(-pid_t(m_id), SIGKILL) == 0)
-        m_killed = true;
+    m_killed = m_killed || !findOutIfEmpty();
+    send(SIGKILL);
 }
 
 bool ProcessGroup::wasKilled()
@@ -130,15 +169,26 @@ bool ProcessGroup::wasKilled()
 bool ProcessGroup::isEmpty()
 {
     const std::lock_guard lock(m_mutex);
+    return findOutIfEmpty();
+}
+
+void ProcessGroup::send(int number) const
+{
+    if (m_id > 0)
+        ::kill(-pid_t(m_id), number);
+}
+
+bool ProcessGroup::findOutIfEmpty()
+{
     if (m_id == 0)
         return true;
     m_liveMember = findLiveMember(pid_t(m_id), pid_t(m_liveMember));
-    if (m_liveMember == 0) {
-        // The search can miss a process that was forked meanwhile.
-        ::kill(-pid_t(m_id), SIGKILL);
-        m_id = 0;
-    }
-    return m_id == 0;
+    if (m_liveMember != 0)
+        return false;
+    send(SIGKILL); // the search can miss a process that was forked meanwhile
+    m_id = 0;
+    m_ward.reset();
+    return true;
 }
 
 } // namespace Steward::Platform

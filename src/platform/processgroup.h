@@ -1,9 +1,11 @@
 #pragma once
 
+#include "platform/guardian.h"
+
 #include <QProcess>
 
 #include <mutex>
-#include <vector>
+#include <optional>
 
 namespace Steward::Platform {
 
@@ -11,29 +13,42 @@ namespace Steward::Platform {
 class ProcessGroup
 {
 public:
-    // Before the start: the program is to lead a group, and to die with the calling thread.
-    static void prepare(QProcess &process);
-    // Whether this is how a program ends when it obeys terminate().
-    static bool isObedient(int code, QProcess::ExitStatus status);
+    // The most descriptors that launch() has open at once.
+    static constexpr int DescriptorsForLaunch = 12;
+
+    static bool isSignal(int number);
+    static bool isExitCode(int code);
+    // Whether this is how a program ends when it obeys that signal.
+    static bool isObedient(int code, QProcess::ExitStatus status, int signal);
     // For example "signal 11 (Segmentation fault)", for the code of a CrashExit.
     static QString describeSignal(int code);
 
-    explicit ProcessGroup(qint64 leader) : m_id(leader), m_liveMember(leader) { }
-    ~ProcessGroup();
+    ProcessGroup() = default;
     Q_DISABLE_COPY_MOVE(ProcessGroup)
 
-    void terminate();
+    // Starts the process as the leader of a new session, with no signal blocked or ignored and no
+    // descriptor that its modifier did not pass on. The group does not outlive this process.
+    void launch(QProcess &process);
+
+    // Continues the processes that are stopped.
+    void resume();
+    void signal(int number);
     void kill();
+    // Whether kill() found anything still running.
     bool wasKilled();
-    // Once this has been true the group is sent nothing, as its number may go to another.
+    // Once this has been true the group is sent nothing, as its number may go to another. It is
+    // cheapest once the leader has been reaped.
     bool isEmpty();
 
 private:
-    std::mutex m_mutex;
-    qint64 m_id; // m_mutex; 0 once it is known to be empty
-    qint64 m_liveMember; // m_mutex; the last that was seen
-    bool m_killed = false; // m_mutex
-    std::vector<int> m_heldPipes; // m_mutex
+    void send(int number) const;
+    bool findOutIfEmpty();
+
+    std::mutex m_mutex; // guards everything below
+    std::optional<Ward> m_ward;
+    qint64 m_id = 0; // 0 before the launch, and once it is known to be empty
+    qint64 m_liveMember = 0; // the last that was seen
+    bool m_killed = false;
 };
 
 } // namespace Steward::Platform

@@ -37,7 +37,8 @@ ServiceSpec specOf(const Service &service)
             .startTimeout = service.startTimeout,
             .stopTimeout = service.stopTimeout,
             .noRestartReason = service.noRestartReason,
-            .hasBuiltIn = bool(service.kind)};
+            .hasBuiltIn = bool(service.kind),
+            .canComplete = service.kind && service.kind->canComplete};
 }
 
 GroupSpec withClock(GroupSpec spec, const std::shared_ptr<Clock> &clock)

@@ -34,8 +34,7 @@ std::shared_ptr<BorrowedThread> Engine::borrow(QThread *thread)
     return m_borrowed[thread] = fresh;
 }
 
-// On the supervision thread. No run is launched until the whole batch is up, so that none can use
-// up the descriptors that were counted for the others.
+// On the supervision thread.
 void Engine::startThreads()
 {
     std::unique_lock lock(m_mutex);

@@ -4,6 +4,7 @@
 
 #include <QCoreApplication>
 
+#include <atomic>
 #include <condition_variable>
 #include <system_error>
 #include <thread>
@@ -14,9 +15,6 @@ namespace Steward::Private {
 
 namespace {
 
-// Qt ends the process if an event loop cannot have its descriptor, so some are kept in reserve for
-// whatever other threads open meanwhile.
-constexpr int SpareDescriptors = 8;
 // An object that is deleted later may leave another to be deleted later.
 constexpr int DeletionPasses = 8;
 
@@ -70,20 +68,18 @@ struct LoopThread::Batch
 
 std::vector<LoopThread::Attempt> LoopThread::startAll(const QStringList &names)
 {
-    // Before the lock, as moving a thread object runs the application's event filters.
+    // First, as moving a thread object runs the application's event filters.
     const auto batch = std::make_shared<Batch>();
     std::vector<std::unique_ptr<LoopThread>> threads;
     for (const QString &name : names)
         threads.emplace_back(new LoopThread(name, batch));
 
-    // Two batches at once would both count the same descriptors.
-    static std::mutex oneBatchAtATime;
-    const std::lock_guard turn(oneBatchAtATime);
     // Qt warns of each refusal, so after one it is not asked again until there is room.
-    static bool isRefusing = false;
-    isRefusing = isRefusing && !canStartThread();
+    static std::atomic<bool> wasRefusing = false;
+    bool isRefusing = wasRefusing && !canStartThread();
 
-    int room = Platform::freeDescriptors(int(names.size()) + SpareDescriptors) - SpareDescriptors;
+    const Platform::DescriptorReservation descriptors(int(names.size())); // one for each event loop
+    int room = descriptors.count();
     std::vector<Attempt> attempts;
     attempts.reserve(names.size());
     const auto refuse = [&](const Error &why) { attempts.push_back({nullptr, why}); };
@@ -106,6 +102,7 @@ std::vector<LoopThread::Attempt> LoopThread::startAll(const QStringList &names)
         }
     }
 
+    wasRefusing = isRefusing;
     std::unique_lock lock(batch->mutex);
     batch->allUp.wait(lock, [&] { return batch->comingUp == 0; });
     return attempts;

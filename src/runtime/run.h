@@ -59,9 +59,10 @@ public:
     bool isAbandoned() const { return m_abandoned; }
     std::stop_token stopToken();
     std::stop_token drainToken();
-    Instant endBy() const;
+    Instant deadline(Instant (ServiceMachine::*which)() const) const;
     bool sleep(Duration duration);
     Error waitFor(const QString &name);
+    void complete();
     void fail(const Error &error);
     void warn(const QString &what, const Error &error);
     void callGuarded(QStringView callback, const Job &function);

@@ -42,10 +42,10 @@ std::stop_token Run::drainToken()
     return m_drainToken.get(std::unique_lock(m_engine->m_mutex));
 }
 
-Instant Run::endBy() const
+Instant Run::deadline(Instant (ServiceMachine::*which)() const) const
 {
     const Transaction transaction(*m_engine);
-    return m_service ? transaction->clock().toReal(transaction->service(m_id.service).endBy())
+    return m_service ? transaction->clock().toReal((transaction->service(m_id.service).*which)())
                      : realNow();
 }
 
@@ -96,6 +96,11 @@ void Run::block(std::unique_lock<std::mutex> &lock, std::function<bool()> isOver
     const Run *helped = blocked ? nullptr : CallbackScope::innermostRun();
     m_engine->m_stepping->block(lock, {blocked, helped, std::move(isOver), until});
     m_resumedAt = realNow();
+}
+
+void Run::complete()
+{
+    report(&ServiceMachine::completed);
 }
 
 void Run::fail(const Error &error)

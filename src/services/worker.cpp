@@ -112,7 +112,8 @@ Service makeWorkerService(const QString &name, std::function<std::unique_ptr<Wor
         // On its own thread it can only have been deleted, which has already failed the run.
         return Context::current().scope() ? Error() : outOfReach(u"the Worker");
     };
-    Service service = serviceOfKind(name, {start, stop, std::move(inbox)});
+    Service service =
+        serviceOfKind(name, {.start = start, .stop = stop, .inbox = std::move(inbox)});
     service.status = probe(&Worker::status);
     service.liveness = probe(&Worker::liveness);
     service.readiness = probe(&Worker::readiness);

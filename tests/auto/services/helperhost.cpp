@@ -1,4 +1,4 @@
-// Supervises the program that its arguments name, and forwards that program's output.
+// Supervises the program that its arguments name, and forwards that program's input and output.
 
 #include "threadsanitizer.h"
 
@@ -12,6 +12,7 @@ int main(int argc, char *argv[])
     const QStringList arguments = QCoreApplication::arguments();
     const auto forward = [](QProcess &process) {
         process.setProcessChannelMode(QProcess::ForwardedChannels);
+        process.setInputChannelMode(QProcess::ForwardedInputChannel);
     };
     Steward::Controller controller;
     if (controller.addService(

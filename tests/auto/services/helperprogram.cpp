@@ -1,5 +1,6 @@
 // A helper that misbehaves as its first argument says. Its first line of output is its process id.
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -23,11 +24,11 @@ void announce()
         pause();
 }
 
-void awaitTermination()
+void awaitTermination(int signal = SIGTERM)
 {
     sigset_t signals;
     sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, signal);
     sigprocmask(SIG_BLOCK, &signals, nullptr);
     announce();
     int received = 0;
@@ -46,10 +47,37 @@ void leaveGrandchild(const std::string &how, const std::string &file)
         std::ofstream(file) << "saved";
         _exit(0);
     }
+    if (how == "talkative") {
+        awaitTermination();
+        usleep(50'000); // until the wrapper has gone
+        for (int line = 0; line < 2'000; ++line)
+            std::cout << std::string(99, 'x') << '\n';
+        std::cout << std::flush;
+        std::cerr << "farewell" << std::endl;
+        _exit(0);
+    }
     if (how == "deaf")
         std::signal(SIGTERM, SIG_IGN);
     announce();
     idle();
+}
+
+// One line on what the program was started with.
+void describeStart()
+{
+    sigset_t blocked;
+    sigprocmask(SIG_BLOCK, nullptr, &blocked);
+    for (int signal = 1; signal < 32; ++signal) {
+        struct sigaction action = {};
+        sigaction(signal, nullptr, &action);
+        if (sigismember(&blocked, signal) == 1 || action.sa_handler == SIG_IGN)
+            std::cout << "signal " << signal << ' ';
+    }
+    for (int descriptor = 0; descriptor < 1'024; ++descriptor) {
+        if (fcntl(descriptor, F_GETFD) != -1)
+            std::cout << descriptor << ' ';
+    }
+    std::cout << (open("/dev/tty", O_RDONLY) == -1 ? "no terminal" : "terminal") << std::endl;
 }
 
 void flood(int megabytes)
@@ -75,10 +103,23 @@ int main(int argc, char *argv[])
         std::cerr << std::cin.rdbuf() << std::flush;
         return std::stoi(argument(2));
     }
+    if (mode == "save") {
+        awaitTermination(std::stoi(argument(2)));
+        usleep(1'000 * std::stoi(argument(3)));
+        std::ofstream(argument(4)) << "saved";
+        return 128 + std::stoi(argument(2));
+    }
+    if (mode == "demote" && setuid(65'534) != 0)
+        return 1;
     if (mode == "deaf")
         std::signal(SIGTERM, SIG_IGN);
     announce();
 
+    if (mode == "describe") {
+        describeStart();
+        for (std::string line; std::getline(std::cin, line);)
+            std::cout << "read " << line << std::endl;
+    }
     if (mode == "exit" || mode == "crash" || mode == "flood") {
         flood(mode == "flood" ? std::stoi(argument(2)) : 0);
         std::cerr << "out of " << std::flush;

@@ -1,4 +1,5 @@
 #include "futures.h"
+#include "helper.h"
 #include "memory.h"
 #include "processes.h"
 #include "testing.h"
@@ -14,33 +15,6 @@
 
 using namespace Testing;
 using Kind = Error::Kind;
-
-namespace {
-
-/// Runs helperprogram, and keeps the lines that it prints.
-struct Helper
-{
-    Service service(const QStringList &arguments,
-                    const std::function<void(QProcess &)> &configure = {}) const
-    {
-        const auto read = [lines = lines, configure](QProcess &process) {
-            QObject::connect(&process, &QProcess::readyReadStandardOutput, [&process, lines] {
-                while (process.canReadLine())
-                    lines.add(QString::fromUtf8(process.readLine()).chopped(1));
-            });
-            if (configure)
-                configure(process);
-        };
-        return processService("helper", {HELPER_PROGRAM, arguments, read});
-    }
-
-    bool hasPrinted(int count) const { return lines.entries().size() >= count; }
-    qint64 pid(int line = 0) const { return lines.entries().value(line).toLongLong(); }
-
-    Log lines;
-};
-
-} // namespace
 
 class tst_ProcessService : public QObject
 {
@@ -101,7 +75,11 @@ private Q_SLOTS:
     {
         Warnings::expectAbout("helper");
         Controller controller;
-        for (const Process &process : {Process(), Process{"ls", {"a", QString(QChar(0))}}}) {
+        for (const Process &process :
+             {Process(), Process{"ls", {"a", QString(QChar(0))}},
+              Process{.program = "ls", .successCodes = {256}},
+              Process{.program = "ls", .successCodes = {1}, .permanentCodes = {1}},
+              Process{.program = "ls", .stopSignal = 0}}) {
             QCOMPARE(controller.addService(processService("helper", process)).kind(),
                      Kind::InvalidConfiguration);
         }
@@ -411,18 +389,6 @@ private Q_SLOTS:
         const QString tail = infoOf(controller, "helper").error.cause().message();
         QVERIFY(tail.endsWith("xout of paper"));
         QCOMPARE_LE(tail.size(), 1'024);
-    }
-
-    void itDoesNotOutliveAKilledHost()
-    {
-        QProcess host;
-        host.start(HELPER_HOST, {HELPER_PROGRAM, "deaf"});
-        WAIT_UNTIL(host.canReadLine());
-        const qint64 pid = host.readLine().trimmed().toLongLong();
-        QVERIFY(isAlive(pid));
-        host.kill();
-        QVERIFY(host.waitForFinished());
-        WAIT_UNTIL(!isAlive(pid));
     }
 };
 

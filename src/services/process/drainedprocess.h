@@ -1,12 +1,12 @@
 #pragma once
 
-#include <QProcess>
+#include "services/process/groupprocess.h"
 
 namespace Steward {
 
 // A QProcess whose unread output cannot pile up, and which remembers the end of its error output
 // whether or not someone reads it.
-class DrainedProcess : public QProcess // clazy:exclude=missing-qobject-macro
+class DrainedProcess : public GroupProcess // clazy:exclude=missing-qobject-macro
 {
 public:
     // Calls `connectReaders` between the slots that must come before readers and after them.

@@ -1,4 +1,4 @@
-#include "services/drainedprocess.h"
+#include "services/process/drainedprocess.h"
 
 #include <QLoggingCategory>
 #include <QScopeGuard>
@@ -68,11 +68,11 @@ void DrainedProcess::arrived(ProcessChannel channel)
         qCWarning(lcProcess) << "The reader of" << program() << "leaves too much; output is lost";
 }
 
-// Each of these signals has one slot of this class's own.
+// Each of these signals has one slot of this class's own, and channelReadyRead one of its base's.
 bool DrainedProcess::hasReader(ProcessChannel channel) const
 {
     return (channel == readChannel() && receivers(SIGNAL(readyRead())) > 1)
-           || receivers(SIGNAL(channelReadyRead(int))) > 1
+           || receivers(SIGNAL(channelReadyRead(int))) > 2
            || receivers(channel == StandardOutput ? SIGNAL(readyReadStandardOutput())
                                                   : SIGNAL(readyReadStandardError()))
                   > 1;

@@ -1,0 +1,95 @@
+#include "services/process/endwatch.h"
+
+using namespace std::chrono_literals;
+
+namespace Steward {
+
+namespace {
+
+// Nothing announces the end of a grandchild, or that input has been read.
+constexpr Duration ShortestInterval = 2ms;
+constexpr Duration LongestInterval = 20ms;
+
+// Leaves time to see the group go, and to clean up.
+Duration marginBefore(QDeadlineTimer deadline)
+{
+    const Duration left(deadline.remainingTime());
+    return std::clamp(left / 5, std::min(100ms, left / 2), 500ms);
+}
+
+} // namespace
+
+EndWatch::EndWatch(Context context, Platform::ProcessGroup &group, std::function<void()> tick)
+    : m_context(std::move(context)),
+      m_group(group),
+      m_tick(std::move(tick))
+{
+    m_onCancel.emplace(m_context.stopToken(), [this] { begin(); });
+}
+
+EndWatch::~EndWatch()
+{
+    m_onCancel.reset();
+    Context::Alarm alarm; // its end waits for a look() that is under way
+    const std::lock_guard lock(m_mutex);
+    m_isOver = true;
+    alarm.swap(m_alarm);
+}
+
+void EndWatch::restart()
+{
+    {
+        const std::lock_guard lock(m_mutex);
+        m_deadline = QDeadlineTimer::Forever;
+        m_interval = {};
+    }
+    begin();
+}
+
+void EndWatch::begin()
+{
+    std::unique_lock lock(m_mutex);
+    if (std::exchange(m_hasBegun, true))
+        return;
+    lock.unlock();
+    lookAgainIn(ShortestInterval);
+}
+
+void EndWatch::look()
+{
+    const QDeadlineTimer deadline = m_context.finalDeadline();
+    std::unique_lock lock(m_mutex);
+    // A deadline comes nearer when a shutdown begins. One that a pause puts off keeps its margin.
+    if (deadline < m_deadline)
+        m_margin = marginBefore(deadline);
+    m_deadline = deadline;
+    m_interval = std::clamp(m_interval + 1ms, ShortestInterval, LongestInterval);
+    const Duration left =
+        deadline.isForever() ? Duration::max() : Duration(deadline.remainingTime()) - m_margin;
+    const Duration wait = left > 0ms ? std::min(m_interval, left) : m_interval;
+    lock.unlock();
+
+    if (left <= 0ms)
+        m_group.kill();
+    m_tick();
+    lookAgainIn(wait);
+}
+
+// The alarm that is ringing lasts until the next is in place, so the destructor always has one to
+// wait for.
+void EndWatch::lookAgainIn(Duration wait)
+{
+    Context::Alarm previous;
+    const std::lock_guard lock(m_mutex);
+    if (m_isOver)
+        return;
+    if (Context::Alarm next =
+            m_context.setAlarm(QDeadlineTimer(wait, Qt::PreciseTimer), [this] { look(); })) {
+        previous = std::exchange(m_alarm, std::move(next));
+    } else {
+        m_group.kill(); // the run is abandoned
+        m_tick();
+    }
+}
+
+} // namespace Steward

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "platform/processgroup.h"
+#include "platform/processpipes.h"
+
+#include <Steward/error.h>
+
+namespace Steward {
+
+// A QProcess that stands for a whole process group. Its output goes on after its own child has
+// ended, as when that was a wrapper script, and it knows how much of its input is still unread.
+class GroupProcess : public QProcess // clazy:exclude=missing-qobject-macro
+{
+public:
+    GroupProcess();
+    ~GroupProcess() override;
+
+    // Starts the program, and waits until it has.
+    Error launch();
+    Platform::ProcessGroup &group() { return m_group; }
+
+    bool wasWrittenTo() const { return m_wasWrittenTo; }
+    // Once the program has ended, what it left unread.
+    qint64 unreadInput() const;
+    // Moves input and output once, and notices the program's end, without an event loop. Returns
+    // whether there was output from the rest of the group.
+    bool pump();
+
+    qint64 bytesAvailable() const override;
+    bool canReadLine() const override;
+
+protected:
+    qint64 readData(char *data, qint64 most) override;
+    qint64 writeData(const char *data, qint64 size) override;
+
+private:
+    void leaderEnded();
+    bool readLateOutput();
+
+    Platform::ProcessGroup m_group;
+    Platform::ProcessPipes m_pipes;
+    std::array<QByteArray, 2> m_lateOutput; // by channel
+    qint64 m_unreadAtEnd = 0;
+    bool m_wasWrittenTo = false;
+};
+
+} // namespace Steward

@@ -1,0 +1,188 @@
+#include "services/process/processrun.h"
+
+#include <QCoreApplication>
+
+using namespace Qt::StringLiterals;
+using namespace std::chrono_literals;
+
+namespace Steward {
+
+using Platform::ProcessGroup;
+
+namespace {
+
+// How long the signal waits for a program that reads none of its input,
+constexpr Duration LongestStall = 1s;
+// and for one that has read it all, and may be ending by itself.
+constexpr Duration TimeAfterLastInput = 250ms;
+constexpr Duration TimeToReap = 1s;
+// A process that has left the group may go on writing for ever.
+constexpr int MostLastReads = 32;
+
+QDeadlineTimer halfwayTo(QDeadlineTimer deadline)
+{
+    return deadline.isForever() ? deadline : QDeadlineTimer(deadline.remainingTime() / 2);
+}
+
+// With these, the program could speak to systemd in its host's name.
+void hideSystemd(QProcess &process)
+{
+    QProcessEnvironment environment = process.processEnvironment();
+    if (environment.inheritsFromParent())
+        environment = QProcessEnvironment::systemEnvironment();
+    for (const QString &name : {u"NOTIFY_SOCKET"_s, u"WATCHDOG_PID"_s, u"WATCHDOG_USEC"_s})
+        environment.remove(name);
+    process.setProcessEnvironment(environment);
+}
+
+} // namespace
+
+ProcessRun::ProcessRun(const Context &context, std::shared_ptr<const Process> description)
+    : m_context(context),
+      m_description(std::move(description))
+{
+    setParent(context.scope());
+}
+
+ProcessRun::~ProcessRun()
+{
+    m_watch.reset();
+    disconnect(this, nullptr, this, nullptr);
+}
+
+Error ProcessRun::begin()
+{
+    setProgram(m_description->program);
+    setArguments(m_description->arguments);
+    hideSystemd(*this);
+    // Before the user's slots, which may wait for the program and see it end.
+    connect(this, &QProcess::started, this, [this] {
+        if (m_watch)
+            return;
+        connect(this, &QProcess::finished, this, &ProcessRun::ended);
+        m_watch.emplace(m_context, group(), [this] { nudge(); });
+    });
+    drainAround([this] {
+        if (m_description->configure)
+            m_description->configure(*this);
+    });
+    if (state() != NotRunning || m_watch)
+        return {Error::Kind::InvalidConfiguration, u"configure must not start the process"_s};
+    hideSystemd(*this);
+    return launch();
+}
+
+void ProcessRun::ended()
+{
+    m_endedInStop = m_stop.has_value();
+    if (m_endedInStop)
+        nudge();
+    else if (hasExitedWithOneOf(m_description->successCodes))
+        m_context.complete();
+    else if (hasExitedWithOneOf(m_description->permanentCodes))
+        m_context.fail(exitError(Error::Kind::Permanent));
+    else if (!group().wasKilled())
+        m_context.fail(exitError(Error::Kind::Failure));
+}
+
+QFuture<Error> ProcessRun::stop(QDeadlineTimer deadline)
+{
+    m_stop.emplace();
+    m_stop->promise.start();
+    m_stop->inputDeadline = halfwayTo(std::min(deadline, m_context.finalDeadline()));
+    QFuture<Error> future = m_stop->promise.future();
+    m_watch->restart();
+    // A stopped process would neither read nor act on the signal. Continuing it later could hang a
+    // program that is already exiting, as a leak checker stops the threads then.
+    group().resume();
+    continueStop();
+    return future;
+}
+
+// On any thread.
+void ProcessRun::nudge()
+{
+    if (!m_nudged.exchange(true))
+        QCoreApplication::postEvent(this, new QEvent(QEvent::User));
+}
+
+void ProcessRun::customEvent(QEvent *)
+{
+    m_nudged = false;
+    continueStop();
+}
+
+// Each pump() calls the user's slots, which may run an event loop and so finish the stop.
+void ProcessRun::continueStop()
+{
+    if (m_stop)
+        pump();
+    if (!m_stop)
+        return;
+
+    closeInputOnceRead();
+    const bool mayStillRead =
+        wasWrittenTo() && state() != NotRunning && !m_stop->signalAt.hasExpired();
+    if (!mayStillRead && !std::exchange(m_stop->hasSignalled, true))
+        group().signal(m_description->stopSignal);
+
+    // An abandoned run gets no further nudge.
+    const bool isLastTry = m_context.isAbandoned() && group().wasKilled();
+    if (isLastTry && state() != NotRunning)
+        waitForFinished(int(TimeToReap.count()));
+    if (state() != NotRunning || !(isLastTry || group().isEmpty()))
+        return;
+    for (int reads = 0; reads < MostLastReads && pump(); ++reads) { }
+    if (m_stop) {
+        m_stop->promise.addResult(stopResult());
+        m_stop->promise.finish();
+        m_stop.reset();
+    }
+}
+
+// The pipe stays open until it is empty, because only then can it be asked what is left.
+void ProcessRun::closeInputOnceRead()
+{
+    const qint64 unread = unreadInput();
+    if (m_stop->unreadInput == 0 || std::exchange(m_stop->unreadInput, unread) == unread)
+        return;
+    if (unread > 0) {
+        m_stop->signalAt = std::min(m_stop->inputDeadline, QDeadlineTimer(LongestStall));
+        return;
+    }
+    closeWriteChannel();
+    m_stop->signalAt = std::min(m_stop->inputDeadline, QDeadlineTimer(TimeAfterLastInput));
+}
+
+Error ProcessRun::stopResult()
+{
+    if (group().wasKilled())
+        return {Error::Kind::Timeout, u"'%1' did not end in time, and was killed"_s.arg(program())};
+    if (!m_endedInStop)
+        return {};
+    if (!ProcessGroup::isObedient(exitCode(), exitStatus(), m_description->stopSignal)
+        && !hasExitedWithOneOf(m_description->successCodes)) {
+        return exitError(Error::Kind::Failure);
+    }
+    if (unreadInput() > 0) {
+        return Error(u"'%1' ended without reading the last %2 bytes of its input"_s.arg(
+            program(), QString::number(unreadInput())));
+    }
+    return {};
+}
+
+Error ProcessRun::exitError(Error::Kind kind) const
+{
+    const QString how = exitStatus() == CrashExit
+                            ? u"was ended by "_s + ProcessGroup::describeSignal(exitCode())
+                            : u"exited with code %1"_s.arg(exitCode());
+    const QString tail = errorTail();
+    return {kind, u"'%1' %2"_s.arg(program(), how), tail.isEmpty() ? Error() : Error(tail)};
+}
+
+bool ProcessRun::hasExitedWithOneOf(const QList<int> &codes) const
+{
+    return exitStatus() == NormalExit && codes.contains(exitCode());
+}
+
+} // namespace Steward
