@@ -7,6 +7,9 @@ namespace Steward {
 namespace Detail {
 class Inbox;
 }
+namespace Private {
+class Engine;
+}
 
 /// What a ready-made kind of service, such as a Worker or a process, does to start and to stop.
 ///
@@ -19,6 +22,7 @@ struct ServiceKind
     std::function<Error(QDeadlineTimer)> stop{}; ///< As Service::stop.
     bool canComplete = false; ///< It may call Context::complete(), so it can be `runToCompletion`.
     std::shared_ptr<Detail::Inbox> inbox{}; ///< Where a Handle's calls arrive. Set by Handle alone.
+    std::weak_ptr<Private::Engine> children{}; ///< Set by Supervisor::asService() alone.
 };
 
 /// A service of that \a kind. Safe on any thread.

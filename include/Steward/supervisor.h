@@ -54,8 +54,9 @@ public:
     /// Starts the children, and returns without waiting for them. Do not call it with asService().
     /// Gives InvalidState the second time, after stop(), or without an application object.
     ///
-    /// The supervisor then stops, and is waited for, at `QCoreApplication::aboutToQuit`; unless a
-    /// service called this, in which case stopping it is left to that service.
+    /// The supervisor then stops, and is waited for, when the application quits, after the
+    /// controllers; unless a service called this, in which case stopping it is left to that
+    /// service.
     Error start();
 
     /// Stops every child at once, and abandons those that are still live after \a timeout.

@@ -1,6 +1,7 @@
 #include "api/application.h"
 
 #include "platform/thisprocess.h"
+#include "runtime/callback.h"
 #include "runtime/realtime.h"
 
 #include <Steward/detail/text.h>
@@ -21,13 +22,19 @@ constexpr Duration ServingInterval{1};
 
 struct Registry
 {
+    struct Entry
+    {
+        std::weak_ptr<Engine> engine;
+        bool stopsAtQuit;
+    };
+
     std::mutex mutex;
-    std::vector<std::weak_ptr<Engine>> engines; // mutex
+    std::vector<Entry> entries; // mutex
     bool hasRoutine = false; // mutex
     std::atomic<qint64> process = 0; // a forked child has the engines, but none of their threads
 };
 
-const ExitGuard *innermostGuard = nullptr; // on the main thread alone
+std::atomic<const ExitGuard *> innermostGuard = nullptr; // changed on the main thread alone
 
 // Never destroyed, as the application object may itself be a static.
 Registry &registry()
@@ -36,20 +43,22 @@ Registry &registry()
     return *instance;
 }
 
-std::vector<std::shared_ptr<Engine>> startedEngines()
+enum class Which { All, ThoseThatStopAtQuit };
+
+std::vector<std::shared_ptr<Engine>> startedEngines(Which which = Which::All)
 {
     std::vector<std::shared_ptr<Engine>> engines;
     const std::lock_guard lock(registry().mutex);
-    for (const std::weak_ptr<Engine> &weak : registry().engines) {
-        if (auto engine = weak.lock())
+    for (const Registry::Entry &entry : registry().entries) {
+        if (auto engine = which == Which::All || entry.stopsAtQuit ? entry.engine.lock() : nullptr)
             engines.push_back(std::move(engine));
     }
     return engines;
 }
 
-void stopAll(void (*wait)(Engine &))
+void stopAll(void (*wait)(Engine &), Which which = Which::All)
 {
-    const std::vector<std::shared_ptr<Engine>> engines = startedEngines();
+    const std::vector<std::shared_ptr<Engine>> engines = startedEngines(which);
     // Controllers first, so that a Supervisor inside one stops at its turn.
     for (const GroupSpec::Kind kind : {GroupSpec::Kind::Controller, GroupSpec::Kind::Supervisor}) {
         const auto isOfKind = [kind](const Machine &machine) {
@@ -98,9 +107,10 @@ void stopAtExit()
     if (registry().process != QCoreApplication::applicationPid() || !isOnMainThread())
         return;
     registry().process = 0; // once is enough
+    CallbackScope::neverReturn();
     stopAll(waitWithoutEventLoop);
-    if (innermostGuard)
-        innermostGuard->exitIfStuck(EXIT_FAILURE);
+    if (const ExitGuard *guard = innermostGuard)
+        guard->exitIfStuck(EXIT_FAILURE);
 }
 
 // exit() destroys the calling thread's thread_local objects before any static, so services stop
@@ -146,14 +156,14 @@ void announceHardExit(const QStringList &stuck)
 
 } // namespace
 
-void stopWithApplication(const std::shared_ptr<Engine> &engine)
+void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit)
 {
     // The main thread may call exit() before it has served the queued call below.
     [[maybe_unused]] static const int once = (Platform::keepLoaded(), std::atexit(stopAtExit));
 
     std::unique_lock lock(registry().mutex);
-    std::erase_if(registry().engines, std::mem_fn(&std::weak_ptr<Engine>::expired));
-    registry().engines.push_back(engine);
+    std::erase_if(registry().entries, [](const auto &entry) { return entry.engine.expired(); });
+    registry().entries.push_back({engine, stopsAtQuit});
     registry().process = QCoreApplication::applicationPid();
     if (std::exchange(registry().hasRoutine, true))
         return;
@@ -170,6 +180,12 @@ QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<E
         const std::shared_ptr<Engine> engine = weak.lock();
         if (!engine)
             return;
+        if (engine->read(&Machine::isSupervisor)) {
+            if (innermostGuard)
+                return;
+            if (isOnMainThread())
+                stopThoseThatStopAtQuit();
+        }
         engine->stop({.cause = Outcome::Cause::Quit});
         // Newer Qt emits aboutToQuit on whichever thread calls exit(), a service's too.
         if (isOnMainThread())
@@ -179,9 +195,15 @@ QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<E
                             Qt::DirectConnection);
 }
 
+void stopThoseThatStopAtQuit()
+{
+    stopAll([](Engine &engine) { engine.waitForStopped(QDeadlineTimer::Forever); },
+            Which::ThoseThatStopAtQuit);
+}
+
 ExitGuard::ExitGuard(std::function<void()> beforeHardExit)
     : m_beforeHardExit(std::move(beforeHardExit)),
-      m_outer(std::exchange(innermostGuard, this))
+      m_outer(innermostGuard.exchange(this))
 {
 }
 

@@ -8,10 +8,13 @@ namespace Steward::Private {
 
 // Stops the engine, and waits for it, as the application object is destroyed or the main thread
 // calls exit(). After that no thread would receive queued calls.
-void stopWithApplication(const std::shared_ptr<Engine> &engine);
+void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit);
 
-// Stops the engine at aboutToQuit, and waits for it, for as long as `owner` exists.
+// Stops the engine at aboutToQuit, and waits for it, for as long as `owner` exists. As on every
+// other way out, Supervisors stop after Controllers, so under exec() they are left to it.
 QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<Engine> &engine);
+// On the main thread.
+void stopThoseThatStopAtQuit();
 
 // While one exists on the main thread, static destructors do not run under a stuck callback.
 class ExitGuard

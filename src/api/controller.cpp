@@ -37,14 +37,15 @@ Error ControllerPrivate::start(OnQuit onQuit)
     const Engine::StartOptions startOptions{options.handleSignals, options.parentToken};
 
     QMetaObject::Connection quitting;
-    if (options.stopOnQuit && onQuit == OnQuit::AsConfigured)
+    const bool stopsAtQuit = options.stopOnQuit && onQuit == OnQuit::AsConfigured;
+    if (stopsAtQuit)
         quitting = stopAtQuit(q, engine);
 
     Error refusal = logRefusal(engine->start(startOptions));
     if (refusal)
         QObject::disconnect(quitting);
     else
-        stopWithApplication(engine);
+        stopWithApplication(engine, stopsAtQuit);
     return refusal;
 }
 

@@ -47,6 +47,7 @@ int exec(Controller &controller, std::function<void()> beforeHardExit)
     engine->stop({.cause = Outcome::Cause::Quit});
     engine->waitForStopped(QDeadlineTimer::Forever);
     engine->awaitHelpers();
+    stopThoseThatStopAtQuit();
     QCoreApplication::sendPostedEvents(); // what those helpers have queued
 
     const Outcome outcome = engine->read(&Machine::outcome).value_or(Outcome{.interrupted = true});

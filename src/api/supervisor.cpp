@@ -79,13 +79,14 @@ Error Supervisor::start()
 {
     const std::shared_ptr<Engine> engine = d->engine;
     // One that a service starts has to outlive that service's users, and stops at its turn.
+    const bool stopsAtQuit = !CallbackScope::isInsideAny();
     const QMetaObject::Connection quitting =
-        CallbackScope::isInsideAny() ? QMetaObject::Connection() : stopAtQuit(this, engine);
+        stopsAtQuit ? stopAtQuit(this, engine) : QMetaObject::Connection();
     Error refusal = logRefusal(engine->start({}));
     if (refusal)
         disconnect(quitting);
     else
-        stopWithApplication(engine);
+        stopWithApplication(engine, stopsAtQuit);
     return refusal;
 }
 
@@ -115,7 +116,7 @@ Service Supervisor::asService(const QString &name)
             return Error(Error::Kind::InvalidState, u"start needs the context of a run"_s);
         Error refusal = run->startChildren(engine);
         if (!refusal)
-            stopWithApplication(engine);
+            stopWithApplication(engine, false);
         return refusal;
     };
     const auto stop = [](QDeadlineTimer deadline) {
@@ -130,7 +131,7 @@ Service Supervisor::asService(const QString &name)
         return CheckResult(Health::Degraded, unwell == 1 ? u"1 child is unwell"_s
                                                          : u"%1 children are unwell"_s.arg(unwell));
     };
-    Service service = serviceOfKind(name, {start, stop});
+    Service service = serviceOfKind(name, {.start = start, .stop = stop, .children = d->engine});
     service.status = status;
     service.probeInterval = Duration::max(); // the children report each change
     service.noRestartReason =

@@ -53,7 +53,8 @@ void Machine::watchTimeouts()
                                 m_turns ? m_turns->turnEndsAt() : Never});
     for (const CheckMachine &check : m_checks)
         nearest = std::min(nearest, check.deadlines().real);
-    m_group.clock.watchUntil(m_group.hasStopped() ? Never : nearest);
+    const bool hasTimer = m_group.hasStarted() && !m_group.hasStopped();
+    m_group.clock.watchUntil(hasTimer ? nearest : Never);
 }
 
 void Machine::tick()
@@ -211,7 +212,16 @@ void Machine::setWaitingCalls(ServiceId id, qsizetype count)
 
 void Machine::callExpired(ServiceId id)
 {
-    m_services.at(id).service.callExpired();
+    Entry &entry = m_services.at(id);
+    entry.service.callExpired();
+    reindex(entry); // without progress(), which could end the shutdown before the next is counted
+}
+
+void Machine::callsOverflowed(ServiceId id)
+{
+    Entry &entry = m_services.at(id);
+    entry.service.callsOverflowed();
+    commit(entry);
 }
 
 void Machine::threadEnded(ServiceId id)

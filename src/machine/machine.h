@@ -59,6 +59,7 @@ public:
     void nameChildren(RunId run, const QList<UnfinishedService> &children);
     void setWaitingCalls(ServiceId id, qsizetype count);
     void callExpired(ServiceId id);
+    void callsOverflowed(ServiceId id);
     void threadEnded(ServiceId id);
     void checkAnswered(CheckId id, const CheckResult &result);
 
@@ -67,6 +68,7 @@ public:
 
     const GroupSpec &spec() const { return m_group.spec; }
     Controller::State state() const { return m_group.state; }
+    bool isSupervisor() const { return !m_group.isController(); }
     bool isShuttingDown() const { return m_group.isShuttingDown(); }
     Instant abandonAt() const { return m_group.clock.toReal(m_group.abandonAt); }
     const Outcome &trigger() const { return m_outcome; }

@@ -17,6 +17,7 @@ namespace {
 constexpr Duration LongestSilence{250};
 // An attempt that runs nothing takes no time, so without a wait it would spin.
 constexpr Duration WaitAfterEmptyAttempt{100};
+constexpr Duration LostCallsShowFor{10'000};
 constexpr Duration LongestShownWait = std::chrono::years(1'000);
 
 } // namespace
@@ -171,6 +172,18 @@ void ServiceMachine::setWaiting(bool waiting)
         m_run->startTimer.endWait(m_group.now);
 }
 
+void ServiceMachine::callExpired()
+{
+    m_expiredCalls += int(m_group.isShuttingDown());
+    callsOverflowed();
+}
+
+void ServiceMachine::callsOverflowed()
+{
+    if (m_info.state == ServiceState::Running)
+        m_run->losesCallsUntil = after(m_group.now.schedule, LostCallsShowFor);
+}
+
 void ServiceMachine::tick()
 {
     const Now &now = m_group.now;
@@ -182,6 +195,8 @@ void ServiceMachine::tick()
             m_info.restartCount = 0;
             m_changed = true;
         }
+        if (now.schedule >= m_run->losesCallsUntil)
+            m_run->losesCallsUntil = Never;
         if (now.awake >= m_run->stopBy)
             writeOff();
     }

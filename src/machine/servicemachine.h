@@ -39,7 +39,7 @@ public:
     enum class Activity { Idle, Starting, InRun, Probing, Ending, Stuck };
 
     // What a call that is made now can expect.
-    enum class Prospect { Running, Coming, None };
+    enum class Prospect { Running, Coming, NotStarted, None };
 
     ServiceMachine(Group &group, ServiceId id, ServiceSpec spec);
 
@@ -70,9 +70,10 @@ public:
     void threadLost();
     void threadEnded();
 
-    // From the queue of calls that wait for this service. They need no follow-up.
+    // From the queue of calls that wait for this service. The first needs no follow-up.
     void setWaitingCalls(qsizetype count) { m_waitingCalls = count; }
-    void callExpired() { m_expiredCalls += int(m_group.isShuttingDown()); }
+    void callExpired();
+    void callsOverflowed();
 
     // After any of the above. publish() brings info() up to date and tells of the change. advance()
     // takes a cancelled run toward its end; it comes last, as an escalation may begin a shutdown.
@@ -128,6 +129,7 @@ private:
         Instant cancelledAt = Never;
         Instant stopBy = Never;
         Instant resetAt = Never;
+        Instant losesCallsUntil = Never; // on the schedule; until then it shows as Degraded
         ServiceProbes probes;
     };
 

@@ -131,8 +131,8 @@ void ServiceMachine::dropUnreachableCalls()
     const qsizetype count = m_waitingCalls + m_expiredCalls;
     if (count == 0 || prospect() != Prospect::None)
         return;
-    const bool runMayTakeThem = m_run && m_run->startedCleanly && m_run->stage < Run::Stage::Stopped
-                                && !m_run->writtenOff && m_info.state != ServiceState::Abandoned;
+    const bool runMayTakeThem = m_run && m_run->stage < Run::Stage::Stopped && !m_run->writtenOff
+                                && m_info.state != ServiceState::Abandoned;
     if (runMayTakeThem)
         return;
 

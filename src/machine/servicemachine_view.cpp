@@ -57,8 +57,13 @@ void ServiceMachine::extendHistory()
 HealthViews ServiceMachine::foldHealth() const
 {
     const ServiceState state = m_info.state;
-    if (state == ServiceState::Running)
-        return m_run->probes.health();
+    if (state == ServiceState::Running) {
+        HealthViews views = m_run->probes.health();
+        if (views.status.health == Health::Ok && m_run->losesCallsUntil != Never)
+            views.status = {Health::Degraded,
+                            u"it does not keep up with its calls; some never ran"_s};
+        return views;
+    }
     if (state == ServiceState::Abandoned)
         return HealthViews::all({Health::Unhealthy, u"abandoned"_s});
     if (state == ServiceState::Failed)
@@ -150,6 +155,8 @@ ServiceMachine::Prospect ServiceMachine::prospect() const
         return Prospect::Running;
     if (m_group.isShuttingDown() || m_detaching)
         return Prospect::None;
+    if (state == ServiceState::Pending)
+        return Prospect::NotStarted;
     const bool isBetweenRuns = state == ServiceState::Starting || state == ServiceState::Stopping;
     const bool isComing = state == ServiceState::Backoff || !isCancelled()
                           || (isBetweenRuns && (m_next == Next::Retry || m_next == Next::Restart));
@@ -160,12 +167,19 @@ ServiceMachine::Prospect ServiceMachine::prospect() const
 // began at the trigger, not at the service's turn, so a late turn is not spent on an old backlog.
 bool ServiceMachine::hasTimeForCall(Instant waitingSince) const
 {
+    // A Worker that has failed would most likely fail each of them too.
+    if (m_run->cancelled && m_next == Next::Retry && prospect() == Prospect::Coming)
+        return false;
     const Instant end = endBy();
     if (end == Never)
         return true;
     const Instant stopBegan = m_group.isShuttingDown() ? m_group.stoppingSince : m_run->cancelledAt;
     const Instant since = std::min(std::max(waitingSince, stopBegan), end);
-    return m_group.now.awake < end - (end - since) / 5;
+    return m_group.now.awake
+           < end
+                 - (std::min(end, after(since, m_spec.stopTimeout.value_or(Duration::max())))
+                    - since)
+                       / 5;
 }
 
 Deadlines ServiceMachine::deadlines() const
@@ -174,8 +188,9 @@ Deadlines ServiceMachine::deadlines() const
     if (isLive() && !m_overtaken)
         deadlines.include({m_overrunsAt});
     if (m_run) {
-        for (const Deadlines &due : {Deadlines{m_run->stopBy, m_run->resetAt}, startTimesOutAt(),
-                                     startIsSlowAt(), graceEndsAt(), m_run->probes.deadlines()}) {
+        for (const Deadlines &due :
+             {Deadlines{m_run->stopBy, std::min(m_run->resetAt, m_run->losesCallsUntil)},
+              startTimesOutAt(), startIsSlowAt(), graceEndsAt(), m_run->probes.deadlines()}) {
             deadlines.include(due);
         }
     }

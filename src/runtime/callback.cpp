@@ -1,6 +1,7 @@
 #include "runtime/callback.h"
 
 #include "runtime/engine.h"
+#include "runtime/run.h"
 
 namespace Steward::Private {
 
@@ -40,6 +41,14 @@ bool CallbackScope::isInsideAny()
 void CallbackScope::dedicateThreadTo(const Engine &engine)
 {
     ownerOfThisThread = &engine;
+}
+
+void CallbackScope::neverReturn()
+{
+    for (; innermost; innermost = innermost->m_outer) {
+        if (innermost->m_run)
+            innermost->m_run->leaveCallback();
+    }
 }
 
 Run *CallbackScope::innermostRun()

@@ -22,6 +22,8 @@ public:
     // engine outlives such a thread.
     static void dedicateThreadTo(const Engine &engine);
     static Run *innermostRun();
+    // The calling thread is in exit(), so nothing need wait for the callbacks that it is inside.
+    static void neverReturn();
 
 private:
     const Engine &m_engine;

@@ -81,6 +81,12 @@ Error Engine::add(Service service)
     slot.borrowed = borrowed;
     if (definition->kind && definition->kind->inbox)
         definition->kind->inbox->link(weak_from_this(), transaction->latestId());
+    if (const auto children = definition->kind ? definition->kind->children.lock() : nullptr) {
+        transaction.later([children, host = std::pair(weak_from_this(), transaction->latestId())] {
+            const std::lock_guard lock(children->m_mutex);
+            children->m_host = host;
+        });
+    }
     return {};
 }
 
@@ -265,9 +271,9 @@ void Engine::tick()
     {
         Transaction transaction(*this);
         m_wakesAt = Instant::min(); // no need to ask for rearm(), which follows
+        transaction.expireCalls(transaction->now().awake);
         transaction->tick();
         transaction.ringAlarms(transaction->now().real);
-        transaction.expireCalls(transaction->now().awake);
     }
     const std::lock_guard lock(m_mutex);
     m_wakesAt = nextDeadline();

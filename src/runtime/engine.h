@@ -111,6 +111,11 @@ private:
     void runCheck(CheckId id, const HealthCheck &check, const std::stop_token &token,
                   bool hasThread);
 
+    // The engine that is about to start this one, or one of its hosts, as a service.
+    std::shared_ptr<Engine> startingHost() const;
+    void timeCallFor(const std::shared_ptr<Engine> &guest, Instant timeout);
+    void awaitLastWords(bool withResults);
+
     Now now() const;
     Instant nextDeadline() const;
     void advance();
@@ -153,6 +158,7 @@ private:
     Instant m_wakesAt = Never;
     Instant m_lastRearmed{};
 
+    std::pair<std::weak_ptr<Engine>, ServiceId> m_host; // where this engine's service was added
     std::weak_ptr<Run> m_parent;
     QString m_path; // "parent/" for a Supervisor inside a service
     std::weak_ptr<const Engine> m_parentEngine;

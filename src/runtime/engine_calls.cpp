@@ -18,6 +18,7 @@ using Prospect = ServiceMachine::Prospect;
 Error Engine::submit(ServiceId id, const std::shared_ptr<Detail::Request> &request,
                      Duration timeout, bool mayWait)
 {
+    const std::shared_ptr<Engine> host = startingHost();
     Transaction transaction(*this);
     const auto slot = m_slots.find(id);
     if (slot == m_slots.end())
@@ -27,7 +28,10 @@ Error Engine::submit(ServiceId id, const std::shared_ptr<Detail::Request> &reque
     const auto refusal = [&](const QString &text) {
         return Error(Kind::Unavailable, text.arg(service.spec().name));
     };
-    const Prospect prospect = service.prospect();
+    const bool isBeforeStart = service.prospect() == Prospect::NotStarted;
+    const Prospect prospect = !isBeforeStart ? service.prospect()
+                              : host         ? Prospect::Coming
+                                             : Prospect::None;
     if (prospect == Prospect::None || (prospect == Prospect::Coming && !mayWait))
         return refusal(u"no Worker of '%1' is running, or on its way"_s);
     // The caller's wait could hold up the very restart that it waits for.
@@ -35,6 +39,7 @@ Error Engine::submit(ServiceId id, const std::shared_ptr<Detail::Request> &reque
     if (prospect == Prospect::Coming && caller && caller->isCancelled())
         return refusal(u"no Worker of '%1' is running, and the caller is ending"_s);
     if (m_calls.waitingFor(id) >= MaxWaitingCalls) {
+        transaction->callsOverflowed(id);
         return refusal(u"'%1' has reached the limit of "_s + QString::number(MaxWaitingCalls)
                        + u" waiting calls (MaxWaitingCalls)"_s);
     }
@@ -44,15 +49,65 @@ Error Engine::submit(ServiceId id, const std::shared_ptr<Detail::Request> &reque
     transaction->setWaitingCalls(id, m_calls.waitingFor(id));
     if (prospect == Prospect::Running)
         slot->second.run->offerCalls(transaction);
+    if (isBeforeStart) {
+        transaction.later(
+            [host, self = shared_from_this(), at = after(transaction->now().real, timeout)] {
+                host->timeCallFor(self, at);
+            });
+    }
     return {};
+}
+
+std::shared_ptr<Engine> Engine::startingHost() const
+{
+    constexpr int DeepestNesting = 64; // Supervisors can be attached to each other
+    std::unique_lock lock(m_mutex);
+    if (m_machine.state() != Controller::State::NeverStarted)
+        return nullptr;
+    auto next = m_host;
+    lock.unlock();
+
+    for (int depth = 0; depth < DeepestNesting; ++depth) {
+        const std::shared_ptr<Engine> host = next.first.lock();
+        if (!host)
+            break;
+        const std::lock_guard hostLock(host->m_mutex);
+        if (!host->m_slots.contains(next.second))
+            break;
+        const Prospect prospect = host->m_machine.service(next.second).prospect();
+        if (prospect != Prospect::NotStarted)
+            return prospect == Prospect::None ? nullptr : host;
+        next = host->m_host;
+    }
+    return nullptr;
+}
+
+// An engine has no timer until it has started, so its host keeps the time for its calls.
+void Engine::timeCallFor(const std::shared_ptr<Engine> &guest, Instant timeout)
+{
+    Job ring = [weakHost = weak_from_this(), weakGuest = std::weak_ptr(guest)] {
+        const std::shared_ptr<Engine> host = weakHost.lock();
+        const bool isOver = !host || host->state() == Controller::State::Stopped;
+        if (const std::shared_ptr<Engine> guest = weakGuest.lock()) {
+            Transaction transaction(*guest);
+            if (transaction->state() == Controller::State::NeverStarted)
+                transaction.expireCalls(isOver ? Never : transaction->now().awake);
+        }
+    };
+    Transaction transaction(*this);
+    if (transaction->state() == Controller::State::Stopped)
+        transaction.help(std::move(ring));
+    else
+        m_alarms.emplace(AlarmKey(timeout, ++m_alarmCount), std::move(ring));
 }
 
 void Transaction::expireCalls(Instant upTo)
 {
     Machine &machine = m_engine->m_machine;
     const bool isAbandoned = upTo == Never;
+    std::vector<ServiceId> expired;
     for (CallTable::Call &call : m_engine->m_calls.expire(upTo)) {
-        const QString &name = machine.service(call.service).spec().name;
+        const QString name = machine.service(call.service).spec().name;
         if (call.began) {
             giveUp(std::move(call.request),
                    {isAbandoned ? Kind::Cancelled : Kind::Timeout,
@@ -60,12 +115,14 @@ void Transaction::expireCalls(Instant upTo)
                         name, isAbandoned ? u"was abandoned"_s : u"ran out of time"_s)});
             continue;
         }
-        machine.callExpired(call.service);
+        expired.push_back(call.service);
         machine.setWaitingCalls(call.service, m_engine->m_calls.waitingFor(call.service));
         giveUp(std::move(call.request),
                {Kind::Unavailable, u"the call to '%1' expired while it waited"_s.arg(name)},
                m_engine->m_slots.at(call.service).service->kind->inbox);
     }
+    for (const ServiceId service : expired)
+        machine.callExpired(service);
 }
 
 // The machine has logged these, with their number.

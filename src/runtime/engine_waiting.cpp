@@ -39,14 +39,26 @@ bool Engine::waitForStopped(QDeadlineTimer deadline)
     lock.unlock();
 
     awaitHelper([&] { return std::ranges::all_of(futures, &QFuture<void>::isFinished); });
-    m_log.flush(realNow() + HelperPatience);
-    if (hasEvents) {
-        // The results and signals that services queued to this thread in their last moments.
-        awaitHelper([this] { return m_callsBeingAnswered == 0; });
+    awaitLastWords(hasEvents);
+    // The results and signals that services queued to this thread in their last moments.
+    if (hasEvents)
         QCoreApplication::sendPostedEvents();
-    }
     m_notices->deliverAll();
     return true;
+}
+
+void Engine::awaitLastWords(bool withResults)
+{
+    m_log.flush(realNow() + HelperPatience);
+    if (withResults)
+        awaitHelper([this] { return m_callsBeingAnswered == 0; });
+    std::unique_lock lock(m_mutex);
+    const std::vector<std::weak_ptr<Engine>> adopted = m_adopted;
+    lock.unlock();
+    for (const std::weak_ptr<Engine> &weak : adopted) {
+        if (const std::shared_ptr<Engine> children = weak.lock())
+            children->awaitLastWords(withResults);
+    }
 }
 
 void Engine::awaitChange(std::unique_lock<std::mutex> &lock, const std::function<bool()> &isOver)

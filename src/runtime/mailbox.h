@@ -28,11 +28,11 @@ public:
 
     // On the mailbox's thread. Runs the urgent jobs and one other. False if there was no job.
     bool runOne();
+    bool runUrgent();
 
 private:
     class Receiver;
 
-    bool runUrgent();
     bool runFirstOf(std::deque<Job> &jobs);
 
     std::mutex m_jobsMutex;

@@ -30,13 +30,20 @@ Run::Callback::Callback(Run &run, Step step)
 Run::Callback::~Callback()
 {
     stepOnThisThread = m_outerStep;
-    if (!m_onThread || --m_run.m_depth > 0 || m_run.m_waitingTheirTurn.empty())
+    if (m_onThread)
+        m_run.leaveCallback();
+}
+
+void Run::leaveCallback()
+{
+    if (--m_depth > 0 || m_waitingTheirTurn.empty())
         return;
-    m_run.m_mailbox->post([run = m_run.shared_from_this()] {
+    m_mailbox->post([run = shared_from_this()] {
         while (run->m_depth == 0 && !run->m_waitingTheirTurn.empty()) {
             const Job job = std::move(run->m_waitingTheirTurn.front());
             run->m_waitingTheirTurn.pop_front();
             job();
+            run->m_mailbox->runUrgent();
         }
     });
 }
@@ -73,10 +80,6 @@ void Run::admit(Transaction &transaction)
 {
     m_admitted = true;
     m_resumedAt = transaction->now().real;
-    if (m_service->kind && m_service->kind->inbox) {
-        m_engine->m_calls.beginRun(m_id.service);
-        offerCalls(transaction);
-    }
 }
 
 void Run::poll(Transaction &transaction, ProbeKind kind)
@@ -206,7 +209,16 @@ void Run::finishStart(const Error &error)
         callStartStep(m_service->kind->start);
         return;
     }
-    report(&ServiceMachine::started, judge(*m_service, error));
+    const Report verdict = judge(*m_service, error);
+    {
+        Transaction transaction(*m_engine);
+        // Even if the run was cancelled meanwhile: they were accepted, and go ahead of its `stop`.
+        if (!error && m_service->kind && m_service->kind->inbox) {
+            m_engine->m_calls.beginRun(m_id.service);
+            offerCalls(transaction);
+        }
+        transaction->deliver(m_id, &ServiceMachine::started, verdict);
+    }
     if (error || !m_service->run)
         return;
     const Error result =

@@ -69,6 +69,8 @@ public:
     bool post(Job function);
     Context::Alarm setAlarm(Instant at, Job ring);
     void refreshHealth();
+    // On its thread, as a callback ends.
+    void leaveCallback();
     // In `start`: starts the service's kind now, and not afterwards.
     Error startKind();
 

@@ -30,6 +30,7 @@ public:
         return {};
     }
 
+    void breakDown() { context().fail(Error("broken")); }
     void add(int item) { m_items.append(item); }
 
 private:
@@ -121,6 +122,108 @@ private Q_SLOTS:
         QCOMPARE(store.disk.get(), upTo(4));
     }
 
+    void theBacklogOfAFailedWorkerGoesToTheNext()
+    {
+        Warnings::expectAbout("broken");
+        Store store;
+        const Gate gate;
+        Service service = store.service("store");
+        service.restartPolicy = retry(1);
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {service}));
+        store.handle.call(blocksAt(gate), Never);
+        store.handle.call(&Buffer::breakDown, Never);
+        store.add(100);
+        gate.open();
+        QCOMPARE(store.acknowledged(), upTo(100));
+        QCOMPARE(store.disk.get(), QList<int>()); // which is all that the first one saved
+    }
+
+    void callsAreRunIfTheStartThatShutdownCancelledSucceeds()
+    {
+        Store store;
+        Controller controller;
+        VERIFY_OK(launch(controller, {store.service("store", untilCancelled())}));
+        store.add(3);
+        QCOMPARE(shutDown(controller), Outcome());
+        QCOMPARE(store.disk.get(), upTo(3));
+    }
+
+    void callsWaitForASupervisorThatIsAboutToStart_data()
+    {
+        QTest::addColumn<bool>("starts");
+        QTest::newRow("and does") << true;
+        QTest::newRow("and never does") << false;
+    }
+
+    void callsWaitForASupervisorThatIsAboutToStart()
+    {
+        QFETCH(bool, starts);
+        Warnings::expectAbout("A call never ran");
+        Warnings::allowAbout("no licence");
+        Store store;
+        const Gate gate;
+        const auto release = qScopeGuard([&] { gate.open(); });
+        Supervisor inner, outer;
+        VERIFY_OK(inner.attach(store.service("store")));
+        VERIFY_OK(outer.attach(inner.asService("inner")));
+        Service service = outer.asService("outer");
+        service.start = [=](const Context &) {
+            gate.pass();
+            return starts ? Error() : Error("no licence");
+        };
+        Controller controller;
+        VERIFY_OK(launch(controller, {service}));
+        store.add(1, 0ms, 50ms);
+        store.add(1);
+        QCOMPARE(kindOf(store.calls[0]), Kind::Unavailable);
+        QVERIFY(!store.calls[1].isFinished());
+        gate.open();
+        if (!starts)
+            shutDown(controller);
+        QCOMPARE(kindOf(store.calls[1]), starts ? Kind::NoError : Kind::Unavailable);
+    }
+
+    void aWorkerThatLosesCallsIsDegradedForAWhile()
+    {
+        Warnings::expectAbout("A call never ran");
+        const auto clock = std::make_shared<Test::ManualClock>();
+        Store store;
+        const Gate gate;
+        Controller controller({.clock = clock});
+        VERIFY_OK(bringUp(controller, {store.service("store")}));
+        store.handle.call(blocksAt(gate), Never);
+        store.add(1, 0ms, 20ms);
+        const Kind kind = kindOf(store.calls.first());
+        gate.open();
+        QCOMPARE(kind, Kind::Unavailable);
+        clock->advance(9s);
+        QCOMPARE(controller.health(), Health::Degraded);
+        clock->advance(1s);
+        QCOMPARE(controller.health(), Health::Ok);
+    }
+
+    void aLateTurnStillHasMostOfItsStopTimeoutForCalls()
+    {
+        Store store;
+        const Gate gate;
+        Service service = store.service("store");
+        service.stopTimeout = 1s;
+        Warnings::allowAbout("overtaken"); // on a busy machine
+        const auto slow = [](QDeadlineTimer) {
+            std::this_thread::sleep_for(4s);
+            return Error();
+        };
+        Controller controller({.shutdownTimeout = Never});
+        VERIFY_OK(bringUp(controller, {service, {.name = "slow", .stop = slow}}));
+        store.handle.call(blocksAt(gate), Never);
+        store.add(3, 10ms);
+        controller.stop();
+        BLOCK_UNTIL(stateOf(controller, "store") == ServiceState::Stopping);
+        gate.open();
+        QCOMPARE(store.acknowledged(), upTo(3));
+    }
+
     void aCallInBackoffEndsAtItsOwnTimeout()
     {
         Warnings::expectAbout("not yet");
@@ -173,6 +276,7 @@ private Q_SLOTS:
     {
         Warnings::expectAbout("not yet");
         Warnings::expectAbout("the caller is ending");
+        Warnings::allowAbout("A call never ran"); // its second stop
         const Store store;
         Service service = store.service("store", failsAtFirst(1));
         service.restartPolicy = retry(1, Never);
@@ -241,15 +345,32 @@ private Q_SLOTS:
         QCOMPARE(store.disk.get(), upTo(125));
     }
 
+    void probesGoAheadOfTheCalls_data()
+    {
+        QTest::addColumn<bool>("afterANestedLoop");
+        QTest::newRow("plain") << false;
+        QTest::newRow("after a nested event loop") << true;
+    }
+
     void probesGoAheadOfTheCalls()
     {
+        QFETCH(bool, afterANestedLoop);
         Store store;
         const Gate first, second;
         Controller controller;
         VERIFY_OK(bringUp(controller, {store.service("store")}));
         QVERIFY(refresh(controller));
+        const Gate queued;
+        store.handle.call(
+            [=](Buffer &) {
+                queued.pass();
+                if (afterANestedLoop)
+                    QCoreApplication::processEvents();
+            },
+            Never);
         store.handle.call(blocksAt(first), Never);
         store.handle.call(blocksAt(second), Never);
+        queued.open();
         BLOCK_UNTIL(first.isReached());
         const QFuture<void> polled = controller.refreshHealth();
         first.open();
@@ -262,23 +383,26 @@ private Q_SLOTS:
     void waitingDeliversTheLastResultsAndSignals()
     {
         Warnings::expectAbout("no disk");
-        Warnings::expectAbout("1 call never ran");
+        Warnings::expectAbout("1000 calls never ran");
         Store store, broken;
         Service away = broken.service("broken", returns(Error("no disk")));
         away.restartPolicy = retry(1, Never);
+        Supervisor nested;
+        VERIFY_OK(nested.attach(away));
         Controller controller;
-        VERIFY_OK(launch(controller, {store.service("store"), away}));
+        VERIFY_OK(launch(controller, {store.service("store"), nested.asService("nested")}));
         BLOCK_UNTIL(stateOf(controller, "store") == ServiceState::Running
-                    && stateOf(controller, "broken") == ServiceState::Backoff);
+                    && stateOf(nested, "broken") == ServiceState::Backoff);
         int results = 0;
-        for (const Store *each : {&store, &store, &broken}) {
+        for (int call = 0; call < 2'000; ++call) {
+            const Store *each = call % 2 == 0 ? &store : &broken;
             each->handle.call([](Buffer &) {}, this, [&](const Result<void> &) { ++results; },
                               Never);
         }
         controller.stop();
         BLOCK_UNTIL(controller.state() == Controller::State::Stopped);
         QVERIFY(controller.waitForStopped());
-        QCOMPARE(results, 3);
+        QCOMPARE(results, 2'000);
     }
 };
 

@@ -184,7 +184,8 @@ void Simulation::call(ServiceId id, std::size_t variant)
 {
     ServiceRecord &service = m_world.services.at(id);
     if (variant % 3 != 0) {
-        const bool isAccepted = m_machine.service(id).prospect() != ServiceMachine::Prospect::None;
+        const bool isAccepted =
+            m_machine.service(id).prospect() <= ServiceMachine::Prospect::Coming;
         say([&] {
             return "a call to " + service.spec.name + (isAccepted ? " waits" : " is refused");
         });
@@ -192,6 +193,7 @@ void Simulation::call(ServiceId id, std::size_t variant)
     } else if (service.waitingCalls > 0) {
         say([&] { return "a call to " + service.spec.name + " leaves the queue"; });
         --service.waitingCalls;
+        m_machine.setWaitingCalls(id, service.waitingCalls);
         if (variant % 2 == 0)
             m_machine.callExpired(id);
     }
