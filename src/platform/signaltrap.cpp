@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <atomic>
+#include <algorithm>
 #include <cerrno>
 #include <thread>
 
@@ -15,26 +15,53 @@ namespace Steward::Platform {
 
 namespace {
 
-constexpr std::array TrappedSignals{SIGINT, SIGTERM};
+using SteadyClock = std::chrono::steady_clock;
+
+// For this long after the first signal, another is taken for a repeat of the same request.
+constexpr std::chrono::milliseconds RepeatWindow{500};
 
 std::atomic<bool> isTaken = false;
-std::atomic<pid_t> owningProcess = 0;
-std::atomic<int> reportTo = -1; // the pipe, until the first signal uses it up
-std::atomic<int> handlersRunning = 0;
 
-void handle(int signalNumber)
+// What the handler reads. It may interrupt any code on any thread, so it can take no lock.
+std::atomic<SignalTrap *> activeTrap = nullptr;
+std::atomic<pid_t> owningProcess = 0;
+std::atomic<SteadyClock::time_point> swallowUntil{SteadyClock::time_point::min()};
+std::atomic<int> handlersRunning = 0;
+static_assert(decltype(swallowUntil)::is_always_lock_free);
+
+struct sigaction actionOf(int signalNumber)
 {
-    const int savedErrno = errno;
-    ++handlersRunning;
-    // A child between fork and exec shares the pipe, and its signals are not ours.
-    const int pipe = getpid() == owningProcess ? reportTo.exchange(-1) : -1;
-    const auto byte = char(signalNumber);
-    if (pipe == -1 || write(pipe, &byte, 1) != 1) {
-        std::signal(signalNumber, SIG_DFL);
-        std::raise(signalNumber);
+    struct sigaction action = {};
+    sigaction(signalNumber, nullptr, &action);
+    return action;
+}
+
+void actAsDefault(int signalNumber)
+{
+    std::signal(signalNumber, SIG_DFL);
+    std::raise(signalNumber);
+}
+
+// If the standard streams are closed, a new pipe gets their numbers, and log lines with them. So
+// such pipes serve only to fill those numbers while the real one is opened.
+Error openPipeAboveStandardStreams(std::array<int, 2> &pipe)
+{
+    Error error;
+    std::vector<int> fillers;
+    for (std::array<int, 2> ends{};;) {
+        if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) {
+            error = {Error::Kind::Unavailable, u"handleSignals: "_s + qt_error_string(errno)};
+            break;
+        }
+        if (std::ranges::min(ends) > STDERR_FILENO) {
+            pipe = ends;
+            break;
+        }
+        fillers.insert(fillers.end(), ends.begin(), ends.end());
     }
-    --handlersRunning;
-    errno = savedErrno;
+    // Each write end goes before its read end, so that a log line meets no broken pipe.
+    std::for_each(fillers.rbegin(), fillers.rend(), close);
+    return error;
 }
 
 } // namespace
@@ -54,23 +81,34 @@ Error SignalTrap::take()
 {
     if (isTaken.exchange(true)) {
         return {Error::Kind::InvalidState,
-                u"handleSignals: another controller has taken SIGINT and SIGTERM; set it on one "
-                u"alone, and stop the others through parentToken"_s};
+                u"handleSignals: another controller has taken the signals; set it on one alone, "
+                u"and stop the others through parentToken"_s};
     }
-    if (pipe2(m_pipe.data(), O_CLOEXEC | O_NONBLOCK) != 0) {
+    if (Error error = openPipeAboveStandardStreams(m_pipe)) {
         isTaken = false;
-        return {Error::Kind::Unavailable, u"handleSignals: "_s + qt_error_string(errno)};
+        return error;
     }
 
-    m_taken = true;
+    // This is never undone. Qt ignores SIGPIPE only once, when it first needs to, and relies on
+    // that afterwards; and the last log lines of a shutdown can come after release().
+    if (actionOf(SIGPIPE).sa_handler == SIG_DFL)
+        std::signal(SIGPIPE, SIG_IGN);
+
     owningProcess = getpid();
-    reportTo = m_pipe[1];
+    activeTrap = this;
     struct sigaction action = {};
     action.sa_handler = handle;
     action.sa_flags = SA_RESTART;
     sigemptyset(&action.sa_mask);
-    for (std::size_t i = 0; i < TrappedSignals.size(); ++i)
-        sigaction(TrappedSignals[i], &action, &m_oldActions[i]);
+    for (const int signalNumber : {SIGINT, SIGTERM, SIGHUP}) {
+        struct sigaction old = actionOf(signalNumber);
+        if (signalNumber == SIGHUP && old.sa_handler == SIG_IGN) // as under nohup
+            continue;
+        if (old.sa_handler == handle) // An earlier trap left it in place of the default.
+            old.sa_handler = SIG_DFL;
+        m_oldActions.emplace_back(signalNumber, old);
+        sigaction(signalNumber, &action, nullptr);
+    }
     return {};
 }
 
@@ -80,20 +118,58 @@ void SignalTrap::watch(QObject *parent, std::function<void(int)> caught) const
         return;
     auto *notifier = new QSocketNotifier(m_pipe[0], QSocketNotifier::Read, parent);
     QObject::connect(notifier, &QSocketNotifier::activated, notifier,
-                     [pipe = m_pipe[0], caught = std::move(caught)] {
-                         if (char byte = 0; read(pipe, &byte, 1) == 1)
-                             caught(byte);
+                     [this, caught = std::move(caught)] {
+                         if (char byte = 0; read(m_pipe[0], &byte, 1) == 1 && m_firstSignal != 0)
+                             caught(m_firstSignal);
                      });
 }
 
 void SignalTrap::release()
 {
-    if (!std::exchange(m_taken, false))
+    if (m_oldActions.empty())
         return;
-    for (std::size_t i = 0; i < TrappedSignals.size(); ++i)
-        sigaction(TrappedSignals[i], &m_oldActions[i], nullptr);
-    reportTo = -1;
+    if (const Instant first = m_firstSignalAt; first != Instant::min())
+        swallowUntil = first + RepeatWindow;
+    const bool repeatMayCome = SteadyClock::now() < swallowUntil.load();
+    for (const auto &[signalNumber, old] : std::exchange(m_oldActions, {})) {
+        if (!repeatMayCome || old.sa_handler != SIG_DFL)
+            sigaction(signalNumber, &old, nullptr);
+    }
+    activeTrap = nullptr;
     isTaken = false;
+}
+
+void SignalTrap::handle(int signalNumber)
+{
+    const int savedErrno = errno;
+    ++handlersRunning;
+    if (getpid() != owningProcess) {
+        // A forked child inherits the handler and the pipe, but its signals are not ours.
+        actAsDefault(signalNumber);
+    } else if (SignalTrap *trap = activeTrap) {
+        trap->hear(signalNumber);
+    } else if (SteadyClock::now() >= swallowUntil.load()
+               && actionOf(signalNumber).sa_handler == handle) {
+        // release() left this handler in place of the default. If the application has installed its
+        // own since, and that one calls its predecessor, the signal is the application's.
+        actAsDefault(signalNumber);
+    }
+    --handlersRunning;
+    errno = savedErrno;
+}
+
+// Runs in the handler, perhaps on two threads at once.
+void SignalTrap::hear(int signalNumber)
+{
+    const Instant now = SteadyClock::now();
+    Instant first = Instant::min();
+    if (m_firstSignalAt.compare_exchange_strong(first, now)) {
+        m_firstSignal = signalNumber;
+        if (const char wakeUp = 0; write(m_pipe[1], &wakeUp, 1) != 1)
+            actAsDefault(signalNumber);
+    } else if (signalNumber == SIGINT && now - first >= RepeatWindow) {
+        actAsDefault(signalNumber);
+    }
 }
 
 } // namespace Steward::Platform

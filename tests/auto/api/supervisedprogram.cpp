@@ -6,11 +6,16 @@
 #include "threadsanitizer.h"
 
 #include <Steward/Exec>
+#include <Steward/Handle>
 #include <Steward/Supervisor>
 
+#include <QAbstractEventDispatcher>
 #include <QDir>
 #include <QEventLoop>
 #include <QFile>
+#include <QLoggingCategory>
+#include <QScopeGuard>
+#include <QThread>
 #include <QTimer>
 
 #include <csignal>
@@ -19,11 +24,21 @@
 
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 using namespace Testing;
 
 namespace {
+
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool UnderSanitizer = true;
+#else
+constexpr bool UnderSanitizer = UnderThreadSanitizer;
+#endif
+
+bool isForkedChild = false;
 
 void say(const QString &line)
 {
@@ -55,18 +70,21 @@ void whenReady(Controller &controller, const std::function<void()> &action)
     });
 }
 
+void tell(const Outcome &outcome)
+{
+    say(nameOf(outcome.cause)
+        + (outcome.signalNumber ? ' ' + QString::number(outcome.signalNumber) : QString()));
+    if (!outcome.isComplete())
+        say(unfinishedOf(outcome));
+}
+
 /// Runs \a services under Steward::exec(), and tells the cause of the shutdown.
 int execute(const ControllerOptions &options, const std::vector<Service> &services,
             const std::function<void(Controller &)> &action = {})
 {
     Controller controller(options);
     require(addAll(controller, services));
-    QObject::connect(&controller, &Controller::stopped, [](const Outcome &outcome) {
-        say(nameOf(outcome.cause)
-            + (outcome.signalNumber ? ' ' + QString::number(outcome.signalNumber) : QString()));
-        if (!outcome.isComplete())
-            say(unfinishedOf(outcome));
-    });
+    QObject::connect(&controller, &Controller::stopped, tell);
     if (action)
         whenReady(controller, [&] { action(controller); });
     // Not flushed here: the hard exit must do that.
@@ -200,15 +218,348 @@ int signalInNestedLoop()
         true);
 }
 
-int secondSignal()
+/// The shutdown lasts until the test writes a line.
+int signalInShutdown()
 {
     const auto stop = [](QDeadlineTimer) {
         say("ready");
-        Gate().pass();
+        std::getchar();
         return Error();
     };
     return execute({.shutdownTimeout = Never, .handleSignals = true},
                    {{.name = "vendor", .stop = stop}}, awaitSignal);
+}
+
+int doubleInterrupt()
+{
+    return executePair(
+        [](Controller &) {
+            std::raise(SIGINT);
+            std::raise(SIGINT);
+        },
+        true);
+}
+
+int hangUpUnderNohup()
+{
+    std::signal(SIGHUP, SIG_IGN);
+    return executePair(
+        [](Controller &) {
+            std::raise(SIGHUP);
+            std::raise(SIGTERM);
+        },
+        true);
+}
+
+void stopThrough(int signalNumber)
+{
+    Controller controller({.handleSignals = true});
+    require(controller.start());
+    std::raise(signalNumber);
+    tell(awaitOutcome(controller));
+}
+
+/// Repeats the signal that has just stopped a controller, unless the machine was so slow that it
+/// would no longer count as a repeat.
+void repeatUnlessLate(int signalNumber, const Stopwatch &sinceFirst)
+{
+    if (sinceFirst.elapsed() < 250ms)
+        std::raise(signalNumber);
+}
+
+int repeatAfterStopped()
+{
+    const Stopwatch sinceFirst;
+    stopThrough(SIGTERM);
+    for (const int signalNumber : {SIGTERM, SIGHUP, SIGINT})
+        repeatUnlessLate(signalNumber, sinceFirst);
+    say("survived");
+    std::this_thread::sleep_for(500ms);
+    std::raise(SIGTERM);
+    return 0;
+}
+
+int controllersInTurn()
+{
+    const Stopwatch sinceFirst;
+    stopThrough(SIGTERM);
+    require(Controller({.handleSignals = true}).start());
+    repeatUnlessLate(SIGTERM, sinceFirst);
+    stopThrough(SIGHUP);
+
+    // This SIGINT is its controller's first signal, and not an impatient second one.
+    std::this_thread::sleep_for(500ms);
+    stopThrough(SIGINT);
+
+    std::this_thread::sleep_for(500ms);
+    require(Controller({.handleSignals = true}).start());
+    for (const int signalNumber : {SIGTERM, SIGHUP, SIGINT})
+        say(std::signal(signalNumber, SIG_DFL) == SIG_DFL ? "default" : "still taken");
+    return 0;
+}
+
+int brokenErrorPipe()
+{
+    std::array<int, 2> ends{};
+    if (pipe(ends.data()) != 0)
+        return 2;
+    dup2(ends[1], STDERR_FILENO);
+    std::ranges::for_each(ends, close);
+
+    const int code = executePair(
+        [](Controller &controller) {
+            qWarning("nobody reads this");
+            controller.stop();
+        },
+        true);
+    qWarning("nor this");
+    return code;
+}
+
+/// Closes the standard streams from \a first on, which decides what takes their numbers.
+int closedStreams(int first)
+{
+    const int output = dup(STDOUT_FILENO);
+    for (int stream = STDERR_FILENO; stream >= first; --stream)
+        close(stream);
+    Controller controller({.handleSignals = true});
+    require(controller.start());
+
+    for (int stream = first; stream <= STDERR_FILENO; ++stream) {
+        if (struct stat file = {}; fstat(stream, &file) == 0 && S_ISFIFO(file.st_mode))
+            dprintf(output, "descriptor %d is a pipe\n", stream);
+        dprintf(stream, "hello\n");
+    }
+    std::raise(SIGTERM);
+    dprintf(output, "Signal %d\n", awaitOutcome(controller).signalNumber);
+    return 0;
+}
+
+/// Tells how a forked child that calls \a action ends, and that its parent carries on.
+int forkedChild(const std::function<void()> &action)
+{
+    const auto forkAndWait = [&](Controller &controller) {
+        const pid_t child = fork();
+        if (child == -1)
+            qFatal("cannot fork");
+        if (child == 0) {
+            isForkedChild = true;
+            alarm(10); // A child that hangs must not outlive the test.
+            action();
+            _exit(2);
+        }
+        int status = 0;
+        waitpid(child, &status, 0);
+        say(WIFEXITED(status) ? "child exit " + QString::number(WEXITSTATUS(status))
+                              : "child killed by " + QString::number(WTERMSIG(status)));
+        linger();
+        controller.stop();
+    };
+    return executePair(forkAndWait, true);
+}
+
+/// Calls exit() as Qt does when the display server goes away. The static is as young as can be, and
+/// so the first to be destroyed.
+[[noreturn]] void exitWithYoungStatic()
+{
+    static const auto young = qScopeGuard([] { say("static"); });
+    std::exit(1);
+}
+
+int exitUnderExec()
+{
+    return executePair([](Controller &controller) {
+        controller.disconnect();
+        exitWithYoungStatic();
+    });
+}
+
+int exitWithControllerOnAnotherThread()
+{
+    const Counter isUp;
+    QThread thread;
+    QObject::connect(&thread, &QThread::started, [isUp] {
+        require(bringUp(*new Controller(QThread::currentThread()->eventDispatcher()),
+                        {talkative("a"), talkative("b")}));
+        isUp.next();
+    });
+    thread.start();
+    blockUntil([&] { return isUp.value() > 0; });
+    exitWithYoungStatic();
+}
+
+int supervisorAtQuit()
+{
+    Supervisor supervisor;
+    require(supervisor.attach(talkative("child")));
+    require(supervisor.start());
+    blockUntil([&] { return stateOf(supervisor, "child") == ServiceState::Running; });
+    QTimer::singleShot(0, &QCoreApplication::quit);
+    const int code = QCoreApplication::exec();
+    say("the loop has ended");
+    return code;
+}
+
+/// The other controller stops last, at aboutToQuit, so its helper threads are only just ending when
+/// Steward::exec() decides how to end.
+int twoControllers()
+{
+    Controller other;
+    require(bringUp(other, {{.name = "other", .run = untilCancelled(), .status = returns()}}));
+    return execute({}, {idle("a")}, &Controller::stop);
+}
+
+/// The handler is still at work on the other controller's log when Steward::exec() decides.
+int slowMessageHandler()
+{
+    QLoggingCategory::setFilterRules("steward.*=true");
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext &, const QString &message) {
+        if (message.contains("other"))
+            std::this_thread::sleep_for(10ms);
+    });
+    return twoControllers();
+}
+
+/// The service is abandoned, but its thread is idle and runs none of the application's code.
+int stopThatNeverFinishes()
+{
+    const auto promise = std::make_shared<QPromise<Error>>();
+    promise->start();
+    const auto stop = [promise](QDeadlineTimer) {
+        Context::current().stoppedWhen(promise->future());
+        return Error();
+    };
+    return execute({.shutdownTimeout = 1s}, {{.name = "uploader", .stop = stop}}, quit);
+}
+
+class Saver : public Worker
+{
+    Q_OBJECT
+
+public:
+    Error start(Context) override { return {}; }
+
+    Error stop(QDeadlineTimer) override
+    {
+        Q_EMIT saved();
+        return {};
+    }
+
+Q_SIGNALS:
+    void saved();
+};
+
+/// Makes five calls and ends at once, through Steward::exec() or waitForStopped().
+int lastResults(bool underExec)
+{
+    int results = 0;
+    bool isSaved = false;
+    const Handle<Saver> saver;
+    Controller controller;
+    require(controller.addService(saver.service("saver", [&] {
+        auto worker = std::make_unique<Saver>();
+        QObject::connect(worker.get(), &Saver::saved, qApp, [&] { isSaved = true; });
+        return worker;
+    })));
+    const auto makeCalls = [&] {
+        for (int i = 0; i < 5; ++i) {
+            saver.call([](Saver &) { std::this_thread::sleep_for(1ms); })
+                .then(qApp, [&](const Result<void> &result) {
+                    std::this_thread::sleep_for(2ms);
+                    results += int(!result.error);
+                });
+        }
+    };
+
+    int code = 0;
+    if (underExec) {
+        whenReady(controller, [&] {
+            makeCalls();
+            QCoreApplication::quit();
+        });
+        code = Steward::exec(controller);
+    } else {
+        require(bringUp(controller, {}));
+        makeCalls();
+        require(shutDown(controller).error);
+    }
+    say(QString::number(results) + " results");
+    say(isSaved ? "saved" : "no signal");
+    return code;
+}
+
+/// Ten thousand, or as many as the system allows. Each takes a thread and a descriptor.
+int affordableWorkers()
+{
+    rlim_t count = UnderSanitizer ? 500 : 10'000;
+    for (const auto resource : {RLIMIT_NOFILE, RLIMIT_NPROC}) {
+        rlimit limit{};
+        getrlimit(resource, &limit);
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(resource, &limit);
+        count = std::min(count, limit.rlim_max / 4 * 3);
+    }
+    return int(count);
+}
+
+int manyWorkers()
+{
+    static std::atomic<int> started = 0, stopped = 0;
+    class Counted : public Worker
+    {
+        Error start(Context) override
+        {
+            ++started;
+            return {};
+        }
+
+        Error stop(QDeadlineTimer) override
+        {
+            ++stopped;
+            return {};
+        }
+    };
+
+    const int count = affordableWorkers();
+    Controller controller;
+    for (int i = 0; i < count; ++i) {
+        require(controller.addService(workerService("worker " + QString::number(i),
+                                                    [] { return std::make_unique<Counted>(); })));
+    }
+
+    // These keep every core busy during the shutdown.
+    std::vector<std::jthread> rivals;
+    const Gate quitting;
+    for (int i = 0; i < 2 * QThread::idealThreadCount(); ++i) {
+        rivals.emplace_back([quitting](const std::stop_token &token) {
+            quitting.pass();
+            while (!token.stop_requested()) { }
+        });
+    }
+    // A container may refuse threads well within the limits, and those Workers fail.
+    const auto isSettled = [](const ServiceInfo &info) {
+        return info.state == ServiceState::Running || info.state == ServiceState::Failed;
+    };
+    QTimer poll;
+    poll.callOnTimeout([&] {
+        if (!std::ranges::all_of(controller.services(), isSettled))
+            return;
+        poll.stop();
+        say("ready");
+        quitting.open();
+        QCoreApplication::quit();
+    });
+    poll.start(100ms);
+
+    const auto report = [] {
+        say(started > 0 && stopped == started
+                ? QString("all stopped")
+                : QString("%1 of %2 stopped").arg(stopped.load()).arg(started.load()));
+    };
+    const int code = Steward::exec(controller, report);
+    quitting.open();
+    report();
+    return code;
 }
 
 /// Stops the whole process in the middle of a probe, while another service's result is fresh.
@@ -326,7 +677,25 @@ int runMode(const QString &mode)
         {"signals", [] { return executePair(awaitSignal, true); }},
         {"signals not handled", [] { return executePair(awaitSignal); }},
         {"nested loop", signalInNestedLoop},
-        {"second signal", secondSignal},
+        {"signal in shutdown", signalInShutdown},
+        {"double interrupt", doubleInterrupt},
+        {"nohup", hangUpUnderNohup},
+        {"repeat after Stopped", repeatAfterStopped},
+        {"controllers in turn", controllersInTurn},
+        {"broken error pipe", brokenErrorPipe},
+        {"all streams closed", [] { return closedStreams(STDIN_FILENO); }},
+        {"output streams closed", [] { return closedStreams(STDOUT_FILENO); }},
+        {"signal in a forked child", [] { return forkedChild([] { std::raise(SIGTERM); }); }},
+        {"exit in a forked child", [] { return forkedChild([] { std::exit(0); }); }},
+        {"exit", exitUnderExec},
+        {"exit with the controller on another thread", exitWithControllerOnAnotherThread},
+        {"supervisor at quit", supervisorAtQuit},
+        {"two controllers", twoControllers},
+        {"slow message handler", slowMessageHandler},
+        {"stop that never finishes", stopThatNeverFinishes},
+        {"last results under exec", [] { return lastResults(true); }},
+        {"last results in waitForStopped", [] { return lastResults(false); }},
+        {"many workers", manyWorkers},
         {"pause", pauseInProbe},
         {"few descriptors", fewDescriptors},
         {"no threads", noThreads},
@@ -337,10 +706,17 @@ int runMode(const QString &mode)
 
 } // namespace
 
+// A forked child has lost the other threads, so all that they held would look leaked.
+extern "C" int __lsan_is_turned_off()
+{
+    return isForkedChild;
+}
+
 int main(int argc, char *argv[])
 {
-    // A shell may have started the tests with SIGINT ignored.
-    std::signal(SIGINT, SIG_DFL);
+    // Whatever started the tests may have had these ignored.
+    for (const int signalNumber : {SIGINT, SIGHUP, SIGPIPE})
+        std::signal(signalNumber, SIG_DFL);
     std::atexit([] { std::puts("destructors"); });
     const QString mode = argc > 1 ? argv[1] : "";
 
@@ -360,3 +736,5 @@ int main(int argc, char *argv[])
     const QCoreApplication application(argc, argv);
     return runMode(mode);
 }
+
+#include "supervisedprogram.moc"

@@ -1,3 +1,4 @@
+#include "processes.h"
 #include "testing.h"
 
 #include <QDir>
@@ -11,24 +12,38 @@ using namespace Testing;
 
 namespace {
 
+/// The default budget for a shutdown.
+constexpr auto Budget = 5s;
+/// What a busy machine may add to an ending. A program that sits out a budget takes longer.
+constexpr auto Slack = 2500ms;
+
+constexpr char HardExit[] = "without running";
+constexpr char HardExitUnderVendor[] = R"(steward\.\w+: (?=.*without running).*vendor)";
+
+/// The pattern for the program's warnings from Steward that mention \a text.
+QString stewardsAbout(const QString &text)
+{
+    return R"(steward\.\w+: .*)" + text;
+}
+
 QString contentsOf(const QString &path)
 {
     QFile file(path);
     return file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
 }
 
-/// One run of supervisedprogram.
+/// One run of supervisedprogram, or of another program.
 class Program
 {
 public:
-    explicit Program(const QStringList &arguments)
+    explicit Program(const QStringList &arguments, const QString &path = SUPERVISED_PROGRAM)
     {
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
         environment.insert("QT_MESSAGE_PATTERN", "%{category}: %{message}");
         environment.insert("QT_FORCE_STDERR_LOGGING", "1");
         environment.insert("LC_ALL", "C.UTF-8");
         m_process.setProcessEnvironment(environment);
-        m_process.start(SUPERVISED_PROGRAM, arguments);
+        m_process.start(path, arguments);
     }
 
     /// Waits until the program has said "ready" \a times times.
@@ -43,10 +58,21 @@ public:
         QCOMPARE(kill(pid_t(m_process.processId()), signalNumber), 0);
     }
 
-    /// Waits for the end, and gives the output and then "exit N" or "killed by N".
-    QString finish()
+    bool hasPendingSignal() const
     {
-        if (!eventually([&] { return m_process.state() == QProcess::NotRunning; }))
+        return statusOf(QByteArray::number(m_process.processId()), "ShdPnd")
+                   .toULongLong(nullptr, 16)
+               != 0;
+    }
+
+    void writeLine() { m_process.write("\n"); }
+
+    /// Waits for the end, which is \a due from now, and gives the output and then "exit N" or
+    /// "killed by N". A program that is late gives "still running".
+    QString finish(std::chrono::milliseconds due = 0ms)
+    {
+        if (m_process.state() != QProcess::NotRunning
+            && !m_process.waitForFinished(int((due + Slack).count())))
             return output() + "still running";
         // The program's warnings, and any sanitizer's report, are judged like the test's own.
         for (const QByteArray &line : m_process.readAllStandardError().split('\n')) {
@@ -121,7 +147,6 @@ private Q_SLOTS:
         row("job completes", "Completed; destructors; exit 0");
         row("job throws", "GaveUp; destructors; exit 1", "job.*boom");
         row("job interrupted", "Quit; destructors; exit 1");
-        row("abandoned earlier", "Quit; hard exit; exit 0", "vendor");
         row("abandoned and released", "Quit; destructors; exit 0", "vendor");
         row("slow continuation in a supervisor", "Quit; destructors; exit 0");
         row("stopOnQuit", "a stop; Quit; destructors; exit 0");
@@ -129,6 +154,24 @@ private Q_SLOTS:
         row("child of the application", "a stop; destructors; exit 0");
         row("supervisor beside a controller", "a stop; child stop; destructors; exit 0");
         row("outlives the application", "a stop; Stopped; destructors; exit 0");
+        row("supervisor at quit", "child stop; the loop has ended; destructors; exit 0");
+        row("last results under exec", "5 results; saved; destructors; exit 0");
+        row("last results in waitForStopped", "5 results; saved; destructors; exit 0");
+        row("exit", "b stop; a stop; static; destructors; exit 1");
+        row("exit with the controller on another thread",
+            "b stop; a stop; static; destructors; exit 1");
+        row("exit in a forked child",
+            "destructors; child exit 0; b stop; a stop; Stop; destructors; exit 0");
+        row("signal in a forked child",
+            "child killed by 15; b stop; a stop; Stop; destructors; exit 0");
+        row("double interrupt", "b stop; a stop; Signal 2; destructors; exit 0");
+        row("nohup", "b stop; a stop; Signal 15; destructors; exit 0");
+        row("repeat after Stopped", "Signal 15; survived; killed by 15");
+        row("controllers in turn",
+            "Signal 15; Signal 1; Signal 2; default; default; default; destructors; exit 0");
+        row("broken error pipe", "b stop; a stop; Stop; destructors; exit 0");
+        row("all streams closed", "Signal 15; exit 0");
+        row("output streams closed", "Signal 15; exit 0");
         row("no application", "InvalidState; destructors; exit 0", "Application");
         row("few descriptors", "some run; the others failed; destructors; exit 0", "service \\d+");
         row("no threads", "Unavailable; a stop; destructors; exit 0", "[Tt]hread");
@@ -140,8 +183,57 @@ private Q_SLOTS:
         QFETCH(QString, warning);
         if (!warning.isEmpty())
             Warnings::expect(warning);
-        Warnings::allow("steward\\.\\w+: .*(no licence|without running)");
-        QCOMPARE(Program({QTest::currentDataTag()}).finish(), story);
+        Warnings::allow(stewardsAbout("no licence"));
+        QCOMPARE(Program({QTest::currentDataTag()}).finish(1s), story);
+    }
+
+    void aCleanQuitAlwaysReturnsFromMain_data()
+    {
+        QTest::addColumn<QString>("mode");
+        QTest::newRow("two controllers") << "two controllers";
+        QTest::newRow("slow message handler") << "slow message handler";
+    }
+
+    void aCleanQuitAlwaysReturnsFromMain()
+    {
+        QFETCH(QString, mode);
+        // A race that is lost one time in five slips through this one time in 7,000.
+        for (int i = 0; i < 40; ++i)
+            QCOMPARE(Program({mode}).finish(), "Stop; destructors; exit 0");
+    }
+
+    void aHardExitIsAnnouncedAndIsNoSuccess()
+    {
+        Warnings::allow(stewardsAbout("vendor"));
+        Warnings::expect(HardExitUnderVendor);
+        QCOMPARE(Program({"abandoned earlier"}).finish(), "Quit; hard exit; exit 1");
+    }
+
+    void aStopThatOnlyWaitsCausesNoHardExit()
+    {
+        Warnings::expect(stewardsAbout("uploader"));
+        const Stopwatch stopwatch;
+        QCOMPARE(Program({"stop that never finishes"}).finish(1s),
+                 "Quit; uploader Timeout abandoned; destructors; exit 1");
+        QVERIFY(stopwatch.elapsed() >= 1s);
+        QCOMPARE(Warnings::count(HardExit), 0);
+    }
+
+    void aHostOutlivesThePluginThatItUnloads()
+    {
+        QCOMPARE(Program({PLUGIN}, PLUGIN_HOST).finish(), "used; unloaded; exit 0");
+    }
+
+    void tenThousandWorkersAllStopOnABusyMachine()
+    {
+        // Some may be refused a thread, or be overtaken, which makes the exit code 1.
+        Warnings::allow(stewardsAbout("worker"));
+        Warnings::allow("QThread::start");
+        Program program({"many workers"});
+        QVERIFY(program.isReady());
+        const QString story = program.finish(Budget);
+        QVERIFY2(story.contains(QRegularExpression("^ready; all stopped; .*exit [01]$")),
+                 qPrintable(story));
     }
 
     void everyQueuedWriteIsSaved_data()
@@ -155,75 +247,114 @@ private Q_SLOTS:
     void everyQueuedWriteIsSaved()
     {
         QFETCH(QString, story);
-        if (story.contains("vendor"))
+        const bool isStuck = story.contains("vendor");
+        if (isStuck) {
             Warnings::expect("steward\\.service: .*vendor");
+            Warnings::expect(HardExitUnderVendor);
+        }
         QTemporaryFile journal;
         QVERIFY(journal.open());
-        QCOMPARE(Program({QTest::currentDataTag(), journal.fileName()}).finish(), story);
+        const std::chrono::milliseconds due = isStuck ? 3s : 0s; // That program's budget is 3 s.
+        const Stopwatch stopwatch;
+        QCOMPARE(Program({QTest::currentDataTag(), journal.fileName()}).finish(due), story);
+        QVERIFY(stopwatch.elapsed() >= due);
         QCOMPARE(contentsOf(journal.fileName()).count("sale\n"), 200);
     }
 
     void osSignals_data()
     {
         QTest::addColumn<QString>("mode");
-        QTest::addColumn<QList<int>>("numbers");
+        QTest::addColumn<int>("number");
         QTest::addColumn<QString>("story");
         const QString orderly = "ready; b stop; a stop; Signal %1; destructors; exit 0";
 
-        QTest::newRow("SIGTERM") << "signals" << QList{SIGTERM} << orderly.arg(SIGTERM);
-        QTest::newRow("SIGINT") << "signals" << QList{SIGINT} << orderly.arg(SIGINT);
-        QTest::newRow("in a nested loop")
-            << "nested loop" << QList{SIGTERM} << orderly.arg(SIGTERM);
-        QTest::newRow("not asked for")
-            << "signals not handled" << QList{SIGTERM} << "ready; killed by 15";
-        QTest::newRow("twice") << "second signal" << QList{SIGTERM, SIGTERM}
-                               << "ready; ready; killed by 15";
-        QTest::newRow("one of each")
-            << "second signal" << QList{SIGTERM, SIGINT} << "ready; ready; killed by 2";
+        QTest::newRow("SIGTERM") << "signals" << SIGTERM << orderly.arg(SIGTERM);
+        QTest::newRow("SIGINT") << "signals" << SIGINT << orderly.arg(SIGINT);
+        QTest::newRow("SIGHUP") << "signals" << SIGHUP << orderly.arg(SIGHUP);
+        QTest::newRow("in a nested loop") << "nested loop" << SIGTERM << orderly.arg(SIGTERM);
+        QTest::newRow("not asked for") << "signals not handled" << SIGTERM << "ready; killed by 15";
     }
 
     void osSignals()
     {
         QFETCH(QString, mode);
-        QFETCH(QList<int>, numbers);
+        QFETCH(int, number);
         QFETCH(QString, story);
         Program program({mode});
-        for (int i = 0; i < numbers.size(); ++i) {
-            QVERIFY(program.isReady(i + 1));
-            program.send(numbers.at(i));
-        }
+        QVERIFY(program.isReady());
+        program.send(number);
         QCOMPARE(program.finish(), story);
+    }
+
+    void onlyALateInterruptCutsAShutdownShort_data()
+    {
+        QTest::addColumn<int>("first");
+        QTest::addColumn<int>("second");
+        QTest::newRow("SIGTERM twice") << SIGTERM << SIGTERM;
+        QTest::newRow("SIGINT, SIGHUP") << SIGINT << SIGHUP;
+        QTest::newRow("SIGINT twice") << SIGINT << SIGINT;
+        QTest::newRow("SIGTERM, SIGINT") << SIGTERM << SIGINT;
+    }
+
+    void onlyALateInterruptCutsAShutdownShort()
+    {
+        QFETCH(int, first);
+        QFETCH(int, second);
+        Program program({"signal in shutdown"});
+        QVERIFY(program.isReady());
+        program.send(first);
+        QVERIFY(program.isReady(2));
+        linger(500ms);
+
+        program.send(second);
+
+        if (second == SIGINT) {
+            QCOMPARE(program.finish(), "ready; ready; killed by 2");
+            return;
+        }
+        WAIT_UNTIL(!program.hasPendingSignal());
+        linger();
+        program.writeLine();
+        QCOMPARE(program.finish(),
+                 QString("ready; ready; Signal %1; destructors; exit 0").arg(first));
     }
 
     void handlersAreBorrowedByOneControllerAtATime()
     {
-        const Handler interrupt = std::signal(SIGINT, applicationsHandler);
-        const Handler terminate = std::signal(SIGTERM, applicationsHandler);
+        QHash<int, Handler> usual;
+        for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
+            usual.insert(number, std::signal(number, applicationsHandler));
         const auto restore = qScopeGuard([&] {
-            std::signal(SIGINT, interrupt);
-            std::signal(SIGTERM, terminate);
+            for (const int number : usual.keys())
+                std::signal(number, usual.value(number));
         });
-        const auto taken = [] {
-            return int(handlerOf(SIGINT) != applicationsHandler)
-                   + int(handlerOf(SIGTERM) != applicationsHandler);
+        const auto taken = [&] {
+            QSet<int> numbers;
+            for (const int number : usual.keys()) {
+                if (handlerOf(number) != applicationsHandler)
+                    numbers.insert(number);
+            }
+            return numbers;
         };
+        const QSet<int> none, trapped{SIGINT, SIGTERM, SIGHUP};
         Controller plain, first({.handleSignals = true}), second({.handleSignals = true});
         VERIFY_OK(plain.start());
-        QCOMPARE(taken(), 0);
+        QCOMPARE(taken(), none);
         VERIFY_OK(first.start());
-        QCOMPARE(taken(), 2);
+        QCOMPARE(taken(), trapped);
 
         Warnings::expectAbout("handleSignals");
         QCOMPARE(second.start().kind(), Error::Kind::InvalidState);
         QCOMPARE(second.state(), Controller::State::NeverStarted);
-        QCOMPARE(taken(), 2);
+        QCOMPARE(taken(), trapped);
         QCOMPARE(shutDown(first), Outcome());
-        QCOMPARE(taken(), 0);
+        QCOMPARE(taken(), none);
 
         VERIFY_OK(second.start());
         std::raise(SIGINT);
         QCOMPARE(awaitOutcome(second),
                  (Outcome{.cause = Outcome::Cause::Signal, .signalNumber = SIGINT}));
+        QCOMPARE(taken(), none);
     }
 
     void aPauseIsHeldAgainstNoProbe()
