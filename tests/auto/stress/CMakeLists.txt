@@ -1,3 +1,21 @@
 steward_add_test(chaos SOURCES chaos.cpp)
 steward_add_test(exhaustion)
 steward_add_test(soak)
+
+steward_add_test(endings SOURCES ending.cpp)
+add_executable(writingprogram writingprogram.cpp)
+steward_configure_target(writingprogram)
+target_link_libraries(writingprogram PRIVATE Steward::Core)
+add_dependencies(tst_endings writingprogram)
+target_compile_definitions(tst_endings PRIVATE WRITING_PROGRAM="$<TARGET_FILE:writingprogram>")
+
+# For tst_process: a plugin that uses Steward, and a host that does not link it.
+add_library(supervisingplugin MODULE supervisingplugin.cpp)
+steward_configure_target(supervisingplugin)
+target_link_libraries(supervisingplugin PRIVATE Steward::Core)
+add_executable(pluginhost pluginhost.cpp)
+steward_configure_target(pluginhost)
+target_link_libraries(pluginhost PRIVATE Qt6::Core)
+add_dependencies(tst_process supervisingplugin pluginhost)
+target_compile_definitions(tst_process PRIVATE
+    PLUGIN="$<TARGET_FILE:supervisingplugin>" PLUGIN_HOST="$<TARGET_FILE:pluginhost>")
