@@ -16,12 +16,6 @@ Account::Account(const QString &name, const QString &password, quint16 serverPor
     m_nextSync.callOnTimeout(this, [this] { m_socket.write("sync\n"); });
 }
 
-// Closing a socket can report an error, which must not reach a half-destroyed object.
-Account::~Account()
-{
-    m_socket.disconnect(this);
-}
-
 Error Account::start(Steward::Context context)
 {
     connect(&m_socket, &QTcpSocket::connected, this, [this] {

@@ -13,7 +13,6 @@ class Account : public Steward::Worker
 
 public:
     Account(const QString &name, const QString &password, quint16 serverPort);
-    ~Account() override;
 
     Steward::Error start(Steward::Context context) override;
 
@@ -28,6 +27,6 @@ private:
     QString m_password;
     quint16 m_serverPort;
     QPromise<Steward::Error> m_login;
-    QTimer m_nextSync;
-    QTcpSocket m_socket;
+    QTimer m_nextSync{this};
+    QTcpSocket m_socket{this};
 };

@@ -10,6 +10,9 @@ using namespace Testing;
 
 namespace {
 
+constexpr char RefuseSales[] =
+    "CREATE TRIGGER refuse BEFORE INSERT ON sales BEGIN SELECT RAISE(FAIL, 'refused'); END";
+
 QList<qint64> saleIds(qint64 first, qint64 last)
 {
     QList<qint64> ids(last - first + 1);
@@ -131,7 +134,7 @@ private Q_SLOTS:
         WAIT_COMPARE(kiosk.accepted, QStringList({"one", "two", "three"}));
     }
 
-    void saleThatCannotBeStoredIsNotAccepted()
+    void noScanIsLostWhileTheJournalRestarts()
     {
         Warnings::expectAbout("journal");
         const QTemporaryDir directory;
@@ -139,16 +142,60 @@ private Q_SLOTS:
         kiosk.start();
         Database saboteur;
         VERIFY_OK(saboteur.open(kiosk.databaseFile));
-        saboteur.execute("CREATE TRIGGER refuse BEFORE INSERT ON sales WHEN new.barcode = 'bad' "
-                         "BEGIN SELECT RAISE(FAIL, 'refused'); END");
+        saboteur.execute(RefuseSales);
 
-        kiosk.scanner.scan("bad");
-        WAIT_COMPARE(kiosk.controller.serviceInfo("journal")->totalRestarts, 1);
-        WAIT_COMPARE(kiosk.state("journal"), ServiceState::Running);
-        kiosk.scanner.scan("good");
+        kiosk.scanner.scan("uncommitted");
+        WAIT_UNTIL(infoOf(kiosk.controller, "journal").error);
+        QStringList scanned{"uncommitted"};
+        for (int i = 0; i < 20; ++i) {
+            scanned.append(QString::number(i));
+            kiosk.scanner.scan(scanned.last());
+        }
+        WAIT_UNTIL(infoOf(kiosk.controller, "journal").totalRestarts > 0);
+        QCOMPARE(kiosk.accepted, QStringList());
+        saboteur.execute("DROP TRIGGER refuse");
 
-        WAIT_COMPARE(kiosk.accepted, QStringList{"good"});
-        QCOMPARE(storedSales(kiosk.databaseFile), QStringList{"1: good"});
+        WAIT_COMPARE(kiosk.accepted, scanned);
+        for (int id = 1; id <= scanned.size(); ++id)
+            scanned[id - 1].prepend(QString("%1: ").arg(id));
+        QCOMPARE(storedSales(kiosk.databaseFile), scanned);
+    }
+
+    void aSaleThatIsNeverStoredIsNamedAndNotAccepted()
+    {
+        Warnings::expectAbout("journal");
+        Warnings::expect("the sale of 42 was never stored");
+        const QTemporaryDir directory;
+        {
+            Kiosk kiosk(directory);
+            kiosk.start();
+            Database saboteur;
+            VERIFY_OK(saboteur.open(kiosk.databaseFile));
+            saboteur.execute(RefuseSales);
+
+            kiosk.scan(1);
+
+            QCOMPARE(awaitOutcome(kiosk.controller).cause, Outcome::Cause::GaveUp);
+            QCOMPARE(kiosk.accepted, QStringList());
+            QCOMPARE(storedSales(kiosk.databaseFile), QStringList());
+        }
+        WAIT_UNTIL(Warnings::count("never stored") == 1);
+    }
+
+    void aScanThatNoJournalTakesIsNamed()
+    {
+        Warnings::allowAbout("");
+        Warnings::expect("the journal did not take 42");
+        const QTemporaryDir directory;
+        SimulatedScanner scanner(directory.filePath("port"));
+        scanner.setPlugged(true);
+        Controller controller;
+        VERIFY_OK(bringUp(controller,
+                          {idle("journal"), scannerService(JournalHandle(), scanner.portName())}));
+
+        scanner.scan("42");
+
+        WAIT_UNTIL(Warnings::count("did not take 42") == 1);
     }
 
     void diskSpaceCheckMeasuresItsDirectory()

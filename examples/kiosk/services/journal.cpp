@@ -6,6 +6,13 @@
 
 using namespace std::chrono_literals;
 
+// If the disk never recovered, the log is the last place for these.
+PendingSales::~PendingSales()
+{
+    for (const Sale &sale : std::as_const(sales))
+        qWarning("journal: the sale of %s was never stored", qPrintable(sale.barcode));
+}
+
 Steward::Error Journal::start(Steward::Context context)
 {
     if (Steward::Error error = m_database.open(m_file))
@@ -18,6 +25,8 @@ Steward::Error Journal::start(Steward::Context context)
     // Whatever arrives during one commit shares the next, so a slow disk builds no backlog.
     m_commitSoon.setSingleShot(true);
     m_commitSoon.callOnTimeout(this, context.guard([this] { commit(); }));
+    if (!m_pending->sales.isEmpty())
+        m_commitSoon.start();
     return {};
 }
 
@@ -30,7 +39,7 @@ Steward::Error Journal::stop(QDeadlineTimer)
 void Journal::record(const QString &barcode)
 {
     const Product product = findProduct(barcode);
-    m_queue.append({0, barcode, product.name.toString(), product.cents});
+    m_pending->sales.append({0, barcode, product.name.toString(), product.cents});
     m_commitSoon.start();
 }
 
@@ -44,7 +53,7 @@ void Journal::commit()
 {
     m_database.execute("BEGIN IMMEDIATE");
     auto rollBack = qScopeGuard([this] { m_database.rollBack(); });
-    for (Sale &sale : m_queue) {
+    for (Sale &sale : m_pending->sales) {
         const QSqlQuery insert =
             m_database.execute("INSERT INTO sales (barcode, item, cents) VALUES (?, ?, ?)",
                                {sale.barcode, sale.item, sale.cents});
@@ -55,14 +64,16 @@ void Journal::commit()
     m_database.execute("COMMIT");
     rollBack.dismiss();
 
-    const QList<Sale> committed = std::exchange(m_queue, {});
+    const QList<Sale> committed = std::exchange(m_pending->sales, {});
     for (const Sale &sale : committed)
         Q_EMIT m_bus->accepted(sale);
 }
 
 Steward::Service journalService(const JournalHandle &journal, Bus *bus, const QString &file)
 {
-    auto service = journal.service("journal", [=] { return std::make_unique<Journal>(bus, file); });
+    const auto pending = std::make_shared<PendingSales>();
+    auto service = journal.service(
+        "journal", [=] { return std::make_unique<Journal>(bus, file, pending.get()); });
     service.restartPolicy = {.maxRestarts = 3, .initialBackoff = 250ms};
     service.importance = Steward::Importance::Critical; // A kiosk that cannot record must not sell.
     return service;

@@ -1,5 +1,6 @@
 #include "scanner.h"
 
+#include <QCoreApplication>
 #include <QSerialPort>
 
 using namespace std::chrono_literals;
@@ -16,9 +17,6 @@ public:
           m_portName(port)
     {
     }
-
-    // Closing a port can report an error, which must not reach a half-destroyed object.
-    ~Scanner() override { m_port.disconnect(this); }
 
     Steward::Error start(Steward::Context context) override
     {
@@ -40,8 +38,8 @@ private:
         const QByteArray bytes = m_port.readAll();
         for (const char byte : bytes) {
             if (byte == '\r' || byte == '\n') {
-                if (!m_isNoise && !m_line.isEmpty()) // A scan waits out a slow disk.
-                    m_journal.call([code = m_line](Journal &to) { to.record(code); }, 1h);
+                if (!m_isNoise && !m_line.isEmpty())
+                    submit(m_line);
                 m_line.clear();
                 m_isNoise = false;
             } else if (byte >= ' ' && byte <= '~' && m_line.size() < LongestBarcode) {
@@ -50,6 +48,20 @@ private:
                 qWarning("scanner: ignoring a line that is not a barcode");
             }
         }
+    }
+
+    // The call waits out a slow disk or a restart of the journal. The application receives the
+    // result, because this Scanner may have been unplugged by then.
+    void submit(const QString &barcode)
+    {
+        const auto record = [barcode](Journal &journal) { journal.record(barcode); };
+        const auto check = [barcode](const Steward::Result<void> &result) {
+            if (result.error) {
+                qWarning("scanner: the journal did not take %s: %s", qPrintable(barcode),
+                         qPrintable(result.error.message()));
+            }
+        };
+        m_journal.call(record, qApp, check, 1h);
     }
 
     void fail()
@@ -64,7 +76,7 @@ private:
     QString m_portName;
     QString m_line;
     bool m_isNoise = false;
-    QSerialPort m_port;
+    QSerialPort m_port{this};
 };
 
 } // namespace

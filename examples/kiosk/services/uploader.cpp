@@ -79,6 +79,7 @@ private:
         while (m_socket.canReadLine())
             m_lastConfirmed = m_socket.readLine().trimmed().toLongLong();
         if (m_lastConfirmed == m_lastSent) {
+            // If this call is lost, the next one covers it, or the sales are sent again.
             m_journal.call([id = m_lastConfirmed](Journal &to) { to.markUploadedThrough(id); });
             send();
         }
@@ -92,7 +93,7 @@ private:
     qint64 m_lastSent = 0;
     qint64 m_lastConfirmed = 0;
     QDeadlineTimer m_answerDue;
-    QTcpSocket m_socket;
+    QTcpSocket m_socket{this};
 };
 
 } // namespace
