@@ -374,7 +374,7 @@ int exitUnderExec()
     });
 }
 
-int exitWithControllerOnAnotherThread()
+int exitWithControllerOnAnotherThread(bool fromEventLoop)
 {
     const Counter isUp;
     QThread thread;
@@ -385,7 +385,10 @@ int exitWithControllerOnAnotherThread()
     });
     thread.start();
     blockUntil([&] { return isUp.value() > 0; });
-    exitWithYoungStatic();
+    if (!fromEventLoop)
+        exitWithYoungStatic();
+    QTimer::singleShot(0, exitWithYoungStatic);
+    return QCoreApplication::exec();
 }
 
 int supervisorAtQuit()
@@ -414,8 +417,8 @@ int slowMessageHandler()
 {
     QLoggingCategory::setFilterRules("steward.*=true");
     qInstallMessageHandler([](QtMsgType, const QMessageLogContext &, const QString &message) {
-        if (message.contains("other"))
-            std::this_thread::sleep_for(10ms);
+        if (message.contains("other") && message.contains("Stopped"))
+            std::this_thread::sleep_for(1500ms); // longer than waitForStopped() waits for the log
     });
     return twoControllers();
 }
@@ -688,7 +691,10 @@ int runMode(const QString &mode)
         {"signal in a forked child", [] { return forkedChild([] { std::raise(SIGTERM); }); }},
         {"exit in a forked child", [] { return forkedChild([] { std::exit(0); }); }},
         {"exit", exitUnderExec},
-        {"exit with the controller on another thread", exitWithControllerOnAnotherThread},
+        {"exit with the controller on another thread",
+         [] { return exitWithControllerOnAnotherThread(true); }},
+        {"exit with the controller on another thread and no event loop",
+         [] { return exitWithControllerOnAnotherThread(false); }},
         {"supervisor at quit", supervisorAtQuit},
         {"two controllers", twoControllers},
         {"slow message handler", slowMessageHandler},

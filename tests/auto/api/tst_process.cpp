@@ -17,8 +17,8 @@ constexpr auto Budget = 5s;
 /// What a busy machine may add to an ending. A program that sits out a budget takes longer.
 constexpr auto Slack = 2500ms;
 
-constexpr char HardExit[] = "without running";
-constexpr char HardExitUnderVendor[] = R"(steward\.\w+: (?=.*without running).*vendor)";
+constexpr char HardExit[] = "without destructors";
+constexpr char HardExitUnderVendor[] = R"(steward\.\w+: Exiting without destructors.*vendor)";
 
 /// The pattern for the program's warnings from Steward that mention \a text.
 QString stewardsAbout(const QString &text)
@@ -160,6 +160,8 @@ private Q_SLOTS:
         row("exit", "b stop; a stop; static; destructors; exit 1");
         row("exit with the controller on another thread",
             "b stop; a stop; static; destructors; exit 1");
+        row("exit with the controller on another thread and no event loop",
+            "b stop; a stop; static; destructors; exit 1");
         row("exit in a forked child",
             "destructors; child exit 0; b stop; a stop; Stop; destructors; exit 0");
         row("signal in a forked child",
@@ -189,17 +191,18 @@ private Q_SLOTS:
 
     void aCleanQuitAlwaysReturnsFromMain_data()
     {
-        QTest::addColumn<QString>("mode");
-        QTest::newRow("two controllers") << "two controllers";
-        QTest::newRow("slow message handler") << "slow message handler";
+        QTest::addColumn<int>("runs");
+        // A race that is lost one time in five slips through 40 runs one time in 7,000.
+        QTest::newRow("two controllers") << 40;
+        QTest::newRow("slow message handler") << 2; // This one is no race.
     }
 
     void aCleanQuitAlwaysReturnsFromMain()
     {
-        QFETCH(QString, mode);
-        // A race that is lost one time in five slips through this one time in 7,000.
-        for (int i = 0; i < 40; ++i)
-            QCOMPARE(Program({mode}).finish(), "Stop; destructors; exit 0");
+        QFETCH(int, runs);
+        for (int i = 0; i < runs; ++i)
+            QCOMPARE(Program({QTest::currentDataTag()}).finish(1500ms),
+                     "Stop; destructors; exit 0");
     }
 
     void aHardExitIsAnnouncedAndIsNoSuccess()
