@@ -41,6 +41,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/borrowedthread.cpp
     runtime/callback.cpp
     runtime/calltable.cpp
+    runtime/emission.cpp
     runtime/engine.cpp
     runtime/engine_calls.cpp
     runtime/engine_threads.cpp

@@ -53,8 +53,11 @@ HealthViews CheckMachine::health() const
     const std::optional<CheckResult> &result = m_probe.result();
     if (m_finished && m_probe.isInFlight())
         return HealthViews::all({Health::Unhealthy, u"abandoned"_s});
-    if (!result)
-        return HealthViews::notYet(u"not checked yet"_s);
+    if (!result) {
+        HealthViews views = HealthViews::notYet(u"not checked yet"_s);
+        views.pending = true;
+        return views;
+    }
     if (m_finished && result->health == Health::Ok)
         return HealthViews::all({Health::Degraded, u"no longer checked"_s});
     return HealthViews::all(*result);
