@@ -328,7 +328,7 @@ int closedStreams(int first)
     for (int stream = first; stream <= STDERR_FILENO; ++stream) {
         if (struct stat file = {}; fstat(stream, &file) == 0 && S_ISFIFO(file.st_mode))
             dprintf(output, "descriptor %d is a pipe\n", stream);
-        dprintf(stream, "hello\n");
+        [[maybe_unused]] const auto written = write(stream, "hello\n", 6);
     }
     std::raise(SIGTERM);
     dprintf(output, "Signal %d\n", awaitOutcome(controller).signalNumber);
@@ -369,7 +369,7 @@ int forkedChild(const std::function<void()> &action)
 int exitUnderExec()
 {
     return executePair([](Controller &controller) {
-        controller.disconnect();
+        QObject::disconnect(&controller, &Controller::stopped, nullptr, nullptr);
         exitWithYoungStatic();
     });
 }

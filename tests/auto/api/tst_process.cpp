@@ -164,8 +164,10 @@ private Q_SLOTS:
             "b stop; a stop; static; destructors; exit 1");
         row("exit in a forked child",
             "destructors; child exit 0; b stop; a stop; Stop; destructors; exit 0");
-        row("signal in a forked child",
-            "child killed by 15; b stop; a stop; Stop; destructors; exit 0");
+        if (!UnderThreadSanitizer) { // It calls no handler in the child of a process with threads.
+            row("signal in a forked child",
+                "child killed by 15; b stop; a stop; Stop; destructors; exit 0");
+        }
         row("double interrupt", "b stop; a stop; Signal 2; destructors; exit 0");
         row("nohup", "b stop; a stop; Signal 15; destructors; exit 0");
         row("repeat after Stopped", "Signal 15; survived; killed by 15");
