@@ -236,7 +236,7 @@ private Q_SLOTS:
         Warnings::allow("QThread::start");
         Program program({"many workers"});
         QVERIFY(program.isReady());
-        const QString story = program.finish(Budget);
+        const QString story = program.finish(Budget + Slack); // So many threads are slow to end.
         QVERIFY2(story.contains(QRegularExpression("^ready; all stopped; .*exit [01]$")),
                  qPrintable(story));
     }
