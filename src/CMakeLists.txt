@@ -72,6 +72,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     services/process/groupprocess.cpp
     services/process/process.cpp
     services/process/processrun.cpp
+    services/process/signaldelay.cpp
     services/worker.cpp
     values/debug.cpp
     values/disposal.cpp

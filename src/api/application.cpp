@@ -106,7 +106,6 @@ void stopAtExit()
 {
     if (registry().process != QCoreApplication::applicationPid() || !isOnMainThread())
         return;
-    registry().process = 0; // once is enough
     CallbackScope::neverReturn();
     stopAll(waitWithoutEventLoop);
     if (const ExitGuard *guard = innermostGuard)
@@ -115,14 +114,17 @@ void stopAtExit()
 
 // exit() destroys the calling thread's thread_local objects before any static, so services stop
 // while all that they use still exists.
-void watchForExitOnThisThread()
+void watchForExit()
 {
     struct Watch
     {
         ~Watch() { stopAtExit(); }
     };
-    thread_local const Watch watch;
+    if (isOnMainThread()) {
+        thread_local const Watch watch;
+    }
 }
+Q_COREAPP_STARTUP_FUNCTION(watchForExit)
 
 QStringList awaitLingering()
 {
@@ -158,9 +160,6 @@ void announceHardExit(const QStringList &stuck)
 
 void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit)
 {
-    // The main thread may call exit() before it has served the queued call below.
-    [[maybe_unused]] static const int once = (Platform::keepLoaded(), std::atexit(stopAtExit));
-
     std::unique_lock lock(registry().mutex);
     std::erase_if(registry().entries, [](const auto &entry) { return entry.engine.expired(); });
     registry().entries.push_back({engine, stopsAtQuit});
@@ -169,7 +168,9 @@ void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit
         return;
     qAddPostRoutine(stopAtDestruction);
     lock.unlock();
-    QMetaObject::invokeMethod(qApp, [] { watchForExitOnThisThread(); });
+    Platform::keepLoaded();
+    // For a plugin that another thread has loaded.
+    QMetaObject::invokeMethod(qApp, [] { watchForExit(); });
 }
 
 QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<Engine> &engine)

@@ -10,6 +10,8 @@ constexpr Span LatenessOfAPause = Duration(25);
 constexpr Span ShortestInterval = Duration(5);
 constexpr Span AlertInterval = Duration(10);
 constexpr Span UsualInterval = Duration(100);
+// With thousands of threads, reading the processor time takes a millisecond.
+constexpr Span SampleInterval = Duration(50);
 constexpr Span AlertFor = Duration(1'000);
 // A far timeout is watched less closely: one pause can cost it this part of what it has left.
 constexpr int PartsOfAFarTimeout = 50;
@@ -46,8 +48,12 @@ void AwakeClock::notePause(Instant real)
     if (real - ranUntil <= LatenessOfAPause)
         return;
     // A reading is also late when the process's own threads keep every processor busy.
-    if (m_processorTime && isAlert())
-        ranUntil = std::clamp(m_sampledAt + (m_processorTime() - m_sample), ranUntil, real);
+    if (m_processorTime) {
+        const Span before = std::exchange(m_sample, m_processorTime());
+        if (isAlert())
+            ranUntil = std::clamp(m_sampledAt + (m_sample - before), ranUntil, real);
+        m_sampledAt = real;
+    }
     m_paused += real - ranUntil;
     m_alertUntil = real - m_paused + AlertFor;
 }
@@ -67,7 +73,7 @@ void AwakeClock::plan()
         std::chrono::ceil<Duration>(std::clamp(left / 2, ShortestInterval, longest));
     m_nextReading = std::min(m_nextReading, m_real + std::min(left, interval));
 
-    if (m_processorTime && isAlert() && m_real - m_sampledAt >= ShortestInterval) {
+    if (m_processorTime && isAlert() && m_real - m_sampledAt >= SampleInterval) {
         m_sampledAt = m_real;
         m_sample = m_processorTime();
     }

@@ -24,6 +24,7 @@ struct Group
     Controller::State state = Controller::State::NeverStarted;
     Instant stoppingSince = Never;
     Instant abandonAt = Never;
+    bool endsThreadsLast = false; // a shutdown keeps idle threads until every run has ended
     Ticket latestTicket = 0;
     quint64 revision = 0;
     quint64 failureCount = 0;

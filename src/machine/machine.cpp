@@ -334,9 +334,10 @@ void Machine::reindex(Entry &entry)
     m_scheduleDeadlines.move(id, entry.deadlines.schedule, deadlines.schedule);
     m_owedTickets.move(id, entry.owedTicket, service.owedTicket());
     m_liveCount += int(service.isLive()) - int(std::exchange(entry.live, service.isLive()));
+    m_runCount += int(service.hasRun()) - int(std::exchange(entry.hasRun, service.hasRun()));
     if (m_turns && !service.hasRun())
         m_turns->skip(id);
-    if (m_turns && (!service.isLive() || service.isOvertaken()))
+    if (m_turns && !service.holdsItsTurn())
         m_turns->release(id);
 
     if (m_group.isController()) {
@@ -377,6 +378,8 @@ void Machine::progress()
 {
     if (m_stoppingServices && !m_group.hasStopped()) {
         passTurns();
+        if (m_runCount == 0 || m_group.now.awake >= m_group.abandonAt)
+            endKeptThreads();
         const auto isBusy = [](const CheckMachine &check) { return check.probe().isInFlight(); };
         if (m_group.now.awake >= m_group.abandonAt
             || (m_liveCount == 0 && std::ranges::none_of(m_checks, isBusy))) {

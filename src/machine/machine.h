@@ -97,6 +97,7 @@ private:
         Deadlines deadlines;
         Ticket owedTicket = NoTicket;
         bool live = false;
+        bool hasRun = false;
         bool unwell = false;
     };
 
@@ -115,6 +116,7 @@ private:
     void progress();
     void passTurns();
     void watchTimeouts();
+    void endKeptThreads();
     void finish();
     void setState(Controller::State state);
 
@@ -132,6 +134,7 @@ private:
     Instant m_outerTimeout = Never;
     Ticket m_refreshedUpTo = 0;
     qsizetype m_liveCount = 0;
+    qsizetype m_runCount = 0;
     qsizetype m_unwellCount = 0;
     std::map<ServiceId, bool> m_work; // the runToCompletion services, and whether each is done
     QString m_latestCompleted;

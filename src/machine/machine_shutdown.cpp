@@ -8,6 +8,12 @@ namespace Steward::Private {
 
 using State = Controller::State;
 
+namespace {
+// Ending a thread costs far more than a turn. In reverse order it also takes quadratic time,
+// because glib searches a list of all event loops from the oldest.
+constexpr qsizetype MostThreadsThatEndInTurn = 256;
+} // namespace
+
 // Acts on a service's failure or completion. Returns whether it has failed for good and matters
 // enough to stop the controller.
 bool Machine::takeGivingUp(ServiceMachine &service)
@@ -104,6 +110,9 @@ void Machine::endAdmission(Outcome trigger)
 
     m_outcome = std::move(trigger);
     m_group.stoppingSince = m_group.now.awake;
+    const auto hasThread = [](const auto &entry) { return entry.second.service.hasThread(); };
+    m_group.endsThreadsLast =
+        std::ranges::count_if(m_services, hasThread) > MostThreadsThatEndInTurn;
     setState(State::Stopping);
     for (auto &[id, entry] : m_services)
         entry.service.drain();
@@ -157,10 +166,18 @@ QList<UnfinishedService> Machine::unfinished() const
         return m_outcome.unfinished;
     QList<UnfinishedService> unfinished = m_group.unfinished;
     for (const auto &[id, entry] : m_services) {
-        if (entry.live)
+        if (entry.service.isBusy())
             unfinished.append({entry.service.spec().name, true, abandonment()});
     }
     return unfinished;
+}
+
+void Machine::endKeptThreads()
+{
+    if (!std::exchange(m_group.endsThreadsLast, false))
+        return;
+    for (auto &[id, entry] : m_services)
+        entry.service.endThreadIfDone();
 }
 
 void Machine::finish()

@@ -52,6 +52,7 @@ public:
     void takeTurn(Instant stopBy);
     void overtake();
     void finish();
+    void endThreadIfDone();
     void tick();
     void refresh();
 
@@ -89,7 +90,10 @@ public:
     bool isCancelled() const { return !m_run || m_run->cancelled; }
     bool hasRun() const { return m_run.has_value(); }
     bool isLive() const { return m_run || m_thread != Thread::None; }
-    bool isOvertaken() const { return m_overtaken; }
+    bool hasThread() const { return m_thread != Thread::None; }
+    // Whether a shutdown counts it as unfinished, and whether its turn is not over for that.
+    bool isBusy() const { return m_run || (hasThread() && !m_threadOutlastsTurn); }
+    bool holdsItsTurn() const { return isBusy() && !m_overtaken; }
     bool isDetaching() const { return m_detaching; }
     const Error &detachResult() const { return m_detachResult; }
     // The place of its latest failure among all of the group's.
@@ -150,7 +154,6 @@ private:
     Deadlines onEitherClock(Deadlines deadlines) const;
     Instant withinStopTimeout(Instant limit) const;
     void probed(const Error &breach);
-    void endThreadIfDone();
     void setState(ServiceState state);
     void extendHistory();
     HealthViews foldHealth() const;
@@ -178,6 +181,7 @@ private:
     std::optional<Instant> m_turnEndsAt;
     Instant m_overrunsAt = Never; // its own stopTimeout, in a shutdown
     bool m_overtaken = false;
+    bool m_threadOutlastsTurn = false;
     std::optional<qsizetype> m_timeoutEntry; // its place in Group::unfinished
     std::optional<Instant> m_detachBy; // while a detach awaits its answer, which may be for ever
     Error m_detachResult;

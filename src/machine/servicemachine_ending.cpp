@@ -49,7 +49,7 @@ void ServiceMachine::takeTurn(Instant stopBy)
 
 void ServiceMachine::overtake()
 {
-    if (isLive() && !std::exchange(m_overtaken, true))
+    if (isBusy() && !std::exchange(m_overtaken, true))
         recordTimeout({Error::Kind::Timeout, u"overtaken: did not stop within its turn"_s}, false);
 }
 
@@ -66,7 +66,7 @@ void ServiceMachine::finish()
         m_group.add(
             Tell::Detached{id(), {Error::Kind::Timeout, u"'%1' was abandoned"_s.arg(m_spec.name)}});
     }
-    if (!isLive())
+    if (!isBusy())
         return;
 
     m_group.add(Do::Abandon{id()});
@@ -151,6 +151,10 @@ void ServiceMachine::endThreadIfDone()
 {
     if (m_run || m_thread != Thread::Kept || !(m_detaching || m_group.isShuttingDown()))
         return;
+    if (m_group.endsThreadsLast && !m_detaching) {
+        m_threadOutlastsTurn = true;
+        return;
+    }
     m_thread = Thread::Ending;
     m_group.add(Do::EndThread{id()});
 }

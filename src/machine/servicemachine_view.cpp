@@ -185,7 +185,7 @@ bool ServiceMachine::hasTimeForCall(Instant waitingSince) const
 Deadlines ServiceMachine::deadlines() const
 {
     Deadlines deadlines{std::min(m_announceBy, m_detachBy.value_or(Never)), m_retryAt};
-    if (isLive() && !m_overtaken)
+    if (holdsItsTurn())
         deadlines.include({m_overrunsAt});
     if (m_run) {
         for (const Deadlines &due :

@@ -13,6 +13,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <ctime>
 
 using namespace Qt::StringLiterals;
 
@@ -139,6 +140,17 @@ void ProcessGroup::launch(QProcess &process)
     });
     lock.lock();
     m_id = m_liveMember = process.processId();
+}
+
+std::chrono::nanoseconds ProcessGroup::processorTime()
+{
+    timespec used{};
+#if _POSIX_CPUTIME >= 0
+    const std::lock_guard lock(m_mutex);
+    if (clockid_t clock{}; m_id > 0 && clock_getcpuclockid(pid_t(m_id), &clock) == 0)
+        clock_gettime(clock, &used);
+#endif
+    return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
 }
 
 void ProcessGroup::resume()

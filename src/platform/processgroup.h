@@ -30,6 +30,9 @@ public:
     // descriptor that its modifier did not pass on. The group does not outlive this process.
     void launch(QProcess &process);
 
+    // What the leader has used so far, or zero if the system does not tell.
+    std::chrono::nanoseconds processorTime();
+
     // Continues the processes that are stopped.
     void resume();
     void signal(int number);

@@ -195,6 +195,13 @@ void Transaction::apply(Tell::Stopped &news)
         if (std::ranges::any_of(news.outcome.unfinished, isAbandoned))
             check.abandoned = std::make_shared<Lingering>(check.definition->name);
     }
+    for (auto &[id, slot] : engine.m_slots) {
+        if (slot.thread && !slot.abandoned) {
+            slot.abandoned =
+                std::make_unique<Lingering>(engine.m_path + (*this)->service(id).spec().name,
+                                            (*this)->now().real + DefaultStopTimeout);
+        }
+    }
     engine.m_log.close(engine.m_machine.abandonAt());
     notify(std::move(news));
     for (const Job &waker : engine.m_stopWakers)

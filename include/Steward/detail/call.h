@@ -111,6 +111,8 @@ private:
     struct Parcel
     {
         explicit Parcel(Then then) : then(std::move(then)) { }
+        // Qt orders this after the delivery, but in a way that ThreadSanitizer cannot see.
+        ~Parcel() { const std::lock_guard lock(mutex); }
 
         std::mutex mutex;
         Then then; // mutex

@@ -38,6 +38,13 @@ void DrainedProcess::drainAround(const std::function<void()> &connectReaders)
     };
     connect(this, &QProcess::readyReadStandardOutput, this, noteWhatIsLeft);
     connect(this, &QProcess::readyReadStandardError, this, noteWhatIsLeft);
+    connect(this, &QProcess::finished, this, [this] {
+        for (const ProcessChannel channel : {StandardOutput, StandardError}) {
+            const auto switched = switchTo(*this, channel);
+            if (m_wasCut[channel] && bytesAvailable() < MostWithoutReader)
+                warnOfLoss(); // someone has read what was left of it
+        }
+    });
 }
 
 QString DrainedProcess::errorTail() const
@@ -64,8 +71,17 @@ void DrainedProcess::arrived(ProcessChannel channel)
     if (unread <= most)
         return;
     skip(unread - most);
-    if (isRead && !std::exchange(m_warned, true))
-        qCWarning(lcProcess) << "The reader of" << program() << "leaves too much; output is lost";
+    m_wasCut[channel] = true;
+    if (isRead)
+        warnOfLoss();
+}
+
+void DrainedProcess::warnOfLoss()
+{
+    if (!std::exchange(m_warned, true)) {
+        qCWarning(lcProcess) << "The reader of" << program()
+                             << "leaves too much; output is lost. Read it in a slot for readyRead";
+    }
 }
 
 // Each of these signals has one slot of this class's own, and channelReadyRead one of its base's.

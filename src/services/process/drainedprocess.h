@@ -15,11 +15,13 @@ public:
 
 private:
     void arrived(ProcessChannel channel);
+    void warnOfLoss();
     bool hasReader(ProcessChannel channel) const;
     ProcessChannel errorChannel() const;
 
     QByteArray m_errorTail;
     qint64 m_unreadErrorBytes = 0; // what readers left, which is already in the tail
+    std::array<bool, 2> m_wasCut{}; // by channel
     bool m_warned = false;
 };
 

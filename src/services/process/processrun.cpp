@@ -11,17 +11,13 @@ using Platform::ProcessGroup;
 
 namespace {
 
-// How long the signal waits for a program that reads none of its input,
-constexpr Duration LongestStall = 1s;
-// and for one that has read it all, and may be ending by itself.
-constexpr Duration TimeAfterLastInput = 250ms;
 constexpr Duration TimeToReap = 1s;
 // A process that has left the group may go on writing for ever.
 constexpr int MostLastReads = 32;
 
-QDeadlineTimer halfwayTo(QDeadlineTimer deadline)
+Duration halfOf(QDeadlineTimer deadline)
 {
-    return deadline.isForever() ? deadline : QDeadlineTimer(deadline.remainingTime() / 2);
+    return deadline.isForever() ? Duration::max() : Duration(deadline.remainingTime() / 2);
 }
 
 // With these, the program could speak to systemd in its host's name.
@@ -87,9 +83,8 @@ void ProcessRun::ended()
 
 QFuture<Error> ProcessRun::stop(QDeadlineTimer deadline)
 {
-    m_stop.emplace();
+    m_stop.emplace(halfOf(std::min(deadline, m_context.finalDeadline())));
     m_stop->promise.start();
-    m_stop->inputDeadline = halfwayTo(std::min(deadline, m_context.finalDeadline()));
     QFuture<Error> future = m_stop->promise.future();
     m_watch->restart();
     // A stopped process would neither read nor act on the signal. Continuing it later could hang a
@@ -120,11 +115,13 @@ void ProcessRun::continueStop()
     if (!m_stop)
         return;
 
-    closeInputOnceRead();
-    const bool mayStillRead =
-        wasWrittenTo() && state() != NotRunning && !m_stop->signalAt.hasExpired();
-    if (!mayStillRead && !std::exchange(m_stop->hasSignalled, true))
+    // The pipe stays open until it is empty, because only then can it be asked what is left.
+    if (unreadInput() == 0 && !std::exchange(m_stop->hasClosedInput, true))
+        closeWriteChannel();
+    if (!m_stop->hasSignalled && !mayEndByItself()) {
+        m_stop->hasSignalled = true;
         group().signal(m_description->stopSignal);
+    }
 
     // An abandoned run gets no further nudge.
     const bool isLastTry = m_context.isAbandoned() && group().wasKilled();
@@ -140,18 +137,16 @@ void ProcessRun::continueStop()
     }
 }
 
-// The pipe stays open until it is empty, because only then can it be asked what is left.
-void ProcessRun::closeInputOnceRead()
+bool ProcessRun::mayEndByItself()
 {
-    const qint64 unread = unreadInput();
-    if (m_stop->unreadInput == 0 || std::exchange(m_stop->unreadInput, unread) == unread)
-        return;
-    if (unread > 0) {
-        m_stop->signalAt = std::min(m_stop->inputDeadline, QDeadlineTimer(LongestStall));
-        return;
-    }
-    closeWriteChannel();
-    m_stop->signalAt = std::min(m_stop->inputDeadline, QDeadlineTimer(TimeAfterLastInput));
+    SignalDelay &delay = m_stop->delay;
+    delay.look(unreadInput(), wasWrittenTo() ? group().processorTime() : 0ns);
+    if (!delay.hasTime())
+        return false;
+    // What a successful script leaves behind, such as the far end of a pipe, is part of its work.
+    if (state() == NotRunning)
+        return !m_endedInStop && hasExitedWithOneOf(m_description->successCodes);
+    return wasWrittenTo() && delay.isProgramBusy();
 }
 
 Error ProcessRun::stopResult()

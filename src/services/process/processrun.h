@@ -2,6 +2,7 @@
 
 #include "services/process/drainedprocess.h"
 #include "services/process/endwatch.h"
+#include "services/process/signaldelay.h"
 
 #include <Steward/process.h>
 
@@ -30,17 +31,18 @@ private:
     // From `stop` until the group has gone.
     struct Stop
     {
+        explicit Stop(Duration longestDelay) : delay(longestDelay) { }
+
         QPromise<Error> promise;
-        QDeadlineTimer inputDeadline; // however steadily it reads
-        QDeadlineTimer signalAt;
-        qint64 unreadInput = std::numeric_limits<qint64>::max();
+        SignalDelay delay;
+        bool hasClosedInput = false;
         bool hasSignalled = false;
     };
 
     void ended();
     void nudge();
     void continueStop();
-    void closeInputOnceRead();
+    bool mayEndByItself();
     Error stopResult();
     Error exitError(Error::Kind kind) const;
     bool hasExitedWithOneOf(const QList<int> &codes) const;

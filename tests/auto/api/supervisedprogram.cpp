@@ -391,6 +391,31 @@ int exitWithControllerOnAnotherThread(bool fromEventLoop)
     return QCoreApplication::exec();
 }
 
+int exitInACallback()
+{
+    Service onMainThread = talkative("b");
+    onMainThread.thread = QThread::currentThread();
+    onMainThread.start = [](const Context &context) {
+        QTimer::singleShot(0, context.scope(), context.guard([] { std::exit(3); }));
+        return Error();
+    };
+    return execute({}, {onMainThread});
+}
+
+/// The supervisor is started first, and so hears aboutToQuit first.
+int supervisorStopsLast(bool underExec)
+{
+    Supervisor supervisor;
+    require(supervisor.attach(talkative("child")));
+    require(supervisor.start());
+    if (underExec)
+        return execute({}, {talkative("a")}, quit);
+    Controller controller;
+    require(bringUp(controller, {talkative("a")}));
+    QTimer::singleShot(0, &QCoreApplication::quit);
+    return QCoreApplication::exec();
+}
+
 int supervisorAtQuit()
 {
     Supervisor supervisor;
@@ -696,6 +721,9 @@ int runMode(const QString &mode)
         {"exit with the controller on another thread and no event loop",
          [] { return exitWithControllerOnAnotherThread(false); }},
         {"supervisor at quit", supervisorAtQuit},
+        {"exit in a callback", exitInACallback},
+        {"supervisor last", [] { return supervisorStopsLast(false); }},
+        {"supervisor last under exec", [] { return supervisorStopsLast(true); }},
         {"two controllers", twoControllers},
         {"slow message handler", slowMessageHandler},
         {"stop that never finishes", stopThatNeverFinishes},

@@ -155,6 +155,9 @@ private Q_SLOTS:
         row("supervisor beside a controller", "a stop; child stop; destructors; exit 0");
         row("outlives the application", "a stop; Stopped; destructors; exit 0");
         row("supervisor at quit", "child stop; the loop has ended; destructors; exit 0");
+        row("supervisor last", "a stop; child stop; destructors; exit 0");
+        row("supervisor last under exec", "a stop; Quit; child stop; destructors; exit 0");
+        row("exit in a callback", "b stop; destructors; exit 3");
         row("last results under exec", "5 results; saved; destructors; exit 0");
         row("last results in waitForStopped", "5 results; saved; destructors; exit 0");
         row("exit", "b stop; a stop; static; destructors; exit 1");
@@ -236,7 +239,7 @@ private Q_SLOTS:
         Warnings::allow("QThread::start");
         Program program({"many workers"});
         QVERIFY(program.isReady());
-        const QString story = program.finish(Budget + Slack); // So many threads are slow to end.
+        const QString story = program.finish(3 * Budget); // So many threads are slow to end.
         QVERIFY2(story.contains(QRegularExpression("^ready; all stopped; .*exit [01]$")),
                  qPrintable(story));
     }

@@ -56,6 +56,7 @@ private Q_SLOTS:
     void deadlines_data();
     void deadlines() { checkRow(); }
     void everyServiceOfACrowdHasTimeToStop();
+    void manyThreadsEndAfterTheLastTurnOldestFirst();
     void abandonment_data();
     void abandonment() { checkRow(); }
 };
@@ -204,6 +205,25 @@ void MachineShutdownTest::everyServiceOfACrowdHasTimeToStop()
         QVERIFY(stops.last().contains(" stop 0 "));
         QVERIFY(driver.machine().outcome().has_value());
         QVERIFY(driver.log("abandon").isEmpty());
+    }
+}
+
+void MachineShutdownTest::manyThreadsEndAfterTheLastTurnOldestFirst()
+{
+    for (const bool oneHangs : {false, true}) {
+        Driver driver;
+        driver.add({.name = "first"}, {oneHangs ? Hangs : Lives});
+        for (int index = 0; index < 300; ++index)
+            driver.add({.name = QString::number(index)});
+        driver.start();
+        driver.stop();
+        driver.runUntil(1h);
+        const QStringList log = driver.log("stop end");
+        QVERIFY(log.at(300).contains("stop first"));
+        QCOMPARE(log.at(301), oneHangs ? "5000 end 0" : "0 end first");
+        QVERIFY(log.last().endsWith("end 299"));
+        QCOMPARE(driver.log("outcome").join(""),
+                 oneHangs ? "5000 outcome Stop first=abandoned" : "0 outcome Stop");
     }
 }
 

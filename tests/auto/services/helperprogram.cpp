@@ -7,8 +7,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <iostream>
+#include <limits>
 #include <string>
 
 namespace {
@@ -115,6 +117,13 @@ int main(int argc, char *argv[])
         std::signal(SIGTERM, SIG_IGN);
     announce();
 
+    if (mode == "digest") {
+        std::cin.ignore(std::numeric_limits<std::streamsize>::max());
+        for (const std::clock_t began = std::clock(); std::clock() - began < CLOCKS_PER_SEC / 2;) {
+        }
+        std::cout << "digested" << std::endl;
+        return 0;
+    }
     if (mode == "describe") {
         describeStart();
         for (std::string line; std::getline(std::cin, line);)

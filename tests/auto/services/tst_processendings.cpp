@@ -6,6 +6,8 @@
 
 #include <QTemporaryDir>
 
+#include <sys/resource.h>
+
 using namespace Testing;
 using Kind = Error::Kind;
 
@@ -118,6 +120,49 @@ private Q_SLOTS:
             {processService("dd", {"sh", {"-c", script, file}, writes(QByteArray(size, 'x'))})}));
         QCOMPARE(shutDown(controller), Outcome());
         QCOMPARE(contentsOf(file).size(), size);
+    }
+
+    void itMayFinishWorkingOnItsInput()
+    {
+        const Helper helper;
+        Process process = helper.process({"digest"}, writes("food"));
+        // Only the signal's delay is at stake here, and a busy machine can starve the program.
+        process.configure = [configure = process.configure](QProcess &program) {
+            configure(program);
+            program.setChildProcessModifier([] { setpriority(PRIO_PROCESS, 0, -10); });
+        };
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(bringUp(controller, {processService("helper", process)}));
+        QCOMPARE(shutDown(controller), Outcome());
+        QVERIFY(helper.lines.contains("digested"));
+    }
+
+    void whatASuccessfulScriptLeavesBehindMayFinish()
+    {
+        const QTemporaryDir directory;
+        const QString file = directory.filePath("sorted");
+        Service job =
+            processService("job", {.program = "sh",
+                                   .arguments = {"-c", "(sleep 0.3; echo done >\"$0\") &", file},
+                                   .successCodes = {0}});
+        job.runToCompletion = true;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(launch(controller, {job}));
+        QCOMPARE(awaitOutcome(controller), (Outcome{Outcome::Cause::Completed, "job"}));
+        QCOMPARE(contentsOf(file), "done\n");
+    }
+
+    void outputThatIsCutBeforeItIsReadIsWarnedOf()
+    {
+        Warnings::expectAbout("output is lost");
+        const auto readAtTheEnd = [](QProcess &process) {
+            connect(&process, &QProcess::finished, [&process] { process.readAll(); });
+        };
+        Controller controller;
+        VERIFY_OK(launch(
+            controller,
+            {processService("helper", {HELPER_PROGRAM, {"flood", "1"}, readAtTheEnd, {0}})}));
+        WAIT_COMPARE(stateOf(controller, "helper"), ServiceState::Completed);
     }
 
     void inputThatIsNeverReadIsReportedInBoundedTime()
