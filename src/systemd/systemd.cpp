@@ -1,9 +1,10 @@
+#include "systemd/announcer.h"
+#include "systemd/logging.h"
 #include "systemd/statusline.h"
 
 #include <Steward/systemd.h>
 
 #include <QCoreApplication>
-#include <QLoggingCategory>
 #include <QThread>
 #include <QTimer>
 
@@ -15,9 +16,9 @@
 
 namespace Steward {
 
-namespace {
+using namespace Private;
 
-Q_LOGGING_CATEGORY(lcSystemd, "steward.systemd", QtInfoMsg)
+namespace {
 
 constexpr Duration LongestWait = std::chrono::days(1);
 
@@ -31,16 +32,8 @@ std::optional<Duration> pingInterval()
     return std::max(Duration(1), Duration(std::min(microseconds / 2, Longest) / 1'000));
 }
 
-void send(const QByteArray &message)
-{
-    static std::atomic<bool> warned = false;
-    const int result = sd_notify(0, message.constData());
-    if (result < 0 && !warned.exchange(true))
-        qCWarning(lcSystemd) << "Cannot notify systemd:" << qt_error_string(-result);
-}
-
-// Until shutdown it speaks from the controller's thread, so that a frozen one falls silent. From
-// then on it speaks from its own, as the controller's may be waiting in the destructor.
+// Follows a controller. Status and pings come from the controller's thread, so that a frozen one
+// falls silent. The shutdown is announced without that thread, which may be frozen or waiting.
 class Notifier final : public QObject
 {
     Q_OBJECT
@@ -52,25 +45,23 @@ private:
     void report();
     void startThread();
     void pingIfOwed();
-    void seeShutdownThrough(const std::stop_token &destroyed);
-    void announceStopping();
+    void awaitShutdown(const std::stop_token &destroyed);
 
     Controller &m_controller;
     const std::optional<Duration> m_pingInterval = pingInterval();
+    const std::shared_ptr<Announcer> m_announcer =
+        std::make_shared<Announcer>(m_pingInterval.has_value());
     const std::stop_token m_shutdown = m_controller.drainToken();
-    const QFuture<Outcome> m_done = m_controller.done();
-    QString m_status;
-    bool m_saidReady = false;
     bool m_owesPing = false;
     bool m_lackedThread = false;
-
-    std::mutex m_mutex; // keeps messages in order
-    bool m_saidStopping = false; // m_mutex
     std::jthread m_thread;
 };
 
 Notifier::Notifier(Controller &controller) : QObject(&controller), m_controller(controller)
 {
+    // This runs on a helper thread, which exec(), exit() and the controller's destructor wait for.
+    controller.done().then(
+        [announcer = m_announcer](const Outcome &outcome) { announcer->endShutdown(outcome); });
     connect(&controller, &Controller::healthChanged, this, &Notifier::report);
     connect(&controller, &Controller::stateChanged, this, &Notifier::report);
     if (m_pingInterval) {
@@ -92,53 +83,42 @@ void Notifier::startThread()
     if (m_thread.joinable())
         return;
     try {
-        m_thread = std::jthread(std::bind_front(&Notifier::seeShutdownThrough, this));
+        m_thread = std::jthread(std::bind_front(&Notifier::awaitShutdown, this));
     } catch (const std::system_error &) {
         if (!std::exchange(m_lackedThread, true))
             qCWarning(lcSystemd)
-                << "No thread could be had; pings need the event loop until one can";
+                << "No thread could be had; STOPPING=1 needs the event loop until one can";
     }
 }
 
 void Notifier::report()
 {
     startThread();
-    if (m_controller.state() >= Controller::State::Stopping) {
-        announceStopping();
-        return;
+    if (const std::optional<Outcome> outcome = m_controller.outcome()) {
+        m_announcer->endShutdown(*outcome);
+    } else if (m_controller.state() >= Controller::State::Stopping) {
+        m_announcer->beginShutdown();
+    } else {
+        const bool isReady = m_controller.isReady();
+        m_announcer->report(statusLine(m_controller), isReady);
+        pingIfOwed();
     }
-    const bool isReady = m_controller.isReady();
-    const QString status = Private::statusLine(m_controller);
-    {
-        const std::lock_guard lock(m_mutex);
-        if (m_saidStopping)
-            return;
-        if (std::exchange(m_status, status) != status)
-            send("STATUS=" + status.toUtf8());
-        if (isReady && !std::exchange(m_saidReady, true))
-            send(QByteArrayLiteral("READY=1"));
-    }
-    pingIfOwed();
 }
 
 // A ping that liveness held back goes out as soon as it holds again; the next turn may be too late.
 void Notifier::pingIfOwed()
 {
-    const Controller::State state = m_controller.state();
-    const bool standsIn = state == Controller::State::Stopping && !m_thread.joinable();
-    const bool isWell = state < Controller::State::Stopping && m_controller.isLive();
-    if (!m_owesPing || !(isWell || standsIn))
+    if (!m_owesPing || !m_controller.isLive())
         return;
     m_owesPing = false;
-    QMetaObject::invokeMethod(qApp, [] { send(QByteArrayLiteral("WATCHDOG=1")); });
+    QMetaObject::invokeMethod(qApp, [announcer = m_announcer] { announcer->ping(); });
 }
 
-void Notifier::seeShutdownThrough(const std::stop_token &destroyed)
+void Notifier::awaitShutdown(const std::stop_token &destroyed)
 {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any wait;
-    const auto never = [] { return false; };
 
     std::stop_source either;
     const auto wake = [&either] { either.request_stop(); };
@@ -149,23 +129,8 @@ void Notifier::seeShutdownThrough(const std::stop_token &destroyed)
     while (!either.stop_requested() && !isShuttingDown())
         wait.wait_for(lock, either.get_token(), m_pingInterval.value_or(LongestWait) / 2,
                       isShuttingDown);
-    if (!isShuttingDown())
-        return;
-
-    announceStopping();
-    while (m_pingInterval && !m_done.isFinished() && !destroyed.stop_requested()) {
-        send(QByteArrayLiteral("WATCHDOG=1"));
-        wait.wait_for(lock, destroyed, *m_pingInterval, never);
-    }
-}
-
-void Notifier::announceStopping()
-{
-    const std::lock_guard lock(m_mutex);
-    if (std::exchange(m_saidStopping, true))
-        return;
-    send(QByteArrayLiteral("STOPPING=1"));
-    send(QByteArrayLiteral("STATUS=Stopping"));
+    if (isShuttingDown())
+        m_announcer->beginShutdown();
 }
 
 } // namespace

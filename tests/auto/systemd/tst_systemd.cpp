@@ -5,6 +5,7 @@
 
 #include <Steward/Systemd>
 
+#include <QProcess>
 #include <QTimer>
 
 using namespace Testing;
@@ -90,8 +91,7 @@ private Q_SLOTS:
 
         controller.stop();
         WAIT_COMPARE(m_systemd->status(), "Stopping");
-        const int pings = m_systemd->pings();
-        WAIT_UNTIL(m_systemd->pings() > pings + 1);
+        QCOMPARE(milestones(), "READY=1, WATCHDOG_USEC=0, STOPPING=1");
         gate.open();
         QCOMPARE(awaitOutcome(controller), Outcome());
     }
@@ -160,27 +160,105 @@ private Q_SLOTS:
         notifySystemd(*controller);
     }
 
-    void pingsGoOnThroughALongShutdownEvenInTheDestructor()
+    void aSlowStartGetsNoPing()
+    {
+        Test::ScriptedService db;
+        db.hang(Test::ScriptedService::Step::Start);
+        Controller controller;
+        notifySystemd(controller);
+        VERIFY_OK(launch(controller, {db.service("db")}));
+        Testing::linger(200ms);
+        QCOMPARE(m_systemd->pings(), 0);
+        db.release();
+        WAIT_UNTIL(m_systemd->pings() > 0);
+    }
+
+    void theWatchdogIsOffForALongShutdownEvenInTheDestructor()
     {
         const auto slowStop = [this](QDeadlineTimer) {
-            const auto pingsSinceStopping = [this] {
-                const QStringList messages = m_systemd->messages.entries();
-                const qsizetype stopping = messages.indexOf("STOPPING=1");
-                return stopping < 0 ? 0 : messages.mid(stopping).count("WATCHDOG=1");
+            const auto isOff = [this] {
+                return milestones() == "READY=1, WATCHDOG_USEC=0, STOPPING=1";
             };
-            return blockUntil([&] { return pingsSinceStopping() >= 5; }) ? Error()
-                                                                         : Error("silence");
+            return blockUntil(isOff) ? Error() : Error(milestones());
         };
         QFuture<Outcome> done;
         {
             Controller controller({.shutdownTimeout = Never});
             notifySystemd(controller);
             done = controller.done();
-            VERIFY_OK(
-                bringUp(controller,
-                        {{.name = "db", .stop = slowStop, .status = returns(Health::Unhealthy)}}));
+            VERIFY_OK(bringUp(controller, {{.name = "db", .stop = slowStop}}));
+            WAIT_UNTIL(m_systemd->pings() > 0);
         }
         QCOMPARE(done.result(), Outcome());
+    }
+
+    void aPingThatWasOnItsWayDoesNotFollowTheShutdown()
+    {
+        RunningThread elsewhere;
+        auto *controller = new Controller;
+        notifySystemd(*controller);
+        controller->moveToThread(&elsewhere);
+        controller->connect(&elsewhere, &QThread::finished, controller, &QObject::deleteLater);
+        VERIFY_OK(controller->start());
+        BLOCK_UNTIL(m_systemd->messages.contains("READY=1"));
+        std::this_thread::sleep_for(100ms); // pings queue up for this thread
+        controller->stop();
+        BLOCK_UNTIL(m_systemd->messages.contains("STOPPING=1"));
+        Testing::linger();
+        QCOMPARE(m_systemd->pings(), 0);
+    }
+
+    void theWatchdogIsOffWhileAProgramsDestructorsRun()
+    {
+        QProcess program;
+        program.start(NOTIFYING_PROGRAM, {"serves", "exec"});
+        WAIT_UNTIL(m_systemd->pings() > 0);
+        program.terminate();
+        QByteArray output;
+        WAIT_COMPARE(output += program.readAll(), "flushed\ntearing down\n");
+        WAIT_COMPARE(milestones(), "READY=1, WATCHDOG_USEC=0, STOPPING=1");
+        program.closeWriteChannel();
+        WAIT_COMPARE(program.state(), QProcess::NotRunning);
+        QCOMPARE(program.exitCode(), 0);
+        QVERIFY(pingedOnlyWhileReady());
+    }
+
+    void aProgramThatEndsAtOnceIsReadyOnlyIfItsJobIsDone_data()
+    {
+        QTest::addColumn<QString>("fate");
+        QTest::addColumn<QString>("wait");
+        for (const char *fate : {"completes", "fails", "interrupted"}) {
+            for (const char *wait : {"exec", "return", "exit"})
+                QTest::addRow("%s, %s", fate, wait) << fate << wait;
+        }
+    }
+
+    void aProgramThatEndsAtOnceIsReadyOnlyIfItsJobIsDone()
+    {
+        QFETCH(QString, fate);
+        QFETCH(QString, wait);
+        QProcess program;
+        program.setStandardInputFile(QProcess::nullDevice());
+        program.start(NOTIFYING_PROGRAM, {fate, wait});
+        QVERIFY(program.waitForFinished());
+        QCOMPARE(program.exitStatus(), QProcess::NormalExit);
+        QCOMPARE(program.exitCode(), fate == "completes" ? 0 : 1);
+
+        WAIT_UNTIL(m_systemd->messages.contains("STOPPING=1"));
+        QCOMPARE(milestones().remove("WATCHDOG_USEC=0, "),
+                 fate == "completes" ? "READY=1, STOPPING=1" : "STOPPING=1");
+        QVERIFY(m_systemd->messages.contains("WATCHDOG_USEC=0"));
+        QVERIFY(pingedOnlyWhileReady());
+    }
+
+    void aJobThatIsDoneBeforeTheCallIsReady()
+    {
+        Controller controller;
+        VERIFY_OK(launch(controller,
+                         {{.name = "job", .run = returns(Error()), .runToCompletion = true}}));
+        QCOMPARE(awaitOutcome(controller).cause, Outcome::Cause::Completed);
+        notifySystemd(controller);
+        WAIT_COMPARE(milestones(), "WATCHDOG_USEC=0, READY=1, STOPPING=1");
     }
 
     void aSlowCallbackOnTheDrainTokenSilencesNothing()
@@ -206,6 +284,8 @@ private Q_SLOTS:
         WAIT_UNTIL(m_systemd->messages.contains("READY=1"));
         Testing::linger();
         QCOMPARE(m_systemd->pings(), 0);
+        controller.stop();
+        WAIT_COMPARE(milestones(), "READY=1, STOPPING=1");
     }
 
     void aControllerThatNeverStartsSaysNothingOfStopping()
@@ -239,6 +319,26 @@ private Q_SLOTS:
     }
 
 private:
+    // The messages so far, without status lines and pings.
+    QString milestones() const
+    {
+        QStringList messages = m_systemd->messages.entries();
+        messages.removeIf([](const QString &message) {
+            return message.startsWith("STATUS=") || message == "WATCHDOG=1";
+        });
+        return messages.join(", ");
+    }
+
+    // A ping at any other time would arm the watchdog.
+    bool pingedOnlyWhileReady() const
+    {
+        const QStringList messages = m_systemd->messages.entries();
+        return !messages.contains("WATCHDOG=1")
+               || (messages.contains("READY=1")
+                   && messages.indexOf("READY=1") < messages.indexOf("WATCHDOG=1")
+                   && messages.lastIndexOf("WATCHDOG=1") < messages.indexOf("WATCHDOG_USEC=0"));
+    }
+
     std::optional<NotifySocket> m_systemd;
 };
 
