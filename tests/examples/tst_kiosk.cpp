@@ -132,6 +132,34 @@ private Q_SLOTS:
         QCOMPARE(file.readAll(), notes);
     }
 
+    void waitsForALockedDatabase_data()
+    {
+        QTest::addColumn<QString>("lock");
+        QTest::newRow("against readers") << "BEGIN EXCLUSIVE";
+        QTest::newRow("against writers") << "BEGIN IMMEDIATE";
+    }
+
+    void waitsForALockedDatabase()
+    {
+        QFETCH(QString, lock);
+        const QTemporaryDir directory;
+        const QString file = directory.filePath("sales.db");
+        Database other;
+        QVERIFY(!other.open(file));
+        other.execute("PRAGMA journal_mode = DELETE");
+        other.execute(lock);
+
+        KioskProcess kiosk({"--no-faults", "--database", file});
+        WAIT_UNTIL(kiosk.transitions("journal").contains("Starting"));
+        Testing::linger(std::chrono::seconds(7)); // longer than SQLite waits for a lock
+        WAIT_UNTIL(kiosk.transitions("journal").contains("Backoff"));
+        other.rollBack();
+
+        WAIT_UNTIL(!kiosk.acceptedSales().isEmpty());
+        kiosk.send(SIGTERM);
+        QCOMPARE(kiosk.exitCode(), 0);
+    }
+
     void refusesBadArguments_data()
     {
         QTest::addColumn<QString>("arguments");

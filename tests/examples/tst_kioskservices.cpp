@@ -198,6 +198,19 @@ private Q_SLOTS:
         WAIT_UNTIL(Warnings::count("did not take 42") == 1);
     }
 
+    void onlyADamagedDatabaseIsPermanent()
+    {
+        const QTemporaryDir directory;
+        QCOMPARE(Database().open(directory.filePath("unmounted/sales.db")).kind(),
+                 Error::Kind::Failure);
+
+        QFile notes(directory.filePath("notes.txt"));
+        QVERIFY(notes.open(QIODevice::WriteOnly));
+        notes.write(QByteArray("not a database\n").repeated(100));
+        notes.close();
+        QCOMPARE(Database().open(notes.fileName()).kind(), Error::Kind::Permanent);
+    }
+
     void diskSpaceCheckMeasuresItsDirectory()
     {
         const QTemporaryDir directory;

@@ -5,6 +5,19 @@
 
 #include <stdexcept>
 
+namespace {
+
+// A lock, a full disk or a directory that is not mounted yet may pass. A damaged file will not.
+bool isBeyondRepair(const QSqlError &error)
+{
+    constexpr int Corrupt = 11;
+    constexpr int NotADatabase = 26;
+    const int code = error.nativeErrorCode().toInt() & 0xff; // SQLite's primary result code
+    return code == Corrupt || code == NotADatabase;
+}
+
+} // namespace
+
 Database::Database()
     : m_connection(QSqlDatabase::addDatabase("QSQLITE", QUuid::createUuid().toString()))
 {
@@ -19,9 +32,10 @@ Database::~Database()
 
 Steward::Error Database::open(const QString &file)
 {
-    const auto refusal = [&file](const QSqlError &error) {
-        // Trying again will not cure a wrong path.
-        return Steward::Error(Steward::Error::Kind::Permanent, "cannot open " + file,
+    using Kind = Steward::Error::Kind;
+    const auto refusal = [&](const QSqlError &error) {
+        const bool isPermanent = !m_connection.isValid() || isBeyondRepair(error);
+        return Steward::Error(isPermanent ? Kind::Permanent : Kind::Failure, "cannot open " + file,
                               Steward::Error(error.databaseText()));
     };
 
@@ -31,7 +45,16 @@ Steward::Error Database::open(const QString &file)
 
     // With a write-ahead log, the uploader reads while the journal writes.
     QSqlQuery query(m_connection);
-    return query.exec("PRAGMA journal_mode = WAL") ? Steward::Error() : refusal(query.lastError());
+    if (!query.exec("PRAGMA journal_mode"))
+        return refusal(query.lastError());
+    if (query.next() && query.value(0) == "wal")
+        return {};
+    // The change of mode does not wait for another writer. An empty transaction does, for 5 s.
+    for (const char *statement : {"BEGIN IMMEDIATE", "COMMIT", "PRAGMA journal_mode = WAL"}) {
+        if (!query.exec(statement))
+            return refusal(query.lastError());
+    }
+    return {};
 }
 
 QSqlQuery Database::execute(const QString &statement, const QVariantList &values)
