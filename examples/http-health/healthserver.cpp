@@ -14,6 +14,17 @@ QHttpServerResponse respondWith(const Steward::HealthReport &report)
     return {report.toJson(), report.healthy ? Status::Ok : Status::ServiceUnavailable};
 }
 
+// Answers GET, and HEAD too, which `wget --spider` and many load balancers send.
+void serve(QHttpServer &http, const QString &path, const std::function<QHttpServerResponse()> &get)
+{
+    http.route(path, QHttpServerRequest::Method::Get, [get] { return get(); });
+    // Qt would send the body, which the client would take for the start of its next answer.
+    http.route(path, QHttpServerRequest::Method::Head, [get] {
+        const QHttpServerResponse full = get();
+        return QHttpServerResponse(full.mimeType(), QByteArray(), full.statusCode());
+    });
+}
+
 QString urlOf(const QHostAddress &address, quint16 port)
 {
     QUrl url;
@@ -35,10 +46,9 @@ HealthServer::HealthServer(const Steward::Controller &controller, const QHostAdd
 
 Steward::Error HealthServer::start(Steward::Context)
 {
-    constexpr auto Get = QHttpServerRequest::Method::Get;
-    m_http.route("/livez", Get, [this] { return respondWith(m_controller.liveness()); });
-    m_http.route("/readyz", Get, [this] { return respondWith(m_controller.readiness()); });
-    m_http.route("/metrics", Get, [this] {
+    serve(m_http, "/livez", [this] { return respondWith(m_controller.liveness()); });
+    serve(m_http, "/readyz", [this] { return respondWith(m_controller.readiness()); });
+    serve(m_http, "/metrics", [this] {
         return QHttpServerResponse(QByteArray(MetricsContentType), metrics(m_controller));
     });
 

@@ -10,6 +10,7 @@
 #include <QNetworkReply>
 #include <QStandardPaths>
 #include <QTcpServer>
+#include <QTcpSocket>
 #include <QTest>
 
 #include <memory>
@@ -93,6 +94,7 @@ private Q_SLOTS:
     void promtoolAcceptsAnAwkwardName();
     void listensOnLoopbackUnlessToldOtherwise();
     void unknownPathsAreNotFound();
+    void headGetsTheStatusAndNoBody();
     void answersDuringShutdown();
     void sigtermEndsItCleanly();
     void aBusyPortEndsIt();
@@ -254,6 +256,26 @@ void tst_HttpHealth::unknownPathsAreNotFound()
     Server server;
     for (const char *path : {"/", "/healthz", "/readyz/inbox"})
         QCOMPARE(server.get(path).status, 404);
+}
+
+void tst_HttpHealth::headGetsTheStatusAndNoBody()
+{
+    Server server;
+    QCOMPARE(server.get("/livez").status, 200);
+    QTcpSocket socket;
+    socket.setProxy(QNetworkProxy::NoProxy);
+    socket.connectToHost(server.url().host(), quint16(server.url().port()));
+
+    // They share a connection, so a body would show before the next answer.
+    const QList<std::pair<QByteArray, QByteArray>> statuses{
+        {"/livez", "200"}, {"/readyz", "503"}, {"/metrics", "200"}, {"/healthz", "404"}};
+    for (const auto &[path, status] : statuses) {
+        socket.write("HEAD " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n");
+        QByteArray answer;
+        WAIT_UNTIL((answer += socket.readAll()).contains("\r\n\r\n"));
+        QCOMPARE(answer.first(12), "HTTP/1.1 " + status);
+        QVERIFY2(answer.endsWith("\r\n\r\n"), answer.constData());
+    }
 }
 
 void tst_HttpHealth::answersDuringShutdown()
