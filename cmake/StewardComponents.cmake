@@ -2,6 +2,8 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/StewardDependencies.cmake)
 
+# What is built against one minor version of Qt does not load with an earlier one.
+set(steward_oldest_qt ${Qt6_VERSION_MAJOR}.${Qt6_VERSION_MINOR})
 set(steward_components Core)
 set(steward_debian_depends qt6-base-dev)
 set(steward_package_facts "")
@@ -22,7 +24,7 @@ macro(steward_add_component name directory)
     if(NOT ${component_option})
         message(STATUS "Skipping Steward::${name}, because ${component_option} is off")
     else()
-        _steward_find_dependencies("${component_QT}" "${component_PKG_CONFIG}")
+        _steward_find_dependencies(${steward_oldest_qt} "${component_QT}" "${component_PKG_CONFIG}")
         if(_steward_missing)
             message(STATUS "Skipping Steward::${name}, which needs ${_steward_missing}")
         else()

@@ -1,14 +1,17 @@
 # Used both by Steward's build and by its installed package.
 
-# _steward_find_dependencies(<Qt modules> <pkg-config modules>)
+# _steward_find_dependencies(<oldest Qt> <Qt modules> <pkg-config modules>)
 # Looks for the two lists, and describes what is not there in _steward_missing. It is a macro because
 # Qt's own commands read variables that Qt's packages set.
-macro(_steward_find_dependencies qt_modules pkg_config_modules)
+macro(_steward_find_dependencies oldest_qt qt_modules pkg_config_modules)
     set(_steward_missing "")
 
-    find_package(Qt6 6.4 QUIET OPTIONAL_COMPONENTS Core ${qt_modules})
+    # A project that has found an older Qt keeps that Qt's targets, whatever another search finds.
+    if(NOT (Qt6Core_FOUND AND Qt6Core_VERSION VERSION_LESS ${oldest_qt}))
+        find_package(Qt6 ${oldest_qt} QUIET OPTIONAL_COMPONENTS Core ${qt_modules})
+    endif()
     foreach(_steward_module Core ${qt_modules})
-        if(NOT Qt6${_steward_module}_FOUND)
+        if(NOT Qt6${_steward_module}_FOUND OR Qt6Core_VERSION VERSION_LESS ${oldest_qt})
             list(APPEND _steward_missing "Qt ${_steward_module}")
         endif()
     endforeach()

@@ -26,6 +26,7 @@ function(add_package_test name)
 endfunction()
 
 add_package_test(components)
+add_package_test(olderqt -DQT_VERSION=${Qt6_VERSION_MAJOR}.${Qt6_VERSION_MINOR})
 add_package_test(prefix)
 add_package_test(git)
 
