@@ -21,5 +21,5 @@ QtObject {
     readonly property var history: model?.history ?? []
     readonly property date lastStarted: model?.lastStarted ?? new Date(NaN)
     readonly property date lastStopped: model?.lastStopped ?? new Date(NaN)
-    readonly property date nextRestart: model?.nextRestart ?? new Date(NaN)
+    readonly property var restartDeadline: model?.restartDeadline
 }

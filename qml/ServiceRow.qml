@@ -64,7 +64,7 @@ FocusScope {
     RetryCountdown {
         id: retry
         objectName: "countdown"
-        due: roles.nextRestart
+        due: roles.restartDeadline
         active: roles.state === ServiceState.Backoff && self.isOnScreen()
     }
 

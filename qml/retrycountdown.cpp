@@ -1,5 +1,7 @@
 #include "retrycountdown.h"
 
+#include <QtCore/QDeadlineTimer>
+
 namespace Steward::Qml {
 
 RetryCountdown::RetryCountdown(QObject *parent) : QObject(parent)
@@ -8,7 +10,7 @@ RetryCountdown::RetryCountdown(QObject *parent) : QObject(parent)
     connect(&m_timer, &QTimer::timeout, this, &RetryCountdown::refresh);
 }
 
-void RetryCountdown::setDue(const QDateTime &due)
+void RetryCountdown::setDue(const QVariant &due)
 {
     if (std::exchange(m_due, due) == due)
         return;
@@ -40,7 +42,8 @@ QString RetryCountdown::text() const
 
 void RetryCountdown::refresh()
 {
-    const qint64 left = QDateTime::currentDateTimeUtc().msecsTo(m_due);
+    const auto remaining = m_due.value<QDeadlineTimer>().remainingTimeAsDuration();
+    const qint64 left = std::chrono::ceil<std::chrono::milliseconds>(remaining).count();
     m_seconds = left > 0 ? (left - 1) / 1000 + 1 : 0;
     if (m_active && left > 0)
         m_timer.start(int((left - 1) % 1000 + 1));

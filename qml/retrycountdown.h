@@ -1,7 +1,7 @@
 #pragma once
 
-#include <QtCore/QDateTime>
 #include <QtCore/QTimer>
+#include <QtCore/QVariant>
 #include <QtQml/qqmlregistration.h>
 
 namespace Steward::Qml {
@@ -11,7 +11,7 @@ class RetryCountdown : public QObject
 {
     Q_OBJECT
     QML_ELEMENT
-    Q_PROPERTY(QDateTime due READ due WRITE setDue NOTIFY dueChanged)
+    Q_PROPERTY(QVariant due READ due WRITE setDue NOTIFY dueChanged)
     Q_PROPERTY(bool active READ isActive WRITE setActive NOTIFY activeChanged)
     Q_PROPERTY(bool running READ isRunning NOTIFY refreshed)
     Q_PROPERTY(QString text READ text NOTIFY refreshed)
@@ -19,8 +19,8 @@ class RetryCountdown : public QObject
 public:
     explicit RetryCountdown(QObject *parent = nullptr);
 
-    QDateTime due() const { return m_due; }
-    void setDue(const QDateTime &due);
+    QVariant due() const { return m_due; }
+    void setDue(const QVariant &due);
     bool isActive() const { return m_active; }
     void setActive(bool active);
     bool isRunning() const { return m_timer.isActive(); }
@@ -34,7 +34,7 @@ Q_SIGNALS:
 private:
     void refresh();
 
-    QDateTime m_due;
+    QVariant m_due; // a QDeadlineTimer, or invalid for no countdown
     bool m_active = false;
     qint64 m_seconds = 0;
     QTimer m_timer{this};

@@ -4,6 +4,7 @@
 #include <Steward/error.h>
 
 #include <QtCore/QDateTime>
+#include <QtCore/QDeadlineTimer>
 
 namespace Steward {
 
@@ -24,7 +25,7 @@ public:
     bool operator==(const HistoryEntry &) const = default;
 };
 
-/// One service at one moment. Times are wall-clock UTC, for display; no deadline depends on them.
+/// One service at one moment. Dates are wall-clock UTC, for display; no deadline depends on them.
 struct STEWARD_CORE_EXPORT ServiceInfo
 {
     Q_GADGET
@@ -61,6 +62,9 @@ public:
     quint64 revision = 0; ///< Rises with each change, so the newer of two copies can be told.
     /// Its latest changes of state or health, oldest first, without Starting and Stopping.
     QList<HistoryEntry> history{};
+    /// `nextRestart` on the monotonic clock. Count down with this one, which stays right after a
+    /// suspend or a change of the system time. Outside Backoff it has expired.
+    QDeadlineTimer restartDeadline{};
 
     /// Compares every field.
     bool operator==(const ServiceInfo &) const = default;

@@ -44,6 +44,7 @@ public:
         ErrorChainRole, ///< QStringList: the latest failure, and then each of its causes.
         StopErrorTextRole, ///< The message of the latest error that a run gave while ending.
         HistoryRole, ///< A QVariantList of HistoryEntry, oldest first.
+        RestartDeadlineRole, ///< A QDeadlineTimer in Backoff, and otherwise invalid.
     };
     Q_ENUM(Role)
 

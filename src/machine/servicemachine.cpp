@@ -406,6 +406,9 @@ void ServiceMachine::setState(ServiceState state)
         state == ServiceState::Backoff
             ? m_group.now.wall.addMSecs(std::min(m_retryIn, LongestShownWait).count())
             : QDateTime();
+    m_info.restartDeadline = state == ServiceState::Backoff
+                                 ? QDeadlineTimer(after(m_group.now.real, m_retryIn))
+                                 : QDeadlineTimer();
     m_moved = m_changed = m_urgent = true;
     publish();
 }

@@ -76,6 +76,12 @@ QVariant history(const ServiceInfo &info)
     return entries;
 }
 
+QVariant restartDeadline(const ServiceInfo &info)
+{
+    return info.state == ServiceState::Backoff ? QVariant::fromValue(info.restartDeadline)
+                                               : QVariant();
+}
+
 struct RoleDescription
 {
     ServiceModel::Role role;
@@ -101,6 +107,7 @@ constexpr auto Roles = std::to_array<RoleDescription>({
     {ServiceModel::ErrorChainRole, "errorChain", errorChain},
     {ServiceModel::StopErrorTextRole, "stopErrorText", message<&ServiceInfo::stopError>},
     {ServiceModel::HistoryRole, "history", history},
+    {ServiceModel::RestartDeadlineRole, "restartDeadline", restartDeadline},
 });
 
 } // namespace

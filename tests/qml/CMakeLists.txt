@@ -6,7 +6,7 @@ find_package(Qt6 REQUIRED COMPONENTS Quick QuickTest)
 set(environment QT_QPA_PLATFORM=offscreen QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
 
 # It is given no import path, which proves that linking Steward::Qml is enough.
-add_executable(tst_qml main.cpp rig.cpp rig.h)
+add_executable(tst_qml main.cpp rig.cpp rig.h systemtime.cpp systemtime.h)
 steward_configure_target(tst_qml)
 target_link_libraries(tst_qml PRIVATE Steward::Qml Steward::Test Qt6::Quick Qt6::QuickTest)
 target_compile_definitions(tst_qml PRIVATE

@@ -1,5 +1,7 @@
 #include "rig.h"
 
+#include "systemtime.h"
+
 #include <QAccessible>
 #include <QFile>
 #include <QGuiApplication>
@@ -40,7 +42,7 @@ Service Rig::describe(const QString &name, const QVariantMap &options)
     service.importance = Importance(options.value("importance", int(Importance::Required)).toInt());
     service.restartPolicy.maxRestarts = options.value("maxRestarts", 5).toInt();
     if (service.restartPolicy.maxRestarts != 0) {
-        // The countdown follows the wall clock, so by default it outlasts any test.
+        // The countdown follows real time, so by default it outlasts any test.
         service.restartPolicy.initialBackoff = Duration(options.value("backoff", 600'000).toInt());
         service.restartPolicy.maxBackoff = service.restartPolicy.initialBackoff;
     }
@@ -120,6 +122,11 @@ void Rig::destroySources()
 void Rig::advance(int milliseconds)
 {
     m_clock->advance(Duration(milliseconds));
+}
+
+bool Rig::shiftSystemTime(int seconds)
+{
+    return ::shiftSystemTime(std::chrono::seconds(seconds));
 }
 
 void Rig::fail(const QString &name, const QStringList &chain)

@@ -38,6 +38,8 @@ public:
     Q_INVOKABLE void stop();
     Q_INVOKABLE void destroySources();
     Q_INVOKABLE void advance(int milliseconds);
+    // Puts the system time this far from the true one. False where that is not possible.
+    Q_INVOKABLE static bool shiftSystemTime(int seconds);
 
     // The first message is the failure, and each of the others the cause of the one before.
     Q_INVOKABLE void fail(const QString &name, const QStringList &chain);

@@ -81,6 +81,36 @@ DashboardCase {
         verify(!isTicking(0))
     }
 
+    function test_countdownIgnoresTheSystemTime_data() {
+        return [{ tag: "suspend", shift: 7200 }, { tag: "set back", shift: -7200 }]
+    }
+
+    function test_countdownIgnoresTheSystemTime(data) {
+        const countdown = () => findChild(row(0), "countdown").text
+        rig.add("scanner")
+        show(rig.controller)
+        compare(countdown(), "")
+        rig.fail("scanner", ["gone"])
+        const before = Date.now()
+        if (!rig.shiftSystemTime(data.shift))
+            skip("The system time cannot be shifted here")
+        try {
+            fuzzyCompare((Date.now() - before) / 1000, data.shift, 60)
+            const first = countdown()
+            tryVerify(() => countdown() !== first)
+            verify(/^Retry in 9 min/.test(countdown()), countdown())
+
+            // A row that is made afterwards.
+            dashboard.controller = null
+            tryVerify(() => !row(0))
+            dashboard.controller = rig.controller
+            tryVerify(() => !!row(0))
+            verify(/^Retry in 9 min/.test(countdown()), countdown())
+        } finally {
+            rig.shiftSystemTime(0)
+        }
+    }
+
     function test_deadOptionalServiceIsNotGreen() {
         rig.add("uploader", { importance: Importance.Optional, maxRestarts: 0 })
         show(rig.controller)

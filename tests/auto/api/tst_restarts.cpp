@@ -383,12 +383,15 @@ private Q_SLOTS:
         QVERIFY(before <= down.lastStarted && down.lastStarted <= down.lastStopped);
         QVERIFY(std::chrono::abs(Duration(down.lastStopped.msecsTo(down.nextRestart)) - Never)
                 < Patience);
+        QVERIFY(std::chrono::abs(down.restartDeadline.remainingTimeAsDuration() - Never)
+                < Patience);
 
         VERIFY_OK(controller.restartService("pump"));
         WAIT_COMPARE(stateOf(controller, "pump"), ServiceState::Running);
         const ServiceInfo up = infoOf(controller, "pump");
         QCOMPARE(up.error, Error("not yet"));
         QVERIFY(!up.nextRestart.isValid());
+        QVERIFY(up.restartDeadline.hasExpired());
         QVERIFY(up.revision > down.revision);
         QCOMPARE(up.serial, down.serial);
     }

@@ -106,6 +106,7 @@ private Q_SLOTS:
             {"lastStarted", info.lastStarted},
             {"lastStopped", info.lastStopped},
             {"nextRestart", info.nextRestart},
+            {"restartDeadline", QVariant::fromValue(info.restartDeadline)},
             {"canRestart", true},
             {"errorChain", QStringList{"not yet"}},
             {"stopErrorText", ""},
