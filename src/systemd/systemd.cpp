@@ -131,6 +131,8 @@ void Notifier::awaitShutdown(const std::stop_token &destroyed)
                       isShuttingDown);
     if (isShuttingDown())
         m_announcer->beginShutdown();
+    // exit() skips our destructor, and ThreadSanitizer reports a thread that has ended unjoined.
+    wait.wait(lock, destroyed, [] { return false; });
 }
 
 } // namespace
