@@ -126,6 +126,20 @@ void watchForExit()
 }
 Q_COREAPP_STARTUP_FUNCTION(watchForExit)
 
+void stopAfterControllers()
+{
+    if (isOnMainThread() && !CallbackScope::isInsideAny()) {
+        stopThoseThatStopAtQuit();
+        return;
+    }
+    // This thread cannot wait for them. Deferred deletion is the last thing that the main loop
+    // does.
+    auto *messenger = new QObject;
+    QObject::connect(messenger, &QObject::destroyed, [] { stopThoseThatStopAtQuit(); });
+    messenger->moveToThread(qApp->thread());
+    messenger->deleteLater();
+}
+
 QStringList awaitLingering()
 {
     // A run that only waits for a future has no callback to protect, and can be cleaned up.
@@ -182,10 +196,9 @@ QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<E
         if (!engine)
             return;
         if (engine->read(&Machine::isSupervisor)) {
-            if (innermostGuard)
-                return;
-            if (isOnMainThread())
-                stopThoseThatStopAtQuit();
+            if (!innermostGuard)
+                stopAfterControllers();
+            return;
         }
         engine->stop({.cause = Outcome::Cause::Quit});
         // Newer Qt emits aboutToQuit on whichever thread calls exit(), a service's too.

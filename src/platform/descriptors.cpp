@@ -76,8 +76,11 @@ void inheritStandardStreamsAlone()
     if (close_range(First, std::numeric_limits<unsigned>::max(), CLOSE_RANGE_CLOEXEC) == 0)
         return;
 #endif
-    for (int descriptor = descriptorLimit() - 1; descriptor >= First; --descriptor)
-        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    // The limit may be a billion, but the lowest free number is always the next to be used.
+    constexpr int LongestGap = 65'536;
+    const int limit = descriptorLimit();
+    for (int descriptor = First, gap = 0; descriptor < limit && gap < LongestGap; ++descriptor)
+        gap = fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? 0 : gap + 1;
 }
 
 } // namespace Steward::Platform

@@ -24,6 +24,7 @@ namespace Steward::Platform {
 
 namespace {
 
+constexpr const char *Shell = "/bin/sh";
 // Each line gives a slot and its group, which is 0 once the group has gone.
 constexpr const char *Script = R"(
 trap '' HUP INT TERM
@@ -37,6 +38,12 @@ while [ "$last" -ge 0 ]; do
     [ "$group" -gt 0 ] && kill -s KILL -- "-$group"
     last=$((last - 1))
 done)";
+
+#ifdef SOCK_CLOEXEC
+constexpr int SocketType = SOCK_STREAM | SOCK_CLOEXEC;
+#else
+constexpr int SocketType = SOCK_STREAM;
+#endif
 
 // Read between fork and exec too, where no lock can be taken.
 std::atomic<int> socketToGuardian = -1;
@@ -64,12 +71,13 @@ void closeInForkedChild()
 {
     setsid(); // out of reach of signals to this process's group or terminal
     dup2(socket, STDIN_FILENO);
+    fcntl(STDIN_FILENO, F_SETFD, 0);
     close(STDOUT_FILENO);
     close(STDERR_FILENO);
     inheritStandardStreamsAlone();
     const std::array<char *, 1> noEnvironment{};
     if (chdir("/") == 0)
-        execle("/bin/sh", "sh", "-c", Script, "steward-guardian", nullptr, noEnvironment.data());
+        execle(Shell, "sh", "-c", Script, "steward-guardian", nullptr, noEnvironment.data());
     _exit(EXIT_FAILURE);
 }
 
@@ -83,7 +91,8 @@ public:
         return *guardian;
     }
 
-    int takeSlot()
+    // Also gives whether the guardian is running.
+    std::pair<int, bool> takeSlot()
     {
         const std::lock_guard lock(m_mutex);
         if (m_process <= 0 || waitpid(m_process, nullptr, WNOHANG) != 0)
@@ -93,13 +102,14 @@ public:
             slot = m_groups.emplace(slot);
         *slot = 0;
         ++m_wards;
-        return int(slot - m_groups.begin());
+        return {int(slot - m_groups.begin()), m_process > 0};
     }
 
     void remember(int slot, qint64 group)
     {
         const std::lock_guard lock(m_mutex);
         m_groups[slot] = group;
+        tell(slot, group);
     }
 
     void releaseSlot(int slot)
@@ -119,7 +129,7 @@ private:
     {
         m_process = 0;
         std::array<int, 2> ends{};
-        if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0)
+        if (access(Shell, X_OK) != 0 || socketpair(AF_UNIX, SocketType, 0, ends.data()) != 0)
             return;
         // Above the standard streams, which may be closed and are replaced in each helper.
         const int ours = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -137,6 +147,8 @@ private:
     void end()
     {
         if (m_process > 0 && waitpid(m_process, nullptr, WNOHANG) == 0) {
+            // This ends it too, if this process has lost the right to signal it.
+            shutdown(socketToGuardian, SHUT_RDWR);
             kill(m_process, SIGKILL);
             while (waitpid(m_process, nullptr, 0) == -1 && errno == EINTR) { }
         }
@@ -154,7 +166,10 @@ private:
 
 } // namespace
 
-Ward::Ward() : m_slot(Guardian::instance().takeSlot()) { }
+Ward::Ward()
+{
+    std::tie(m_slot, m_isGuarded) = Guardian::instance().takeSlot();
+}
 
 Ward::~Ward()
 {
@@ -165,6 +180,11 @@ void Ward::launch(const std::function<qint64()> &fork) const
 {
     const QScopedValueRollback launching(isLaunching, true);
     Guardian::instance().remember(m_slot, fork());
+}
+
+void Ward::dismiss() const
+{
+    Guardian::instance().remember(m_slot, 0);
 }
 
 void Ward::enlist() const

@@ -14,17 +14,21 @@ class Ward
 {
 public:
     Ward();
-    // The guardian forgets the group.
     ~Ward();
     Q_DISABLE_COPY_MOVE(Ward)
 
+    // False if no guardian could be started.
+    bool isGuarded() const { return m_isGuarded; }
     // Calls `fork`, which starts a child process and gives its id. The child calls enlist().
     void launch(const std::function<qint64()> &fork) const;
     // Between fork and exec, so that the program never runs unguarded. It leads the group.
     void enlist() const;
+    // The guardian forgets the group, whose number may go to another.
+    void dismiss() const;
 
 private:
-    int m_slot;
+    int m_slot = 0;
+    bool m_isGuarded = false;
 };
 
 } // namespace Steward::Platform

@@ -43,8 +43,6 @@ bool isLiveMember(pid_t process, pid_t group)
 // It gives one, or 0 for none, and tries `likely` first.
 pid_t findLiveMember(pid_t group, pid_t likely)
 {
-    if (::kill(-group, 0) != 0 && errno == ESRCH)
-        return 0;
     if (isLiveMember(likely, group))
         return likely;
     const QStringList entries = QDir(u"/proc"_s).entryList(QDir::Dirs, QDir::Unsorted);
@@ -71,7 +69,7 @@ void resetSignals()
 // In the host's session, the kernel would stop the program when it touched the terminal.
 void leadNewSession(pid_t hostsGroup)
 {
-    if (getsid(0) == getpid())
+    if (getsid(0) == getpid() || setsid() != -1)
         return;
     setpgid(0, hostsGroup); // the leader of a group may not begin a session
     setsid();
@@ -110,7 +108,7 @@ QString ProcessGroup::describeSignal(int code)
     return u"signal %1 (%2)"_s.arg(QString::number(code), QString::fromLocal8Bit(strsignal(code)));
 }
 
-void ProcessGroup::launch(QProcess &process)
+Error ProcessGroup::launch(QProcess &process)
 {
 #if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
     // Qt would begin a second session, which fails, and after a vfork restore the signal mask.
@@ -122,6 +120,8 @@ void ProcessGroup::launch(QProcess &process)
     std::unique_lock lock(m_mutex);
     const Ward &ward = m_ward.emplace();
     lock.unlock();
+    if (!ward.isGuarded())
+        return {Error::Kind::Unavailable, u"/bin/sh could not be started to guard it"_s};
 
     // The user's own may undo the cleaning, and may change the user, which clears the death signal.
     process.setChildProcessModifier(
@@ -140,6 +140,7 @@ void ProcessGroup::launch(QProcess &process)
     });
     lock.lock();
     m_id = m_liveMember = process.processId();
+    return {};
 }
 
 std::chrono::nanoseconds ProcessGroup::processorTime()
@@ -190,17 +191,36 @@ void ProcessGroup::send(int number) const
         ::kill(-pid_t(m_id), number);
 }
 
+void ProcessGroup::forgetIfGone()
+{
+    const std::lock_guard lock(m_mutex);
+    if (m_id != 0 && isGone())
+        forget();
+}
+
 bool ProcessGroup::findOutIfEmpty()
 {
     if (m_id == 0)
         return true;
-    m_liveMember = findLiveMember(pid_t(m_id), pid_t(m_liveMember));
-    if (m_liveMember != 0)
-        return false;
-    send(SIGKILL); // the search can miss a process that was forked meanwhile
-    m_id = 0;
-    m_ward.reset();
+    if (!isGone()) {
+        m_liveMember = findLiveMember(pid_t(m_id), pid_t(m_liveMember));
+        if (m_liveMember != 0)
+            return false;
+        send(SIGKILL); // the search can miss a process that was forked meanwhile
+    }
+    forget();
     return true;
+}
+
+bool ProcessGroup::isGone() const
+{
+    return ::kill(-pid_t(m_id), 0) != 0 && errno == ESRCH;
+}
+
+void ProcessGroup::forget()
+{
+    m_id = 0;
+    m_ward->dismiss();
 }
 
 } // namespace Steward::Platform

@@ -2,6 +2,8 @@
 
 #include "platform/guardian.h"
 
+#include <Steward/error.h>
+
 #include <QProcess>
 
 #include <mutex>
@@ -28,7 +30,7 @@ public:
 
     // Starts the process as the leader of a new session, with no signal blocked or ignored and no
     // descriptor that its modifier did not pass on. The group does not outlive this process.
-    void launch(QProcess &process);
+    Error launch(QProcess &process);
 
     // What the leader has used so far, or zero if the system does not tell.
     std::chrono::nanoseconds processorTime();
@@ -42,10 +44,14 @@ public:
     // Once this has been true the group is sent nothing, as its number may go to another. It is
     // cheapest once the leader has been reaped.
     bool isEmpty();
+    // As isEmpty(), but without searching for members that are zombies.
+    void forgetIfGone();
 
 private:
     void send(int number) const;
     bool findOutIfEmpty();
+    bool isGone() const;
+    void forget();
 
     std::mutex m_mutex; // guards everything below
     std::optional<Ward> m_ward;

@@ -1,6 +1,9 @@
 #include "platform/processpipes.h"
 
+#include <QCoreApplication>
+
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -22,10 +25,15 @@ ProcessPipes::~ProcessPipes()
 
 // A QProcess owns a notifier for each pipe, in the order of the streams, and then one for its
 // child.
-void ProcessPipes::find(const QProcess &process)
+void ProcessPipes::find(const QProcess &process, const std::function<void()> &start)
 {
-    QList<QSocketNotifier *> notifiers =
-        process.findChildren<QSocketNotifier *>(Qt::FindDirectChildrenOnly);
+    const auto children = [&] {
+        return process.findChildren<QSocketNotifier *>(Qt::FindDirectChildrenOnly);
+    };
+    const qsizetype users = children().size();
+    start();
+    QList<QSocketNotifier *> notifiers = children().mid(users);
+    m_end = notifiers.value(notifiers.size() - 1);
     if (!notifiers.isEmpty() && notifiers.first()->type() == QSocketNotifier::Write)
         m_input = notifiers.takeFirst();
     m_hasOneOutput = notifiers.size() == 2;
@@ -38,6 +46,17 @@ void ProcessPipes::find(const QProcess &process)
     const bool isOutput =
         mode == QProcess::MergedChannels || mode == QProcess::ForwardedErrorChannel;
     m_outputs[isOutput ? QProcess::StandardOutput : QProcess::StandardError] = notifiers[0];
+}
+
+void ProcessPipes::serve() const
+{
+    for (const QPointer<QSocketNotifier> &notifier : {m_input, m_outputs[0], m_outputs[1], m_end}) {
+        if (!notifier || !notifier->isEnabled())
+            continue;
+        pollfd request{int(notifier->socket()), short(notifier == m_input ? POLLOUT : POLLIN), 0};
+        if (QEvent activation(QEvent::SockAct); poll(&request, 1, 0) == 1)
+            QCoreApplication::sendEvent(notifier, &activation);
+    }
 }
 
 void ProcessPipes::noteOutput(QProcess::ProcessChannel channel)

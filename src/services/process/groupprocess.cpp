@@ -40,9 +40,11 @@ Error GroupProcess::launch()
                                    u"the process has run out of file descriptors"_s,
                                    Error(qt_error_string(EMFILE))});
         }
-        m_group.launch(*this);
+        Error refusal;
+        m_pipes.find(*this, [&] { refusal = m_group.launch(*this); });
+        if (refusal)
+            return Error(failure, refusal);
     }
-    m_pipes.find(*this);
     return waitForStarted(-1) ? Error() : Error(failure, Error(errorString()));
 }
 
@@ -53,8 +55,7 @@ qint64 GroupProcess::unreadInput() const
 
 bool GroupProcess::pump()
 {
-    if (state() != NotRunning)
-        waitForFinished(0);
+    m_pipes.serve();
     return readLateOutput();
 }
 
@@ -90,6 +91,7 @@ void GroupProcess::leaderEnded()
 {
     m_unreadAtEnd = bytesToWrite() + m_pipes.unreadInput();
     m_pipes.keepOutput([this] { readLateOutput(); });
+    m_group.forgetIfGone();
 }
 
 // Emits what QProcess would, in its order.

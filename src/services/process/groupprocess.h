@@ -20,6 +20,7 @@ public:
     Platform::ProcessGroup &group() { return m_group; }
 
     bool wasWrittenTo() const { return m_wasWrittenTo; }
+    bool isInputOpen() const { return m_pipes.isInputOpen(); }
     // Once the program has ended, what it left unread.
     qint64 unreadInput() const;
     // Moves input and output once, and notices the program's end, without an event loop. Returns

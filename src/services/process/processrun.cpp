@@ -86,7 +86,8 @@ QFuture<Error> ProcessRun::stop(QDeadlineTimer deadline)
     m_stop.emplace(halfOf(std::min(deadline, m_context.finalDeadline())));
     m_stop->promise.start();
     QFuture<Error> future = m_stop->promise.future();
-    m_watch->restart();
+    if (m_watch)
+        m_watch->restart();
     // A stopped process would neither read nor act on the signal. Continuing it later could hang a
     // program that is already exiting, as a leak checker stops the threads then.
     group().resume();
@@ -116,8 +117,10 @@ void ProcessRun::continueStop()
         return;
 
     // The pipe stays open until it is empty, because only then can it be asked what is left.
-    if (unreadInput() == 0 && !std::exchange(m_stop->hasClosedInput, true))
+    if (isInputOpen() && unreadInput() == 0) {
+        m_stop->hasClosedInput = true;
         closeWriteChannel();
+    }
     if (!m_stop->hasSignalled && !mayEndByItself()) {
         m_stop->hasSignalled = true;
         group().signal(m_description->stopSignal);
@@ -140,7 +143,9 @@ void ProcessRun::continueStop()
 bool ProcessRun::mayEndByItself()
 {
     SignalDelay &delay = m_stop->delay;
-    delay.look(unreadInput(), wasWrittenTo() ? group().processorTime() : 0ns);
+    // If the user has closed the input, any amount of it may still be unread.
+    const bool isKnown = isInputOpen() || m_stop->hasClosedInput;
+    delay.look(isKnown ? unreadInput() : -1, wasWrittenTo() ? group().processorTime() : 0ns);
     if (!delay.hasTime())
         return false;
     // What a successful script leaves behind, such as the far end of a pipe, is part of its work.

@@ -27,7 +27,7 @@ void SignalDelay::look(qint64 unreadInput, std::chrono::nanoseconds processorTim
     m_elapsed += std::min(gap, LongestGap);
 
     if (std::exchange(m_unreadInput, unreadInput) != unreadInput)
-        m_busyUntil = m_elapsed + (unreadInput > 0 ? LongestStall : TimeToExit);
+        m_busyUntil = m_elapsed + (unreadInput != 0 ? LongestStall : TimeToExit);
     if (m_sample == Span::max() || m_elapsed - m_sampledAt >= SampleInterval) {
         const Span used = processorTime - std::exchange(m_sample, processorTime);
         if (used > (m_elapsed - std::exchange(m_sampledAt, m_elapsed)) / IdleShare)

@@ -14,7 +14,7 @@ public:
     // The signal waits no longer than `longest`, however busy the program is.
     explicit SignalDelay(Duration longest) : m_longest(longest) { }
 
-    // Call this every few milliseconds.
+    // Call this every few milliseconds. The unread input is negative if it is unknown.
     void look(qint64 unreadInput, std::chrono::nanoseconds processorTime);
 
     bool hasTime() const { return m_elapsed < m_longest; }

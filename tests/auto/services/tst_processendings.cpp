@@ -4,6 +4,7 @@
 #include "helper.h"
 #include "testing.h"
 
+#include <QSocketNotifier>
 #include <QTemporaryDir>
 
 #include <sys/resource.h>
@@ -120,6 +121,44 @@ private Q_SLOTS:
             {processService("dd", {"sh", {"-c", script, file}, writes(QByteArray(size, 'x'))})}));
         QCOMPARE(shutDown(controller), Outcome());
         QCOMPARE(contentsOf(file).size(), size);
+    }
+
+    void inputSurvivesWhatConfigureDoes()
+    {
+        const QTemporaryDir directory;
+        for (const bool closes : {true, false}) {
+            const QString file = directory.filePath(closes ? "closed" : "watched");
+            const auto configure = [closes](QProcess &process) {
+                writes("hello")(process);
+                if (closes)
+                    connect(&process, &QProcess::started, &process, &QProcess::closeWriteChannel);
+                else
+                    new QSocketNotifier(QSocketNotifier::Read, &process);
+            };
+            Controller controller({.shutdownTimeout = Patience});
+            VERIFY_OK(bringUp(
+                controller,
+                {processService("dd",
+                                {"sh", {"-c", "sleep 0.4; dd of=\"$0\"", file}, configure, {0}})}));
+            QCOMPARE(shutDown(controller), Outcome());
+            QCOMPARE(contentsOf(file), "hello");
+        }
+    }
+
+    void aProgramThatNeverPausesIsStillSignalled()
+    {
+        const Counter reads;
+        const auto slowReader = [reads](QProcess &process) {
+            connect(&process, &QProcess::readyRead, [&process, reads] {
+                process.readAll();
+                std::this_thread::sleep_for(5ms);
+                reads.next();
+            });
+        };
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(launch(controller, {processService("yes", {"yes", {}, slowReader})}));
+        WAIT_UNTIL(reads.value() > 0);
+        QCOMPARE(shutDown(controller), Outcome());
     }
 
     void itMayFinishWorkingOnItsInput()
