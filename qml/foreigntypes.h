@@ -10,6 +10,14 @@
 
 namespace Steward::Qml {
 
+struct ServiceGroupForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::ServiceGroup)
+    QML_NAMED_ELEMENT(ServiceGroup)
+    QML_UNCREATABLE("Make a Controller or a Supervisor in C++.")
+};
+
 struct ControllerForeign
 {
     Q_GADGET

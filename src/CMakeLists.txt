@@ -20,8 +20,8 @@ target_link_libraries(steward_machine PUBLIC Qt6::Core)
 
 set(headers
     checkresult.h clock.h context.h controller.h enums.h error.h exec.h global.h healthcheck.h
-    healthreport.h outcome.h restartpolicy.h service.h serviceevent.h serviceinfo.h servicemodel.h
-    supervisor.h worker.h)
+    healthreport.h outcome.h restartpolicy.h service.h serviceevent.h servicegroup.h serviceinfo.h
+    servicemodel.h supervisor.h worker.h)
 list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
 
 add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
@@ -30,6 +30,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/context.cpp
     api/controller.cpp
     api/exec.cpp
+    api/servicegroup.cpp
     api/servicekind.cpp
     api/supervisor.cpp
     model/servicemodel.cpp
@@ -40,40 +41,40 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     platform/processpipes.cpp
     platform/signaltrap.cpp
     platform/thisprocess.cpp
-    runtime/borrowedthread.cpp
-    runtime/callback.cpp
-    runtime/calltable.cpp
-    runtime/emission.cpp
-    runtime/engine.cpp
-    runtime/engine_calls.cpp
-    runtime/engine_threads.cpp
-    runtime/engine_waiting.cpp
-    runtime/helperpool.cpp
-    runtime/inbox.cpp
-    runtime/lingering.cpp
-    runtime/log.cpp
-    runtime/loopthread.cpp
-    runtime/mailbox.cpp
-    runtime/notices.cpp
-    runtime/run.cpp
-    runtime/run_children.cpp
-    runtime/run_context.cpp
-    runtime/run_futures.cpp
-    runtime/stepping.cpp
-    runtime/supervisionthread.cpp
-    runtime/token.cpp
-    runtime/transaction.cpp
-    runtime/transaction_effects.cpp
-    services/call.cpp
+    runtime/threads/borrowedthread.cpp
+    runtime/run/callback.cpp
+    runtime/engine/calltable.cpp
+    runtime/engine/emission.cpp
+    runtime/engine/engine.cpp
+    runtime/engine/engine_calls.cpp
+    runtime/engine/engine_threads.cpp
+    runtime/engine/engine_waiting.cpp
+    runtime/threads/helperpool.cpp
+    runtime/engine/inbox.cpp
+    runtime/threads/lingering.cpp
+    runtime/engine/log.cpp
+    runtime/threads/loopthread.cpp
+    runtime/threads/mailbox.cpp
+    runtime/engine/notices.cpp
+    runtime/run/run.cpp
+    runtime/run/run_children.cpp
+    runtime/run/run_context.cpp
+    runtime/run/run_futures.cpp
+    runtime/clock/stepping.cpp
+    runtime/threads/supervisionthread.cpp
+    runtime/run/token.cpp
+    runtime/engine/transaction.cpp
+    runtime/engine/transaction_effects.cpp
+    services/worker/call.cpp
     services/eventloopcheck.cpp
-    services/generations.cpp
+    services/generational/generations.cpp
     services/process/drainedprocess.cpp
     services/process/endwatch.cpp
     services/process/groupprocess.cpp
     services/process/process.cpp
     services/process/processrun.cpp
     services/process/signaldelay.cpp
-    services/worker.cpp
+    services/worker/worker.cpp
     values/debug.cpp
     values/disposal.cpp
     values/error.cpp

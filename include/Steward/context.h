@@ -9,6 +9,7 @@
 #include <memory>
 #include <stop_token>
 #include <type_traits>
+#include <typeinfo>
 
 namespace Steward {
 
@@ -34,10 +35,6 @@ public:
     };
     Q_ENUM(CancelReason)
 
-    /// Cancels a call that setAlarm() arranged, when its last copy is destroyed or reset. That
-    /// waits for the call if it is under way on another thread.
-    using Alarm = std::shared_ptr<void>;
-
     /// An inert context that belongs to no run.
     Context();
 
@@ -54,8 +51,6 @@ public:
 
     /// Whether the run has started cleanly, and is not cancelled.
     bool isRunning() const;
-    /// Whether supervision has Stopped while this run was still live.
-    bool isAbandoned() const;
 
     /// Whether the run must end now.
     bool isCancelled() const;
@@ -69,9 +64,6 @@ public:
     /// once it has ended. It moves when a shutdown begins, at this service's turn, and after the
     /// process was paused.
     QDeadlineTimer stopDeadline() const;
-    /// As stopDeadline(), but being overtaken by the next turn does not count: this is the end of
-    /// the service's own `stopTimeout`, or of the whole shutdown.
-    QDeadlineTimer finalDeadline() const;
 
     /// Blocks the calling thread for \a duration, on the controller's Clock. Returns false if the
     /// run is cancelled first.
@@ -88,10 +80,6 @@ public:
     /// to ServiceInfo::stopError. Passing success logs a warning and does nothing.
     void fail(const Error &error) const;
 
-    /// Ends the run as Completed, as a `run` that returns success does. During `start` that takes
-    /// effect once the run has started. After cancellation it does nothing.
-    void complete() const;
-
     /// In `start`: the run has started when \a future gives success, and the event loop runs
     /// meanwhile. A cancelled future is a Failure, and a throwing one an Exception. Cancelling the
     /// run ends the wait, and no `stop` follows. Anywhere else it logs a warning and does nothing.
@@ -99,6 +87,42 @@ public:
     /// In `stop`: the run has stopped when \a future finishes, and the event loop runs meanwhile.
     /// Anywhere else it logs a warning and does nothing.
     void stoppedWhen(QFuture<Error> future) const;
+
+    /// Polls this run's probes now, for a service that knows that its health has changed. Those
+    /// polls count toward no threshold. Does nothing unless isRunning().
+    void refreshHealth() const;
+
+    /// Wraps \a slot, for `connect()`, so that an exception from it fails the run. Once the run's
+    /// objects are being deleted, the slot is no longer called. In both cases the wrapper returns a
+    /// default-constructed value.
+    template <class F>
+    auto guard(F slot) const;
+
+    /// \name For writers of new kinds of service
+    /// An ordinary service needs none of these. See ServiceKind.
+    /// @{
+
+    /// Makes \a object a child of scope(), and remembers it as this run's \a T, in place of any
+    /// earlier one. Where scope() is null, it deletes the object and gives null.
+    template <class T>
+    T *store(std::unique_ptr<T> object) const;
+    /// This run's \a T. Null if none was stored, if it has been deleted, or where scope() is null.
+    template <class T>
+    T *stored() const;
+
+    /// Whether supervision has Stopped while this run was still live.
+    bool isAbandoned() const;
+    /// As stopDeadline(), but being overtaken by the next turn does not count: this is the end of
+    /// the service's own `stopTimeout`, or of the whole shutdown.
+    QDeadlineTimer finalDeadline() const;
+
+    /// Ends the run as Completed, as a `run` that returns success does. During `start` that takes
+    /// effect once the run has started. After cancellation it does nothing.
+    void complete() const;
+
+    /// Cancels a call that setAlarm() arranged, when its last copy is destroyed or reset. That
+    /// waits for the call if it is under way on another thread.
+    using Alarm = std::shared_ptr<void>;
 
     /// Queues \a function to the service's thread, where it runs before `stop`, in order, and as a
     /// guarded slot. Returns false, and drops it, unless isRunning(), and for a service with `run`.
@@ -109,19 +133,11 @@ public:
     /// exception from it fails the run. Once the run has ended or is abandoned, this gives null.
     [[nodiscard]] Alarm setAlarm(QDeadlineTimer deadline, std::function<void()> ring) const;
 
-    /// Polls this run's probes now, for a service that knows that its health has changed. Those
-    /// polls count toward no threshold. Does nothing unless isRunning().
-    void refreshHealth() const;
-
     /// Logs "<service> <what>: <error>" as a warning, for trouble that does not fail the run. The
     /// log limits how many it takes from one service.
     void warn(const QString &what, const Error &error) const;
 
-    /// Wraps \a slot, for `connect()`, so that an exception from it fails the run. Once the run's
-    /// objects are being deleted, the slot is no longer called. In both cases the wrapper returns a
-    /// default-constructed value.
-    template <class F>
-    auto guard(F slot) const;
+    /// @}
 
 private:
     friend class Private::Run;
@@ -129,6 +145,8 @@ private:
     class Guarded;
 
     Q_DECL_HIDDEN explicit Context(std::shared_ptr<Private::Run> run);
+    QObject *storeAs(const std::type_info &type, std::unique_ptr<QObject> object) const;
+    QObject *storedAs(const std::type_info &type) const;
     void callGuarded(const std::function<void()> &function) const;
 
     std::shared_ptr<Private::Run> m_run;
@@ -164,6 +182,19 @@ template <class F>
 auto Context::guard(F slot) const
 {
     return Guarded<F>(*this, std::move(slot));
+}
+
+template <class T>
+T *Context::store(std::unique_ptr<T> object) const
+{
+    static_assert(std::is_base_of_v<QObject, T>, "Steward::Context::store() wants a QObject");
+    return static_cast<T *>(storeAs(typeid(T), std::move(object)));
+}
+
+template <class T>
+T *Context::stored() const
+{
+    return static_cast<T *>(storedAs(typeid(T)));
 }
 /// \endcond
 

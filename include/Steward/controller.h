@@ -3,13 +3,8 @@
 #include <Steward/clock.h>
 #include <Steward/healthcheck.h>
 #include <Steward/healthreport.h>
-#include <Steward/outcome.h>
 #include <Steward/service.h>
-#include <Steward/serviceevent.h>
-#include <Steward/serviceinfo.h>
-
-#include <QtCore/QFuture>
-#include <QtCore/QObject>
+#include <Steward/servicegroup.h>
 
 namespace Steward {
 
@@ -33,13 +28,10 @@ struct ControllerOptions
 /// Runs a fixed set of services, restarts them, polls their health and stops them in bounded time.
 ///
 /// A controller is used once. Every function but the destructor is safe on any thread, in any slot
-/// and in any callback. Signals arrive in order on the controller's own thread; the getters may be
-/// ahead of them.
-class STEWARD_CORE_EXPORT Controller : public QObject
+/// and in any callback. ServiceGroup has its state, its services and most of its signals.
+class STEWARD_CORE_EXPORT Controller : public ServiceGroup
 {
     Q_OBJECT
-    /// Where the controller is in its life.
-    Q_PROPERTY(State state READ state NOTIFY stateChanged)
     /// Whether the application can take work.
     Q_PROPERTY(bool ready READ isReady NOTIFY healthChanged)
     /// Whether the process is worth keeping.
@@ -56,16 +48,6 @@ class STEWARD_CORE_EXPORT Controller : public QObject
     Q_PROPERTY(Steward::HealthReport readiness READ readiness NOTIFY healthChanged)
 
 public:
-    /// The controller's life, which only moves forward.
-    enum class State {
-        NeverStarted,
-        Running,
-        UnableToStart, ///< A Required service never started and never will; the rest carry on.
-        Stopping,
-        Stopped,
-    };
-    Q_ENUM(State)
-
     /// Starts no thread and touches nothing global.
     explicit Controller(QObject *parent = nullptr);
     /// Starts no thread and touches nothing global.
@@ -92,36 +74,9 @@ public:
     /// As stop(), and sets Outcome::error if this is the first trigger.
     void stopWithError(const Steward::Error &why);
 
-    /// Restarts a service now and resets its count. If its run is stuck, the restart follows when
-    /// that run returns. Gives InvalidConfiguration for an unknown name.
-    /// Gives InvalidState before start(), in shutdown, and for a service that made the controller
-    /// UnableToStart.
-    Error restartService(const QString &name);
-
-    /// Waits until Stopped, or returns false at \a deadline. It does not begin the shutdown.
-    ///
-    /// Meanwhile it processes the calling thread's events, except user input, so services can call
-    /// into that thread. True means that the results and signals that services queued to it were
-    /// delivered, and on the controller's thread the controller's own signals too.
-    /// Returns false at once before start(), and inside one of this controller's services.
-    bool waitForStopped(QDeadlineTimer deadline = QDeadlineTimer(QDeadlineTimer::Forever));
-
-    /// A new future that finishes at Stopped, with no need of an event loop.
-    /// It is cancelled if the controller is destroyed without having been started.
-    QFuture<Outcome> done() const;
-
     /// Fires when shutdown begins, with no need of an event loop, and even in the destructor. Its
     /// callbacks run on a helper thread. It may be kept past the controller.
     std::stop_token drainToken() const;
-
-    /// The current state.
-    State state() const;
-    /// Why it stopped and what was left undone; empty until Stopped.
-    std::optional<Outcome> outcome() const;
-    /// One service; empty for an unknown name.
-    std::optional<ServiceInfo> serviceInfo(const QString &name) const;
-    /// Every service, in the order of adding.
-    QList<ServiceInfo> services() const;
 
     /// The latest status of every service and check. Like the other reports, it calls no probe.
     HealthReport status() const;
@@ -137,27 +92,13 @@ public:
     Health health() const;
     /// The entries of status() that are checks.
     QList<HealthEntry> checks() const;
-    /// Polls everything now. The future finishes, with no need of an event loop, once those polls
-    /// have answered or timed out. With nothing to poll, it finishes promptly.
-    QFuture<void> refreshHealth();
 
 Q_SIGNALS:
-    /// The controller moved to \a state. Never dropped.
-    void stateChanged(Steward::Controller::State state, QPrivateSignal);
-    /// A service was added.
-    void serviceAdded(const Steward::ServiceInfo &info, QPrivateSignal);
-    /// A service changed. Far behind a slow receiver, a newer one replaces the last that waits.
-    void serviceChanged(const Steward::ServiceInfo &info, QPrivateSignal);
-    /// A service failed. Only Retrying events can be replaced by newer ones.
-    void serviceFailed(const Steward::ServiceEvent &event, QPrivateSignal);
     /// One of the three reports changed.
     void healthChanged(QPrivateSignal);
-    /// The shutdown has ended. It is the last signal, and comes once.
-    void stopped(const Steward::Outcome &outcome, QPrivateSignal);
 
 private:
     friend class ControllerPrivate;
-    std::unique_ptr<ControllerPrivate> d;
 };
 
 } // namespace Steward

@@ -55,12 +55,19 @@ struct Service
     /// A running thread to borrow, such as the GUI's, in place of one of its own. Not with `run`.
     /// The run fails if that thread is not running, or ends.
     QThread *thread = nullptr;
+
+    /// \name For writers of new kinds of service
+    /// An ordinary service leaves these unset. See ServiceKind.
+    /// @{
+
     /// If not empty, `restartService()` refuses this service, and gives this text as the reason.
     QString noRestartReason{};
     /// Set by a function that makes a Service from bad input. Adding it is refused with this error.
     Error defect{};
     /// Set by serviceOfKind(). `start` then runs before the kind's own, and `stop` after it.
     std::shared_ptr<const ServiceKind> kind{};
+
+    /// @}
 };
 
 } // namespace Steward

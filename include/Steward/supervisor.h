@@ -1,17 +1,10 @@
 #pragma once
 
 #include <Steward/clock.h>
-#include <Steward/outcome.h>
 #include <Steward/service.h>
-#include <Steward/serviceevent.h>
-#include <Steward/serviceinfo.h>
-
-#include <QtCore/QFuture>
-#include <QtCore/QObject>
+#include <Steward/servicegroup.h>
 
 namespace Steward {
-
-class SupervisorPrivate;
 
 /// The settings of a Supervisor. Fixed at construction, and checked by Supervisor::start().
 struct SupervisorOptions
@@ -24,8 +17,8 @@ struct SupervisorOptions
 ///
 /// A supervisor is used once. Its children are independent: they stop concurrently, and the failure
 /// of one affects nothing else. Every function but the destructor is safe on any thread, in any
-/// slot and in any callback. Signals arrive in order on the supervisor's own thread.
-class STEWARD_CORE_EXPORT Supervisor : public QObject
+/// slot and in any callback. ServiceGroup has its state, its children and its signals.
+class STEWARD_CORE_EXPORT Supervisor : public ServiceGroup
 {
     Q_OBJECT
 
@@ -66,37 +59,12 @@ public:
     /// nothing stops, and the Outcome has an InvalidConfiguration error.
     QFuture<Outcome> stop(Duration timeout = Duration(5'000));
 
-    /// Restarts a child now and resets its count. Gives InvalidConfiguration for an unknown name,
-    /// and InvalidState before start(), in shutdown, and while the child is being detached.
-    Error restartService(const QString &name);
-
     /// A service that starts and stops this supervisor, within its controller's deadline.
     ///
     /// It is Degraded, with a count, while children are unwell. If the supervisor is stopped or
     /// destroyed while it runs it is Stopped; if before, it fails with InvalidState. It cannot be
     /// restarted; a Generational of supervisors can.
     Service asService(const QString &name);
-
-    /// One child; empty for an unknown name.
-    std::optional<ServiceInfo> serviceInfo(const QString &name) const;
-    /// Every child, in the order of attaching.
-    QList<ServiceInfo> services() const;
-
-Q_SIGNALS:
-    /// A child was attached.
-    void serviceAdded(const Steward::ServiceInfo &info, QPrivateSignal);
-    /// A child changed. Far behind a slow receiver, a newer one replaces the last that waits.
-    void serviceChanged(const Steward::ServiceInfo &info, QPrivateSignal);
-    /// A child failed. Only Retrying events can be replaced by newer ones.
-    void serviceFailed(const Steward::ServiceEvent &event, QPrivateSignal);
-    /// Comes just before serviceRemoved(), and tells the child from a later one of the same name.
-    void serviceAboutToBeRemoved(quint64 serial, QPrivateSignal);
-    /// A detached child has ended, and its name is free.
-    void serviceRemoved(const QString &name, QPrivateSignal);
-
-private:
-    friend class SupervisorPrivate;
-    std::unique_ptr<SupervisorPrivate> d;
 };
 
 } // namespace Steward

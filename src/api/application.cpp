@@ -1,8 +1,8 @@
 #include "api/application.h"
 
 #include "platform/thisprocess.h"
-#include "runtime/callback.h"
-#include "runtime/realtime.h"
+#include "runtime/run/callback.h"
+#include "runtime/threads/realtime.h"
 
 #include <Steward/detail/text.h>
 
@@ -151,7 +151,7 @@ QStringList awaitLingering()
     while (!Lingering::names().isEmpty()
            && (realNow() < graceEnds || Lingering::isAnyExpected(realNow()))) {
         for (const std::shared_ptr<Engine> &engine : engines) {
-            if (engine->state() == Controller::State::Stopped)
+            if (engine->state() == GroupState::Stopped)
                 engine->serveCurrentThread();
         }
         std::this_thread::sleep_for(ServingInterval);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/engine.h"
+#include "runtime/engine/engine.h"
 
 // Ties running engines to the end of the application, whichever way that comes.
 

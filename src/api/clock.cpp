@@ -1,5 +1,5 @@
-#include "runtime/realtime.h"
-#include "runtime/stepping.h"
+#include "runtime/clock/stepping.h"
+#include "runtime/threads/realtime.h"
 
 #include <Steward/clock.h>
 

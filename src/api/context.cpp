@@ -1,7 +1,7 @@
-#include "runtime/callback.h"
-#include "runtime/log.h"
-#include "runtime/realtime.h"
-#include "runtime/run.h"
+#include "runtime/engine/log.h"
+#include "runtime/run/callback.h"
+#include "runtime/run/run.h"
+#include "runtime/threads/realtime.h"
 
 #include <Steward/context.h>
 
@@ -150,6 +150,16 @@ void Context::warn(const QString &what, const Error &error) const
 {
     if (m_run)
         m_run->warn(what, error);
+}
+
+QObject *Context::storeAs(const std::type_info &type, std::unique_ptr<QObject> object) const
+{
+    return m_run ? m_run->store(type, std::move(object)) : nullptr;
+}
+
+QObject *Context::storedAs(const std::type_info &type) const
+{
+    return m_run ? m_run->stored(type) : nullptr;
 }
 
 void Context::callGuarded(const std::function<void()> &function) const

@@ -1,4 +1,3 @@
-#include "api/application.h"
 #include "api/controller_p.h"
 
 namespace Steward {
@@ -11,7 +10,9 @@ GroupSpec specOf(const ControllerOptions &options)
 {
     return {.kind = GroupSpec::Kind::Controller,
             .stopOnGiveUp = options.stopOnGiveUp,
-            .completion = options.completion,
+            .completion = options.completion == ControllerOptions::Completion::All
+                              ? GroupSpec::Completion::All
+                              : GroupSpec::Completion::First,
             .shutdownTimeout = options.shutdownTimeout};
 }
 
@@ -22,55 +23,25 @@ HealthReport report(const Engine &engine, ProbeKind kind)
 
 } // namespace
 
-ControllerPrivate::ControllerPrivate(Controller *q, const ControllerOptions &options)
-    : q(q),
-      options(options),
-      engine(std::make_shared<Engine>(specOf(options), options.clock))
+ControllerPrivate::ControllerPrivate(const ControllerOptions &options)
+    : ServiceGroupPrivate(specOf(options), options.clock),
+      startOptions{options.handleSignals, options.parentToken},
+      stopsOnQuit(options.stopOnQuit)
 {
-    engine->notices().open(q, [q](const Notice &notice) { announce(q, notice); });
 }
 
-Error ControllerPrivate::start(OnQuit onQuit)
+void ControllerPrivate::announce(ServiceGroup *q, const Notice &notice) const
 {
-    // Once it runs, one of its services may delete the controller.
-    const std::shared_ptr<Engine> engine = this->engine;
-    const Engine::StartOptions startOptions{options.handleSignals, options.parentToken};
-
-    QMetaObject::Connection quitting;
-    const bool stopsAtQuit = options.stopOnQuit && onQuit == OnQuit::AsConfigured;
-    if (stopsAtQuit)
-        quitting = stopAtQuit(q, engine);
-
-    Error refusal = logRefusal(engine->start(startOptions));
-    if (refusal)
-        QObject::disconnect(quitting);
+    if (std::holds_alternative<Tell::HealthChanged>(notice))
+        Q_EMIT static_cast<Controller *>(q)->healthChanged(Controller::QPrivateSignal());
     else
-        stopWithApplication(engine, stopsAtQuit);
-    return refusal;
-}
-
-void ControllerPrivate::announce(Controller *q, const Notice &notice)
-{
-    const Controller::QPrivateSignal tag;
-    if (const auto *added = std::get_if<Tell::Added>(&notice))
-        Q_EMIT q->serviceAdded(added->info, tag);
-    else if (const auto *changed = std::get_if<Tell::Changed>(&notice))
-        Q_EMIT q->serviceChanged(changed->info, tag);
-    else if (const auto *failed = std::get_if<Tell::Failed>(&notice))
-        Q_EMIT q->serviceFailed(failed->event, tag);
-    else if (const auto *moved = std::get_if<Tell::StateChanged>(&notice))
-        Q_EMIT q->stateChanged(moved->state, tag);
-    else if (std::holds_alternative<Tell::HealthChanged>(notice))
-        Q_EMIT q->healthChanged(tag);
-    else if (const auto *stopped = std::get_if<Tell::Stopped>(&notice))
-        Q_EMIT q->stopped(stopped->outcome, tag);
+        ServiceGroupPrivate::announce(q, notice);
 }
 
 Controller::Controller(QObject *parent) : Controller(ControllerOptions(), parent) { }
 
 Controller::Controller(const ControllerOptions &options, QObject *parent)
-    : QObject(parent),
-      d(std::make_unique<ControllerPrivate>(this, options))
+    : ServiceGroup(std::make_unique<ControllerPrivate>(options), parent)
 {
 }
 
@@ -93,7 +64,8 @@ Error Controller::addHealthCheck(HealthCheck check)
 
 Error Controller::start()
 {
-    return d->start(ControllerPrivate::OnQuit::AsConfigured);
+    const ControllerPrivate &own = ControllerPrivate::of(*this);
+    return own.start(this, own.startOptions, own.stopsOnQuit);
 }
 
 void Controller::stop()
@@ -106,44 +78,9 @@ void Controller::stopWithError(const Error &why)
     d->engine->stop({.error = why});
 }
 
-Error Controller::restartService(const QString &name)
-{
-    return logRefusal(d->engine->restart(name));
-}
-
-bool Controller::waitForStopped(QDeadlineTimer deadline)
-{
-    return d->engine->waitForStopped(deadline);
-}
-
-QFuture<Outcome> Controller::done() const
-{
-    return d->engine->done();
-}
-
 std::stop_token Controller::drainToken() const
 {
     return d->engine->drainToken();
-}
-
-Controller::State Controller::state() const
-{
-    return d->engine->state();
-}
-
-std::optional<Outcome> Controller::outcome() const
-{
-    return d->engine->read(&Machine::outcome);
-}
-
-std::optional<ServiceInfo> Controller::serviceInfo(const QString &name) const
-{
-    return d->engine->serviceInfo(name);
-}
-
-QList<ServiceInfo> Controller::services() const
-{
-    return d->engine->read(&Machine::services);
 }
 
 HealthReport Controller::status() const
@@ -179,11 +116,6 @@ Health Controller::health() const
 QList<HealthEntry> Controller::checks() const
 {
     return d->engine->read(&Machine::checks);
-}
-
-QFuture<void> Controller::refreshHealth()
-{
-    return d->engine->refresh();
 }
 
 } // namespace Steward

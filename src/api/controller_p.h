@@ -1,27 +1,25 @@
 #pragma once
 
-#include "runtime/engine.h"
+#include "api/servicegroup_p.h"
 
 #include <Steward/controller.h>
 
 namespace Steward {
 
-class ControllerPrivate
+class ControllerPrivate final : public ServiceGroupPrivate
 {
 public:
-    ControllerPrivate(Controller *q, const ControllerOptions &options);
+    explicit ControllerPrivate(const ControllerOptions &options);
 
-    static ControllerPrivate &of(const Controller &controller) { return *controller.d; }
-    // exec() sees to the application's quitting itself.
-    enum class OnQuit { AsConfigured, LeaveToCaller };
-    Error start(OnQuit onQuit);
+    static const ControllerPrivate &of(const Controller &controller)
+    {
+        return static_cast<const ControllerPrivate &>(ServiceGroupPrivate::of(controller));
+    }
 
-    Controller *const q;
-    const ControllerOptions options;
-    const std::shared_ptr<Private::Engine> engine;
+    void announce(ServiceGroup *q, const Private::Notice &notice) const override;
 
-private:
-    static void announce(Controller *q, const Private::Notice &notice);
+    const Private::Engine::StartOptions startOptions;
+    const bool stopsOnQuit;
 };
 
 } // namespace Steward

@@ -37,9 +37,9 @@ int runEventLoop(Controller &controller)
 
 int exec(Controller &controller, std::function<void()> beforeHardExit)
 {
-    ControllerPrivate &d = ControllerPrivate::of(controller);
+    const ControllerPrivate &d = ControllerPrivate::of(controller);
     const std::shared_ptr<Engine> engine = d.engine; // a slot may delete the controller
-    if (d.start(ControllerPrivate::OnQuit::LeaveToCaller))
+    if (d.start(&controller, d.startOptions, false)) // the quit is seen to below
         return 1;
 
     const ExitGuard exitGuard(std::move(beforeHardExit));

@@ -1,4 +1,4 @@
-#include "runtime/run.h"
+#include "runtime/run/run.h"
 
 #include <Steward/servicekind.h>
 

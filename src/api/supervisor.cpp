@@ -1,13 +1,12 @@
 #include "api/application.h"
-#include "runtime/callback.h"
-#include "runtime/futures.h"
-#include "runtime/realtime.h"
-#include "runtime/run.h"
+#include "api/servicegroup_p.h"
+#include "runtime/engine/futures.h"
+#include "runtime/run/callback.h"
+#include "runtime/run/run.h"
+#include "runtime/threads/realtime.h"
 
 #include <Steward/servicekind.h>
 #include <Steward/supervisor.h>
-
-#include <QPointer>
 
 using namespace Qt::StringLiterals;
 
@@ -15,45 +14,14 @@ namespace Steward {
 
 using namespace Private;
 
-class SupervisorPrivate
-{
-public:
-    SupervisorPrivate(Supervisor *q, const SupervisorOptions &options)
-        : engine(std::make_shared<Engine>(
-            GroupSpec{.kind = GroupSpec::Kind::Supervisor, .maxChildren = options.maxChildren},
-            options.clock))
-    {
-        engine->notices().open(q, [q](const Notice &notice) { announce(q, notice); });
-    }
-
-    const std::shared_ptr<Engine> engine;
-
-private:
-    static void announce(Supervisor *q, const Notice &notice);
-};
-
-void SupervisorPrivate::announce(Supervisor *q, const Notice &notice)
-{
-    const Supervisor::QPrivateSignal tag;
-    if (const auto *added = std::get_if<Tell::Added>(&notice)) {
-        Q_EMIT q->serviceAdded(added->info, tag);
-    } else if (const auto *changed = std::get_if<Tell::Changed>(&notice)) {
-        Q_EMIT q->serviceChanged(changed->info, tag);
-    } else if (const auto *failed = std::get_if<Tell::Failed>(&notice)) {
-        Q_EMIT q->serviceFailed(failed->event, tag);
-    } else if (const auto *removed = std::get_if<Tell::Removed>(&notice)) {
-        const QPointer alive(q);
-        Q_EMIT q->serviceAboutToBeRemoved(removed->service, tag);
-        if (alive)
-            Q_EMIT q->serviceRemoved(removed->name, tag);
-    }
-}
-
 Supervisor::Supervisor(QObject *parent) : Supervisor(SupervisorOptions(), parent) { }
 
 Supervisor::Supervisor(const SupervisorOptions &options, QObject *parent)
-    : QObject(parent),
-      d(std::make_unique<SupervisorPrivate>(this, options))
+    : ServiceGroup(
+        std::make_unique<ServiceGroupPrivate>(
+            GroupSpec{.kind = GroupSpec::Kind::Supervisor, .maxChildren = options.maxChildren},
+            options.clock),
+        parent)
 {
 }
 
@@ -77,17 +45,8 @@ QFuture<Error> Supervisor::detach(const QString &name)
 
 Error Supervisor::start()
 {
-    const std::shared_ptr<Engine> engine = d->engine;
     // One that a service starts has to outlive that service's users, and stops at its turn.
-    const bool stopsAtQuit = !CallbackScope::isInsideAny();
-    const QMetaObject::Connection quitting =
-        stopsAtQuit ? stopAtQuit(this, engine) : QMetaObject::Connection();
-    Error refusal = logRefusal(engine->start({}));
-    if (refusal)
-        disconnect(quitting);
-    else
-        stopWithApplication(engine, stopsAtQuit);
-    return refusal;
+    return d->start(this, {}, !CallbackScope::isInsideAny());
 }
 
 QFuture<Outcome> Supervisor::stop(Duration timeout)
@@ -101,11 +60,6 @@ QFuture<Outcome> Supervisor::stop(Duration timeout)
     const Instant deadline = after(realNow(), timeout);
     engine->stopServices(deadline, deadline);
     return engine->done();
-}
-
-Error Supervisor::restartService(const QString &name)
-{
-    return logRefusal(d->engine->restart(name));
 }
 
 Service Supervisor::asService(const QString &name)
@@ -138,19 +92,6 @@ Service Supervisor::asService(const QString &name)
         u"a Supervisor is used once; hold it in a Generational, which builds a fresh one for each "
         u"run"_s;
     return service;
-}
-
-std::optional<ServiceInfo> Supervisor::serviceInfo(const QString &name) const
-{
-    return d->engine->serviceInfo(name);
-}
-
-QList<ServiceInfo> Supervisor::services() const
-{
-    return d->engine->read([this](const Machine &machine) {
-        d->engine->notices().markSeen(machine.latestId());
-        return machine.services();
-    });
 }
 
 } // namespace Steward

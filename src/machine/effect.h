@@ -2,7 +2,10 @@
 
 #include "machine/time.h"
 
-#include <Steward/controller.h>
+#include <Steward/context.h>
+#include <Steward/outcome.h>
+#include <Steward/serviceevent.h>
+#include <Steward/serviceinfo.h>
 
 #include <variant>
 
@@ -19,6 +22,9 @@ struct RunId
     quint64 number = 0;
     bool operator==(const RunId &) const = default;
 };
+
+// ServiceGroup::State, value for value.
+enum class GroupState { NeverStarted, Running, UnableToStart, Stopping, Stopped };
 
 enum class ProbeKind { Status, Liveness, Readiness };
 
@@ -50,7 +56,7 @@ struct Trouble { ServiceId service; QString name; Error error; }; // while it wa
 struct Warning { ServiceId service; QString name; QString what; Error error; }; // for the log alone
 struct Detached { ServiceId service; Error result; };
 struct Removed { ServiceId service; QString name; };
-struct StateChanged { Controller::State state; };
+struct StateChanged { GroupState state; };
 struct HealthChanged { };
 struct Refreshed { Ticket upTo; };
 struct Stopped { Outcome outcome; };

@@ -21,7 +21,7 @@ struct Group
     std::minstd_rand random;
     AwakeClock clock;
     Now now{};
-    Controller::State state = Controller::State::NeverStarted;
+    GroupState state = GroupState::NeverStarted;
     Instant stoppingSince = Never;
     Instant abandonAt = Never;
     bool endsThreadsLast = false; // a shutdown keeps idle threads until every run has ended
@@ -32,9 +32,9 @@ struct Group
     std::vector<Effect> effects{};
 
     bool isController() const { return spec.kind == GroupSpec::Kind::Controller; }
-    bool hasStarted() const { return state != Controller::State::NeverStarted; }
-    bool isShuttingDown() const { return state >= Controller::State::Stopping; }
-    bool hasStopped() const { return state == Controller::State::Stopped; }
+    bool hasStarted() const { return state != GroupState::NeverStarted; }
+    bool isShuttingDown() const { return state >= GroupState::Stopping; }
+    bool hasStopped() const { return state == GroupState::Stopped; }
 
     template <class E>
     void add(E effect)

@@ -3,6 +3,8 @@
 #include "machine/effect.h"
 #include "machine/spec.h"
 
+#include <Steward/healthreport.h>
+
 #include <array>
 
 namespace Steward::Private {

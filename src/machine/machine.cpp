@@ -9,7 +9,7 @@ using namespace Qt::StringLiterals;
 namespace Steward::Private {
 
 using Kind = Error::Kind;
-using State = Controller::State;
+using State = GroupState;
 
 namespace {
 

@@ -67,7 +67,7 @@ public:
     std::optional<Error> dependency(RunId waiter, const QString &name) const;
 
     const GroupSpec &spec() const { return m_group.spec; }
-    Controller::State state() const { return m_group.state; }
+    GroupState state() const { return m_group.state; }
     bool isSupervisor() const { return !m_group.isController(); }
     bool isShuttingDown() const { return m_group.isShuttingDown(); }
     Instant abandonAt() const { return m_group.clock.toReal(m_group.abandonAt); }
@@ -118,7 +118,7 @@ private:
     void watchTimeouts();
     void endKeptThreads();
     void finish();
-    void setState(Controller::State state);
+    void setState(GroupState state);
 
     Group m_group;
     std::map<ServiceId, Entry> m_services;

@@ -6,7 +6,7 @@
 
 namespace Steward::Private {
 
-using State = Controller::State;
+using State = GroupState;
 
 namespace {
 // Ending a thread costs far more than a turn. In reverse order it also takes quadratic time,
@@ -54,7 +54,7 @@ bool Machine::isWorkDone() const
                    && worker.info().state == ServiceState::Failed);
     };
     return std::ranges::any_of(m_work, isDone)
-           && (m_group.spec.completion == ControllerOptions::Completion::First
+           && (m_group.spec.completion == GroupSpec::Completion::First
                || std::ranges::all_of(m_work, isSettled));
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
-#include <Steward/controller.h>
+#include <Steward/healthcheck.h>
+#include <Steward/restartpolicy.h>
+
+#include <optional>
 
 namespace Steward::Private {
 
@@ -12,10 +15,11 @@ struct GroupSpec
     // A Controller takes turns to stop and escalates failures. A Supervisor does neither, and its
     // services come and go.
     enum class Kind { Controller, Supervisor };
+    enum class Completion { First, All };
 
     Kind kind = Kind::Controller;
     bool stopOnGiveUp = false;
-    ControllerOptions::Completion completion = ControllerOptions::Completion::First;
+    Completion completion = Completion::First;
     Duration shutdownTimeout{5'000};
     int maxChildren = std::numeric_limits<int>::max();
     bool hasManualClock = false;

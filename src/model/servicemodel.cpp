@@ -1,7 +1,6 @@
-#include <Steward/controller.h>
 #include <Steward/detail/text.h>
+#include <Steward/servicegroup.h>
 #include <Steward/servicemodel.h>
-#include <Steward/supervisor.h>
 
 #include <QLoggingCategory>
 #include <QPointer>
@@ -118,8 +117,7 @@ class ServiceModelPrivate
 public:
     explicit ServiceModelPrivate(ServiceModel *q) : q(q) { }
 
-    template <class Source>
-    void follow(Source *followed);
+    void follow(const ServiceGroup *followed);
     void insert(const ServiceInfo &info);
     void update(const ServiceInfo &info);
     void remove(quint64 serial);
@@ -133,7 +131,7 @@ public:
     QString fullName(const QString &shown) const;
 
     ServiceModel *const q;
-    QPointer<QObject> source;
+    QPointer<ServiceGroup> source;
     std::unique_ptr<QObject> connections; // deleting it also drops the signals that are queued
     std::deque<std::unique_ptr<ServiceInfo>> rows; // by serial
     quint64 newestInSnapshot = 0;
@@ -141,26 +139,22 @@ public:
     std::array<int, 3> announcedCounts{};
 };
 
-template <class Source>
-void ServiceModelPrivate::follow(Source *followed)
+void ServiceModelPrivate::follow(const ServiceGroup *followed)
 {
     connections = std::make_unique<QObject>(q);
     const QObject *context = connections.get();
-    QObject::connect(followed, &Source::serviceAdded, context,
+    QObject::connect(followed, &ServiceGroup::serviceAdded, context,
                      [this](const ServiceInfo &info) { insert(info); });
-    QObject::connect(followed, &Source::serviceChanged, context,
+    QObject::connect(followed, &ServiceGroup::serviceChanged, context,
                      [this](const ServiceInfo &info) { update(info); });
     QObject::connect(followed, &QObject::destroyed, context, [this] { loseSource(); });
-    if constexpr (std::is_same_v<Source, Controller>) {
-        QObject::connect(followed, &Controller::stateChanged, context,
-                         [this](Controller::State state) {
-                             if (state == Controller::State::Stopping)
-                                 forbidRestarts();
-                         });
-    } else {
-        QObject::connect(followed, &Supervisor::serviceAboutToBeRemoved, context,
-                         [this](quint64 serial) { remove(serial); });
-    }
+    QObject::connect(followed, &ServiceGroup::stateChanged, context,
+                     [this](ServiceGroup::State state) {
+                         if (state == ServiceGroup::State::Stopping)
+                             forbidRestarts();
+                     });
+    QObject::connect(followed, &ServiceGroup::serviceAboutToBeRemoved, context,
+                     [this](quint64 serial) { remove(serial); });
 
     const QList<ServiceInfo> snapshot = followed->services();
     for (const ServiceInfo &info : snapshot) {
@@ -294,9 +288,8 @@ void ServiceModel::setSource(QObject *controllerOrSupervisor)
 {
     if (controllerOrSupervisor == d->source)
         return;
-    auto *controller = qobject_cast<Controller *>(controllerOrSupervisor);
-    auto *supervisor = qobject_cast<Supervisor *>(controllerOrSupervisor);
-    if (controllerOrSupervisor && !controller && !supervisor) {
+    auto *group = qobject_cast<ServiceGroup *>(controllerOrSupervisor);
+    if (controllerOrSupervisor && !group) {
         qCWarning(lcModel) << "Refused: source must be a Controller or a Supervisor, not"
                            << controllerOrSupervisor;
         return;
@@ -305,11 +298,9 @@ void ServiceModel::setSource(QObject *controllerOrSupervisor)
     beginResetModel();
     d->connections.reset();
     d->clear();
-    d->source = controllerOrSupervisor;
-    if (controller)
-        d->follow(controller);
-    else if (supervisor)
-        d->follow(supervisor);
+    d->source = group;
+    if (group)
+        d->follow(group);
     endResetModel();
     d->announceCounts();
     Q_EMIT sourceChanged(QPrivateSignal());
@@ -332,11 +323,8 @@ int ServiceModel::unhealthyCount() const
 
 QString ServiceModel::restart(const QString &name)
 {
-    if (auto *controller = qobject_cast<Controller *>(d->source))
-        return Detail::shortened(controller->restartService(d->fullName(name)).message());
-    if (auto *supervisor = qobject_cast<Supervisor *>(d->source))
-        return Detail::shortened(supervisor->restartService(d->fullName(name)).message());
-    return tr("the model has no source");
+    return d->source ? Detail::shortened(d->source->restartService(d->fullName(name)).message())
+                     : tr("the model has no source");
 }
 
 int ServiceModel::rowCount(const QModelIndex &parent) const

@@ -1,5 +1,4 @@
-#include <Steward/controller.h>
-#include <Steward/supervisor.h>
+#include <Steward/servicegroup.h>
 #include <Steward/test/transitionrecorder.h>
 
 #include <QHash>
@@ -42,15 +41,14 @@ public:
         quint64 revisionHeard = 0;
     };
 
-    template <class Source>
-    explicit TransitionRecorderPrivate(const Source &source)
+    explicit TransitionRecorderPrivate(const ServiceGroup &source)
     {
-        QObject::connect(&source, &Source::serviceAdded, &receiver,
+        QObject::connect(&source, &ServiceGroup::serviceAdded, &receiver,
                          [this](const ServiceInfo &info) { records[info.name].latest = info; });
-        QObject::connect(&source, &Source::serviceChanged, &receiver,
+        QObject::connect(&source, &ServiceGroup::serviceChanged, &receiver,
                          [this](const ServiceInfo &info) { note(info); });
         QObject::connect(
-            &source, &Source::serviceFailed, &receiver,
+            &source, &ServiceGroup::serviceFailed, &receiver,
             [this](const ServiceEvent &event) { records[event.service].failures.append(event); });
         const QList<ServiceInfo> infos = source.services();
         for (const ServiceInfo &info : infos)
@@ -81,13 +79,8 @@ private:
     QObject receiver;
 };
 
-TransitionRecorder::TransitionRecorder(const Controller &controller)
-    : d(std::make_unique<TransitionRecorderPrivate>(controller))
-{
-}
-
-TransitionRecorder::TransitionRecorder(const Supervisor &supervisor)
-    : d(std::make_unique<TransitionRecorderPrivate>(supervisor))
+TransitionRecorder::TransitionRecorder(const ServiceGroup &group)
+    : d(std::make_unique<TransitionRecorderPrivate>(group))
 {
 }
 

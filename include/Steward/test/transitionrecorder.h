@@ -10,8 +10,7 @@
 
 namespace Steward {
 
-class Controller;
-class Supervisor;
+class ServiceGroup;
 
 namespace Test {
 
@@ -24,10 +23,8 @@ class TransitionRecorderPrivate;
 class STEWARD_TEST_EXPORT TransitionRecorder
 {
 public:
-    /// Records the services of \a controller.
-    explicit TransitionRecorder(const Controller &controller);
-    /// Records the children of \a supervisor.
-    explicit TransitionRecorder(const Supervisor &supervisor);
+    /// Records the services of a controller, or the children of a supervisor.
+    explicit TransitionRecorder(const ServiceGroup &group);
     ~TransitionRecorder();
     Q_DISABLE_COPY_MOVE(TransitionRecorder)
 

@@ -1,5 +1,5 @@
 #include "services/process/processrun.h"
-#include "services/scoped.h"
+#include "services/refusals.h"
 
 using namespace Qt::StringLiterals;
 
@@ -36,11 +36,11 @@ Service processService(const QString &name, Process process)
     const bool canComplete = !process.successCodes.isEmpty();
     const auto start = [description = std::make_shared<const Process>(std::move(process))](
                            const Context &context) {
-        return (new ProcessRun(context, description))->begin();
+        return context.store(std::make_unique<ProcessRun>(context, description))->begin();
     };
     const auto stop = [](QDeadlineTimer deadline) {
         const Context context = Context::current();
-        auto *run = findInScope<ProcessRun>(context);
+        auto *run = context.stored<ProcessRun>();
         if (!run)
             return outOfReach(u"the process");
         context.stoppedWhen(run->stop(deadline));
@@ -51,7 +51,7 @@ Service processService(const QString &name, Process process)
 
 QProcess *currentProcess()
 {
-    return findInScope<ProcessRun>(Context::current());
+    return Context::current().stored<ProcessRun>();
 }
 
 } // namespace Steward

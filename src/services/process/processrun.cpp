@@ -37,7 +37,6 @@ ProcessRun::ProcessRun(const Context &context, std::shared_ptr<const Process> de
     : m_context(context),
       m_description(std::move(description))
 {
-    setParent(context.scope());
 }
 
 ProcessRun::~ProcessRun()

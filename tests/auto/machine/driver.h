@@ -5,6 +5,8 @@
 
 #include "machine/machine.h"
 
+#include <Steward/ServiceGroup>
+
 #include <QMetaEnum>
 
 #include <functional>
@@ -276,7 +278,10 @@ private:
         write({"detached", script(detached.service).name, text(detached.result)});
     }
 
-    void carryOut(const Tell::StateChanged &changed) { write({"controller", text(changed.state)}); }
+    void carryOut(const Tell::StateChanged &changed)
+    {
+        write({"controller", text(ServiceGroup::State(changed.state))});
+    }
 
     void carryOut(const Tell::Stopped &stopped)
     {

@@ -268,7 +268,7 @@ void MachineRestartsTest::deviceAwayForDaysIsRetriedAtTheCap()
         QCOMPARE(event.retryIn.count(), 30'000);
         QCOMPARE(event.error.chain(), QStringList{"no device"});
     }
-    QCOMPARE(driver.machine().state(), Controller::State::Running);
+    QCOMPARE(driver.machine().state(), GroupState::Running);
 }
 
 void MachineRestartsTest::weeklyFailureAlwaysWaitsTheInitialBackoff()

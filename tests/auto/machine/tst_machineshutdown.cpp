@@ -80,7 +80,7 @@ void MachineShutdownTest::causes_data()
             .log = {"1190 outcome GaveUp b"}});
 
     const Attempt failsToStartLater{.startTakes = 2s, .startError = Error("no input")};
-    const GroupSpec awaitsAll{.completion = ControllerOptions::Completion::All};
+    const GroupSpec awaitsAll{.completion = GroupSpec::Completion::All};
     addRow("an optional job that has failed is not waited for, nor named as completed",
            {.options = awaitsAll,
             .play = completing({Lives, failsToStartLater}),

@@ -110,7 +110,7 @@ std::vector<T> upTo(int most, rc::Gen<T> element)
 
 Scenario anyScenario()
 {
-    using Completion = ControllerOptions::Completion;
+    using Completion = GroupSpec::Completion;
     Scenario scenario;
     GroupSpec &group = scenario.group;
     if (oneIn(3)) {

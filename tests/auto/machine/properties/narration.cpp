@@ -1,5 +1,7 @@
 #include "narration.h"
 
+#include <Steward/ServiceGroup>
+
 #include <QDebug>
 
 namespace Testing {
@@ -58,7 +60,7 @@ QStringList describeSettings(const Scenario &scenario)
     QStringList options{"shutdownTimeout " + text(group.shutdownTimeout)};
     if (group.stopOnGiveUp)
         options << "stopOnGiveUp";
-    if (group.completion == ControllerOptions::Completion::All)
+    if (group.completion == GroupSpec::Completion::All)
         options << "completion All";
     if (group.maxChildren != GroupSpec().maxChildren)
         options << "maxChildren " + QString::number(group.maxChildren);
@@ -101,7 +103,9 @@ QString describe(const Effect &effect, const std::function<QString(ServiceId)> &
         [](const Tell::Trouble &e) { return e.name + " is in trouble: " + describe(e.error); },
         [](const Tell::Detached &e) { return "detach gives " + describe(e.result); },
         [](const Tell::Removed &e) { return e.name + " is removed"; },
-        [](const Tell::StateChanged &e) { return "the owner is " + nameOf(e.state); },
+        [](const Tell::StateChanged &e) {
+            return "the owner is " + nameOf(ServiceGroup::State(e.state));
+        },
         [](const Tell::Refreshed &e) { return QString("refresh %1 is answered").arg(e.upTo); },
         [](const Tell::Stopped &e) { return QDebug::toString(e.outcome); },
         [](const auto &) { return QString(); }};

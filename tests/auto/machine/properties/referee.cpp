@@ -5,7 +5,7 @@
 namespace Testing {
 
 using Kind = Error::Kind;
-using State = Controller::State;
+using State = GroupState;
 
 Referee::Referee(const Scenario &scenario, const World &world, const Machine &machine)
     : m_scenario(scenario),

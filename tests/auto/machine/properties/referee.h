@@ -126,7 +126,7 @@ private:
 
     const RunRecord &current(RunId run) const;
     bool isController() const { return m_scenario.group.kind == GroupSpec::Kind::Controller; }
-    bool isShuttingDown() const { return m_state >= Controller::State::Stopping; }
+    bool isShuttingDown() const { return m_state >= GroupState::Stopping; }
     bool isAnythingLive() const;
     bool hasEveryJobFailed() const;
     // The time without the pauses that the machine has noticed, which paused() holds to the truth.
@@ -138,7 +138,7 @@ private:
     const Machine &m_machine;
 
     std::map<ServiceId, Notes> m_notes;
-    Controller::State m_state = Controller::State::NeverStarted;
+    GroupState m_state = GroupState::NeverStarted;
     int m_effectCount = 0;
     std::optional<Outcome::Cause> m_request;
     std::map<int, Outcome> m_givingUp; // in the order of failing

@@ -4,7 +4,7 @@
 
 namespace Testing {
 
-using State = Controller::State;
+using State = GroupState;
 
 void Referee::inspect()
 {

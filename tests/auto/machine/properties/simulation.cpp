@@ -93,7 +93,7 @@ void Simulation::take(const Step &step)
         m_referee.refreshAccepted(m_machine.refresh());
         return commit();
     case Action::Drain:
-        if (isController || m_machine.state() == Controller::State::NeverStarted)
+        if (isController || m_machine.state() == GroupState::NeverStarted)
             return;
         say([] { return "the parent's shutdown begins"; });
         m_referee.stopRequested(Cause::Stop, false);
@@ -152,7 +152,7 @@ void Simulation::stop(Cause cause)
         m_referee.stopRequested(Cause::Stop, true);
         m_machine.stopServices(deadline, deadline);
     } else {
-        m_referee.stopRequested(cause, m_machine.state() != Controller::State::NeverStarted);
+        m_referee.stopRequested(cause, m_machine.state() != GroupState::NeverStarted);
         m_machine.stop({cause});
     }
     commit();

@@ -1,0 +1,112 @@
+#include "api/application.h"
+#include "api/servicegroup_p.h"
+
+#include <QPointer>
+
+namespace Steward {
+
+using namespace Private;
+
+namespace {
+
+static_assert(int(ServiceGroup::State::UnableToStart) == int(GroupState::UnableToStart)
+              && int(ServiceGroup::State::Stopped) == int(GroupState::Stopped));
+
+} // namespace
+
+ServiceGroupPrivate::ServiceGroupPrivate(const GroupSpec &spec, const std::shared_ptr<Clock> &clock)
+    : engine(std::make_shared<Engine>(spec, clock))
+{
+}
+
+Error ServiceGroupPrivate::start(const ServiceGroup *q, Engine::StartOptions options,
+                                 bool stopsAtQuit) const
+{
+    // Once it runs, one of its services may delete the group.
+    const std::shared_ptr<Engine> engine = this->engine;
+    const QMetaObject::Connection quitting =
+        stopsAtQuit ? stopAtQuit(q, engine) : QMetaObject::Connection();
+    Error refusal = logRefusal(engine->start(std::move(options)));
+    if (refusal)
+        QObject::disconnect(quitting);
+    else
+        stopWithApplication(engine, stopsAtQuit);
+    return refusal;
+}
+
+void ServiceGroupPrivate::announce(ServiceGroup *q, const Notice &notice) const
+{
+    const ServiceGroup::QPrivateSignal tag;
+    if (const auto *added = std::get_if<Tell::Added>(&notice)) {
+        Q_EMIT q->serviceAdded(added->info, tag);
+    } else if (const auto *changed = std::get_if<Tell::Changed>(&notice)) {
+        Q_EMIT q->serviceChanged(changed->info, tag);
+    } else if (const auto *failed = std::get_if<Tell::Failed>(&notice)) {
+        Q_EMIT q->serviceFailed(failed->event, tag);
+    } else if (const auto *moved = std::get_if<Tell::StateChanged>(&notice)) {
+        Q_EMIT q->stateChanged(ServiceGroup::State(moved->state), tag);
+    } else if (const auto *stopped = std::get_if<Tell::Stopped>(&notice)) {
+        Q_EMIT q->stopped(stopped->outcome, tag);
+    } else if (const auto *removed = std::get_if<Tell::Removed>(&notice)) {
+        const QPointer alive(q);
+        Q_EMIT q->serviceAboutToBeRemoved(removed->service, tag);
+        if (alive)
+            Q_EMIT q->serviceRemoved(removed->name, tag);
+    }
+}
+
+ServiceGroup::ServiceGroup(std::unique_ptr<ServiceGroupPrivate> d, QObject *parent)
+    : QObject(parent),
+      d(std::move(d))
+{
+    this->d->engine->notices().open(
+        this, [this](const Notice &notice) { this->d->announce(this, notice); });
+}
+
+// The subclasses stop the services, because a callback may still use one of their functions.
+ServiceGroup::~ServiceGroup() = default;
+
+ServiceGroup::State ServiceGroup::state() const
+{
+    return State(d->engine->state());
+}
+
+std::optional<Outcome> ServiceGroup::outcome() const
+{
+    return d->engine->read(&Machine::outcome);
+}
+
+std::optional<ServiceInfo> ServiceGroup::serviceInfo(const QString &name) const
+{
+    return d->engine->serviceInfo(name);
+}
+
+QList<ServiceInfo> ServiceGroup::services() const
+{
+    return d->engine->read([this](const Machine &machine) {
+        d->engine->notices().markSeen(machine.latestId());
+        return machine.services();
+    });
+}
+
+QFuture<Outcome> ServiceGroup::done() const
+{
+    return d->engine->done();
+}
+
+bool ServiceGroup::waitForStopped(QDeadlineTimer deadline)
+{
+    return d->engine->waitForStopped(deadline);
+}
+
+QFuture<void> ServiceGroup::refreshHealth()
+{
+    return d->engine->refresh();
+}
+
+Error ServiceGroup::restartService(const QString &name)
+{
+    return logRefusal(d->engine->restart(name));
+}
+
+} // namespace Steward

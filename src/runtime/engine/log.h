@@ -1,0 +1,87 @@
+#pragma once
+
+#include "machine/effect.h"
+#include "runtime/threads/lingering.h"
+#include "runtime/threads/mailbox.h"
+
+#include <Steward/detail/text.h>
+
+#include <QLoggingCategory>
+
+#include <condition_variable>
+
+namespace Steward::Private {
+
+const QLoggingCategory &lcController();
+const QLoggingCategory &lcService();
+
+// Logs a refused request on the calling thread, and hands the result on.
+Error logRefusal(Error result);
+
+// Lets a burst of lines through, and then one in each period.
+class Allowance
+{
+public:
+    bool take(Instant now, int burst, Duration period);
+
+private:
+    Instant m_spentUntil{};
+};
+
+// Limits how often one source of warnings can repeat itself.
+class LogShare
+{
+public:
+    // Gives the remark that ends the line, or nothing if the line is to be left out. A line that is
+    // let through also draws on `common`.
+    std::optional<QString> admit(Instant now, Allowance *common = nullptr);
+
+private:
+    Allowance m_allowance;
+    qint64 m_omitted = 0;
+};
+
+// What happens to an engine's services. A message handler is users' code, so lines are queued under
+// the engine's lock and written by a helper.
+class Log
+{
+public:
+    // With no lock held, before anything can be noted. The first use of a category calls the
+    // application's category filter.
+    static void prepare() { lcController(), lcService(); }
+
+    // Under the engine's lock.
+    void note(const Tell::Changed &change);
+    void note(const Tell::StateChanged &change, const Outcome &trigger);
+    void note(const Tell::Warning &warning, LogShare &share, Instant now);
+    void note(const Tell::Failed &failure, LogShare &share, Instant now);
+    // With no share, the line is never left out.
+    void note(const Tell::Trouble &trouble, LogShare *share, Instant now);
+    // True once for each time that write() has to be called.
+    bool takeNeedForWriter() { return std::exchange(m_needsWriter, false); }
+
+    void write();
+    void flush(Instant deadline);
+    // At Stopped. From now on the writer counts as lingering, and drops what a slow message handler
+    // has not taken soon after `deadline`.
+    void close(Instant deadline);
+    static QString writerName() { return QStringLiteral("the message handler"); }
+
+private:
+    void limitWriter();
+    void add(Job line);
+
+    Allowance m_allowance; // the engine's lock
+    bool m_needsWriter = false; // the engine's lock
+
+    std::mutex m_mutex; // guards everything below
+    std::condition_variable m_written;
+    std::deque<Job> m_lines;
+    qint64 m_dropped = 0;
+    bool m_writing = false;
+    bool m_closed = false;
+    Instant m_writeUntil = Never;
+    std::optional<Lingering> m_lingering;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "machine/time.h"
+#include "runtime/threads/lingering.h"
+#include "runtime/threads/mailbox.h"
+
+#include <condition_variable>
+#include <list>
+#include <optional>
+#include <thread>
+
+namespace Steward::Private {
+
+// Threads for users' code that belongs on no service's thread. Any job may be stuck for ever, so
+// the pool grows as needed. Its threads have no event loop, and so need no descriptor.
+class HelperPool : public std::enable_shared_from_this<HelperPool>
+{
+public:
+    // A call of a probe or check. These never take the last thread, which their own tokens and
+    // timeouts need. One that becomes moot while it waits for a thread is told so, and must not
+    // call users' code.
+    struct Poll
+    {
+        std::function<void(bool hasThread)> call;
+        std::function<bool()> isMoot; // under the pool's lock
+    };
+
+    ~HelperPool();
+
+    // Starts threads that stay, so that jobs get done even when the system refuses more.
+    bool open();
+    // Threads end when they find no work. Later jobs still run. From now on users' jobs count as
+    // lingering, and as stuck after `expectedBy`.
+    void close(Instant expectedBy);
+
+    // A chore is Steward's own work, or users' code that something else accounts for.
+    enum class Kind { UsersCode, Chore };
+    // Before open(), the job runs on the calling thread.
+    void submit(Job job, Kind kind);
+    void submit(Poll poll);
+
+    // After close(): waits until every thread has ended. On one of them it returns at once.
+    void join(Instant deadline);
+
+private:
+    using Threads = std::list<std::thread>;
+
+    void summon(std::unique_lock<std::mutex> &lock);
+    bool spawn();
+    void countUsersJobs(int change);
+    void work(Threads::iterator self);
+    void runJob(std::unique_lock<std::mutex> &lock);
+    void runPoll(std::unique_lock<std::mutex> &lock);
+    bool excuseMootPolls();
+
+    std::mutex m_mutex; // guards everything below
+    std::condition_variable m_called;
+    std::condition_variable m_emptied;
+    std::deque<std::pair<Job, Kind>> m_jobs;
+    std::list<Poll> m_polls;
+    Threads m_threads;
+    std::thread m_lastToEnd;
+    std::optional<Lingering> m_lingering;
+    Instant m_expectedBy{};
+    int m_usersJobs = 0; // waiting or under way
+    int m_idle = 0;
+    std::size_t m_busy = 0; // threads in a job or a poll
+    bool m_summoned = false; // a thread is on its way to the queue
+    bool m_opened = false;
+    bool m_closed = false;
+};
+
+} // namespace Steward::Private

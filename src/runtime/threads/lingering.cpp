@@ -1,0 +1,58 @@
+#include "runtime/threads/lingering.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+namespace Steward::Private {
+
+namespace {
+
+struct Register
+{
+    std::mutex mutex;
+    std::map<quint64, const Lingering *> entries; // mutex
+    quint64 count = 0; // mutex
+};
+
+// Never destroyed, as a stuck thread may return while the process exits.
+Register &all()
+{
+    static auto *const instance = new Register;
+    return *instance;
+}
+
+} // namespace
+
+Lingering::Lingering(const QString &name, Instant expectedBy)
+    : m_name(name),
+      m_expectedBy(expectedBy)
+{
+    const std::lock_guard lock(all().mutex);
+    m_number = ++all().count;
+    all().entries.emplace(m_number, this);
+}
+
+Lingering::~Lingering()
+{
+    const std::lock_guard lock(all().mutex);
+    all().entries.erase(m_number);
+}
+
+QStringList Lingering::names()
+{
+    QStringList names;
+    const std::lock_guard lock(all().mutex);
+    for (const auto &[number, entry] : all().entries)
+        names.append(entry->m_name);
+    return names;
+}
+
+bool Lingering::isAnyExpected(Instant now)
+{
+    const std::lock_guard lock(all().mutex);
+    return std::ranges::any_of(
+        all().entries, [now](const auto &entry) { return now < entry.second->m_expectedBy; });
+}
+
+} // namespace Steward::Private

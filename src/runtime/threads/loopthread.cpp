@@ -1,0 +1,150 @@
+#include "runtime/threads/loopthread.h"
+
+#include "platform/descriptors.h"
+
+#include <QCoreApplication>
+
+#include <atomic>
+#include <condition_variable>
+#include <system_error>
+#include <thread>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+
+// An object that is deleted later may leave another to be deleted later.
+constexpr int DeletionPasses = 8;
+
+struct LastWords
+{
+    Job job;
+
+    ~LastWords()
+    {
+        if (job)
+            job();
+    }
+};
+
+LastWords &lastWords()
+{
+    thread_local LastWords words;
+    return words;
+}
+
+Error noThread(const QString &why)
+{
+    return {Error::Kind::Unavailable, u"no thread could be had: "_s + why};
+}
+
+bool canStartThread()
+{
+    try {
+        std::thread([] {}).join();
+        return true;
+    } catch (const std::system_error &) {
+        return false;
+    }
+}
+
+} // namespace
+
+struct LoopThread::Batch
+{
+    std::mutex mutex;
+    std::condition_variable allUp;
+    int comingUp = 0; // mutex
+
+    void count(int change)
+    {
+        const std::lock_guard lock(mutex);
+        if ((comingUp += change) == 0)
+            allUp.notify_one();
+    }
+};
+
+std::vector<LoopThread::Attempt> LoopThread::startAll(const QStringList &names)
+{
+    // First, as moving a thread object runs the application's event filters.
+    const auto batch = std::make_shared<Batch>();
+    std::vector<std::unique_ptr<LoopThread>> threads;
+    for (const QString &name : names)
+        threads.emplace_back(new LoopThread(name, batch));
+
+    // Qt warns of each refusal, so after one it is not asked again until there is room.
+    static std::atomic<bool> wasRefusing = false;
+    bool isRefusing = wasRefusing && !canStartThread();
+
+    const Platform::DescriptorReservation descriptors(int(names.size())); // one for each event loop
+    int room = descriptors.count();
+    std::vector<Attempt> attempts;
+    attempts.reserve(names.size());
+    const auto refuse = [&](const Error &why) { attempts.push_back({nullptr, why}); };
+
+    for (std::unique_ptr<LoopThread> &thread : threads) {
+        if (isRefusing || room <= 0) {
+            refuse(isRefusing ? refusedBySystem()
+                              : noThread(u"the process has run out of file descriptors"_s));
+            continue;
+        }
+        batch->count(1);
+        thread->start();
+        if (thread->isRunning()) {
+            --room;
+            attempts.push_back({std::move(thread), {}});
+        } else {
+            batch->count(-1);
+            isRefusing = true;
+            refuse(refusedBySystem());
+        }
+    }
+
+    wasRefusing = isRefusing;
+    std::unique_lock lock(batch->mutex);
+    batch->allUp.wait(lock, [&] { return batch->comingUp == 0; });
+    return attempts;
+}
+
+Error LoopThread::refusedBySystem()
+{
+    return noThread(u"the system refused to start another"_s);
+}
+
+LoopThread::LoopThread(const QString &name, std::shared_ptr<Batch> batch)
+    : m_batch(std::move(batch))
+{
+    setObjectName(name);
+    moveToThread(nullptr);
+}
+
+LoopThread::~LoopThread()
+{
+    wait();
+}
+
+Job LoopThread::ending(Job ended)
+{
+    return [this, ended = std::move(ended)] {
+        lastWords().job = ended;
+        m_ending = true;
+        quit();
+    };
+}
+
+void LoopThread::run()
+{
+    lastWords(); // the first thread_local to be made is the last to be destroyed
+    const std::unique_ptr<QObject> receiver = m_mailbox->open();
+    std::exchange(m_batch, nullptr)->count(-1);
+
+    // A service that calls quit() on its thread must not end it.
+    while (!m_ending)
+        exec();
+    for (int pass = 0; pass < DeletionPasses; ++pass)
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+}
+
+} // namespace Steward::Private

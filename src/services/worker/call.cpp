@@ -1,0 +1,179 @@
+#include "services/worker/workerkind.h"
+
+#include <Steward/detail/errors.h>
+#include <Steward/handle.h>
+
+#include <QFutureWatcher>
+#include <QPointer>
+
+#include <atomic>
+#include <mutex>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Detail {
+
+using Kind = Error::Kind;
+
+namespace {
+
+// A call on its way. The Worker's thread and the timeout race to finish it.
+class CallRequest final : public Request, public std::enable_shared_from_this<CallRequest>
+{
+public:
+    explicit CallRequest(std::unique_ptr<Call> call) : m_call(std::move(call)) { }
+
+    void begin(const Context &context, Context::Alarm timeout) override;
+    void giveUp(const Error &why) override;
+
+    // On the Worker's thread.
+    const Context &context() const { return m_context; }
+    void finishWith(QFuture<void> returned);
+
+private:
+    void watch(const QFuture<void> &returned);
+    void finish(const Error &error);
+    void finishWithException();
+
+    const std::unique_ptr<Call> m_call;
+    std::atomic<bool> m_finished = false;
+    Context m_context; // set before m_watcher
+    Context::Alarm m_timeout; // the Worker's thread
+
+    std::mutex m_mutex;
+    QPointer<QObject> m_watcher; // m_mutex
+};
+
+// Finishes a call with the future that its function returned, or as Cancelled when the run ends.
+class ReturnedFuture final : public QFutureWatcher<void> // clazy:exclude=missing-qobject-macro
+{
+public:
+    ReturnedFuture(std::shared_ptr<CallRequest> request, const QFuture<void> &future)
+        : QFutureWatcher(request->context().scope()),
+          m_request(std::move(request))
+    {
+        const auto settleIfOver = [this] {
+            // An exception cancels a future just before it finishes.
+            if (!this->future().isFinished()
+                && QFutureInterfaceBase::get(this->future()).hasException()) {
+                return;
+            }
+            deleteLater();
+            m_request->context().guard([this] { m_request->finishWith(this->future()); })();
+        };
+        connect(this, &QFutureWatcherBase::finished, this, settleIfOver);
+        connect(this, &QFutureWatcherBase::canceled, this, settleIfOver);
+        setFuture(future);
+    }
+
+    ~ReturnedFuture() override { m_request->finishWith(future()); }
+
+private:
+    const std::shared_ptr<CallRequest> m_request;
+};
+
+void CallRequest::begin(const Context &context, Context::Alarm timeout)
+{
+    m_context = context;
+    m_timeout = std::move(timeout);
+    if (!m_call->isWanted()) {
+        finish({Kind::Unavailable, u"the call was cancelled"_s});
+        return;
+    }
+    auto *worker = context.stored<Worker>();
+    if (!worker) {
+        const Error why(Kind::Unavailable, u"no Worker is running: it was deleted"_s);
+        context.warn(u"missed a call"_s, why);
+        finish(why);
+        return;
+    }
+
+    std::optional<QFuture<void>> returned;
+    try {
+        returned = m_call->invoke(*worker);
+    } catch (...) {
+        finishWithException();
+        return;
+    }
+    if (returned)
+        watch(*returned);
+    else
+        finish({});
+}
+
+void CallRequest::watch(const QFuture<void> &returned)
+{
+    auto *watcher = new ReturnedFuture(shared_from_this(), returned);
+    std::unique_lock lock(m_mutex);
+    m_watcher = watcher;
+    lock.unlock();
+    if (m_finished)
+        watcher->deleteLater();
+}
+
+void CallRequest::giveUp(const Error &why)
+{
+    if (!m_finished.exchange(true))
+        m_call->finish(why);
+
+    std::unique_lock lock(m_mutex);
+    const QPointer<QObject> watcher = m_watcher;
+    lock.unlock();
+    // A future that never finishes would otherwise keep its watcher for as long as the run lasts.
+    if (watcher) {
+        m_context.post([watcher] {
+            if (watcher)
+                watcher->deleteLater();
+        });
+    }
+}
+
+void CallRequest::finishWith(QFuture<void> returned)
+{
+    if (!m_timeout)
+        return;
+    try {
+        if (returned.isFinished()) {
+            returned.waitForFinished(); // throws what it holds
+            if (!returned.isCanceled() && m_call->collect()) {
+                finish({});
+                return;
+            }
+        }
+        finish({Kind::Cancelled,
+                u"the call to '%1' began but was cancelled; its result is unknown"_s.arg(
+                    m_context.name())});
+    } catch (...) {
+        finishWithException();
+    }
+}
+
+void CallRequest::finish(const Error &error)
+{
+    const Context::Alarm timeout = std::move(m_timeout);
+    if (!m_finished.exchange(true))
+        m_call->finish(error);
+}
+
+// In a catch block. The run fails first, so that the caller finds it failed.
+void CallRequest::finishWithException()
+{
+    const Error thrown = Error::fromCurrentException(u"a call to '%1'"_s.arg(m_context.name()));
+    m_context.fail(thrown);
+    finish(asHavingRun(thrown));
+}
+
+} // namespace
+
+Service callableService(const std::shared_ptr<Inbox> &inbox, const QString &name,
+                        std::function<std::unique_ptr<Worker>()> factory)
+{
+    return makeWorkerService(name, std::move(factory), inbox);
+}
+
+void submit(Inbox &inbox, std::unique_ptr<Call> call, Duration timeout)
+{
+    submit(inbox, std::make_shared<CallRequest>(std::move(call)), timeout);
+}
+
+} // namespace Steward::Detail
