@@ -2,6 +2,7 @@
 add_library(steward_machine OBJECT
     machine/awakeclock.cpp
     machine/checkmachine.cpp
+    machine/checkset.cpp
     machine/healthboard.cpp
     machine/machine.cpp
     machine/machine_shutdown.cpp
@@ -29,10 +30,12 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/clock.cpp
     api/context.cpp
     api/controller.cpp
+    api/exception.cpp
     api/exec.cpp
     api/servicegroup.cpp
     api/servicekind.cpp
     api/supervisor.cpp
+    api/waiting.cpp
     model/servicemodel.cpp
     platform/descriptors.cpp
     platform/exceptiontype.cpp
@@ -41,31 +44,41 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     platform/processpipes.cpp
     platform/signaltrap.cpp
     platform/thisprocess.cpp
-    runtime/threads/borrowedthread.cpp
-    runtime/run/callback.cpp
+    runtime/clock/stepping.cpp
+    runtime/engine/alarms.cpp
+    runtime/engine/calls.cpp
     runtime/engine/calltable.cpp
+    runtime/engine/checktable.cpp
+    runtime/engine/donefutures.cpp
+    runtime/engine/effects.cpp
     runtime/engine/emission.cpp
     runtime/engine/engine.cpp
-    runtime/engine/engine_calls.cpp
-    runtime/engine/engine_threads.cpp
-    runtime/engine/engine_waiting.cpp
-    runtime/threads/helperpool.cpp
+    runtime/engine/family.cpp
     runtime/engine/inbox.cpp
-    runtime/threads/lingering.cpp
+    runtime/engine/launching.cpp
     runtime/engine/log.cpp
+    runtime/engine/notices.cpp
+    runtime/engine/promises.cpp
+    runtime/engine/servicetable.cpp
+    runtime/engine/threadtable.cpp
+    runtime/engine/ticker.cpp
+    runtime/engine/transaction.cpp
+    runtime/engine/waiters.cpp
+    runtime/run/callbackscope.cpp
+    runtime/run/cancellation.cpp
+    runtime/run/childlink.cpp
+    runtime/run/putoffstep.cpp
+    runtime/run/run.cpp
+    runtime/run/rundriver.cpp
+    runtime/run/runscope.cpp
+    runtime/threads/borrowedthread.cpp
+    runtime/threads/helperpool.cpp
+    runtime/threads/lingering.cpp
     runtime/threads/loopthread.cpp
     runtime/threads/mailbox.cpp
-    runtime/engine/notices.cpp
-    runtime/run/run.cpp
-    runtime/run/run_children.cpp
-    runtime/run/run_context.cpp
-    runtime/run/run_futures.cpp
-    runtime/clock/stepping.cpp
+    runtime/threads/outbox.cpp
     runtime/threads/supervisionthread.cpp
-    runtime/run/token.cpp
-    runtime/engine/transaction.cpp
-    runtime/engine/transaction_effects.cpp
-    services/worker/call.cpp
+    runtime/threads/token.cpp
     services/eventloopcheck.cpp
     services/generational/generations.cpp
     services/process/drainedprocess.cpp
@@ -74,6 +87,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     services/process/process.cpp
     services/process/processrun.cpp
     services/process/signaldelay.cpp
+    services/worker/call.cpp
     services/worker/worker.cpp
     values/debug.cpp
     values/disposal.cpp

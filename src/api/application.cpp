@@ -1,7 +1,10 @@
 #include "api/application.h"
 
+#include "api/waiting.h"
 #include "platform/thisprocess.h"
-#include "runtime/run/callback.h"
+#include "runtime/engine/launching.h"
+#include "runtime/run/callbackscope.h"
+#include "runtime/run/rundriver.h"
 #include "runtime/threads/realtime.h"
 
 #include <Steward/detail/text.h>
@@ -80,8 +83,8 @@ void stopAll(void (*wait)(Engine &), Which which = Which::All)
 void waitWithoutEventLoop(Engine &engine)
 {
     const auto deliverCalls = [] { QCoreApplication::sendPostedEvents(nullptr, QEvent::MetaCall); };
-    engine.serveUntilStopped(deliverCalls);
-    engine.awaitHelpers();
+    serveUntilStopped(engine, deliverCalls);
+    awaitHelpers(engine);
     deliverCalls();
 }
 
@@ -92,8 +95,8 @@ void stopAtDestruction()
         registry().hasRoutine = false;
     }
     stopAll([](Engine &engine) {
-        if (engine.waitForStopped(QDeadlineTimer::Forever))
-            engine.awaitHelpers();
+        if (waitForStopped(engine))
+            awaitHelpers(engine);
     });
 }
 
@@ -140,19 +143,28 @@ void stopAfterControllers()
     messenger->deleteLater();
 }
 
+// A run that only waits for a future has no callback to protect, and can be cleaned up.
+void endAbandonedWaits(Engine &engine)
+{
+    Transaction transaction(engine);
+    for (const auto &[id, record] : transaction.state().services) {
+        if (record.driver && record.driver->run().isAbandoned())
+            record.driver->endWaiting(transaction.outbox());
+    }
+}
+
 QStringList awaitLingering()
 {
-    // A run that only waits for a future has no callback to protect, and can be cleaned up.
     const std::vector<std::shared_ptr<Engine>> engines = startedEngines();
     for (const std::shared_ptr<Engine> &engine : engines)
-        engine->endAbandonedWaits();
+        endAbandonedWaits(*engine);
 
     const Instant graceEnds = realNow() + GraceForCleanup;
     while (!Lingering::names().isEmpty()
            && (realNow() < graceEnds || Lingering::isAnyExpected(realNow()))) {
         for (const std::shared_ptr<Engine> &engine : engines) {
             if (engine->state() == GroupState::Stopped)
-                engine->serveCurrentThread();
+                serveCurrentThread(*engine);
         }
         std::this_thread::sleep_for(ServingInterval);
     }
@@ -203,7 +215,7 @@ QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<E
         engine->stop({.cause = Outcome::Cause::Quit});
         // Newer Qt emits aboutToQuit on whichever thread calls exit(), a service's too.
         if (isOnMainThread())
-            engine->waitForStopped(QDeadlineTimer::Forever);
+            waitForStopped(*engine);
     };
     return QObject::connect(qApp, &QCoreApplication::aboutToQuit, owner, stopAndWait,
                             Qt::DirectConnection);
@@ -211,8 +223,7 @@ QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<E
 
 void stopThoseThatStopAtQuit()
 {
-    stopAll([](Engine &engine) { engine.waitForStopped(QDeadlineTimer::Forever); },
-            Which::ThoseThatStopAtQuit);
+    stopAll([](Engine &engine) { waitForStopped(engine); }, Which::ThoseThatStopAtQuit);
 }
 
 ExitGuard::ExitGuard(std::function<void()> beforeHardExit)

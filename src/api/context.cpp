@@ -1,6 +1,6 @@
 #include "runtime/engine/log.h"
-#include "runtime/run/callback.h"
-#include "runtime/run/run.h"
+#include "runtime/run/callbackscope.h"
+#include "runtime/run/rundriver.h"
 #include "runtime/threads/realtime.h"
 
 #include <Steward/context.h>
@@ -20,12 +20,16 @@ std::stop_token raisedToken()
     return source.get_token();
 }
 
-void putOff(Run *run, Run::Step step, const QFuture<Error> &future)
+void putOff(Run *run, Step step, const QFuture<Error> &future)
 {
-    if (!run || run->putOff(step, future))
+    if (!run)
         return;
+    if (RunDriver *driver = CallbackScope::driverIn(*run, step)) {
+        driver->putOff(future);
+        return;
+    }
     qCWarning(lcService) << run->name()
-                         << (step == Run::Step::Start
+                         << (step == Step::Start
                                  ? "called startedWhen() outside start, which does nothing"
                                  : "called stoppedWhen() outside stop, which does nothing");
 }
@@ -49,7 +53,7 @@ QString Context::name() const
 
 QObject *Context::scope() const
 {
-    return m_run ? m_run->scope() : nullptr;
+    return m_run && m_run->scope().isOnThread() ? m_run->scope().object() : nullptr;
 }
 
 bool Context::isRunning() const
@@ -69,17 +73,17 @@ bool Context::isCancelled() const
 
 Context::CancelReason Context::cancelReason() const
 {
-    return m_run ? m_run->cancelReason() : CancelReason::Shutdown;
+    return m_run ? m_run->cancellation().reason() : CancelReason::Shutdown;
 }
 
 std::stop_token Context::stopToken() const
 {
-    return m_run ? m_run->stopToken() : raisedToken();
+    return m_run ? m_run->cancellation().stopToken().get() : raisedToken();
 }
 
 std::stop_token Context::drainToken() const
 {
-    return m_run ? m_run->drainToken() : raisedToken();
+    return m_run ? m_run->cancellation().drainToken().get() : raisedToken();
 }
 
 QDeadlineTimer Context::stopDeadline() const
@@ -117,17 +121,17 @@ void Context::fail(const Error &error) const
 void Context::complete() const
 {
     if (m_run)
-        m_run->complete();
+        m_run->report(&ServiceMachine::completed);
 }
 
 void Context::startedWhen(QFuture<Error> future) const
 {
-    putOff(m_run.get(), Run::Step::Start, future);
+    putOff(m_run.get(), Step::Start, future);
 }
 
 void Context::stoppedWhen(QFuture<Error> future) const
 {
-    putOff(m_run.get(), Run::Step::Stop, future);
+    putOff(m_run.get(), Step::Stop, future);
 }
 
 bool Context::post(std::function<void()> function) const
@@ -143,7 +147,7 @@ Context::Alarm Context::setAlarm(QDeadlineTimer deadline, std::function<void()> 
 void Context::refreshHealth() const
 {
     if (m_run)
-        m_run->refreshHealth();
+        m_run->report(&ServiceMachine::pollExtra);
 }
 
 void Context::warn(const QString &what, const Error &error) const
@@ -154,19 +158,19 @@ void Context::warn(const QString &what, const Error &error) const
 
 QObject *Context::storeAs(const std::type_info &type, std::unique_ptr<QObject> object) const
 {
-    return m_run ? m_run->store(type, std::move(object)) : nullptr;
+    return scope() && object ? m_run->scope().store(type, std::move(object)) : nullptr;
 }
 
 QObject *Context::storedAs(const std::type_info &type) const
 {
-    return m_run ? m_run->stored(type) : nullptr;
+    return m_run && m_run->scope().isOnThread() ? m_run->scope().stored(type) : nullptr;
 }
 
 void Context::callGuarded(const std::function<void()> &function) const
 {
     // A copy, as the slot may delete the object that holds this context.
     if (const std::shared_ptr<Run> run = m_run) {
-        if (!run->isEnding())
+        if (!run->scope().isClosing())
             run->callGuarded(u"a guarded slot", function);
         return;
     }

@@ -1,4 +1,5 @@
 #include "api/controller_p.h"
+#include "api/waiting.h"
 
 namespace Steward {
 
@@ -49,7 +50,7 @@ Controller::~Controller()
 {
     d->engine->notices().close();
     stop();
-    d->engine->disown();
+    disown(*d->engine);
 }
 
 Error Controller::addService(Service service)
@@ -80,7 +81,7 @@ void Controller::stopWithError(const Error &why)
 
 std::stop_token Controller::drainToken() const
 {
-    return d->engine->drainToken();
+    return d->engine->drainToken().get();
 }
 
 HealthReport Controller::status() const

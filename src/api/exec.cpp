@@ -1,5 +1,6 @@
 #include "api/application.h"
 #include "api/controller_p.h"
+#include "api/waiting.h"
 
 #include <Steward/exec.h>
 
@@ -45,8 +46,8 @@ int exec(Controller &controller, std::function<void()> beforeHardExit)
     const ExitGuard exitGuard(std::move(beforeHardExit));
     int code = runEventLoop(controller);
     engine->stop({.cause = Outcome::Cause::Quit});
-    engine->waitForStopped(QDeadlineTimer::Forever);
-    engine->awaitHelpers();
+    waitForStopped(*engine);
+    awaitHelpers(*engine);
     stopThoseThatStopAtQuit();
     QCoreApplication::sendPostedEvents(); // what those helpers have queued
 

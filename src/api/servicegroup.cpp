@@ -1,5 +1,6 @@
 #include "api/application.h"
 #include "api/servicegroup_p.h"
+#include "api/waiting.h"
 
 #include <QPointer>
 
@@ -96,7 +97,7 @@ QFuture<Outcome> ServiceGroup::done() const
 
 bool ServiceGroup::waitForStopped(QDeadlineTimer deadline)
 {
-    return d->engine->waitForStopped(deadline);
+    return Private::waitForStopped(*d->engine, deadline);
 }
 
 QFuture<void> ServiceGroup::refreshHealth()

@@ -1,8 +1,9 @@
 #include "api/application.h"
 #include "api/servicegroup_p.h"
-#include "runtime/engine/futures.h"
-#include "runtime/run/callback.h"
+#include "api/waiting.h"
+#include "runtime/run/callbackscope.h"
 #include "runtime/run/run.h"
+#include "runtime/threads/futures.h"
 #include "runtime/threads/realtime.h"
 
 #include <Steward/servicekind.h>
@@ -30,7 +31,7 @@ Supervisor::~Supervisor()
     d->engine->notices().close();
     const Instant deadline = after(realNow(), DefaultStopTimeout);
     d->engine->stopServices(deadline, deadline);
-    d->engine->disown();
+    disown(*d->engine);
 }
 
 Error Supervisor::attach(Service child)
@@ -68,14 +69,14 @@ Service Supervisor::asService(const QString &name)
         const std::shared_ptr<Run> &run = Run::behind(context);
         if (!run)
             return Error(Error::Kind::InvalidState, u"start needs the context of a run"_s);
-        Error refusal = run->startChildren(engine);
+        Error refusal = startChildren(*run, engine);
         if (!refusal)
             stopWithApplication(engine, false);
         return refusal;
     };
     const auto stop = [](QDeadlineTimer deadline) {
         if (const std::shared_ptr<Run> run = Run::behind(Context::current()))
-            run->stopChildren(deadline);
+            stopChildren(*run, deadline);
         return Error();
     };
     const auto status = [engine = d->engine] {

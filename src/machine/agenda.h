@@ -7,7 +7,8 @@
 
 namespace Steward::Private {
 
-// Services ordered by one key each, such as their next deadline. `None` means "not listed".
+// Services or checks, ordered by one key each, such as their next deadline. `None` means "not
+// listed".
 template <class Key, Key (*None)()>
 class Agenda
 {

@@ -18,10 +18,8 @@ public:
     void drain();
     void finish();
 
-    const CheckSpec &spec() const { return m_spec; }
     const Probe &probe() const { return m_probe; }
     HealthViews health() const;
-    Deadlines deadlines() const { return m_probe.deadlines(); }
 
 private:
     void apply(Probe::Step step);

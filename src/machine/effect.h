@@ -54,6 +54,7 @@ struct Changed { ServiceInfo info; };
 struct Failed { ServiceId service; ServiceEvent event; };
 struct Trouble { ServiceId service; QString name; Error error; }; // while it was ending
 struct Warning { ServiceId service; QString name; QString what; Error error; }; // for the log alone
+struct AvailabilityChanged { ServiceId service; }; // what waitFor() would give for it
 struct Detached { ServiceId service; Error result; };
 struct Removed { ServiceId service; QString name; };
 struct StateChanged { GroupState state; };
@@ -67,7 +68,7 @@ using Effect =
     std::variant<Do::Launch, Do::Admit, Do::Drain, Do::Cancel, Do::Stop, Do::CleanUp, Do::Poll,
                  Do::DropCalls, Do::EndThread, Do::Abandon, Do::RunCheck, Do::CancelCheck,
                  Tell::Added, Tell::Changed, Tell::Failed, Tell::Trouble, Tell::Warning,
-                 Tell::Detached, Tell::Removed, Tell::StateChanged, Tell::HealthChanged,
-                 Tell::Refreshed, Tell::Stopped>;
+                 Tell::AvailabilityChanged, Tell::Detached, Tell::Removed, Tell::StateChanged,
+                 Tell::HealthChanged, Tell::Refreshed, Tell::Stopped>;
 
 } // namespace Steward::Private

@@ -4,8 +4,8 @@
 #include "machine/effect.h"
 #include "machine/spec.h"
 
+#include <deque>
 #include <random>
-#include <vector>
 
 namespace Steward::Private {
 
@@ -29,7 +29,8 @@ struct Group
     quint64 revision = 0;
     quint64 failureCount = 0;
     QList<UnfinishedService> unfinished{};
-    std::vector<Effect> effects{};
+    bool healthChanged = false; // since that was last told
+    std::deque<Effect> effects{};
 
     bool isController() const { return spec.kind == GroupSpec::Kind::Controller; }
     bool hasStarted() const { return state != GroupState::NeverStarted; }

@@ -35,10 +35,8 @@ Deadlines Machine::deadlines() const
 {
     if (m_group.hasStopped())
         return {};
-    Deadlines deadlines{m_group.clock.nextReading(), m_scheduleDeadlines.first()};
-    for (const CheckMachine &check : m_checks)
-        deadlines.include({.schedule = check.deadlines().schedule});
-    return deadlines;
+    return {m_group.clock.nextReading(),
+            std::min(m_scheduleDeadlines.first(), m_checks.deadlines().schedule)};
 }
 
 void Machine::setOuterTimeout(Instant awake)
@@ -49,10 +47,9 @@ void Machine::setOuterTimeout(Instant awake)
 
 void Machine::watchTimeouts()
 {
-    Instant nearest = std::min({m_realDeadlines.first(), m_outerTimeout, m_group.abandonAt,
-                                m_turns ? m_turns->turnEndsAt() : Never});
-    for (const CheckMachine &check : m_checks)
-        nearest = std::min(nearest, check.deadlines().real);
+    const Instant nearest =
+        std::min({m_realDeadlines.first(), m_checks.deadlines().real, m_outerTimeout,
+                  m_group.abandonAt, m_turns ? m_turns->turnEndsAt() : Never});
     const bool hasTimer = m_group.hasStarted() && !m_group.hasStopped();
     m_group.clock.watchUntil(hasTimer ? nearest : Never);
 }
@@ -71,10 +68,7 @@ void Machine::tick()
             update(entry->second);
         }
     }
-    for (CheckId id = 0; id < m_checks.size(); ++id) {
-        m_checks[id].tick();
-        reindex(id);
-    }
+    m_checks.tick();
     progress();
 }
 
@@ -112,10 +106,7 @@ Error Machine::add(const CheckSpec &spec)
     if (Error invalid = validate(spec))
         return invalid;
 
-    m_board.addCheck(spec);
-    m_checks.emplace_back(m_group, m_checks.size(), spec);
-    m_healthChanged = true;
-    reindex(m_checks.size() - 1);
+    m_checks.add(spec);
     progress();
     return {};
 }
@@ -132,8 +123,7 @@ Error Machine::admissionRefusal(const QString &name) const
         return {Kind::InvalidState,
                 u"cannot attach '%1' once shutdown has begun; make a new Supervisor"_s.arg(name)};
     }
-    const auto isNamed = [&](const CheckMachine &check) { return check.spec().name == name; };
-    if (m_ids.contains(name) || std::ranges::any_of(m_checks, isNamed)) {
+    if (m_ids.contains(name) || m_checks.contains(name)) {
         return {Kind::InvalidConfiguration,
                 u"the name '%1' is already in use; choose another"_s.arg(name)};
     }
@@ -155,8 +145,7 @@ void Machine::start()
         entry.service.launch();
         reindex(entry);
     }
-    for (CheckMachine &check : m_checks)
-        check.begin();
+    m_checks.forAll(&CheckMachine::begin);
     progress();
 }
 
@@ -198,8 +187,7 @@ Ticket Machine::refresh()
             entry.service.refresh();
             reindex(entry);
         }
-        for (CheckMachine &check : m_checks)
-            check.refresh();
+        m_checks.forAll(&CheckMachine::refresh);
     }
     progress();
     return ticket;
@@ -233,9 +221,7 @@ void Machine::threadEnded(ServiceId id)
 
 void Machine::checkAnswered(CheckId id, const CheckResult &result)
 {
-    m_checks.at(id).answered(result);
-    if (!m_group.hasStopped())
-        reindex(id);
+    m_checks.answered(id, result);
     progress();
 }
 
@@ -255,14 +241,13 @@ std::optional<Error> Machine::dependency(RunId waiter, const QString &name) cons
 
     if (m_group.isShuttingDown() || !self.isCurrent(waiter) || self.isCancelled())
         return Error(Kind::Cancelled, u"cancelled while waiting for '%1'"_s.arg(name));
-    const ServiceState state = other->info().state;
-    if (state == ServiceState::Failed)
+    if (other->availability() == ServiceMachine::Availability::NotYet)
+        return std::nullopt;
+    if (other->availability() == ServiceMachine::Availability::Ready)
+        return Error();
+    if (other->info().state == ServiceState::Failed)
         return Error(Kind::DependencyFailed, u"'%1' has failed"_s.arg(name), other->info().error);
-    if (state == ServiceState::Stopped)
-        return Error(Kind::DependencyFailed, u"'%1' has stopped"_s.arg(name));
-    const bool ready =
-        state == ServiceState::Running && other->health().readiness.health != Health::Unhealthy;
-    return ready || state == ServiceState::Completed ? std::optional(Error()) : std::nullopt;
+    return Error(Kind::DependencyFailed, u"'%1' has stopped"_s.arg(name));
 }
 
 std::optional<Outcome> Machine::outcome() const
@@ -291,12 +276,6 @@ HealthReport Machine::report(ProbeKind kind) const
     if (kind == ProbeKind::Readiness && m_group.state != State::Running)
         report.healthy = false;
     return report;
-}
-
-bool Machine::isAwaitingCheck() const
-{
-    return std::ranges::any_of(m_checks,
-                               [](const CheckMachine &check) { return check.probe().isAwaited(); });
 }
 
 Machine::Entry *Machine::entryNamed(const QString &name)
@@ -341,7 +320,10 @@ void Machine::reindex(Entry &entry)
         m_turns->release(id);
 
     if (m_group.isController()) {
-        m_healthChanged |= m_board.setService(id, service.health(), service.spec().importance);
+        if (std::exchange(entry.availability, service.availability()) != service.availability())
+            m_group.tell(Tell::AvailabilityChanged{id});
+        m_group.healthChanged |=
+            m_board.setService(id, service.health(), service.spec().importance);
         return;
     }
     const ServiceInfo &info = service.info();
@@ -349,13 +331,8 @@ void Machine::reindex(Entry &entry)
                         || (info.health == Health::Degraded && info.state == ServiceState::Running);
     if (std::exchange(entry.unwell, unwell) != unwell) {
         m_unwellCount += unwell ? 1 : -1;
-        m_healthChanged = true;
+        m_group.healthChanged = true;
     }
-}
-
-void Machine::reindex(CheckId id)
-{
-    m_healthChanged |= m_board.setCheck(id, m_checks[id].health());
 }
 
 void Machine::remove(Entry &entry)
@@ -366,7 +343,7 @@ void Machine::remove(Entry &entry)
     const QString name = entry.service.spec().name;
     m_realDeadlines.move(id, entry.deadlines.real, Never);
     m_unwellCount -= int(entry.unwell);
-    m_healthChanged |= entry.unwell;
+    m_group.healthChanged |= entry.unwell;
     m_group.add(Tell::Removed{id, name});
     m_group.add(Tell::Detached{id, entry.service.detachResult()});
     m_ids.remove(name);
@@ -380,21 +357,19 @@ void Machine::progress()
         passTurns();
         if (m_runCount == 0 || m_group.now.awake >= m_group.abandonAt)
             endKeptThreads();
-        const auto isBusy = [](const CheckMachine &check) { return check.probe().isInFlight(); };
         if (m_group.now.awake >= m_group.abandonAt
-            || (m_liveCount == 0 && std::ranges::none_of(m_checks, isBusy))) {
+            || (m_liveCount == 0 && !m_checks.anyInFlight())) {
             finish();
         }
     }
-    if (std::exchange(m_healthChanged, false))
+    if (std::exchange(m_group.healthChanged, false))
         m_group.tell(Tell::HealthChanged{});
     watchTimeouts();
 
     if (m_refreshedUpTo == m_group.latestTicket)
         return;
-    Ticket oldestOwed = std::min(m_owedTickets.first(), m_group.latestTicket + 1);
-    for (const CheckMachine &check : m_checks)
-        oldestOwed = std::min(oldestOwed, check.probe().owedTicket());
+    const Ticket oldestOwed =
+        std::min({m_owedTickets.first(), m_checks.owedTicket(), m_group.latestTicket + 1});
     if (oldestOwed - 1 > m_refreshedUpTo) {
         m_refreshedUpTo = oldestOwed - 1;
         m_group.add(Tell::Refreshed{m_refreshedUpTo});
@@ -405,7 +380,7 @@ void Machine::setState(State state)
 {
     m_group.state = state;
     m_group.add(Tell::StateChanged{state});
-    m_healthChanged = true;
+    m_group.healthChanged = true;
 }
 
 } // namespace Steward::Private

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "machine/agenda.h"
-#include "machine/checkmachine.h"
+#include "machine/checkset.h"
 #include "machine/servicemachine.h"
 #include "machine/stopsequence.h"
 
@@ -22,7 +22,7 @@ public:
 
     void setTime(Now now);
     const Now &now() const { return m_group.now; }
-    std::vector<Effect> &effects() { return m_group.effects; }
+    std::deque<Effect> &effects() { return m_group.effects; }
     Deadlines deadlines() const;
     void tick();
     const AwakeClock &clock() const { return m_group.clock; }
@@ -84,7 +84,7 @@ public:
     QList<HealthEntry> checks() const { return m_board.checks(); }
     Health worstStatus() const { return m_board.worstStatus(); }
     qsizetype unwellCount() const { return m_unwellCount; }
-    bool isAwaitingCheck() const;
+    bool isAwaitingCheck() const { return m_checks.anyAwaited(); }
 
 private:
     struct Entry
@@ -96,6 +96,7 @@ private:
         // How the machine's indexes and counts have it now.
         Deadlines deadlines;
         Ticket owedTicket = NoTicket;
+        ServiceMachine::Availability availability = ServiceMachine::Availability::NotYet;
         bool live = false;
         bool hasRun = false;
         bool unwell = false;
@@ -106,7 +107,6 @@ private:
     void commit(Entry &entry);
     void update(Entry &entry);
     void reindex(Entry &entry);
-    void reindex(CheckId id);
     void remove(Entry &entry);
     bool takeGivingUp(ServiceMachine &service);
     std::optional<Outcome> escalate(ServiceMachine &service);
@@ -124,9 +124,8 @@ private:
     std::map<ServiceId, Entry> m_services;
     QHash<QString, ServiceId> m_ids;
     ServiceId m_latestId = 0;
-    std::deque<CheckMachine> m_checks;
     HealthBoard m_board;
-    bool m_healthChanged = false;
+    CheckSet m_checks{m_group, m_board};
 
     Agenda<Instant, &Instant::max> m_realDeadlines;
     Agenda<Instant, &Instant::max> m_scheduleDeadlines;

@@ -116,8 +116,7 @@ void Machine::endAdmission(Outcome trigger)
     setState(State::Stopping);
     for (auto &[id, entry] : m_services)
         entry.service.drain();
-    for (CheckMachine &check : m_checks)
-        check.drain();
+    m_checks.forAll(&CheckMachine::drain);
 }
 
 void Machine::stopServices(Instant stopBy, Instant abandonAt)
@@ -186,10 +185,7 @@ void Machine::finish()
         entry.service.finish();
         reindex(entry);
     }
-    for (CheckId id = 0; id < m_checks.size(); ++id) {
-        m_checks[id].finish();
-        reindex(id);
-    }
+    m_checks.forAll(&CheckMachine::finish);
 
     m_outcome.unfinished = m_group.unfinished;
     m_outcome.interrupted = !m_work.empty() && !isWorkDone();

@@ -41,6 +41,9 @@ public:
     // What a call that is made now can expect.
     enum class Prospect { Running, Coming, NotStarted, None };
 
+    // What the service is to those that need it.
+    enum class Availability { NotYet, Ready, Ended };
+
     ServiceMachine(Group &group, ServiceId id, ServiceSpec spec);
 
     // From the owner.
@@ -103,6 +106,7 @@ public:
     Instant endBy() const;
     Instant finalDeadline() const;
     Prospect prospect() const;
+    Availability availability() const;
     // Whether a call that has waited since then may still begin, or has to leave the time to
     // `stop`.
     bool hasTimeForCall(Instant waitingSince) const;

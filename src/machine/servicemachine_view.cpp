@@ -148,6 +148,16 @@ Instant ServiceMachine::finalDeadline() const
     return std::min({m_run->stopBy, m_overrunsAt, m_group.abandonAt});
 }
 
+ServiceMachine::Availability ServiceMachine::availability() const
+{
+    const ServiceState state = m_info.state;
+    if (state == ServiceState::Failed || state == ServiceState::Stopped)
+        return Availability::Ended;
+    const bool isReady =
+        state == ServiceState::Running && m_health.readiness.health != Health::Unhealthy;
+    return isReady || state == ServiceState::Completed ? Availability::Ready : Availability::NotYet;
+}
+
 ServiceMachine::Prospect ServiceMachine::prospect() const
 {
     const ServiceState state = m_info.state;

@@ -7,7 +7,10 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <thread>
+#include <utility>
+#include <vector>
 
 using namespace Qt::StringLiterals;
 
@@ -66,6 +69,13 @@ Error openPipeAboveStandardStreams(std::array<int, 2> &pipe)
 
 } // namespace
 
+struct SignalTrap::OldActions
+{
+    std::vector<std::pair<int, struct sigaction>> bySignal;
+};
+
+SignalTrap::SignalTrap() : m_oldActions(std::make_unique<OldActions>()) { }
+
 SignalTrap::~SignalTrap()
 {
     release();
@@ -106,7 +116,7 @@ Error SignalTrap::take()
             continue;
         if (old.sa_handler == handle) // An earlier trap left it in place of the default.
             old.sa_handler = SIG_DFL;
-        m_oldActions.emplace_back(signalNumber, old);
+        m_oldActions->bySignal.emplace_back(signalNumber, old);
         sigaction(signalNumber, &action, nullptr);
     }
     return {};
@@ -126,12 +136,12 @@ void SignalTrap::watch(QObject *parent, std::function<void(int)> caught) const
 
 void SignalTrap::release()
 {
-    if (m_oldActions.empty())
+    if (m_oldActions->bySignal.empty())
         return;
     if (const Instant first = m_firstSignalAt; first != Instant::min())
         swallowUntil = first + RepeatWindow;
     const bool repeatMayCome = SteadyClock::now() < swallowUntil.load();
-    for (const auto &[signalNumber, old] : std::exchange(m_oldActions, {})) {
+    for (const auto &[signalNumber, old] : std::exchange(m_oldActions->bySignal, {})) {
         if (!repeatMayCome || old.sa_handler != SIG_DFL)
             sigaction(signalNumber, &old, nullptr);
     }

@@ -2,14 +2,11 @@
 
 #include <Steward/error.h>
 
-#include <csignal>
-
 #include <array>
 #include <atomic>
 #include <chrono>
 #include <functional>
-#include <utility>
-#include <vector>
+#include <memory>
 
 namespace Steward::Platform {
 
@@ -22,7 +19,7 @@ namespace Steward::Platform {
 class SignalTrap
 {
 public:
-    SignalTrap() = default;
+    SignalTrap();
     ~SignalTrap();
     Q_DISABLE_COPY_MOVE(SignalTrap)
 
@@ -38,13 +35,15 @@ public:
 private:
     using Instant = std::chrono::steady_clock::time_point;
 
+    struct OldActions;
+
     static void handle(int signalNumber);
     void hear(int signalNumber);
 
     std::array<int, 2> m_pipe{-1, -1}; // only wakes the watcher
     std::atomic<Instant> m_firstSignalAt{Instant::min()}; // until there is one
     std::atomic<int> m_firstSignal = 0;
-    std::vector<std::pair<int, struct sigaction>> m_oldActions; // of the signals that it holds
+    const std::unique_ptr<OldActions> m_oldActions; // of the signals that it holds
 };
 
 } // namespace Steward::Platform

@@ -1,8 +1,8 @@
 #include <Steward/detail/errors.h>
 #include <Steward/error.h>
 
-#include "platform/exceptiontype.h"
 #include "values/disposal.h"
+#include "values/error_p.h"
 
 #include <QException>
 
@@ -122,14 +122,13 @@ Error::Error(Kind kind, const QString &message, const Error &cause)
         *this = bounded({kind, message, cause});
 }
 
-Error Error::fromCurrentException(const QString &thrower)
+Error Private::describeCurrentException(const QString &thrower, QString (*typeName)())
 {
     std::exception_ptr exception = std::current_exception();
     if (!exception)
         return {};
 
-    ErrorPrivate link{
-        Kind::Exception, u"%1 threw %2"_s.arg(thrower, Platform::currentExceptionType()), {}};
+    ErrorPrivate link{Error::Kind::Exception, u"%1 threw %2"_s.arg(thrower, typeName()), {}};
     try {
         throw;
     } catch (const QUnhandledException &wrapper) {
@@ -138,7 +137,7 @@ Error Error::fromCurrentException(const QString &thrower)
             if (wrapper.exception())
                 std::rethrow_exception(wrapper.exception());
         } catch (...) {
-            return fromCurrentException(thrower);
+            return describeCurrentException(thrower, typeName);
         }
     } catch (const std::exception &standard) {
         link.text += u": "_s + QString::fromUtf8(standard.what());

@@ -1,39 +1,26 @@
 #pragma once
 
+#include "runtime/clock/schedule.h"
 #include "runtime/clock/steppedtime.h"
-#include "runtime/threads/mailbox.h"
 
-#include <condition_variable>
-#include <list>
 #include <unordered_map>
 
 namespace Steward::Private {
 
-class Engine;
-class Run;
+class Mailbox;
 
-// An engine's side of a manual clock: what is due next, and whether work is still in flight.
-class Stepping
+// The schedule of an engine that follows a manual clock. It tells that clock what is due next, and
+// whether the engine has settled: whether all the work that the last step caused is done.
+class Stepping final : public Schedule
 {
 public:
-    // A thread that is blocked in sleep() or waitFor().
-    struct Wait
-    {
-        const Mailbox *blocks = nullptr; // set if it is a service's thread
-        const Run *helps = nullptr; // set if it is a helper, in a callback of that run
-        std::function<bool()> isOver;
-        Instant until = Never;
-    };
-
     Stepping(Engine &engine, std::shared_ptr<SteppedTime> time);
 
-    SteppedTime &time() const { return *m_time; }
-
-    // Under the engine's lock.
-    void noteActivity() { ++m_activity; }
-    // The engine is not quiet while the result lives. For work that goes on after the unlock.
-    std::shared_ptr<const void> hold();
-    void block(std::unique_lock<std::mutex> &lock, const Wait &wait);
+    bool isManual() const override { return true; }
+    Instant now(Instant) const override { return m_time->now(); }
+    bool governsSleep() const override { return m_time->mover != std::this_thread::get_id(); }
+    void engineStarted() override;
+    std::shared_ptr<const void> hold() override;
 
     // For the clock, with no lock held.
     Instant nextDue() const;
@@ -44,14 +31,10 @@ public:
     std::optional<quint64> quietMark();
 
 private:
-    enum class Load { None, EventLoop, Callback };
-    Load loadOf(const Run &run) const;
-
     Engine &m_engine;
     const std::shared_ptr<SteppedTime> m_time;
 
-    // The engine's lock.
-    std::list<const Wait *> m_waits;
+    std::mutex m_mutex; // guards everything below; taken after the engine's
     // When each marker was sent. It expires once it has been reached, or dropped.
     std::unordered_map<const Mailbox *, std::weak_ptr<const Instant>> m_pings;
     std::vector<std::weak_ptr<const Instant>> m_holds;

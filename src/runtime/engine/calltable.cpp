@@ -34,6 +34,7 @@ std::optional<std::pair<CallTable::Key, CallTable::Call>>
 CallTable::takeNext(ServiceId service, const std::function<bool(Instant)> &hasTime)
 {
     Backlog &backlog = m_backlogs.at(service);
+    Q_ASSERT(backlog.postedJobs > 0);
     --backlog.postedJobs;
     const auto first = backlog.waiting.begin();
     if (first == backlog.waiting.end() || first->first > backlog.offeredUpTo)
@@ -62,6 +63,14 @@ std::vector<CallTable::Call> CallTable::dropWaiting(ServiceId service)
     for (const auto &[number, timeout] : std::exchange(m_backlogs[service].waiting, {}))
         dropped.push_back(std::move(m_calls.extract({timeout, number}).mapped()));
     return dropped;
+}
+
+std::shared_ptr<const void> CallTable::answerUnderWay()
+{
+    std::shared_ptr<const void> marker = m_answersUnderWay.lock();
+    if (!marker)
+        m_answersUnderWay = marker = std::make_shared<const bool>();
+    return marker;
 }
 
 std::vector<CallTable::Call> CallTable::expire(Instant upTo)

@@ -43,6 +43,10 @@ public:
     std::vector<Call> dropWaiting(ServiceId service);
     std::vector<Call> expire(Instant upTo);
 
+    // Whoever gives up on a call holds this until the caller has been told.
+    std::shared_ptr<const void> answerUnderWay();
+    bool hasAnswersUnderWay() const { return !m_answersUnderWay.expired(); }
+
     void forget(ServiceId service) { m_backlogs.erase(service); }
     Instant nextTimeout() const { return m_calls.empty() ? Never : m_calls.begin()->first.first; }
 
@@ -57,6 +61,7 @@ private:
     std::map<Key, Call> m_calls;
     std::unordered_map<ServiceId, Backlog> m_backlogs;
     quint64 m_count = 0;
+    std::weak_ptr<const void> m_answersUnderWay;
 };
 
 } // namespace Steward::Private

@@ -1,12 +1,11 @@
-// An engine's requests and its timer.
-
 #include "runtime/engine/engine.h"
 
 #include "platform/thisprocess.h"
-#include "runtime/engine/futures.h"
+#include "runtime/engine/calls.h"
 #include "runtime/engine/inbox.h"
+#include "runtime/engine/launching.h"
 #include "runtime/engine/transaction.h"
-#include "runtime/run/run.h"
+#include "runtime/threads/futures.h"
 #include "runtime/threads/realtime.h"
 
 #include <Steward/servicekind.h>
@@ -41,25 +40,19 @@ ServiceSpec specOf(const Service &service)
             .canComplete = service.kind && service.kind->canComplete};
 }
 
-GroupSpec withClock(GroupSpec spec, const std::shared_ptr<Clock> &clock)
+GroupSpec following(const Schedule &schedule, GroupSpec spec)
 {
-    spec.hasManualClock = bool(SteppedTime::of(clock));
+    spec.hasManualClock = schedule.isManual();
     return spec;
-}
-
-std::unique_ptr<Stepping> steppingFor(Engine &engine, const std::shared_ptr<Clock> &clock)
-{
-    std::shared_ptr<SteppedTime> time = SteppedTime::of(clock);
-    return time ? std::make_unique<Stepping>(engine, std::move(time)) : nullptr;
 }
 
 } // namespace
 
 Engine::Engine(const GroupSpec &spec, const std::shared_ptr<Clock> &clock)
     : m_notices(std::make_shared<Notices>(spec.maxChildren)),
-      m_stepping(steppingFor(*this, clock)),
-      m_machine(withClock(spec, clock), quint32(realNow().time_since_epoch().count()),
-                Platform::processorTime)
+      m_schedule(Schedule::create(*this, clock)),
+      m_state(following(*m_schedule, spec), quint32(realNow().time_since_epoch().count()),
+              Platform::processorTime)
 {
 }
 
@@ -68,23 +61,23 @@ Error Engine::add(Service service)
     if (service.defect)
         return service.defect;
     ServiceSpec spec = specOf(service);
-    const auto definition = shareUserValue(std::move(service));
+    const std::shared_ptr<const Service> definition = shareUserValue(std::move(service));
     const std::shared_ptr<BorrowedThread> borrowed =
-        definition->thread ? borrow(definition->thread) : nullptr;
+        definition->thread ? borrowThread(*this, definition->thread) : nullptr;
     Log::prepare();
 
     Transaction transaction(*this);
     if (Error refusal = transaction->add(std::move(spec)))
         return refusal;
-    Slot &slot = m_slots[transaction->latestId()];
-    slot.service = definition;
-    slot.borrowed = borrowed;
-    if (definition->kind && definition->kind->inbox)
-        definition->kind->inbox->link(weak_from_this(), transaction->latestId());
-    if (const auto children = definition->kind ? definition->kind->children.lock() : nullptr) {
-        transaction.later([children, host = std::pair(weak_from_this(), transaction->latestId())] {
-            const std::lock_guard lock(children->m_mutex);
-            children->m_host = host;
+    const ServiceId id = transaction->latestId();
+    transaction.state().services.add(id, {definition, borrowed});
+    if (!definition->kind)
+        return {};
+    if (definition->kind->inbox)
+        definition->kind->inbox->link(weak_from_this(), id);
+    if (const std::shared_ptr<Engine> children = definition->kind->children.lock()) {
+        transaction.outbox().later([children, host = Family::Host{weak_from_this(), id}] {
+            children->lock()->family.setHost(host);
         });
     }
     return {};
@@ -93,12 +86,12 @@ Error Engine::add(Service service)
 Error Engine::add(HealthCheck check)
 {
     const CheckSpec spec{check.name, bool(check.check), check.type, check.interval, check.timeout};
-    const auto definition = shareUserValue(std::move(check));
+    const std::shared_ptr<const HealthCheck> definition = shareUserValue(std::move(check));
 
     Transaction transaction(*this);
     if (Error refusal = transaction->add(spec))
         return refusal;
-    m_checks.push_back({definition});
+    transaction.state().checks.add(definition);
     return {};
 }
 
@@ -112,8 +105,7 @@ Error Engine::start(StartOptions options)
                 u"start() needs an application object; construct a QCoreApplication first"_s};
     }
     Log::prepare();
-    const std::shared_ptr<Run> parent = options.parent.lock();
-    // Outside the lock, as Qt tells the message handler of a thread that it cannot start.
+    // Outside the lock, because Qt tells the message handler of a thread that it cannot start.
     auto supervision = std::make_shared<SupervisionThread>();
     if (Error refusal = supervision->start(options.handleSignals))
         return refusal;
@@ -125,19 +117,13 @@ Error Engine::start(StartOptions options)
             return LoopThread::refusedBySystem();
 
         // These hold the engine until Stopped, whatever becomes of its owner.
-        supervision->assign([self] { self->tick(); },
-                            [self](int number) {
-                                self->stop(
-                                    {.cause = Outcome::Cause::Signal, .signalNumber = number});
-                            });
-        m_supervision = std::move(supervision);
-        if (m_stepping)
-            m_stepping->time().follow(std::shared_ptr<Stepping>(self, m_stepping.get()));
-        m_parent = options.parent;
-        if (parent) {
-            m_parentEngine = parent->engine();
-            m_path = parent->engine()->m_path + parent->name() + u'/';
-        }
+        const auto onSignal = [self](int number) {
+            self->stop({.cause = Outcome::Cause::Signal, .signalNumber = number});
+        };
+        supervision->assign([self] { self->tick(); }, onSignal);
+        transaction.state().ticker.start(std::move(supervision));
+        transaction.state().family.setParent(std::move(options.parent));
+        m_schedule->engineStarted();
         if (options.parentToken.stop_requested())
             transaction->startStopped({.cause = Outcome::Cause::Parent});
         else
@@ -145,14 +131,12 @@ Error Engine::start(StartOptions options)
     }
 
     if (options.parentToken.stop_possible()) {
-        auto callback = std::make_shared<std::stop_callback<Job>>(
+        const auto callback = std::make_shared<std::stop_callback<Job>>(
             options.parentToken, [weak = std::weak_ptr(self)] {
-                if (const auto engine = weak.lock())
+                if (const std::shared_ptr<Engine> engine = weak.lock())
                     engine->stop({.cause = Outcome::Cause::Parent});
             });
-        const std::lock_guard lock(m_mutex);
-        if (m_supervision)
-            m_onParentToken = std::move(callback);
+        lock()->ticker.keep(callback);
     }
     return {};
 }
@@ -173,7 +157,7 @@ QFuture<Error> Engine::detach(const QString &name)
         const ServiceId id = service ? service->id() : 0;
         refusal = transaction->detach(name);
         if (!refusal)
-            m_detaches.emplace(id, promise);
+            transaction.state().promises.awaitEnd(id, promise);
     }
     return refusal ? finishedFuture(logRefusal(refusal)) : future;
 }
@@ -183,7 +167,7 @@ QFuture<void> Engine::refresh()
     auto promise = startedPromise<void>();
     QFuture<void> future = promise->future();
     Transaction transaction(*this);
-    m_refreshes.emplace_back(transaction->refresh(), std::move(promise));
+    transaction.state().promises.awaitRefresh(transaction->refresh(), std::move(promise));
     return future;
 }
 
@@ -203,36 +187,31 @@ void Engine::stopServices(Instant stopBy, Instant abandonAt)
     Transaction(*this)->stopServices(stopBy, abandonAt);
 }
 
-QFuture<Outcome> Engine::done()
+void Engine::releaseUsersObjects()
 {
-    const std::lock_guard lock(m_mutex);
-    if (const std::optional<Outcome> outcome = m_machine.outcome())
-        return finishedFuture(*outcome);
-    return m_donePromises.emplace_back(startedPromise<Outcome>())->future();
-}
-
-void Engine::cancelAlarm(const AlarmKey &key)
-{
-    decltype(m_alarms)::node_type cancelled; // users' captures, so it must outlast the lock
-    const Transaction transaction(*this);
-    cancelled = m_alarms.extract(key);
+    Disposal::Objects released; // declared first, so that they are destroyed after the unlock
+    const Access state = lock();
+    state->services.release(released);
+    state->checks.release(released);
+    state->threads.release(released);
+    state->doneFutures.release(released);
 }
 
 std::optional<ServiceInfo> Engine::serviceInfo(const QString &name) const
 {
-    const std::lock_guard lock(m_mutex);
-    const ServiceMachine *service = m_machine.find(name);
+    const Access state = lock();
+    const ServiceMachine *service = state->machine.find(name);
     return service ? std::optional(service->info()) : std::nullopt;
 }
 
 QList<UnfinishedService> Engine::unfinished() const
 {
-    const std::lock_guard lock(m_mutex);
-    QList<UnfinishedService> unfinished = m_machine.unfinished();
-    if (m_machine.state() == GroupState::Stopped)
-        return unfinished;
-    for (const std::shared_ptr<Run> &adopter : m_adopters)
-        adopter->addUnreportedChildren(unfinished);
+    const Access state = lock();
+    QList<UnfinishedService> unfinished = state->machine.unfinished();
+    if (state->machine.state() != GroupState::Stopped) {
+        for (const auto &[id, link] : state->family.links())
+            link.addUnreported(unfinished);
+    }
     return unfinished;
 }
 
@@ -240,57 +219,35 @@ bool Engine::isPartOf(const Engine &other) const
 {
     if (this == &other)
         return true;
-    std::unique_lock lock(m_mutex);
-    const auto parent = m_parentEngine.lock();
-    lock.unlock();
+    const std::shared_ptr<Engine> parent = lock()->family.parent().engine.lock();
     return parent && parent->isPartOf(other);
 }
 
-Now Engine::now() const
+QFuture<Outcome> Engine::done()
 {
-    const Instant real = realNow();
-    return {real, m_stepping ? m_stepping->time().now() : real, QDateTime::currentDateTimeUtc()};
+    const Access state = lock();
+    const std::optional<Outcome> outcome = state->machine.outcome();
+    return outcome ? finishedFuture(*outcome) : state->doneFutures.add();
 }
 
-Instant Engine::nextDeadline() const
-{
-    const Deadlines deadlines = m_machine.deadlines();
-    const Instant alarm = m_alarms.empty() ? Never : m_alarms.begin()->first.first;
-    return std::min({deadlines.real, m_stepping ? Never : deadlines.schedule, alarm});
-}
-
-// When a manual clock has moved.
-void Engine::advance()
-{
-    Transaction(*this)->tick();
-}
-
-// On the supervision thread, at the timeout.
+// On the supervision thread, when its timer fires.
 void Engine::tick()
 {
     {
         Transaction transaction(*this);
-        m_wakesAt = Instant::min(); // no need to ask for rearm(), which follows
-        transaction.expireCalls(transaction->now().awake);
+        transaction.state().ticker.expectArming();
+        expireCalls(transaction, transaction->now().awake);
         transaction->tick();
-        transaction.ringAlarms(transaction->now().real);
+        transaction.state().alarms.ring(transaction->now().real, transaction.outbox());
     }
-    const std::lock_guard lock(m_mutex);
-    m_wakesAt = nextDeadline();
-    if (m_supervision)
-        m_supervision->wakeAt(m_wakesAt);
+    const Access state = lock();
+    state->ticker.arm(state->nextDeadline());
 }
 
-// On the supervision thread, when another has moved the next deadline.
-void Engine::rearm()
+void Engine::rearm() const
 {
-    const std::lock_guard lock(m_mutex);
-    const Instant now = realNow();
-    const bool busy = now - std::exchange(m_lastRearmed, now) < 2 * Transaction::BusyTick;
-    // While deadlines come and go quickly, one short timeout spares a wake-up for each of them.
-    m_wakesAt = std::min(nextDeadline(), busy ? now + Transaction::BusyTick : Never);
-    if (m_supervision)
-        m_supervision->wakeAt(m_wakesAt);
+    const Access state = lock();
+    state->ticker.rearm(state->nextDeadline());
 }
 
 } // namespace Steward::Private

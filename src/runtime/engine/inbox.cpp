@@ -1,6 +1,6 @@
 #include "runtime/engine/inbox.h"
 
-#include "runtime/engine/engine.h"
+#include "runtime/engine/calls.h"
 #include "runtime/run/run.h"
 #include "runtime/threads/realtime.h"
 
@@ -35,7 +35,7 @@ Error Inbox::claim(const std::shared_ptr<Run> &run)
     std::shared_ptr<Run> user; // may be the last owner, so it must outlast the lock
     const std::lock_guard lock(m_mutex);
     user = m_user.lock();
-    if (user && !user->isEnding() && !user->isAbandoned()) {
+    if (user && !user->scope().isClosing() && !user->isAbandoned()) {
         return {Kind::InvalidConfiguration,
                 u"this Handle already serves '%1'; make one for each service"_s.arg(user->name())};
     }
@@ -67,7 +67,7 @@ Error Inbox::offer(const std::shared_ptr<Request> &request, Duration timeout)
             continue;
         for (const Link &link : *links) {
             const std::shared_ptr<Engine> engine = link.engine.lock();
-            if (engine && !(refusal = engine->submit(link.service, request, timeout, mayWait)))
+            if (engine && !(refusal = submitCall(*engine, link.service, request, timeout, mayWait)))
                 return {};
         }
     }

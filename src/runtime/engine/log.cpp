@@ -1,5 +1,6 @@
 #include "runtime/engine/log.h"
 
+#include "runtime/threads/guarded.h"
 #include "runtime/threads/realtime.h"
 
 #include <Steward/servicegroup.h>
@@ -47,6 +48,7 @@ QString describe(const ServiceEvent &event)
 
 Error logRefusal(Error result)
 {
+    Q_ASSERT(!GuardedLocks::areHeld());
     if (result)
         qCWarning(lcController) << "Refused:" << Detail::shortened(result.message());
     return result;
@@ -86,7 +88,7 @@ void Log::note(const Tell::Warning &warning, LogShare &share, Instant now)
 {
     if (!lcService().isWarningEnabled())
         return;
-    if (const auto remark = share.admit(now, &m_allowance))
+    if (const auto remark = admit(share, now))
         add([warning, remark] { warn(warning.name, warning.what, warning.error, *remark); });
 }
 
@@ -95,7 +97,7 @@ void Log::note(const Tell::Failed &failure, LogShare &share, Instant now)
     if (!lcService().isWarningEnabled())
         return;
     const bool mayRepeat = failure.event.kind == ServiceEvent::Kind::Retrying;
-    if (const auto remark = mayRepeat ? share.admit(now, &m_allowance) : QString()) {
+    if (const auto remark = mayRepeat ? admit(share, now) : QString()) {
         add([event = failure.event, remark] {
             warn(event.service, describe(event), event.error, *remark);
         });
@@ -106,7 +108,7 @@ void Log::note(const Tell::Trouble &trouble, LogShare *share, Instant now)
 {
     if (!lcService().isWarningEnabled())
         return;
-    if (const auto remark = share ? share->admit(now, &m_allowance) : QString())
+    if (const auto remark = share ? admit(*share, now) : QString())
         add([trouble, remark] { warn(trouble.name, u"ended badly"_s, trouble.error, *remark); });
 }
 
@@ -121,6 +123,12 @@ std::optional<QString> LogShare::admit(Instant now, Allowance *common)
     return omitted > 0 ? u" (%1 more were not logged)"_s.arg(omitted) : QString();
 }
 
+std::optional<QString> Log::admit(LogShare &share, Instant now)
+{
+    const std::lock_guard lock(m_mutex);
+    return share.admit(now, &m_allowance);
+}
+
 void Log::add(Job line)
 {
     const std::lock_guard lock(m_mutex);
@@ -128,7 +136,8 @@ void Log::add(Job line)
         m_lines.push_back(std::move(line));
     else
         ++m_dropped;
-    m_needsWriter |= !std::exchange(m_writing, true);
+    if (!std::exchange(m_writing, true))
+        m_needsWriter = true;
     limitWriter();
 }
 

@@ -8,6 +8,7 @@
 
 #include <QLoggingCategory>
 
+#include <atomic>
 #include <condition_variable>
 
 namespace Steward::Private {
@@ -50,7 +51,7 @@ public:
     // application's category filter.
     static void prepare() { lcController(), lcService(); }
 
-    // Under the engine's lock.
+    // Under the engine's lock, which guards the shares.
     void note(const Tell::Changed &change);
     void note(const Tell::StateChanged &change, const Outcome &trigger);
     void note(const Tell::Warning &warning, LogShare &share, Instant now);
@@ -58,7 +59,7 @@ public:
     // With no share, the line is never left out.
     void note(const Tell::Trouble &trouble, LogShare *share, Instant now);
     // True once for each time that write() has to be called.
-    bool takeNeedForWriter() { return std::exchange(m_needsWriter, false); }
+    bool takeNeedForWriter() { return m_needsWriter && m_needsWriter.exchange(false); }
 
     void write();
     void flush(Instant deadline);
@@ -68,14 +69,15 @@ public:
     static QString writerName() { return QStringLiteral("the message handler"); }
 
 private:
+    std::optional<QString> admit(LogShare &share, Instant now);
     void limitWriter();
     void add(Job line);
 
-    Allowance m_allowance; // the engine's lock
-    bool m_needsWriter = false; // the engine's lock
+    std::atomic<bool> m_needsWriter = false;
 
     std::mutex m_mutex; // guards everything below
     std::condition_variable m_written;
+    Allowance m_allowance;
     std::deque<Job> m_lines;
     qint64 m_dropped = 0;
     bool m_writing = false;

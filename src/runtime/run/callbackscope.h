@@ -1,33 +1,46 @@
 #pragma once
 
-#include <Steward/error.h>
+#include "runtime/run/putoffstep.h"
 
 namespace Steward::Private {
 
 class Engine;
 class Run;
+class RunDriver;
 
-// Marks the calling thread as being inside users' code that an engine called.
+// Marks the calling thread as being inside users' code that an engine has called.
 class CallbackScope
 {
 public:
-    explicit CallbackScope(const Engine &engine, Run *run = nullptr);
+    // For a health check.
+    explicit CallbackScope(const Engine &engine);
+    // For a run. `start` and `stop` also give their driver and which of the two they are.
+    explicit CallbackScope(Run &run, RunDriver *driver = nullptr, Step step = Step::None);
     ~CallbackScope();
     Q_DISABLE_COPY_MOVE(CallbackScope)
 
     // Whether waiting for this engine would be waiting for the calling thread itself.
     static bool isInside(const Engine &engine);
     static bool isInsideAny();
+    static Run *innermostRun();
+    // The run's driver if the innermost callback is that step of that run, and otherwise null.
+    static RunDriver *driverIn(const Run &run, Step step);
+
     // The calling thread is one of this engine's own, so all that runs on it counts as inside. The
     // engine outlives such a thread.
     static void dedicateThreadTo(const Engine &engine);
-    static Run *innermostRun();
     // The calling thread is in exit(), so nothing need wait for the callbacks that it is inside.
     static void neverReturn();
 
 private:
+    CallbackScope(const Engine &engine, Run *run, RunDriver *driver, Step step);
+    void leave() const;
+
     const Engine &m_engine;
     Run *const m_run;
+    RunDriver *const m_driver;
+    const Step m_step;
+    const bool m_isOnRunsThread;
     const CallbackScope *const m_outer;
 };
 

@@ -1,0 +1,22 @@
+#include "runtime/engine/alarms.h"
+
+namespace Steward::Private {
+
+Alarms::Key Alarms::set(Instant at, Job job)
+{
+    return m_jobs.emplace(Key(at, ++m_count), std::move(job)).first->first;
+}
+
+Job Alarms::cancel(const Key &key)
+{
+    auto entry = m_jobs.extract(key);
+    return entry ? std::move(entry.mapped()) : nullptr;
+}
+
+void Alarms::ring(Instant upTo, Outbox &outbox)
+{
+    while (!m_jobs.empty() && next() <= upTo)
+        outbox.help(std::move(m_jobs.extract(m_jobs.begin()).mapped()));
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,192 @@
+#include "runtime/engine/calls.h"
+
+#include "runtime/engine/inbox.h"
+#include "runtime/run/callbackscope.h"
+#include "runtime/run/rundriver.h"
+
+#include <Steward/handle.h>
+#include <Steward/servicekind.h>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+
+using Prospect = ServiceMachine::Prospect;
+
+// On the service's thread.
+void beginNextCall(Run &run)
+{
+    std::optional<std::pair<CallTable::Key, CallTable::Call>> next;
+    {
+        const Transaction transaction(*run.engine());
+        if (!transaction.state().services.driverOf(run.id()) || run.isAbandoned())
+            return;
+        const ServiceId id = run.id().service;
+        CallTable &calls = transaction.state().calls;
+        const ServiceMachine &service = transaction->service(id);
+        next = calls.takeNext(id, [&](Instant since) { return service.hasTimeForCall(since); });
+        transaction->setWaitingCalls(id, calls.waitingFor(id));
+    }
+    if (!next)
+        return;
+    Context::Alarm timeout(&run, [engine = run.engine(), key = next->first](const void *) {
+        std::shared_ptr<Detail::Request> finished; // users' captures, so it must outlast the lock
+        const Transaction transaction(*engine);
+        finished = transaction.state().calls.finish(key);
+    });
+    run.callGuarded(u"a call",
+                    [&] { next->second.request->begin(run.context(), std::move(timeout)); });
+}
+
+void offerCalls(Transaction &transaction, RunDriver &driver)
+{
+    for (qsizetype jobs = transaction.state().calls.offerToRun(driver.id().service); jobs > 0;
+         --jobs) {
+        transaction.outbox().post(driver.mailbox(), [run = driver.run().shared_from_this()] {
+            run->scope().inTurn([run] { beginNextCall(*run); });
+        });
+    }
+}
+
+// One job for each call, because its continuation may block. An inbox, if given, logs the call.
+void giveUp(Transaction &transaction, std::shared_ptr<Detail::Request> request, const Error &why,
+            std::shared_ptr<Detail::Inbox> inbox = nullptr)
+{
+    transaction.outbox().answer([underWay = transaction.state().calls.answerUnderWay(),
+                                 request = std::move(request), why, inbox = std::move(inbox)] {
+        if (inbox)
+            inbox->refuse(*request, why);
+        else
+            request->giveUp(why);
+    });
+}
+
+// The nearest running engine that is about to start this one as a service, or null.
+std::shared_ptr<Engine> startingHostOf(const Engine &engine)
+{
+    constexpr int DeepestNesting = 64; // Supervisors can be attached to each other
+    Family::Host next;
+    if (const Engine::Access state = engine.lock();
+        state->machine.state() == GroupState::NeverStarted)
+        next = state->family.host();
+
+    for (int depth = 0; depth < DeepestNesting; ++depth) {
+        const std::shared_ptr<Engine> host = next.engine.lock();
+        if (!host)
+            break;
+        const Engine::Access state = host->lock();
+        if (!state->services.contains(next.service))
+            break;
+        const Prospect prospect = state->machine.service(next.service).prospect();
+        if (prospect != Prospect::NotStarted)
+            return prospect == Prospect::None ? nullptr : host;
+        next = state->family.host();
+    }
+    return nullptr;
+}
+
+// An engine has no timer until it has started, so its host keeps the time for its calls.
+void keepTimeFor(const std::shared_ptr<Engine> &guest, Engine &host, Instant timeout)
+{
+    Job ring = [weakHost = host.weak_from_this(), weakGuest = std::weak_ptr(guest)] {
+        const std::shared_ptr<Engine> host = weakHost.lock();
+        const bool isOver = !host || host->state() == GroupState::Stopped;
+        if (const std::shared_ptr<Engine> guest = weakGuest.lock()) {
+            Transaction transaction(*guest);
+            if (transaction->state() == GroupState::NeverStarted)
+                expireCalls(transaction, isOver ? Never : transaction->now().awake);
+        }
+    };
+    Transaction transaction(host);
+    if (transaction->state() == GroupState::Stopped)
+        transaction.outbox().help(std::move(ring));
+    else
+        transaction.state().alarms.set(timeout, std::move(ring));
+}
+
+} // namespace
+
+Error submitCall(Engine &engine, ServiceId id, const std::shared_ptr<Detail::Request> &request,
+                 Duration timeout, bool mayWait)
+{
+    const std::shared_ptr<Engine> host = startingHostOf(engine);
+    Transaction transaction(engine);
+    EngineState &state = transaction.state();
+    if (!state.services.contains(id))
+        return {Error::Kind::Unavailable, u"no Worker is running: its service was detached"_s};
+
+    const ServiceMachine &service = transaction->service(id);
+    const auto refusal = [&](const QString &text) {
+        return Error(Error::Kind::Unavailable, text.arg(service.spec().name));
+    };
+    const Prospect prospect = service.prospect();
+    const bool isComing =
+        prospect == Prospect::Coming || (prospect == Prospect::NotStarted && host);
+    if (prospect != Prospect::Running && !(isComing && mayWait))
+        return refusal(u"no Worker of '%1' is running, or on its way"_s);
+    // The caller's wait could hold up the very restart that it waits for.
+    if (Run *caller = CallbackScope::innermostRun();
+        isComing && caller && caller->cancellation().isCancelled())
+        return refusal(u"no Worker of '%1' is running, and the caller is ending"_s);
+    if (state.calls.waitingFor(id) >= MaxWaitingCalls) {
+        transaction->callsOverflowed(id);
+        return refusal(u"'%1' has reached the limit of "_s + QString::number(MaxWaitingCalls)
+                       + u" waiting calls (MaxWaitingCalls)"_s);
+    }
+
+    const Now &now = transaction->now();
+    state.calls.add({id, request, now.awake}, after(now.awake, timeout));
+    transaction->setWaitingCalls(id, state.calls.waitingFor(id));
+    if (prospect == Prospect::Running) {
+        offerCalls(transaction, *state.services[id].driver);
+    } else if (prospect == Prospect::NotStarted) {
+        transaction.outbox().later(
+            [host, guest = transaction.engine(), at = after(now.real, timeout)] {
+                keepTimeFor(guest, *host, at);
+            });
+    }
+    return {};
+}
+
+void passCallsToNewRun(Transaction &transaction, RunDriver &driver)
+{
+    transaction.state().calls.beginRun(driver.id().service);
+    offerCalls(transaction, driver);
+}
+
+void expireCalls(Transaction &transaction, Instant upTo)
+{
+    EngineState &state = transaction.state();
+    const bool isAbandoned = upTo == Never;
+    std::vector<ServiceId> neverBegan;
+    for (CallTable::Call &call : state.calls.expire(upTo)) {
+        const QString name = transaction->service(call.service).spec().name;
+        if (call.began) {
+            giveUp(transaction, std::move(call.request),
+                   {isAbandoned ? Error::Kind::Cancelled : Error::Kind::Timeout,
+                    u"the call to '%1' began but %2; its result is unknown"_s.arg(
+                        name, isAbandoned ? u"was abandoned"_s : u"ran out of time"_s)});
+            continue;
+        }
+        neverBegan.push_back(call.service);
+        transaction->setWaitingCalls(call.service, state.calls.waitingFor(call.service));
+        giveUp(transaction, std::move(call.request),
+               {Error::Kind::Unavailable, u"the call to '%1' expired while it waited"_s.arg(name)},
+               state.services[call.service].definition->kind->inbox);
+    }
+    for (const ServiceId id : neverBegan)
+        transaction->callExpired(id);
+}
+
+// The machine has logged these, with their number.
+void dropCalls(Transaction &transaction, ServiceId id)
+{
+    const Error why(Error::Kind::Unavailable,
+                    u"the service ended while the call waited, and will not run again"_s);
+    for (CallTable::Call &call : transaction.state().calls.dropWaiting(id))
+        giveUp(transaction, std::move(call.request), why);
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "runtime/threads/outbox.h"
+#include "runtime/threads/token.h"
+
+namespace Steward::Private {
+
+// The runs' drain tokens that were fired, and that a helper may not have raised yet. No `stop` is
+// called before they all are.
+class DrainTokens
+{
+public:
+    void fire(Token &token, Outbox &outbox)
+    {
+        if (Job raise = token.fire()) {
+            m_fired.push_back(token.peek());
+            outbox.help(std::move(raise));
+        }
+    }
+
+    std::vector<std::stop_token> notRaisedYet()
+    {
+        std::erase_if(m_fired, std::mem_fn(&std::stop_token::stop_requested));
+        return m_fired;
+    }
+
+private:
+    std::vector<std::stop_token> m_fired;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,214 @@
+#include "runtime/engine/effects.h"
+
+#include "runtime/engine/calls.h"
+#include "runtime/engine/inbox.h"
+#include "runtime/engine/launching.h"
+#include "runtime/run/rundriver.h"
+
+#include <Steward/servicekind.h>
+
+namespace Steward::Private {
+
+Effects::Effects(Transaction &transaction)
+    : m_transaction(transaction),
+      m_engine(*transaction.engine()),
+      m_state(transaction.state()),
+      m_outbox(transaction.outbox())
+{
+}
+
+void Effects::operator()(const Do::Launch &effect) const
+{
+    launchRun(m_transaction, effect.run);
+}
+
+void Effects::operator()(const Do::Admit &effect) const
+{
+    driverOf(effect.run).run().admit();
+    m_state.services[effect.run.service].resumedAt = now();
+}
+
+// This and the next may be for a run that was refused its thread in this very transaction.
+void Effects::operator()(const Do::Drain &effect) const
+{
+    if (RunDriver *driver = m_state.services.driverOf(effect.run))
+        m_state.drainTokens.fire(driver->run().cancellation().drainToken(), m_outbox);
+    if (const ChildLink *link = m_state.family.linkOf(effect.run))
+        link->drain(m_outbox);
+}
+
+void Effects::operator()(const Do::Cancel &effect) const
+{
+    if (RunDriver *driver = m_state.services.driverOf(effect.run))
+        driver->cancel(effect.reason, m_outbox);
+    m_state.waiters.wakeOwnedBy(effect.run.service);
+}
+
+void Effects::operator()(const Do::Stop &effect) const
+{
+    const AwakeClock &clock = m_state.machine.clock();
+    if (ChildLink *link = m_state.family.linkOf(effect.run))
+        link->setAbandonAt(clock.toAwake(effect.abandonAt));
+    driverOf(effect.run).stop(clock.toAwake(effect.stopBy), m_outbox);
+}
+
+void Effects::operator()(const Do::CleanUp &effect) const
+{
+    driverOf(effect.run).cleanUp(m_outbox);
+}
+
+void Effects::operator()(const Do::Poll &effect) const
+{
+    driverOf(effect.run).poll(effect.probe, m_outbox);
+}
+
+void Effects::operator()(const Do::DropCalls &effect) const
+{
+    dropCalls(m_transaction, effect.service);
+}
+
+void Effects::operator()(const Do::EndThread &effect) const
+{
+    endThread(m_transaction, effect.service);
+}
+
+void Effects::operator()(const Do::Abandon &effect) const
+{
+    if (m_state.machine.service(effect.service).isLive())
+        markLingering(effect.service, {});
+    if (const std::shared_ptr<RunDriver> &driver = m_state.services[effect.service].driver) {
+        driver->run().abandon();
+        if (const ChildLink *link = m_state.family.linkOf(driver->id()))
+            link->abandon(now(), m_outbox);
+    }
+}
+
+void Effects::operator()(const Do::RunCheck &effect) const
+{
+    m_state.checks.call(effect.check, m_transaction.engine(), m_outbox);
+}
+
+void Effects::operator()(const Do::CancelCheck &effect) const
+{
+    m_state.checks.cancel(effect.check, m_outbox);
+}
+
+void Effects::operator()(Tell::Added &news) const
+{
+    notify(std::move(news));
+}
+
+void Effects::operator()(Tell::Changed &news) const
+{
+    m_engine.log().note(news);
+    notify(std::move(news));
+}
+
+void Effects::operator()(Tell::Failed &news) const
+{
+    m_engine.log().note(news, m_state.services[news.service].failureLog, now());
+    notify(std::move(news));
+}
+
+void Effects::operator()(const Tell::Trouble &news) const
+{
+    const bool mayRepeat = !m_state.machine.isShuttingDown();
+    m_engine.log().note(news, mayRepeat ? &m_state.services[news.service].failureLog : nullptr,
+                        now());
+}
+
+void Effects::operator()(const Tell::Warning &news) const
+{
+    m_engine.log().note(news, m_state.services[news.service].warningLog, now());
+}
+
+void Effects::operator()(const Tell::AvailabilityChanged &news) const
+{
+    m_state.waiters.wakeAwaiting(news.service);
+}
+
+void Effects::operator()(const Tell::Detached &news) const
+{
+    m_state.promises.ended(news.service, news.result, m_outbox);
+}
+
+void Effects::operator()(Tell::Removed &news) const
+{
+    const std::shared_ptr<const Service> &definition = m_state.services[news.service].definition;
+    if (definition && definition->kind && definition->kind->inbox)
+        definition->kind->inbox->unlink(&m_engine, news.service);
+    m_state.calls.forget(news.service);
+    m_state.services.remove(news.service);
+    notify(std::move(news));
+}
+
+void Effects::operator()(const Tell::StateChanged &news) const
+{
+    m_engine.log().note(news, m_state.machine.trigger());
+    notify(news);
+    if (news.state == GroupState::Stopping) {
+        m_outbox.help(m_engine.drainToken().fire());
+        m_state.waiters.wakeAll();
+    }
+}
+
+void Effects::operator()(const Tell::HealthChanged &news) const
+{
+    notify(news);
+    const Family::Parent &parent = m_state.family.parent();
+    if (std::shared_ptr<Engine> engine = parent.engine.lock()) {
+        m_outbox.later([engine = std::move(engine), run = parent.run] {
+            Transaction(*engine)->deliver(run, &ServiceMachine::pollExtra);
+        });
+    }
+}
+
+void Effects::operator()(const Tell::Refreshed &news) const
+{
+    m_state.promises.refreshed(news.upTo, m_outbox);
+}
+
+void Effects::operator()(Tell::Stopped &news) const
+{
+    const Family::Parent &parent = m_state.family.parent();
+    if (std::shared_ptr<Engine> engine = parent.engine.lock())
+        m_outbox.later(
+            [engine = std::move(engine), run = parent.run] { childrenStopped(*engine, run); });
+    m_state.doneFutures.finish(news.outcome, m_outbox);
+    m_state.alarms.ring(Never, m_outbox);
+    expireCalls(m_transaction, Never);
+    m_state.checks.abandonCalls();
+    // Threads that were kept until the last turn may still be ending.
+    for (const auto &[id, record] : m_state.services) {
+        if (!record.lingering && m_state.threads.ownedBy(id))
+            markLingering(id, now() + DefaultStopTimeout);
+    }
+    m_engine.log().close(m_state.machine.abandonAt());
+    notify(std::move(news));
+    for (const Job &job : m_state.whenStopped)
+        m_outbox.later(job);
+    // The thread's last jobs use the engine.
+    m_outbox.help([engine = m_transaction.engine(), end = m_state.ticker.stop()] { end(); },
+                  HelperPool::Kind::Chore);
+}
+
+RunDriver &Effects::driverOf(RunId run) const
+{
+    RunDriver *driver = m_state.services.driverOf(run);
+    Q_ASSERT(driver);
+    return *driver;
+}
+
+void Effects::notify(Notice notice) const
+{
+    if (Notices &notices = m_engine.notices(); notices.add(std::move(notice)))
+        m_outbox.later([&notices] { notices.wake(); });
+}
+
+void Effects::markLingering(ServiceId id, Instant expectedBy) const
+{
+    const QString name = m_state.family.parent().path + m_state.machine.service(id).spec().name;
+    m_state.services[id].lingering = std::make_unique<Lingering>(name, expectedBy);
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "runtime/engine/transaction.h"
+
+namespace Steward::Private {
+
+// What each of the machine's effects means for the parts of the engine.
+class Effects
+{
+public:
+    explicit Effects(Transaction &transaction);
+
+    void operator()(const Do::Launch &effect) const;
+    void operator()(const Do::Admit &effect) const;
+    void operator()(const Do::Drain &effect) const;
+    void operator()(const Do::Cancel &effect) const;
+    void operator()(const Do::Stop &effect) const;
+    void operator()(const Do::CleanUp &effect) const;
+    void operator()(const Do::Poll &effect) const;
+    void operator()(const Do::DropCalls &effect) const;
+    void operator()(const Do::EndThread &effect) const;
+    void operator()(const Do::Abandon &effect) const;
+    void operator()(const Do::RunCheck &effect) const;
+    void operator()(const Do::CancelCheck &effect) const;
+
+    void operator()(Tell::Added &news) const;
+    void operator()(Tell::Changed &news) const;
+    void operator()(Tell::Failed &news) const;
+    void operator()(const Tell::Trouble &news) const;
+    void operator()(const Tell::Warning &news) const;
+    void operator()(const Tell::AvailabilityChanged &news) const;
+    void operator()(const Tell::Detached &news) const;
+    void operator()(Tell::Removed &news) const;
+    void operator()(const Tell::StateChanged &news) const;
+    void operator()(const Tell::HealthChanged &news) const;
+    void operator()(const Tell::Refreshed &news) const;
+    void operator()(Tell::Stopped &news) const;
+
+private:
+    RunDriver &driverOf(RunId run) const;
+    void notify(Notice notice) const;
+    void markLingering(ServiceId id, Instant expectedBy) const;
+    Instant now() const { return m_state.machine.now().real; }
+
+    Transaction &m_transaction;
+    Engine &m_engine;
+    EngineState &m_state;
+    Outbox &m_outbox;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "machine/machine.h"
+#include "runtime/engine/alarms.h"
+#include "runtime/engine/calltable.h"
+#include "runtime/engine/checktable.h"
+#include "runtime/engine/donefutures.h"
+#include "runtime/engine/draintokens.h"
+#include "runtime/engine/family.h"
+#include "runtime/engine/promises.h"
+#include "runtime/engine/servicetable.h"
+#include "runtime/engine/threadtable.h"
+#include "runtime/engine/ticker.h"
+#include "runtime/engine/waiters.h"
+
+#include <list>
+
+namespace Steward::Private {
+
+// Everything that an engine's lock guards. The only ways to it are Engine::lock() and a
+// Transaction, so none of these parts has a lock of its own.
+struct EngineState
+{
+    EngineState(const GroupSpec &spec, quint32 seed, AwakeClock::ProcessorTime processorTime)
+        : machine(spec, seed, std::move(processorTime))
+    {
+    }
+
+    // When the engine's timer has to fire next.
+    Instant nextDeadline() const
+    {
+        const Deadlines deadlines = machine.deadlines();
+        const Instant schedule = machine.spec().hasManualClock ? Never : deadlines.schedule;
+        return std::min({deadlines.real, schedule, alarms.next()});
+    }
+
+    Machine machine;
+    ServiceTable services;
+    ThreadTable threads;
+    CheckTable checks;
+    CallTable calls;
+    Alarms alarms;
+    Waiters waiters;
+    Promises promises;
+    DoneFutures doneFutures;
+    DrainTokens drainTokens;
+    Family family;
+    Ticker ticker;
+    // Run at Stopped, once the lock is released. Each is added and removed by whoever waits.
+    std::list<Job> whenStopped;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,159 @@
+#include "runtime/engine/launching.h"
+
+#include "runtime/run/rundriver.h"
+
+namespace Steward::Private {
+
+namespace {
+
+// Between batches the supervision thread attends to its timer.
+constexpr std::size_t LargestBatch = 128;
+
+void requestThreads(Transaction &transaction);
+
+void launchOrRefuse(Transaction &transaction, ServiceId id, const Error &refusal)
+{
+    ServiceRecord &record = transaction.state().services[id];
+    const std::shared_ptr<RunDriver> driver = record.driver;
+    if (refusal) {
+        driver->retire(transaction);
+        transaction->deliver(driver->id(), &ServiceMachine::launchFailed, refusal);
+        return;
+    }
+    record.resumedAt = transaction->now().real;
+    driver->launch(record.borrowed ? record.borrowed->mailbox()
+                                   : transaction.state().threads.ownedBy(id)->mailbox(),
+                   transaction.outbox());
+}
+
+QStringList namesOfNextBatch(const EngineState &state)
+{
+    const std::deque<ServiceId> &queue = state.threads.queue();
+    QStringList names;
+    for (std::size_t i = 0; i < std::min(queue.size(), LargestBatch); ++i)
+        names.append(state.machine.service(queue[i]).spec().name);
+    return names;
+}
+
+// On the supervision thread.
+void startThreads(Engine &engine)
+{
+    const QStringList names = namesOfNextBatch(*engine.lock());
+    std::vector<LoopThread::Attempt> attempts = LoopThread::startAll(names);
+
+    Transaction transaction(engine);
+    ThreadTable &threads = transaction.state().threads;
+    for (LoopThread::Attempt &attempt : attempts)
+        launchOrRefuse(transaction, threads.dequeue(std::move(attempt.thread)), attempt.refusal);
+    if (!threads.queue().empty())
+        requestThreads(transaction);
+}
+
+void requestThreads(Transaction &transaction)
+{
+    EngineState &state = transaction.state();
+    if (state.ticker.isRunning()) {
+        transaction.outbox().post(state.ticker.mailbox(),
+                                  [engine = transaction.engine()] { startThreads(*engine); });
+        return;
+    }
+    const Error tooLate(Error::Kind::Cancelled, QStringLiteral("abandoned"));
+    while (!state.threads.queue().empty())
+        launchOrRefuse(transaction, state.threads.dequeue(nullptr), tooLate);
+}
+
+// The last act of a service's own thread.
+void threadEnded(Engine &engine, ServiceId id)
+{
+    Transaction transaction(engine);
+    transaction.state().threads.threadEnded(id);
+    transaction.state().services[id].lingering.reset();
+    transaction->threadEnded(id);
+}
+
+// On the borrowed thread, once its event loop has gone.
+void borrowedThreadEnding(Engine &engine, BorrowedThread &thread)
+{
+    {
+        Transaction transaction(engine);
+        for (const auto &[id, record] : transaction.state().services) {
+            if (record.driver && record.driver->borrows(thread)) {
+                record.driver->loseThread(transaction.outbox());
+                transaction->deliver(record.driver->id(), &ServiceMachine::threadLost);
+            }
+        }
+    }
+    thread.drain();
+}
+
+} // namespace
+
+void launchRun(Transaction &transaction, RunId run)
+{
+    EngineState &state = transaction.state();
+    ServiceRecord &record = state.services[run.service];
+    Q_ASSERT_X(!record.driver, "launchRun", "two runs of a service never overlap");
+    record.driver =
+        std::make_shared<RunDriver>(transaction.engine(), run, record.definition, record.borrowed);
+    if (record.borrowed)
+        launchOrRefuse(transaction, run.service, record.borrowed->refusal());
+    else if (state.threads.ownedBy(run.service))
+        launchOrRefuse(transaction, run.service, {});
+    else if (state.threads.enqueue(run.service))
+        requestThreads(transaction);
+}
+
+void endThread(Transaction &transaction, ServiceId id)
+{
+    LoopThread *thread = transaction.state().threads.ownedBy(id);
+    Q_ASSERT(thread);
+    transaction.outbox().post(
+        thread->mailbox(),
+        thread->ending([engine = transaction.engine(), id] { threadEnded(*engine, id); }));
+}
+
+std::shared_ptr<BorrowedThread> borrowThread(Engine &engine, QThread *thread)
+{
+    if (std::shared_ptr<BorrowedThread> known = engine.lock()->threads.findBorrowed(thread))
+        return known;
+
+    std::shared_ptr<BorrowedThread> fresh =
+        BorrowedThread::borrow(thread, [weak = engine.weak_from_this()](BorrowedThread &ending) {
+            if (const std::shared_ptr<Engine> engine = weak.lock())
+                borrowedThreadEnding(*engine, ending);
+        });
+    const Transaction transaction(engine);
+    ThreadTable &threads = transaction.state().threads;
+    if (std::shared_ptr<BorrowedThread> known = threads.findBorrowed(thread))
+        return known;
+    threads.addBorrowed(thread, fresh);
+    return fresh;
+}
+
+void serveCurrentThread(Engine &engine)
+{
+    std::shared_ptr<BorrowedThread> borrowed;
+    std::vector<std::shared_ptr<Engine>> children;
+    std::vector<std::shared_ptr<RunDriver>> awaitingFutures;
+    {
+        const Engine::Access state = engine.lock();
+        borrowed = state->threads.findBorrowed(QThread::currentThread());
+        for (const auto &[id, link] : state->family.links())
+            children.push_back(link.children());
+        if (borrowed) {
+            for (const auto &[id, record] : state->services) {
+                if (record.driver && record.driver->borrows(*borrowed) && record.driver->isPutOff())
+                    awaitingFutures.push_back(record.driver);
+            }
+        }
+    }
+
+    for (const std::shared_ptr<Engine> &child : children)
+        serveCurrentThread(*child);
+    for (const std::shared_ptr<RunDriver> &driver : awaitingFutures)
+        driver->deliverQueuedCalls();
+    if (borrowed)
+        borrowed->drain();
+}
+
+} // namespace Steward::Private

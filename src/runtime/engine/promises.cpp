@@ -1,0 +1,28 @@
+#include "runtime/engine/promises.h"
+
+namespace Steward::Private {
+
+void Promises::awaitRefresh(Ticket ticket, Promise<void> promise)
+{
+    Q_ASSERT(m_refreshes.empty() || m_refreshes.back().first < ticket);
+    m_refreshes.emplace_back(ticket, std::move(promise));
+}
+
+void Promises::refreshed(Ticket upTo, Outbox &outbox)
+{
+    for (; !m_refreshes.empty() && m_refreshes.front().first <= upTo; m_refreshes.pop_front())
+        outbox.fulfil(std::move(m_refreshes.front().second));
+}
+
+void Promises::awaitEnd(ServiceId id, Promise<Error> promise)
+{
+    m_ends.emplace(id, std::move(promise));
+}
+
+void Promises::ended(ServiceId id, const Error &result, Outbox &outbox)
+{
+    while (auto waiting = m_ends.extract(id))
+        outbox.fulfil(std::move(waiting.mapped()), result);
+}
+
+} // namespace Steward::Private

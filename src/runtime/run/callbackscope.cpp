@@ -1,0 +1,87 @@
+#include "runtime/run/callbackscope.h"
+
+#include "runtime/engine/engine.h"
+#include "runtime/run/run.h"
+
+namespace Steward::Private {
+
+namespace {
+
+thread_local const CallbackScope *innermost = nullptr;
+thread_local const Engine *ownerOfThisThread = nullptr;
+
+} // namespace
+
+CallbackScope::CallbackScope(const Engine &engine)
+    : CallbackScope(engine, nullptr, nullptr, Step::None)
+{
+}
+
+CallbackScope::CallbackScope(Run &run, RunDriver *driver, Step step)
+    : CallbackScope(*run.engine(), &run, driver, step)
+{
+}
+
+CallbackScope::CallbackScope(const Engine &engine, Run *run, RunDriver *driver, Step step)
+    : m_engine(engine),
+      m_run(run),
+      m_driver(driver),
+      m_step(step),
+      m_isOnRunsThread(run && run->scope().isOnThread()),
+      m_outer(std::exchange(innermost, this))
+{
+    Q_ASSERT_X(!GuardedLocks::areHeld(), "CallbackScope", "users' code never runs under a lock");
+    if (m_isOnRunsThread)
+        m_run->scope().enterCallback();
+}
+
+CallbackScope::~CallbackScope()
+{
+    Q_ASSERT(innermost == this);
+    leave();
+}
+
+bool CallbackScope::isInside(const Engine &engine)
+{
+    for (const CallbackScope *scope = innermost; scope; scope = scope->m_outer) {
+        if (scope->m_engine.isPartOf(engine))
+            return true;
+    }
+    return ownerOfThisThread && ownerOfThisThread->isPartOf(engine);
+}
+
+bool CallbackScope::isInsideAny()
+{
+    return innermost || ownerOfThisThread;
+}
+
+Run *CallbackScope::innermostRun()
+{
+    return innermost ? innermost->m_run : nullptr;
+}
+
+RunDriver *CallbackScope::driverIn(const Run &run, Step step)
+{
+    return innermostRun() == &run && innermost->m_step == step ? innermost->m_driver : nullptr;
+}
+
+void CallbackScope::dedicateThreadTo(const Engine &engine)
+{
+    ownerOfThisThread = &engine;
+}
+
+void CallbackScope::neverReturn()
+{
+    while (innermost)
+        innermost->leave();
+}
+
+void CallbackScope::leave() const
+{
+    innermost = m_outer;
+    if (m_isOnRunsThread && m_run->scope().leaveCallback())
+        m_run->scope().mailbox()->post(
+            [run = m_run->shared_from_this()] { run->scope().runWaitingJobs(); });
+}
+
+} // namespace Steward::Private

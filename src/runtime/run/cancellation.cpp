@@ -1,0 +1,28 @@
+#include "runtime/run/cancellation.h"
+
+namespace Steward::Private {
+
+void Cancellation::cancel(Context::CancelReason reason, Outbox &outbox)
+{
+    Q_ASSERT(!isCancelled() && reason != Context::CancelReason::NotCancelled);
+    outbox.help(m_stopToken.fire());
+    const std::lock_guard lock(m_sleepMutex);
+    m_reason = reason;
+    m_sleepers.notify_all();
+}
+
+Context::CancelReason Cancellation::reason() const
+{
+    const Context::CancelReason reason = m_reason;
+    if (reason != Context::CancelReason::NotCancelled)
+        m_stopToken.awaitRaised();
+    return reason;
+}
+
+void Cancellation::sleepUntil(Instant deadline)
+{
+    std::unique_lock lock(m_sleepMutex);
+    m_sleepers.wait_until(lock, deadline, [this] { return isCancelled(); });
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,306 @@
+#include "runtime/run/rundriver.h"
+
+#include "runtime/engine/calls.h"
+#include "runtime/engine/inbox.h"
+#include "runtime/run/callbackscope.h"
+#include "runtime/threads/realtime.h"
+
+#include <Steward/servicekind.h>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+constexpr Duration NestedLoopRecheck{10};
+}
+
+RunDriver::RunDriver(const std::shared_ptr<Engine> &engine, RunId id,
+                     std::shared_ptr<const Service> service,
+                     std::shared_ptr<BorrowedThread> borrowed)
+    : m_run(std::make_shared<Run>(engine, id, service->name)),
+      m_service(std::move(service)),
+      m_borrowed(std::move(borrowed))
+{
+}
+
+void RunDriver::launch(std::shared_ptr<Mailbox> mailbox, Outbox &outbox)
+{
+    Q_ASSERT(!m_mailbox);
+    m_mailbox = std::move(mailbox);
+    outbox.post(m_mailbox, [self = shared_from_this()] { self->begin(); });
+}
+
+void RunDriver::poll(ProbeKind kind, Outbox &outbox)
+{
+    const auto call = [self = shared_from_this(), kind](auto...) { self->callProbe(kind); };
+    // A `run` callback keeps the service's own thread busy.
+    if (m_service->run)
+        outbox.help({call, [this] { return !m_run->isRunning(); }});
+    else
+        outbox.post(m_mailbox, call, Mailbox::Priority::Urgent);
+}
+
+void RunDriver::cancel(Context::CancelReason reason, Outbox &outbox)
+{
+    m_run->cancellation().cancel(reason, outbox);
+    if (isPutOff())
+        outbox.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
+}
+
+void RunDriver::stop(Instant awakeDeadline, Outbox &outbox)
+{
+    m_stopBy = awakeDeadline;
+    if (m_service->run)
+        outbox.help([self = shared_from_this()] { self->beginStop(); }, HelperPool::Kind::Chore);
+    else
+        outbox.post(m_mailbox, inTurn(&RunDriver::beginStop));
+}
+
+void RunDriver::cleanUp(Outbox &outbox)
+{
+    outbox.post(m_mailbox, inTurn(&RunDriver::deleteObjects));
+}
+
+void RunDriver::loseThread(Outbox &outbox)
+{
+    m_threadIsLost = true;
+    outbox.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
+}
+
+void RunDriver::endWaiting(Outbox &outbox)
+{
+    Q_ASSERT(m_run->isAbandoned());
+    if (!m_mailbox)
+        return;
+    outbox.post(m_mailbox, [self = shared_from_this()] {
+        self->m_waitingIsEnded = true;
+        self->checkFutures();
+    });
+}
+
+void RunDriver::retire(Transaction &transaction)
+{
+    EngineState &state = transaction.state();
+    Q_ASSERT(state.services.driverOf(id()) == this);
+    if (const ChildLink *link = state.family.linkOf(id())) {
+        link->abandon(transaction->now().real, transaction.outbox());
+        state.family.unlink(id());
+    }
+    m_service.reset();
+    m_borrowed.reset();
+
+    ServiceRecord &record = state.services[id().service];
+    if (record.lingering && !state.threads.ownedBy(id().service))
+        record.lingering.reset();
+    record.driver.reset();
+}
+
+Error RunDriver::startKind()
+{
+    if (!m_service->kind || std::exchange(m_kindHasStarted, true) || !m_service->kind->start)
+        return {};
+    return m_service->kind->start(m_run->context());
+}
+
+void RunDriver::deliverQueuedCalls()
+{
+    if (!m_run->scope().isOnThread() || !m_run->scope().hasObjects())
+        return;
+    const CallbackScope inside(*m_run);
+    m_run->scope().deliverQueuedCalls();
+}
+
+// Once the run is abandoned, no callback begins.
+template <class Function>
+Error RunDriver::call(QStringView callback, const Function &function, Step step)
+{
+    if (m_run->isAbandoned())
+        return {};
+    const CallbackScope inside(*m_run, this, step);
+    return callCatching(callback, m_run->name(), function);
+}
+
+Job RunDriver::inTurn(void (RunDriver::*function)())
+{
+    return [self = shared_from_this(), function] {
+        if (RunScope &scope = self->m_run->scope(); scope.isFree())
+            (*self.*function)();
+        else
+            scope.inTurn([self, function] { (*self.*function)(); });
+    };
+}
+
+void RunDriver::begin()
+{
+    m_run->scope().open(m_mailbox);
+    if (!m_borrowed)
+        CallbackScope::dedicateThreadTo(*m_run->engine());
+    if (m_run->isAbandoned() || m_threadIsLost) {
+        m_run->report(&ServiceMachine::started, Report{{Error::Kind::Cancelled, u"cancelled"_s}});
+        return;
+    }
+    const ServiceKind *kind = m_service->kind.get();
+    if (const Error refusal = kind && kind->inbox ? kind->inbox->claim(m_run) : Error())
+        finishStart(refusal);
+    else
+        callStart(m_service->start);
+}
+
+void RunDriver::callStart(const std::function<Error(Context)> &start)
+{
+    Q_ASSERT(m_run->scope().isOnThread());
+    const auto invoke = [&] { return start ? start(m_run->context()) : Error(); };
+    const Error error = call(u"start", invoke, Step::Start);
+    if (error || !m_putOff.hasFutures())
+        finishStart(error);
+    else
+        awaitFutures(Step::Start);
+}
+
+void RunDriver::finishStart(const Error &error)
+{
+    m_putOff.reset();
+    const ServiceKind *kind = m_service->kind.get();
+    if (!error && kind && !std::exchange(m_kindHasStarted, true)) {
+        callStart(kind->start);
+        return;
+    }
+
+    const Report verdict = m_run->judge(*m_service, error);
+    const bool hasRunCallback = bool(m_service->run);
+    {
+        Transaction transaction(*m_run->engine());
+        // Even if the run was cancelled meanwhile: the calls were accepted, and go ahead of its
+        // `stop`.
+        if (!error && kind && kind->inbox)
+            passCallsToNewRun(transaction, *this);
+        transaction->deliver(id(), &ServiceMachine::started, verdict);
+    }
+    if (error || !hasRunCallback)
+        return;
+    const Error result = call(u"run", [this] { return m_service->run(m_run->context()); });
+    m_run->report(&ServiceMachine::runReturned, m_run->judge(*m_service, result));
+}
+
+void RunDriver::callProbe(ProbeKind kind)
+{
+    const std::array probes{std::pair(QStringView(u"status"), &m_service->status),
+                            std::pair(QStringView(u"liveness"), &m_service->liveness),
+                            std::pair(QStringView(u"readiness"), &m_service->readiness)};
+    const auto &probe = probes.at(std::size_t(kind));
+
+    // With no probe to call, reaching this point shows that the event loop answers.
+    CheckResult result;
+    Error thrown;
+    if (*probe.second && m_run->isRunning()) {
+        thrown = call(probe.first, [&] {
+            result = (*probe.second)();
+            return Error();
+        });
+    }
+    m_run->report(&ServiceMachine::probeAnswered, kind, result, thrown);
+}
+
+void RunDriver::beginStop()
+{
+    Q_ASSERT(m_run->cancellation().isCancelled());
+    // `stop` must find the tokens raised.
+    m_run->cancellation().reason();
+    const std::vector<std::stop_token> tokens = m_run->engine()->lock()->drainTokens.notRaisedYet();
+    awaitHelper([&] { return std::ranges::all_of(tokens, &std::stop_token::stop_requested); });
+
+    if (m_borrowed && m_borrowed->isDraining())
+        deliverQueuedCalls();
+    callStop(m_service->kind ? m_service->kind->stop : m_service->stop);
+}
+
+void RunDriver::callStop(const std::function<Error(QDeadlineTimer)> &stop)
+{
+    const Instant deadline = Transaction(*m_run->engine())->clock().toReal(m_stopBy);
+    const auto invoke = [&] { return stop ? stop(toDeadline(deadline)) : Error(); };
+    const Error error = call(u"stop", invoke, Step::Stop);
+    if (error || !m_putOff.hasFutures())
+        finishStop(error);
+    else if (m_run->scope().isOnThread())
+        awaitFutures(Step::Stop);
+    else
+        m_mailbox->post([self = shared_from_this()] { self->awaitFutures(Step::Stop); });
+}
+
+void RunDriver::finishStop(const Error &error)
+{
+    m_putOff.reset();
+    if (m_service->kind && !m_kindsStopError) {
+        m_kindsStopError = error;
+        callStop(m_service->stop);
+        return;
+    }
+    const Error first = m_kindsStopError.value_or(Error());
+    if (first && error)
+        m_run->warn(u"ended badly"_s, error);
+    m_run->report(&ServiceMachine::stopReturned, first ? first : error);
+}
+
+void RunDriver::awaitFutures(Step step)
+{
+    // Through the mailbox, so that the `run` callback does not begin inside a watcher's own event.
+    m_putOff.await(step, m_run->scope().object(), [self = shared_from_this()] {
+        self->m_mailbox->post([self] { self->checkFutures(); });
+    });
+    checkFutures();
+}
+
+void RunDriver::checkFutures()
+{
+    if (!isPutOff())
+        return;
+    if (m_run->scope().isInCallback()) {
+        m_run->scope().inTurn([self = shared_from_this()] { self->checkFutures(); });
+        return;
+    }
+
+    const bool isStart = m_putOff.step() == Step::Start;
+    PutOffStep::Progress progress = m_putOff.progress(m_run->name());
+    QList<Error> &errors = progress.errors;
+    // A failed start is over at once, but a stop waits for all that it began.
+    if (progress.isWaiting && !(isStart && !errors.isEmpty())) {
+        if (isStart && m_run->cancellation().reason() != Context::CancelReason::NotCancelled)
+            errors.prepend({Error::Kind::Cancelled, u"cancelled while starting"_s});
+        else if (m_threadIsLost)
+            errors.prepend(
+                {Error::Kind::Unavailable, u"its borrowed thread ended before its stop"_s});
+        else if (!m_waitingIsEnded)
+            return;
+    }
+
+    for (qsizetype further = 1; further < errors.size(); ++further)
+        m_run->warn(u"has a further error"_s, errors.at(further));
+    if (isStart)
+        finishStart(errors.value(0));
+    else
+        finishStop(errors.value(0));
+}
+
+void RunDriver::deleteObjects()
+{
+    RunScope &scope = m_run->scope();
+    if (scope.hasObjects() && !m_borrowed && QThread::currentThread()->loopLevel() > 1) {
+        // One of the service's slots is in a nested event loop, and will return into these objects.
+        QTimer::singleShot(NestedLoopRecheck, scope.object(), [self = shared_from_this()] {
+            self->m_mailbox->post(self->inTurn(&RunDriver::deleteObjects));
+        });
+        return;
+    }
+    if (m_borrowed && m_borrowed->isDraining())
+        deliverQueuedCalls();
+    {
+        const CallbackScope destructors(*m_run);
+        scope.close();
+    }
+    Transaction transaction(*m_run->engine());
+    retire(transaction);
+    transaction->deliver(id(), &ServiceMachine::cleanedUp);
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "runtime/run/putoffstep.h"
+#include "runtime/run/run.h"
+
+namespace Steward::Private {
+
+// Takes one run through its steps: it calls the service's callbacks, each on the right thread, and
+// reports their results to the machine. It holds all that it needs, so it can outlive the
+// Controller.
+class RunDriver : public std::enable_shared_from_this<RunDriver>
+{
+public:
+    RunDriver(const std::shared_ptr<Engine> &engine, RunId id,
+              std::shared_ptr<const Service> service, std::shared_ptr<BorrowedThread> borrowed);
+    Q_DISABLE_COPY_MOVE(RunDriver)
+
+    Run &run() const { return *m_run; }
+    RunId id() const { return m_run->id(); }
+
+    // Under the engine's lock. The orders among these only queue their work.
+    void launch(std::shared_ptr<Mailbox> mailbox, Outbox &outbox);
+    void poll(ProbeKind kind, Outbox &outbox);
+    void cancel(Context::CancelReason reason, Outbox &outbox);
+    void stop(Instant awakeDeadline, Outbox &outbox);
+    void cleanUp(Outbox &outbox);
+    // On the borrowed thread, as it ends.
+    void loseThread(Outbox &outbox);
+    // An abandoned run waits no longer for the futures of its `stop`.
+    void endWaiting(Outbox &outbox);
+    // Takes the run out of the engine, and lets go of the user's callbacks.
+    void retire(Transaction &transaction);
+    // Null until the launch.
+    const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }
+    bool borrows(const BorrowedThread &thread) const { return m_borrowed.get() == &thread; }
+    bool isPutOff() const { return m_putOff.isAwaited(); }
+
+    // From inside `start` or `stop`.
+    void putOff(const QFuture<Error> &future) { m_putOff.add(future); }
+    // From inside `start`: starts the service's kind now, and not afterwards.
+    Error startKind();
+    // On the service's thread, while its event loop is not running.
+    void deliverQueuedCalls();
+
+private:
+    template <class Function>
+    Error call(QStringView callback, const Function &function, Step step = Step::None);
+    Job inTurn(void (RunDriver::*function)());
+
+    void begin();
+    void callStart(const std::function<Error(Context)> &start);
+    void finishStart(const Error &error);
+    void callProbe(ProbeKind kind);
+    void beginStop();
+    void callStop(const std::function<Error(QDeadlineTimer)> &stop);
+    void finishStop(const Error &error);
+    void awaitFutures(Step step);
+    void checkFutures();
+    void deleteObjects();
+
+    const std::shared_ptr<Run> m_run;
+
+    // Changed under the engine's lock, and never while a job that reads them is waiting or running.
+    std::shared_ptr<const Service> m_service;
+    std::shared_ptr<BorrowedThread> m_borrowed;
+    std::shared_ptr<Mailbox> m_mailbox;
+    Instant m_stopBy = Never; // an awake time
+
+    // For the thread that is taking the current step. That is the service's, except that the `stop`
+    // of a service with a `run` callback begins on a helper.
+    PutOffStep m_putOff;
+    std::optional<Error> m_kindsStopError; // set once the kind's `stop` is over
+    bool m_kindHasStarted = false;
+    bool m_threadIsLost = false;
+    bool m_waitingIsEnded = false;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <Steward/error.h>
+
+namespace Steward::Private {
+
+// In a catch block: Error::fromCurrentException(), given the name of the exception's type. Only the
+// platform can find that out.
+Error describeCurrentException(const QString &thrower, QString (*typeName)());
+
+} // namespace Steward::Private
