@@ -11,10 +11,10 @@ namespace Private {
 class SteppedTime;
 }
 
-/// The time that backoff, reset windows, poll intervals and Context::sleep() follow.
+/// The time source for backoff, `resetInterval`, poll intervals and Context::sleep().
 ///
-/// A plain Clock is the system's monotonic one, which is also what a null clock means. A test gives
-/// its controller a Test::ManualClock. Timeouts and the shutdown budget are always real.
+/// A plain Clock, like a null one, is the system's monotonic clock. A test can give its controller
+/// a Test::ManualClock instead. Timeouts, including `shutdownTimeout`, always use real time.
 class STEWARD_CORE_EXPORT Clock
 {
 public:
@@ -24,17 +24,18 @@ public:
     Q_DISABLE_COPY_MOVE(Clock)
 
 protected:
-    /// A clock that stands still but for moveTo(). Its functions are safe on any thread.
-    /// settle() gives a `run` that is busy \a runGrace of real time.
+    /// A clock that only moveTo() moves. Its functions are safe on any thread. settle() waits up to
+    /// \a runGrace of real time for a `run` callback that is busy.
     explicit Clock(Duration runGrace);
 
     /// How far the clock has moved; zero for the system's.
     Duration position() const;
     /// The earliest position at which anything is due.
     std::optional<Duration> nextDue() const;
-    /// Moves forward, to 200 years at most, and sets off all that is then due.
+    /// Moves forward to \a position, which is capped at 200 years, and triggers all that is due.
     void moveTo(Duration position);
-    /// Gives each `run` that is busy, and each callback that is stuck, the grace once more.
+    /// Begins the grace period anew, so that settle() waits again for each busy `run` callback and
+    /// each stuck callback.
     void renewGrace();
     /// Processes the calling thread's events until no work is in flight. False after \a timeout.
     bool settle(Duration timeout);

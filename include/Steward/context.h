@@ -17,20 +17,21 @@ namespace Private {
 class Run;
 }
 
-/// One run of one service, as its callbacks see it.
+/// Lets a service's callbacks query and control their run. A run is one attempt at a service, from
+/// its `start` to its cleanup. Each restart is a new run, with a new Context.
 ///
-/// A cheap copy, and every function is safe on any thread. Once the run has ended the context is
-/// inert: it reads as cancelled, and cannot affect a later run.
+/// A Context is cheap to copy, and every function is safe on any thread. Once its run has ended it
+/// is inert: it reads as cancelled, and cannot affect a later run.
 class STEWARD_CORE_EXPORT Context
 {
     Q_GADGET
 
 public:
-    /// Why a run must end.
+    /// Why a run was told to end.
     enum class CancelReason {
         NotCancelled,
         Shutdown, ///< Shutdown has reached this service, whatever triggered it.
-        Restart, ///< The run failed, ended or is being restarted, while the others carry on.
+        Restart, ///< The run failed, ended or is being restarted. Other services carry on.
         Detached, ///< Its Supervisor is removing it.
     };
     Q_ENUM(CancelReason)
@@ -38,63 +39,72 @@ public:
     /// An inert context that belongs to no run.
     Context();
 
-    /// The run whose callback, guarded slot or posted function is under way on the calling thread.
-    /// Inert if there is none. It is how `stop` and the probes, which are given none, find theirs.
+    /// The context of the callback, guarded slot or posted function that the calling thread is
+    /// executing, or an inert one if there is none. Use it in `stop` and in probes, which have no
+    /// Context parameter.
     static Context current();
 
     /// The service's name.
     QString name() const;
 
-    /// The parent for the run's objects. It is deleted on the service's thread, after every
-    /// callback has returned. Null on any other thread, and after the run.
+    /// The parent for the QObjects that this run creates. Steward deletes it on the service's
+    /// thread, after every callback has returned. Null on any other thread, and after the run.
     QObject *scope() const;
 
-    /// Whether the run has started cleanly, and is not cancelled.
+    /// Whether `start` has succeeded, and the run has not been cancelled.
     bool isRunning() const;
 
-    /// Whether the run must end now.
+    /// Whether the run has been told to end.
     bool isCancelled() const;
-    /// Why the run must end. The first reason stands.
+    /// Why the run was told to end. The first reason is kept.
     CancelReason cancelReason() const;
     /// Fires when the run is cancelled. Its callbacks run on a helper thread.
     std::stop_token stopToken() const;
-    /// Fires when shutdown begins, which may be well before this service's turn: take no new work.
+    /// Fires when shutdown begins, to tell the service to drain: to take no new work, and finish
+    /// what it has. stopToken() may fire much later, at this service's turn to stop.
     std::stop_token drainToken() const;
-    /// When supervision will go on without this run: Forever until it is cancelled, and expired
-    /// once it has ended. It moves when a shutdown begins, at this service's turn, and after the
-    /// process was paused.
+    /// The time by which this run should have ended. After it, Steward carries on without the run.
+    ///
+    /// It is Forever until the run is cancelled, and has expired once the run has ended. It can
+    /// change when a shutdown begins, when this service's turn comes, and after the process was
+    /// paused.
     QDeadlineTimer stopDeadline() const;
 
     /// Blocks the calling thread for \a duration, on the controller's Clock. Returns false if the
     /// run is cancelled first.
     bool sleep(Duration duration) const;
 
-    /// Blocks, through any backoff, until \a earlierService is ready or Completed.
-    ///
-    /// Gives DependencyFailed if it has ended otherwise, and Cancelled at shutdown or when this run
-    /// is cancelled. Gives InvalidState unless it was added before this service, and also on a
-    /// borrowed thread or in a Supervisor's child. The wait is not held against `startTimeout`.
+    /// Blocks until \a earlierService is ready or Completed, even if that takes several restarts.
+    /// The wait does not count toward `startTimeout`. The errors are:
+    /// - DependencyFailed if that service has Failed or Stopped.
+    /// - Cancelled if shutdown begins, or this run is cancelled.
+    /// - InvalidState if that service was not added before this one, or if this one borrows a
+    ///   thread or is a Supervisor's child.
     Error waitFor(const QString &earlierService) const;
 
-    /// Fails the run, unless `isExpectedError` accepts \a error. After cancellation the error goes
-    /// to ServiceInfo::stopError. Passing success logs a warning and does nothing.
+    /// Fails the run with \a error. If `isExpectedError` accepts the error, the service ends as
+    /// Stopped instead. If the run is already cancelled, the error goes to ServiceInfo::stopError.
+    /// Passing success logs a warning and does nothing.
     void fail(const Error &error) const;
 
-    /// In `start`: the run has started when \a future gives success, and the event loop runs
-    /// meanwhile. A cancelled future is a Failure, and a throwing one an Exception. Cancelling the
-    /// run ends the wait, and no `stop` follows. Anywhere else it logs a warning and does nothing.
+    /// Makes `start` asynchronous: the service stays Starting until \a future finishes, and the
+    /// future's Error is the result of the start. The thread's event loop runs meanwhile.
+    ///
+    /// A cancelled future gives a Failure, and one that throws gives an Exception. If the run is
+    /// cancelled first, the wait ends and `stop` is not called. Outside `start`, this logs a
+    /// warning and does nothing.
     void startedWhen(QFuture<Error> future) const;
-    /// In `stop`: the run has stopped when \a future finishes, and the event loop runs meanwhile.
-    /// Anywhere else it logs a warning and does nothing.
+    /// Makes `stop` asynchronous: the service stays Stopping until \a future finishes. The thread's
+    /// event loop runs meanwhile. Outside `stop`, this logs a warning and does nothing.
     void stoppedWhen(QFuture<Error> future) const;
 
-    /// Polls this run's probes now, for a service that knows that its health has changed. Those
-    /// polls count toward no threshold. Does nothing unless isRunning().
+    /// Polls this run's probes now. Call it when the service knows that its health has changed.
+    /// These polls do not count toward `healthFailureThreshold`. Does nothing unless isRunning().
     void refreshHealth() const;
 
-    /// Wraps \a slot, for `connect()`, so that an exception from it fails the run. Once the run's
-    /// objects are being deleted, the slot is no longer called. In both cases the wrapper returns a
-    /// default-constructed value.
+    /// Wraps \a slot for `connect()`, so that an exception from the slot fails the run. Once
+    /// Steward begins to delete the run's objects, the wrapper no longer calls the slot. If the
+    /// slot throws or is not called, the wrapper returns a default-constructed value.
     template <class F>
     auto guard(F slot) const;
 
@@ -102,39 +112,45 @@ public:
     /// An ordinary service needs none of these. See ServiceKind.
     /// @{
 
-    /// Makes \a object a child of scope(), and remembers it as this run's \a T, in place of any
-    /// earlier one. Where scope() is null, it deletes the object and gives null.
+    /// Makes \a object a child of scope(), and returns it. From now on stored() finds it by the
+    /// type \a T. An earlier \a T stays alive, but is no longer found. Where scope() is null, this
+    /// deletes the object and returns null.
     template <class T>
     T *store(std::unique_ptr<T> object) const;
-    /// This run's \a T. Null if none was stored, if it has been deleted, or where scope() is null.
+    /// The object that this run gave to store() as exactly the type \a T. Null if there is none, if
+    /// it has been deleted, or where scope() is null.
     template <class T>
     T *stored() const;
 
-    /// Whether supervision has Stopped while this run was still live.
+    /// Whether the controller or supervisor reached Stopped before this run had ended.
     bool isAbandoned() const;
-    /// As stopDeadline(), but being overtaken by the next turn does not count: this is the end of
-    /// the service's own `stopTimeout`, or of the whole shutdown.
+    /// The end of the service's own `stopTimeout`, or of the whole shutdown if that is sooner. It
+    /// differs from stopDeadline() only in a shutdown, where it ignores the end of the service's
+    /// turn. Use it to time a last resort, such as killing a process.
     QDeadlineTimer finalDeadline() const;
 
-    /// Ends the run as Completed, as a `run` that returns success does. During `start` that takes
-    /// effect once the run has started. After cancellation it does nothing.
+    /// Ends the service as Completed, like a `run` callback that returns success. If called during
+    /// `start`, it takes effect once the start has succeeded. Does nothing if the run is cancelled.
     void complete() const;
 
-    /// Cancels a call that setAlarm() arranged, when its last copy is destroyed or reset. That
-    /// waits for the call if it is under way on another thread.
+    /// Keeps an alarm from setAlarm() set. Destroying or resetting the last copy cancels the alarm,
+    /// and waits for its function if that is executing on another thread.
     using Alarm = std::shared_ptr<void>;
 
-    /// Queues \a function to the service's thread, where it runs before `stop`, in order, and as a
-    /// guarded slot. Returns false, and drops it, unless isRunning(), and for a service with `run`.
+    /// Queues \a function to the service's thread. Posted functions are called in order, before
+    /// `stop`, and as if wrapped in guard(). Returns false and drops the function if isRunning() is
+    /// false, or if the service has a `run` callback.
     bool post(std::function<void()> function) const;
 
-    /// Calls \a ring on a helper thread at \a deadline, even while the service's thread is blocked,
-    /// unless the Alarm is destroyed first. When supervision has Stopped it rings early. An
-    /// exception from it fails the run. Once the run has ended or is abandoned, this gives null.
+    /// Calls \a ring on a helper thread at \a deadline, even if the service's thread is blocked.
+    /// Keep the returned Alarm, because destroying it cancels the call.
+    ///
+    /// If the controller or supervisor reaches Stopped first, \a ring is called then. An exception
+    /// from it fails the run. Returns null if the run has ended or is abandoned.
     [[nodiscard]] Alarm setAlarm(QDeadlineTimer deadline, std::function<void()> ring) const;
 
-    /// Logs "<service> <what>: <error>" as a warning, for trouble that does not fail the run. The
-    /// log limits how many it takes from one service.
+    /// Logs "<service> <what>: <error>" as a warning, for trouble that does not fail the run. Each
+    /// service's warnings are rate-limited.
     void warn(const QString &what, const Error &error) const;
 
     /// @}

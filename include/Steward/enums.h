@@ -10,20 +10,20 @@ Q_NAMESPACE_EXPORT(STEWARD_CORE_EXPORT)
 /// How well a service or check is doing, from best to worst.
 enum class Health {
     Ok,
-    Degraded, ///< Worth a look, but passes every gate.
+    Degraded, ///< Needs attention, but does not make a HealthReport unhealthy.
     Unhealthy,
 };
 Q_ENUM_NS(Health)
 
-/// Where a service is in its life.
+/// Where a service is in its life. docs/concepts.md has the diagram.
 enum class ServiceState {
     Pending, ///< Added, and not yet started.
     Starting,
     Running,
-    Backoff, ///< Failed, and waiting for the next attempt.
+    Backoff, ///< Failed, and waiting to be restarted.
     Stopping,
     Stopped, ///< Ended without a failure.
-    Completed, ///< Its `run` or its program succeeded before it was cancelled.
+    Completed, ///< Finished its work: its `run` callback or its program succeeded, uncancelled.
     Failed, ///< Failed, and will not be retried.
     Abandoned, ///< Still busy at the shutdown deadline.
 };
@@ -32,7 +32,7 @@ Q_ENUM_NS(ServiceState)
 /// What a service's failure means for its controller.
 enum class Importance {
     Optional, ///< Never changes the controller's state; Degraded at worst in reports.
-    Required, ///< Counts in reports, and stops the controller under `stopOnGiveUp`.
+    Required, ///< Counts in reports. If it fails for good, `stopOnGiveUp` stops the controller.
     Critical, ///< Always stops the controller when it fails for good.
 };
 Q_ENUM_NS(Importance)

@@ -15,11 +15,12 @@ struct ErrorPrivate;
 // Exported here because g++ 12 cannot mix the two attribute syntaxes in one class head.
 class STEWARD_CORE_EXPORT Error;
 
-/// What went wrong and why, or success when default-constructed.
-/// Immutable, cheap to copy and safe on any thread.
+/// What went wrong and why, or success when default-constructed. Immutable, cheap to copy and safe
+/// on any thread.
 ///
-/// It keeps at most 64 causes. Of a longer chain it keeps the newest and the root, with one cause
-/// between them that says how many were left out. is() and exception() answer as if none were.
+/// An error keeps at most 64 causes. A longer chain loses its middle: the newest causes and the
+/// root cause stay, and a placeholder says how many were left out. is() and exception() still take
+/// the dropped causes into account.
 class [[nodiscard]] Error
 {
     Q_GADGET
@@ -73,7 +74,7 @@ public:
     Kind kind() const;
     /// The text with its causes: "restarts exhausted: port is busy".
     QString message() const;
-    /// The text of this error and then of each cause, one to an item.
+    /// The text of this error and then of each cause, as separate items.
     QStringList chain() const;
     /// The error behind this one, or success.
     Error cause() const;

@@ -6,10 +6,11 @@ QT_FORWARD_DECLARE_CLASS(QThread)
 
 namespace Steward {
 
-/// A check of type Both that is Unhealthy while the event loop of \a thread does not answer within
-/// the check's `timeout`, as when it is frozen, has not begun or has ended.
+/// A liveness and readiness check on the event loop of \a thread. It is Unhealthy while that loop
+/// does not answer within the check's `timeout`, because it is frozen, has not begun or has ended.
 ///
-/// Safe on any thread. For a null \a thread it logs a warning, and gives a check that is refused.
+/// Safe on any thread. If \a thread is null, this logs a warning, and `addHealthCheck()` refuses
+/// the result.
 STEWARD_CORE_EXPORT HealthCheck eventLoopCheck(const QString &name, QThread *thread);
 
 } // namespace Steward

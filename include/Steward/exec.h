@@ -8,17 +8,21 @@ namespace Steward {
 
 class Controller;
 
-/// Starts \a controller and runs the application's event loop; when either ends, ends the other.
+/// Starts \a controller and runs the application's event loop. If the controller stops, the
+/// application quits. If the application quits, the controller stops.
 ///
 /// Call it on the main thread, in place of `QCoreApplication::exec()`. If the application quits
-/// first, the services stop after the loop and after every `aboutToQuit` slot.
+/// first, the services stop after the loop has ended and every `aboutToQuit` slot has been called.
 ///
-/// If an abandoned callback is still running at the end, it logs the names, calls
-/// \a beforeHardExit, flushes the standard streams and ends the process, with a code other than 0.
-/// No destructor runs then, as that callback might still need the objects.
+/// If an abandoned callback is still executing at the end, this function does not return. It logs
+/// the names, calls \a beforeHardExit, flushes the standard streams and ends the process with a
+/// code other than 0. No destructor runs, because that callback might still use the objects.
 ///
-/// \return 1 if the controller refuses to start. Otherwise the application's exit code, if that is
-/// not 0; else 1 if the Outcome has an error, anything unfinished or interrupted work; else 0.
+/// \return The first of these that applies:
+/// - 1 if the controller refuses to start.
+/// - The application's exit code, if that is not 0.
+/// - 1 if the Outcome has an error, lists anything as unfinished, or is `interrupted`.
+/// - 0.
 STEWARD_CORE_EXPORT int exec(Controller &controller, std::function<void()> beforeHardExit = {});
 
 } // namespace Steward

@@ -15,10 +15,11 @@ public:
     /// How to make, end and watch the resource. All three run on the service's thread.
     struct Callbacks
     {
-        /// Puts a new resource in `built`. After an error, whatever is there is destroyed unused.
+        /// Puts a new resource in `built`. If this returns an error, `built` is destroyed unused.
         std::function<Error(Context, std::unique_ptr<R> &built)> build{};
-        /// Called when the last lease has ended, and again at intervals until it succeeds or
-        /// supervision has Stopped. No new resource is built until then. Optional.
+        /// Called when the service stops, once every use() has returned. If it fails, it is called
+        /// again at intervals, until it succeeds or the controller or supervisor is Stopped. No new
+        /// resource is built until then. Optional.
         std::function<Error(R &, QDeadlineTimer)> release{};
         /// The service's status probe. Optional.
         std::function<CheckResult(R &)> probe{};
@@ -36,8 +37,8 @@ public:
 
     /// Calls \a function on the calling thread, and keeps the resource alive until it returns.
     ///
-    /// Gives its result, or an Exception error if it throws; neither fails the run. Gives
-    /// Unavailable, without calling it, unless the service is Running.
+    /// Gives the function's result, or an Exception error if it throws. Neither fails the run. If
+    /// the service is not Running, gives Unavailable and does not call the function.
     Error use(const std::function<Error(R &)> &function)
     {
         std::shared_ptr<Detail::Generations> generations = m_generations;
@@ -45,10 +46,10 @@ public:
                              [&](void *resource) { return function(*static_cast<R *>(resource)); });
     }
 
-    /// Higher for each new resource, and 0 while none can be used.
+    /// The number of the current resource, which is higher for each new one. 0 if none can be used.
     quint64 generation() const { return Detail::liveGeneration(*m_generations); }
 
-    /// Shares the resource. A move copies too, so that none is ever empty.
+    /// The copy shares the resource. Moving copies too, so a moved-from object stays usable.
     Generational(const Generational &) = default;
     /// Shares the resource from now on.
     Generational &operator=(const Generational &) = default;

@@ -7,15 +7,16 @@ namespace Steward {
 /// How many calls may wait for one Worker. Further ones are Unavailable at once.
 inline constexpr int MaxWaitingCalls = 16'384;
 
-/// Reaches whichever \a W is live, across restarts.
+/// Calls the current Worker of a service, from any thread. Unlike a pointer, it stays valid when a
+/// restart replaces the Worker.
 ///
-/// A cheap copy, and safe on any thread. It may outlive the controller. One handle, with its
-/// copies, serves one service at a time.
+/// A Handle is cheap to copy, safe on any thread, and may outlive the controller. A handle and its
+/// copies serve one service at a time.
 template <class W>
 class Handle
 {
 public:
-    /// As workerService(), and calls through this handle reach the Worker of each run.
+    /// Like workerService(), and also connects this handle to the Worker of each run.
     Service service(const QString &name, std::function<std::unique_ptr<W>()> factory) const
     {
         static_assert(std::is_base_of_v<Worker, W>,
@@ -35,17 +36,20 @@ public:
     }
     /// \endcond
 
-    /// Runs \a function, which takes a `W &`, on the Worker's thread: in the order of calling, and
-    /// at most once. If it returns a `T`, or a `QFuture<T>`, this gives a `QFuture<Result<T>>`. If
-    /// that `T` is Error, it gives a `QFuture<Result<void>>` with the function's error.
+    /// Calls \a function, which takes a `W &`, on the Worker's thread. Calls are executed in the
+    /// order in which they were made, and each at most once.
+    ///
+    /// If the function returns a `T` or a `QFuture<T>`, this returns a `QFuture<Result<T>>`. If `T`
+    /// is Error, it returns a `QFuture<Result<void>>` that holds the function's error.
     ///
     /// While the service is starting, in backoff or restarting, the call waits for its next run.
-    /// The future always finishes, by \a timeout, and needs no event loop. Its error is:
-    /// - Unavailable if the function never ran and never will: no run is on its way, too many calls
-    ///   wait, the timeout passed while it waited, or it would have had to wait and the caller is a
-    ///   run that is itself ending. This is logged, and nothing else reads as Unavailable.
-    /// - Timeout or Cancelled if it began, and its result is unknown.
-    /// - Exception if it threw, which also fails the run.
+    /// The future always finishes within \a timeout, and needs no event loop. The errors are:
+    /// - Unavailable if the function was not called and never will be. That happens if no run is
+    ///   coming, if too many calls are waiting, if the timeout passed during the wait, or if the
+    ///   caller is a cancelled run and the call would have to wait. It is logged. No other case
+    ///   gives Unavailable, so it is always safe to retry.
+    /// - Timeout or Cancelled if the function began, and its result is unknown.
+    /// - Exception if the function threw, which also fails the run.
     template <class F>
     auto call(F function, Duration timeout = Duration(5'000)) const
     {
@@ -57,10 +61,11 @@ public:
         }
     }
 
-    /// As the other call(), but gives the Result to \a then, on the thread of \a receiver.
+    /// Like the other call(), but passes the Result to \a then, on the thread of \a receiver.
     ///
-    /// That happens from its event loop, never inside this function, so \a then may call again. If
-    /// the receiver is null or is destroyed meanwhile, \a function still runs and \a then does not.
+    /// The receiver's event loop calls \a then, never this function, so \a then may make another
+    /// call. If the receiver is null or is destroyed meanwhile, \a function is still called and
+    /// \a then is not.
     template <class F, class Then>
     void call(F function, QObject *receiver, Then then, Duration timeout = Duration(5'000)) const
     {
@@ -79,7 +84,7 @@ public:
 
     /// A handle that reaches nothing until its service() runs.
     Handle() = default;
-    /// Reaches the same service. A move copies too, so no handle is ever empty.
+    /// The copy reaches the same service. Moving copies too, so a moved-from handle stays usable.
     Handle(const Handle &) = default;
     /// Reaches the same service from now on.
     Handle &operator=(const Handle &) = default;

@@ -21,8 +21,8 @@ public:
     QString name{}; ///< The service or check.
     Health health = Health::Ok; ///< Its latest result.
     QString message{}; ///< Why, for people to read.
-    /// True for a check that has not answered yet. Its `health` is then only what the report
-    /// assumes: Unhealthy in readiness, and Ok in the others.
+    /// True for a check that has not answered yet. Its `health` is then a placeholder: Unhealthy in
+    /// the readiness report, and Ok in the other two.
     bool pending = false;
 
     /// Compares every field.

@@ -15,13 +15,14 @@ struct STEWARD_CORE_EXPORT UnfinishedService
 public:
     QString service{}; ///< The name of the service or check.
     bool abandoned = false; ///< It was still busy at the deadline.
-    Error error{}; ///< Its failure, or Timeout if it was overtaken or abandoned.
+    Error error{}; ///< Its failure, or Timeout if it did not stop in time.
 
     /// Compares every field.
     bool operator==(const UnfinishedService &) const = default;
 };
 
-/// Why supervision ended, and what was left undone. It never changes once it exists.
+/// Why a controller or supervisor stopped, and what was left undone. It is final: nothing that
+/// happens after Stopped changes it.
 struct STEWARD_CORE_EXPORT Outcome
 {
     Q_GADGET
@@ -41,8 +42,10 @@ public:
         Signal, ///< SIGINT, SIGTERM or SIGHUP.
         Parent, ///< ControllerOptions::parentToken.
         Quit, ///< The application quit, or called `exit()`.
-        GaveUp, ///< A service that matters, or the last job, failed for good.
-        Completed, ///< The `runToCompletion` work is done.
+        /// A service failed for good, and was Critical, was Required under `stopOnGiveUp`, or was a
+        /// job. An Optional job counts only if no other job is left.
+        GaveUp,
+        Completed, ///< The jobs (services with `runToCompletion`) are done.
     };
     Q_ENUM(Cause)
 
@@ -53,7 +56,7 @@ public:
     Error error{}; ///< That service's failure, or the argument of `stopWithError()`.
     int signalNumber = 0; ///< Set for Cause::Signal.
     QList<UnfinishedService> unfinished{}; ///< In the order in which they happened.
-    bool interrupted = false; ///< There was `runToCompletion` work, and it was not done.
+    bool interrupted = false; ///< The controller had jobs, and stopped before they were done.
 
     /// Whether nothing is unfinished.
     bool isComplete() const { return unfinished.isEmpty(); }

@@ -16,27 +16,31 @@ struct Process
     /// Called on the service's thread with each run's QProcess, before it is started. Set the
     /// environment or the directory here, and connect what reads the output.
     std::function<void(QProcess &)> configure{};
-    /// Exit codes that mean that the program's work is done. The service is then Completed, and can
-    /// be `runToCompletion`. They also count as a clean stop.
+    /// Exit codes that mean that the program's work is done, which makes the service Completed.
+    /// They also count as a clean stop. Set at least one to use `runToCompletion`.
     QList<int> successCodes{};
     /// Exit codes that trying again would not cure. They give a Permanent error.
     QList<int> permanentCodes{};
-    int stopSignal = SIGTERM; ///< What asks the program to end.
+    int stopSignal = SIGTERM; ///< The signal that asks the program to end.
 };
 
 /// A service that runs a program, in a session and process group of its own. Safe on any thread.
 ///
-/// It has started when the program has. A failure to launch, a crash, or an exit that was not asked
-/// for and is not in `successCodes` fails the run, with the end of the error output as the cause.
-/// Stopping lets the program read the rest of its input, sends `stopSignal` to the group, and kills
-/// it shortly before the deadline. Nothing in the group outlives this process.
+/// The service is Running once the program has been launched. The run fails if the program cannot
+/// be launched, crashes, or exits by itself with a code that is not in `successCodes`. The error's
+/// cause is the last part of the program's error output.
 ///
-/// Set the other fields of the result as for any Service. A `start` that you set runs before the
-/// program, and a `stop` once it has ended; `run` is refused.
+/// To stop the program, Steward lets it read the rest of its input, sends `stopSignal` to its
+/// process group, and kills the group shortly before the deadline. No process in the group outlives
+/// yours.
+///
+/// Set the other fields of the result as for any Service. If you set `start`, it is called before
+/// the program is launched. If you set `stop`, it is called after the program has ended. A `run`
+/// callback is refused.
 STEWARD_CORE_EXPORT Service processService(const QString &name, Process process);
 
-/// The QProcess of the processService() whose probe, guarded slot or posted function is under way
-/// on the calling thread. Null anywhere else.
+/// The QProcess of the current run, when called from a probe, guarded slot or posted function of a
+/// processService(). Null if the calling thread is in no callback of such a service.
 STEWARD_CORE_EXPORT QProcess *currentProcess();
 
 } // namespace Steward

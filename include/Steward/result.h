@@ -6,7 +6,7 @@
 
 namespace Steward {
 
-/// What a Handle::call() came to: a value, or the error that says why there is none.
+/// The result of a Handle::call(): a value, or the error that says why there is none.
 template <class T>
 struct Result
 {
@@ -17,7 +17,7 @@ struct Result
     bool operator==(const Result &) const = default;
 };
 
-/// What a Handle::call() of a function that returns nothing, or an Error, came to.
+/// The result of a Handle::call() whose function returns void or an Error.
 template <>
 struct Result<void>
 {

@@ -16,19 +16,19 @@ struct STEWARD_CORE_EXPORT ServiceEvent
     Q_PROPERTY(qint64 retryIn READ retryInMilliseconds CONSTANT)
 
 public:
-    /// What follows.
+    /// What happens to the service next.
     enum class Kind {
-        Retrying,
-        Failed, ///< For good, after at least one clean start.
-        UnableToStart, ///< For good, and it never started cleanly.
+        Retrying, ///< It will be restarted after `retryIn`.
+        Failed, ///< It will not be retried. It has started successfully at least once.
+        UnableToStart, ///< It will not be retried. It has never started successfully.
     };
     Q_ENUM(Kind)
 
     QString service{}; ///< The service's name.
-    Kind kind = Kind::Retrying; ///< What follows.
+    Kind kind = Kind::Retrying; ///< What happens to the service next.
     Error error{}; ///< The failure.
     int restarts = 0; ///< Consecutive restarts. The first Retrying event has 1.
-    Duration retryIn{}; ///< The wait before the next attempt; zero unless Retrying.
+    Duration retryIn{}; ///< The wait before the next run; zero unless Retrying.
 
     /// Compares every field.
     bool operator==(const ServiceEvent &) const = default;

@@ -15,12 +15,12 @@ namespace Steward {
 
 class ServiceGroupPrivate;
 
-/// What a Controller and a Supervisor have in common: services that can be listed, restarted and
-/// watched, and a life that ends once.
+/// The base of Controller and Supervisor: a group of services that you can list, watch, restart and
+/// wait for. A group starts once and stops once.
 ///
 /// Every function but the destructor is safe on any thread, in any slot and in any callback.
-/// Signals arrive in order on the group's own thread. The getters may already show what a signal
-/// that is still on its way will report.
+/// Signals are emitted in order, from the event loop of the group's thread. A getter may therefore
+/// show a change before its signal has arrived.
 class STEWARD_CORE_EXPORT ServiceGroup : public QObject
 {
     Q_OBJECT
@@ -28,18 +28,20 @@ class STEWARD_CORE_EXPORT ServiceGroup : public QObject
     Q_PROPERTY(State state READ state NOTIFY stateChanged)
 
 public:
-    /// The group's life, which only moves forward.
+    /// The group's state. It never returns to an earlier one.
     enum class State {
         NeverStarted,
         Running,
-        UnableToStart, ///< A Required service of a Controller never started; the rest carry on.
+        /// A Controller's service that is not Optional failed for good without ever starting. The
+        /// other services carry on, unless that failure also stops the controller.
+        UnableToStart,
         Stopping,
         Stopped,
     };
     Q_ENUM(State)
 
     /// Stops the services and waits for them. It emits nothing, and delivers none of the
-    /// application's events. Call it on the group's thread; a slot may do so.
+    /// application's events. Call it on the group's thread. It is safe in a slot.
     ~ServiceGroup() override;
 
     /// The current state.
@@ -55,28 +57,32 @@ public:
     /// It is cancelled if a Controller is destroyed without having been started.
     QFuture<Outcome> done() const;
 
-    /// Waits until Stopped, or returns false at \a deadline. It does not begin the shutdown.
+    /// Waits until the group is Stopped, or returns false at \a deadline. It does not begin the
+    /// shutdown.
     ///
-    /// Meanwhile it processes the calling thread's events, except user input, so services can call
-    /// into that thread. True means that the results and signals that services queued to it were
-    /// delivered, and on the group's thread the group's own signals too. Returns false at once
-    /// before the start, and inside one of this group's services.
+    /// While it waits, it processes the calling thread's events, except user input, so services can
+    /// still call into that thread. Before it returns true, it delivers the results and signals
+    /// that services queued to that thread. On the group's thread, it delivers the group's own
+    /// signals too.
+    ///
+    /// Returns false at once if the group has not been started, or if it is called from one of the
+    /// group's own services.
     bool waitForStopped(QDeadlineTimer deadline = QDeadlineTimer(QDeadlineTimer::Forever));
 
     /// Polls every probe and check now. The future finishes, with no need of an event loop, once
     /// those polls have answered or timed out. With nothing to poll, it finishes promptly.
     QFuture<void> refreshHealth();
 
-    /// Restarts a service now and resets its count. If its run is stuck, the restart follows when
-    /// that run returns.
+    /// Restarts a service now, and resets its `restartCount`. If its current run is stuck, the
+    /// restart waits until that run has ended.
     ///
-    /// Gives InvalidConfiguration for an unknown name. Gives InvalidState before the start, in
-    /// shutdown, for a child that is being detached, and for a service that made its controller
-    /// UnableToStart.
+    /// Gives InvalidConfiguration for an unknown name. Gives InvalidState before the group has
+    /// started, once shutdown has begun, for a child that is being detached, for a service that
+    /// made its controller UnableToStart, and for one that has a `noRestartReason`.
     Error restartService(const QString &name);
 
 Q_SIGNALS:
-    /// The group moved to \a state. Never dropped.
+    /// The group moved to \a state. This is never dropped, however slow the receiver is.
     void stateChanged(Steward::ServiceGroup::State state, QPrivateSignal);
     /// A service was added or attached.
     void serviceAdded(const Steward::ServiceInfo &info, QPrivateSignal);
@@ -85,11 +91,12 @@ Q_SIGNALS:
     void serviceChanged(const Steward::ServiceInfo &info, QPrivateSignal);
     /// A service failed. If the receiver falls far behind, some Retrying events are dropped.
     void serviceFailed(const Steward::ServiceEvent &event, QPrivateSignal);
-    /// Comes just before serviceRemoved(), and tells the child from a later one of the same name.
+    /// Emitted just before serviceRemoved(). \a serial is the child's ServiceInfo::serial, which
+    /// distinguishes it from a later child with the same name.
     void serviceAboutToBeRemoved(quint64 serial, QPrivateSignal);
     /// A child that was detached from a Supervisor has ended, and its name is free.
     void serviceRemoved(const QString &name, QPrivateSignal);
-    /// The shutdown has ended. It is the last signal, and comes once.
+    /// The shutdown has ended. This is emitted once, and no signal follows it.
     void stopped(const Steward::Outcome &outcome, QPrivateSignal);
 
 protected:

@@ -8,7 +8,7 @@
 
 namespace Steward {
 
-/// A state or health that a service came to.
+/// One change of a service's state or health.
 struct STEWARD_CORE_EXPORT HistoryEntry
 {
     Q_GADGET
@@ -48,7 +48,7 @@ public:
 
     QString name{}; ///< As given in Service.
     ServiceState state = ServiceState::Pending; ///< Where it is in its life.
-    Health health = Health::Ok; ///< Its status, whatever its Importance.
+    Health health = Health::Ok; ///< Its status. Unlike in reports, Optional does not soften it.
     QString healthMessage{}; ///< Why it has that health.
     int restartCount = 0; ///< Consecutive restarts, a scheduled one included.
     qint64 totalRestarts = 0; ///< All restarts, a scheduled one included.
@@ -58,12 +58,13 @@ public:
     Error error{}; ///< The latest failure. It stays after a recovery.
     Error stopError{}; ///< The latest error that a run gave while it was ending.
     bool canRestart = false; ///< Whether `restartService()` would accept it.
-    quint64 serial = 0; ///< Rises in the order of adding, and is not used again with the name.
-    quint64 revision = 0; ///< Rises with each change, so the newer of two copies can be told.
+    /// A unique number, rising in the order of adding. A reused name gets a new one.
+    quint64 serial = 0;
+    quint64 revision = 0; ///< Rises with each change: of two copies, the higher is the newer.
     /// Its latest changes of state or health, oldest first, without Starting and Stopping.
     QList<HistoryEntry> history{};
-    /// `nextRestart` on the monotonic clock. Count down with this one, which stays right after a
-    /// suspend or a change of the system time. Outside Backoff it has expired.
+    /// The same moment as `nextRestart`, on the monotonic clock. Use it for a countdown, because it
+    /// stays right after a suspend or a change of the system time. Outside Backoff it has expired.
     QDeadlineTimer restartDeadline{};
 
     /// Compares every field.

@@ -11,24 +11,28 @@ namespace Private {
 class Engine;
 }
 
-/// What a ready-made kind of service, such as a Worker or a process, does to start and to stop.
+/// How a reusable kind of service, such as a Worker or a helper process, starts and stops. Only
+/// writers of new kinds need this; docs/extending.md has an example.
 ///
-/// Keeping these apart leaves Service::start and Service::stop to whoever adds the service. Their
-/// `start` runs first, and their `stop` last. Each step waits for the future that the one before
-/// it gave to `startedWhen` or `stoppedWhen`.
+/// A kind keeps its callbacks here, so that its users are free to set Service::start and
+/// Service::stop. The order is Service::start, the kind's `start`, the kind's `stop`,
+/// Service::stop. If a step gives a future to `startedWhen` or `stoppedWhen`, the next step waits
+/// for it.
 struct ServiceKind
 {
     std::function<Error(Context)> start{}; ///< As Service::start.
     std::function<Error(QDeadlineTimer)> stop{}; ///< As Service::stop.
-    bool canComplete = false; ///< It may call Context::complete(), so it can be `runToCompletion`.
-    std::shared_ptr<Detail::Inbox> inbox{}; ///< Where a Handle's calls arrive. Set by Handle alone.
-    std::weak_ptr<Private::Engine> children{}; ///< Set by Supervisor::asService() alone.
+    bool canComplete = false; ///< The kind may call Context::complete(). Allows `runToCompletion`.
+    std::shared_ptr<Detail::Inbox> inbox{}; ///< Internal: only Handle sets it.
+    std::weak_ptr<Private::Engine> children{}; ///< Internal: only Supervisor::asService() sets it.
 };
 
-/// A service of that \a kind. Safe on any thread.
+/// Makes a service of the given \a kind. Safe on any thread.
 ///
-/// Its `start` starts the kind, so a `start` that wraps it can do work afterwards too. Its `stop`
-/// does nothing. It lives in its thread's event loop, so adding it with `run` set is refused.
+/// The result's `start` calls the kind's `start`, so a user can wrap it to do work after the kind
+/// has started. If the user replaces it instead, the kind starts afterwards. The result's `stop`
+/// does nothing. The service needs its thread's event loop, so it is refused if a `run` callback is
+/// set.
 STEWARD_CORE_EXPORT Service serviceOfKind(const QString &name, ServiceKind kind);
 
 } // namespace Steward

@@ -12,8 +12,9 @@ class ServiceModelPrivate;
 
 /// One row for each service of a Controller or a Supervisor, in the order of adding.
 ///
-/// Use it on its own thread, where all of its changes happen. It resets only for a new source, and
-/// empties when its source is destroyed. A text of more than 4,096 characters is cut, and says so.
+/// Use the model only on its own thread, where all of its changes happen. It is reset only when its
+/// source changes, and becomes empty if the source is destroyed. Texts are cut at 4,096 characters,
+/// with a note that says so.
 class STEWARD_CORE_EXPORT ServiceModel : public QAbstractListModel
 {
     Q_OBJECT
@@ -27,7 +28,7 @@ class STEWARD_CORE_EXPORT ServiceModel : public QAbstractListModel
     Q_PROPERTY(int unhealthyCount READ unhealthyCount NOTIFY countsChanged)
 
 public:
-    /// The roles. In QML each has its name here, less "Role", with a small first letter.
+    /// The roles. In QML, NameRole is `name`, StateTextRole is `stateText`, and so on.
     enum Role {
         NameRole = Qt::UserRole + 1, ///< QString; also `Qt::DisplayRole`.
         StateRole, ///< ServiceState.

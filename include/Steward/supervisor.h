@@ -9,15 +9,20 @@ namespace Steward {
 /// The settings of a Supervisor. Fixed at construction, and checked by Supervisor::start().
 struct SupervisorOptions
 {
-    int maxChildren = 100'000; ///< Children that are still ending count too.
-    std::shared_ptr<Clock> clock{}; ///< For tests. Null means the system's, in a controller too.
+    int maxChildren = 100'000; ///< The limit for attach(). Children that are still stopping count.
+    /// For tests. Null means the system's clock, even if a controller with another clock runs this
+    /// supervisor.
+    std::shared_ptr<Clock> clock{};
 };
 
 /// Runs a set of services that changes, such as accounts, devices or connections.
 ///
-/// A supervisor is used once. Its children are independent: they stop concurrently, and the failure
-/// of one affects nothing else. Every function but the destructor is safe on any thread, in any
-/// slot and in any callback. ServiceGroup has its state, its children and its signals.
+/// These services are its children. They are independent: they stop concurrently, and the failure
+/// of one affects nothing else. A supervisor can be started only once.
+///
+/// Every function but the destructor is safe on any thread, in any slot and in any callback. The
+/// base class, ServiceGroup, has the state, the list of children, the ways to wait, and the
+/// signals.
 class STEWARD_CORE_EXPORT Supervisor : public ServiceGroup
 {
     Q_OBJECT
@@ -27,43 +32,48 @@ public:
     explicit Supervisor(QObject *parent = nullptr);
     /// Starts no thread and touches nothing global.
     explicit Supervisor(const SupervisorOptions &options, QObject *parent = nullptr);
-    /// Stops the children and waits, for 5 s at most unless a stop is already under way. It emits
-    /// nothing, and delivers none of the application's events. Call it on the supervisor's thread.
+    /// Stops the children and waits for them, for 5 s at most. If a stop is already under way, its
+    /// deadline applies instead. It emits nothing, and delivers none of the application's events.
+    /// Call it on the supervisor's thread.
     ~Supervisor() override;
 
-    /// Adds a child, which starts at once if the supervisor has.
+    /// Adds a child. If the supervisor has already started, the child starts at once.
     ///
     /// Gives InvalidConfiguration for a bad description or a name in use, Unavailable at
     /// `maxChildren`, and InvalidState once shutdown has begun.
     Error attach(Service child);
 
-    /// Stops one child and removes it. The future needs no event loop.
-    ///
-    /// It gives the error of the child's `stop`, if any, or Timeout if the child has not ended
-    /// within its `stopTimeout`; the name is then in use until it does. It gives
-    /// InvalidConfiguration for an unknown name, and InvalidState once shutdown has begun.
+    /// Stops one child and removes it. The future needs no event loop, and gives:
+    /// - Success, or the error from the child's `stop`.
+    /// - Timeout if the child has not ended within its `stopTimeout`. Its name stays in use until
+    ///   it does end.
+    /// - InvalidConfiguration for an unknown name, and InvalidState once shutdown has begun.
     QFuture<Error> detach(const QString &name);
 
-    /// Starts the children, and returns without waiting for them. Do not call it with asService().
-    /// Gives InvalidState the second time, after stop(), or without an application object.
+    /// Starts the children, and returns without waiting for them. Use either this or asService().
+    /// Gives InvalidState the second time, after stop(), or if there is no QCoreApplication.
     ///
-    /// The supervisor then stops, and is waited for, when the application quits, after the
-    /// controllers; unless a service called this, in which case stopping it is left to that
-    /// service.
+    /// When the application quits, Steward stops the controllers, and then stops this supervisor
+    /// and waits for it. The exception is a supervisor that a service started: that service has to
+    /// stop it.
     Error start();
 
-    /// Stops every child at once, and abandons those that are still live after \a timeout.
+    /// Stops all children concurrently, and abandons those that are still busy after \a timeout.
     ///
-    /// The future needs no event loop. A later call gives the same Outcome and moves no deadline.
-    /// Before start() it ends the supervisor's use. A timeout that is not positive is refused:
-    /// nothing stops, and the Outcome has an InvalidConfiguration error.
+    /// The future needs no event loop. Calling this again gives the same Outcome, and does not
+    /// change the deadline. If you call it before start(), the supervisor can no longer be started.
+    /// A timeout that is not positive is refused: nothing stops, and the Outcome has an
+    /// InvalidConfiguration error.
     QFuture<Outcome> stop(Duration timeout = Duration(5'000));
 
-    /// A service that starts and stops this supervisor, within its controller's deadline.
+    /// A service that starts this supervisor, and stops it within the controller's deadline.
     ///
-    /// It is Degraded, with a count, while children are unwell. If the supervisor is stopped or
-    /// destroyed while it runs it is Stopped; if before, it fails with InvalidState. It cannot be
-    /// restarted; a Generational of supervisors can.
+    /// The service is Degraded while any child is Unhealthy, or is Running and Degraded. Its
+    /// message says how many are. If you stop or destroy the supervisor yourself, the service ends
+    /// as Stopped, or fails with InvalidState if it had not started yet.
+    ///
+    /// The service cannot be restarted. To restart a set of children, hold the supervisor in a
+    /// Generational.
     Service asService(const QString &name);
 };
 

@@ -16,13 +16,16 @@ class Controller;
 
 /// Tells systemd how \a controller is doing, for as long as it exists. Link `Steward::Systemd`.
 ///
-/// It sends `READY=1` when readiness first passes, or when the `runToCompletion` work is done if
-/// that comes first; `STOPPING=1` at shutdown; and a `STATUS=` that names what is wrong. If the
-/// unit has a watchdog, it pings at half the interval from `READY=1` on, while liveness holds and
-/// the application's thread answers. When shutdown begins, it turns the watchdog off.
+/// It sends:
+/// - `READY=1` when readiness first passes, or when the jobs are done if that comes first.
+/// - `STATUS=`, which names what is wrong.
+/// - `STOPPING=1` at shutdown.
+/// - Watchdog pings, if the unit has a watchdog. They begin at `READY=1`, and come at half the
+///   watchdog's interval while liveness passes and the application's thread answers. When shutdown
+///   begins, the watchdog is turned off.
 ///
-/// Call it on the controller's thread, before or after `start()`; on another it logs a warning and
-/// does nothing. It also does nothing outside systemd, or a second time.
+/// Call it on the controller's thread, before or after `start()`. On another thread it logs a
+/// warning and does nothing. It also does nothing outside systemd, or when called a second time.
 STEWARD_SYSTEMD_EXPORT void notifySystemd(Controller &controller);
 
 } // namespace Steward

@@ -10,10 +10,11 @@ class WorkerPrivate;
 
 /// A service written as a QObject with slots. Each run gets a fresh one.
 ///
-/// It is built, called and deleted on the service's thread, so it needs no lock, and its members
-/// and children may be timers and sockets. Give such members `this` as their parent: the signals of
-/// its children are disconnected from it before it is deleted. Reach it from other threads through
-/// a Handle.
+/// A Worker is built, called and deleted on the service's thread, so it needs no lock, and can own
+/// timers and sockets. Reach it from other threads through a Handle.
+///
+/// Give QObject members `this` as their parent. Steward disconnects a Worker's children from it
+/// before deleting it, so that their last signals cannot reach a half-destroyed Worker.
 class STEWARD_CORE_EXPORT Worker : public QObject
 {
     Q_OBJECT
@@ -30,7 +31,7 @@ public:
 
     /// How the Worker is doing. By default Ok, which shows that its event loop answers.
     virtual CheckResult status();
-    /// Whether the process is worth keeping. By default status().
+    /// Whether the Worker is working, or may still recover. By default status().
     virtual CheckResult liveness();
     /// Whether the Worker can take work. By default status().
     virtual CheckResult readiness();
@@ -44,11 +45,13 @@ private:
     std::unique_ptr<WorkerPrivate> d;
 };
 
-/// A service that calls \a factory on its thread for each run, and drives the Worker it gives.
+/// A service that calls \a factory on its thread for each run, and then starts, probes and stops
+/// the Worker that it returns. Safe on any thread.
 ///
-/// Set the other fields of the result as for any Service. A `start` that you set runs before the
-/// factory, and a `stop` after Worker::stop(); `run` is refused. A factory that throws or returns
-/// null fails the run, and so does deleting the Worker. Safe on any thread.
+/// The run fails if the factory throws or returns null, or if your code deletes the Worker.
+///
+/// Set the other fields of the result as for any Service. If you set `start`, it is called before
+/// the factory. If you set `stop`, it is called after Worker::stop(). A `run` callback is refused.
 STEWARD_CORE_EXPORT Service workerService(const QString &name,
                                           std::function<std::unique_ptr<Worker>()> factory);
 

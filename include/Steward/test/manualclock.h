@@ -7,29 +7,34 @@ namespace Steward::Test {
 
 /// A clock that moves only when the test says so, for ControllerOptions and SupervisorOptions.
 ///
-/// It drives backoff, reset windows, poll intervals and Context::sleep(). Timeouts on callbacks and
-/// the shutdown budget stay real. Any number of controllers and supervisors may share one.
-/// Make it on the test's thread, where `sleep` stays real, as nobody else would move the clock.
+/// It drives backoff, `resetInterval`, poll intervals and Context::sleep(). Timeouts, including
+/// `shutdownTimeout`, still use real time. Any number of controllers and supervisors may share one.
+///
+/// Create it on the test's thread. On that thread Context::sleep() uses real time, because the test
+/// could not advance the clock while it sleeps.
 class STEWARD_TEST_EXPORT ManualClock : public Clock
 {
 public:
-    /// A clock at zero, with a grace of 250 ms.
+    /// A clock at zero, with a `runGrace` of 250 ms.
     ManualClock();
-    /// A clock at zero. A `run` that neither returns nor waits in `sleep` or `waitFor` counts as
-    /// settled after \a runGrace of real time.
+    /// A clock at zero. advance() waits \a runGrace of real time for a `run` callback that neither
+    /// returns nor blocks in `sleep` or `waitFor`.
     explicit ManualClock(Duration runGrace);
 
-    /// Lets work in flight settle, then visits each moment that is due within \a duration, in
-    /// order, and lets the work that it causes settle. `advance(0ms)` only settles.
+    /// Moves the clock forward by \a duration. It first waits for work in progress to settle. It
+    /// then stops at each moment at which something is due, and waits for that work to settle too.
+    /// `advance(0ms)` only waits.
     ///
-    /// Call it from the test, on the controller's thread: it processes that thread's events, and
-    /// so delivers every signal. A callback that hangs is awaited until its own timeout, and a
-    /// `start` for 10 s at most. Work that has not settled after 30 s, as in a crash loop with no
-    /// backoff, is warned of, and the clock moves on. A negative duration warns and does nothing.
+    /// Call it from the test, on the controller's thread. It processes that thread's events, and so
+    /// delivers every signal.
+    ///
+    /// It waits for a hung callback until that callback's own timeout, and for a hung `start` 10 s
+    /// at most. If work has not settled after 30 s, as in a crash loop with no backoff, it logs a
+    /// warning and moves on. A negative duration logs a warning and does nothing.
     void advance(Duration duration);
 
-    /// How far the clock has moved. Safe on any thread; a callback reads the moment that it was
-    /// due.
+    /// How far the clock has moved. Safe on any thread. In a callback, this is the moment at which
+    /// the callback was due.
     Duration elapsed() const;
 };
 

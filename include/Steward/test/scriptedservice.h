@@ -28,8 +28,8 @@ public:
     /// The service to add or attach. Set its policy and timeouts as for any other.
     Service service(const QString &name) const;
 
-    /// The next \a count starts fail with \a error; all of them with RestartPolicy::Unlimited.
-    /// It replaces an earlier call, so 0 lets the service start again.
+    /// Makes the next \a count starts fail with \a error, or every start if \a count is
+    /// RestartPolicy::Unlimited. It replaces an earlier call, so 0 lets the service start again.
     void failStarts(int count, const Error &error = Error(QStringLiteral("scripted failure")));
     /// Fails the current run. Returns false, and does nothing, unless the service is Running.
     bool fail(const Error &error = Error(QStringLiteral("scripted failure")));
@@ -42,7 +42,7 @@ public:
     /// From now on \a step blocks the service's thread until release(), as a stuck vendor call
     /// does: it ignores cancellation and deadlines.
     void hang(Step step);
-    /// Ends every hang, present and planned.
+    /// Unblocks the service, and undoes every earlier hang().
     void release();
 
     /// Whether the service's thread is blocked in a hang.

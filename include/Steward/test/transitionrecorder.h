@@ -33,11 +33,11 @@ public:
     /// The failures of \a service, in order.
     QList<ServiceEvent> failures(const QString &service) const;
 
-    /// Empty if states() is \a expected. Otherwise the two side by side, around the first
-    /// difference. A name that the source has never had is a difference too.
+    /// Empty if states() equals \a expected. Otherwise a text that shows both lists side by side,
+    /// around the first difference. It also reports a name that the group has never had.
     QString difference(const QString &service, const QList<ServiceState> &expected) const;
-    /// As difference(), but first processes events for up to \a timeout, while the states so far
-    /// are the beginning of \a expected.
+    /// Like difference(), but first waits up to \a timeout for missing states, and processes events
+    /// meanwhile. It stops waiting as soon as a recorded state differs from \a expected.
     QString awaitStates(const QString &service, const QList<ServiceState> &expected,
                         Duration timeout = Duration(5'000)) const;
 
