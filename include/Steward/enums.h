@@ -31,7 +31,7 @@ Q_ENUM_NS(ServiceState)
 
 /// What a service's failure means for its controller.
 enum class Importance {
-    Optional, ///< Never changes the controller's state; Degraded at worst in reports.
+    Optional, ///< Degraded at worst in reports. Stops the controller only as its last job.
     Required, ///< Counts in reports. If it fails for good, `stopOnGiveUp` stops the controller.
     Critical, ///< Always stops the controller when it fails for good.
 };
