@@ -81,7 +81,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/threads/token.cpp
     services/eventloopcheck.cpp
     services/generational/generations.cpp
-    services/process/drainedprocess.cpp
+    services/process/boundedprocess.cpp
     services/process/endwatch.cpp
     services/process/groupprocess.cpp
     services/process/process.cpp

@@ -31,7 +31,7 @@ struct ControllerOptions
 /// A controller can be started only once. Every function but the destructor is safe on any thread,
 /// in any slot and in any callback. The base class, ServiceGroup, has the state, the list of
 /// services, the ways to wait, and most of the signals.
-class STEWARD_CORE_EXPORT Controller : public ServiceGroup
+class STEWARD_CORE_EXPORT Controller : public Steward::ServiceGroup // in full, for qmllint
 {
     Q_OBJECT
     /// Whether the application can take work.

@@ -23,7 +23,7 @@ struct SupervisorOptions
 /// Every function but the destructor is safe on any thread, in any slot and in any callback. The
 /// base class, ServiceGroup, has the state, the list of children, the ways to wait, and the
 /// signals.
-class STEWARD_CORE_EXPORT Supervisor : public ServiceGroup
+class STEWARD_CORE_EXPORT Supervisor : public Steward::ServiceGroup // in full, for qmllint
 {
     Q_OBJECT
 

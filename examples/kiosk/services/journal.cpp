@@ -32,7 +32,7 @@ Steward::Error Journal::start(Steward::Context context)
 
 Steward::Error Journal::stop(QDeadlineTimer)
 {
-    commit(); // Steward has run the calls that waited, so this drains them all.
+    commit(); // Steward has run the calls that waited, so this saves them all.
     return {};
 }
 

@@ -83,7 +83,7 @@ void borrowedThreadEnding(Engine &engine, BorrowedThread &thread)
             }
         }
     }
-    thread.drain();
+    thread.serveByHand();
 }
 
 } // namespace
@@ -153,7 +153,7 @@ void serveCurrentThread(Engine &engine)
     for (const std::shared_ptr<RunDriver> &driver : awaitingFutures)
         driver->deliverQueuedCalls();
     if (borrowed)
-        borrowed->drain();
+        borrowed->serveByHand();
 }
 
 } // namespace Steward::Private

@@ -210,7 +210,7 @@ void RunDriver::beginStop()
     const std::vector<std::stop_token> tokens = m_run->engine()->lock()->drainTokens.notRaisedYet();
     awaitHelper([&] { return std::ranges::all_of(tokens, &std::stop_token::stop_requested); });
 
-    if (m_borrowed && m_borrowed->isDraining())
+    if (m_borrowed && m_borrowed->isServedByHand())
         deliverQueuedCalls();
     callStop(m_service->kind ? m_service->kind->stop : m_service->stop);
 }
@@ -292,7 +292,7 @@ void RunDriver::deleteObjects()
         });
         return;
     }
-    if (m_borrowed && m_borrowed->isDraining())
+    if (m_borrowed && m_borrowed->isServedByHand())
         deliverQueuedCalls();
     {
         const CallbackScope destructors(*m_run);

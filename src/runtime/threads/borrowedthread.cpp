@@ -65,9 +65,9 @@ Error BorrowedThread::refusal() const
     return {};
 }
 
-void BorrowedThread::drain()
+void BorrowedThread::serveByHand()
 {
-    const QScopedValueRollback draining(m_draining, true);
+    const QScopedValueRollback serving(m_isServedByHand, true);
     while (m_mailbox->runOne()) { }
 }
 

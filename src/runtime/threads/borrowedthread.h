@@ -25,8 +25,8 @@ public:
     Error refusal() const;
 
     // On the thread: runs the mailbox's jobs without an event loop.
-    void drain();
-    bool isDraining() const { return m_draining; }
+    void serveByHand();
+    bool isServedByHand() const { return m_isServedByHand; }
 
 private:
     // What the thread's signals reach, which may come while this object is being destroyed.
@@ -43,7 +43,7 @@ private:
     std::unique_ptr<QObject> m_receiver;
     QMetaObject::Connection m_finished;
     QMetaObject::Connection m_destroyed;
-    bool m_draining = false; // on the thread alone
+    bool m_isServedByHand = false; // on the thread alone
 };
 
 } // namespace Steward::Private

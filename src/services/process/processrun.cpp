@@ -57,7 +57,7 @@ Error ProcessRun::begin()
         connect(this, &QProcess::finished, this, &ProcessRun::ended);
         m_watch.emplace(m_context, group(), [this] { nudge(); });
     });
-    drainAround([this] {
+    watchOutputAround([this] {
         if (m_description->configure)
             m_description->configure(*this);
     });

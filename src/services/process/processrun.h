@@ -1,6 +1,6 @@
 #pragma once
 
-#include "services/process/drainedprocess.h"
+#include "services/process/boundedprocess.h"
 #include "services/process/endwatch.h"
 #include "services/process/signaldelay.h"
 
@@ -14,7 +14,7 @@ namespace Steward {
 
 // One run of a helper program: its launch, the verdict on its end, and its stop. It lives in the
 // run's scope.
-class ProcessRun final : public DrainedProcess // clazy:exclude=missing-qobject-macro
+class ProcessRun final : public BoundedProcess // clazy:exclude=missing-qobject-macro
 {
 public:
     ProcessRun(const Context &context, std::shared_ptr<const Process> description);

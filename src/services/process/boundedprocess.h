@@ -6,11 +6,11 @@ namespace Steward {
 
 // A QProcess whose unread output cannot pile up, and which remembers the end of its error output
 // whether or not someone reads it.
-class DrainedProcess : public GroupProcess // clazy:exclude=missing-qobject-macro
+class BoundedProcess : public GroupProcess // clazy:exclude=missing-qobject-macro
 {
 public:
     // Calls `connectReaders` between the slots that must come before readers and after them.
-    void drainAround(const std::function<void()> &connectReaders);
+    void watchOutputAround(const std::function<void()> &connectReaders);
     QString errorTail() const;
 
 private:

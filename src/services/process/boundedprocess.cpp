@@ -1,4 +1,4 @@
-#include "services/process/drainedprocess.h"
+#include "services/process/boundedprocess.h"
 
 #include <QLoggingCategory>
 #include <QScopeGuard>
@@ -24,7 +24,7 @@ constexpr qint64 MostWithReader = qint64(16) << 20;
 
 } // namespace
 
-void DrainedProcess::drainAround(const std::function<void()> &connectReaders)
+void BoundedProcess::watchOutputAround(const std::function<void()> &connectReaders)
 {
     connect(this, &QIODevice::readyRead, this, [this] { arrived(readChannel()); });
     connect(this, &QIODevice::channelReadyRead, this, [this](int channel) {
@@ -47,12 +47,12 @@ void DrainedProcess::drainAround(const std::function<void()> &connectReaders)
     });
 }
 
-QString DrainedProcess::errorTail() const
+QString BoundedProcess::errorTail() const
 {
     return QString::fromLocal8Bit(m_errorTail).trimmed();
 }
 
-void DrainedProcess::arrived(ProcessChannel channel)
+void BoundedProcess::arrived(ProcessChannel channel)
 {
     const bool isRead = hasReader(channel);
     const auto switched = switchTo(*this, channel);
@@ -76,7 +76,7 @@ void DrainedProcess::arrived(ProcessChannel channel)
         warnOfLoss();
 }
 
-void DrainedProcess::warnOfLoss()
+void BoundedProcess::warnOfLoss()
 {
     if (!std::exchange(m_warned, true)) {
         qCWarning(lcProcess) << "The reader of" << program()
@@ -85,7 +85,7 @@ void DrainedProcess::warnOfLoss()
 }
 
 // Each of these signals has one slot of this class's own, and channelReadyRead one of its base's.
-bool DrainedProcess::hasReader(ProcessChannel channel) const
+bool BoundedProcess::hasReader(ProcessChannel channel) const
 {
     return (channel == readChannel() && receivers(SIGNAL(readyRead())) > 1)
            || receivers(SIGNAL(channelReadyRead(int))) > 2
@@ -94,7 +94,7 @@ bool DrainedProcess::hasReader(ProcessChannel channel) const
                   > 1;
 }
 
-QProcess::ProcessChannel DrainedProcess::errorChannel() const
+QProcess::ProcessChannel BoundedProcess::errorChannel() const
 {
     return processChannelMode() == MergedChannels ? StandardOutput : StandardError;
 }
