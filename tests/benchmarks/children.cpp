@@ -69,12 +69,6 @@ double kibibytes(int count)
     return double(Testing::heapInUse() - before) / 1'024;
 }
 
-Comparison tenTimesAsMany(int rounds, double (*measure)(int), int count)
-{
-    return compare(
-        rounds, [=] { return measure(10 * count); }, [=] { return measure(count); });
-}
-
 } // namespace
 
 Comparison childrenBesideOtp()

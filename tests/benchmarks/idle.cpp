@@ -25,8 +25,7 @@ public:
                                            .thread = thread}));
         }
         require(controller.start());
-        while (!controller.isReady())
-            QThread::msleep(1);
+        sleepUntilReady(controller);
     }
 
     double nanosecondsForReadiness() const

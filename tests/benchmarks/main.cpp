@@ -40,6 +40,21 @@ constexpr auto Rows = std::to_array<Row>({
     {"memory", "Memory for each child on a shared thread", nullptr, "KiB", 4, memoryOfEachChild},
     {"idle", "Wake-ups in 3 s, with 100 services and no deadline due", nullptr, "", 0,
      wakeUpsWhileIdle},
+    {"chain", "Start a chain of 1,000 `waitFor`", "100", "ms", 15, chainOfTenTimesAsMany},
+    {"call-waiters", "A call with 1,000 services in `waitFor`", "none", "µs", 1.5,
+     callAmongWaitersBesideNone},
+    {"checks", "A round of 10,000 checks", "1,000", "ms", 15, roundOfTenTimesAsManyChecks},
+    {"stop-helpers", "Stop 500 helper programs", "50", "ms", 15, stopTenTimesAsManyHelpers},
+    {"stop-workers", "Stop 10,000 Workers, a thread each", "1,000", "ms", 15,
+     stopTenTimesAsManyWorkers},
+    {"done", "Memory after a million `done()` whose futures were dropped", nullptr, "MiB", 1,
+     memoryOfDroppedFutures},
+    {"stall-crashes", "The dashboard's longest stall: 20 crash loops with no backoff", nullptr,
+     "ms", 100, [] { return longestStallOfDashboard("crashes"); }},
+    {"stall-attaches", "The dashboard's longest stall: 10,000 attaches", nullptr, "ms", 100,
+     [] { return longestStallOfDashboard("attaches"); }},
+    {"stall-error", "The dashboard's longest stall: a 10 MB error", nullptr, "ms", 100,
+     [] { return longestStallOfDashboard("error"); }},
 });
 
 QString figure(double value, const QString &unit)

@@ -20,7 +20,7 @@ struct Comparison
 
 using Measurement = std::function<double()>;
 
-// Of all but the first, which is to warm up.
+// The first value is left out, because that round only warms up.
 inline double median(std::vector<double> values)
 {
     std::sort(values.begin() + 1, values.end());
@@ -38,7 +38,13 @@ inline Comparison compare(int rounds, const Measurement &ours, const Measurement
     return {median(our), median(their)};
 }
 
-// As a peer does in its own process: the median of three rounds, after one to warm up.
+inline Comparison tenTimesAsMany(int rounds, double (*measure)(int), int count)
+{
+    return compare(
+        rounds, [=] { return measure(10 * count); }, [=] { return measure(count); });
+}
+
+// The median of three rounds, after one to warm up. The peers measure themselves in the same way.
 inline Measurement warm(const Measurement &measure)
 {
     return [measure] { return median({measure(), measure(), measure(), measure()}); };
@@ -57,6 +63,15 @@ inline void require(const Steward::Error &result)
 {
     if (result)
         qFatal("%s", qPrintable(result.message()));
+}
+
+inline void sleepUntilReady(const Steward::Controller &controller)
+{
+    while (!controller.isReady()) {
+        if (controller.state() != Steward::Controller::State::Running)
+            qFatal("A service could not start. Is the limit on open files or threads too low?");
+        QThread::msleep(1);
+    }
 }
 
 class Latch
@@ -106,9 +121,10 @@ private:
     std::array<QThread, 2> m_threads;
 };
 
-// In peers.cpp. Both give microseconds.
+// In peers.cpp. The first two give microseconds.
 double underOtp(const QString &work, int count);
 double childrenUnderSuture(int count);
+Comparison longestStallOfDashboard(const QString &load);
 
 // In threads.cpp. Each thread starts, runs one queued call, quits and is joined.
 void runBareThreads(int count);
@@ -128,3 +144,12 @@ Comparison callBesideQueuedCall();
 // In idle.cpp.
 Comparison readinessOfAHundredTimesAsMany();
 Comparison wakeUpsWhileIdle();
+// In waiting.cpp.
+Comparison chainOfTenTimesAsMany();
+Comparison callAmongWaitersBesideNone();
+// In checks.cpp.
+Comparison roundOfTenTimesAsManyChecks();
+// In stopping.cpp.
+Comparison stopTenTimesAsManyHelpers();
+Comparison stopTenTimesAsManyWorkers();
+Comparison memoryOfDroppedFutures();

@@ -1,4 +1,5 @@
-// Other supervisors, which `run` builds into peers/ beside this program. Each times its own work.
+// Programs that time their own work: the other supervisors, which `run` builds into peers/ beside
+// this program, and the dashboard.
 
 #include "measure.h"
 
@@ -35,4 +36,10 @@ double underOtp(const QString &work, int count)
 double childrenUnderSuture(int count)
 {
     return ask(peersDirectory() + "/suture_peer", {QString::number(count)});
+}
+
+Comparison longestStallOfDashboard(const QString &load)
+{
+    const QString program = QCoreApplication::applicationDirPath() + "/dashboard_stall";
+    return {warm([&] { return ask(program, {load}); })() / 1'000};
 }
