@@ -55,6 +55,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/engine/engine.cpp
     runtime/engine/family.cpp
     runtime/engine/inbox.cpp
+    runtime/engine/launchburst.cpp
     runtime/engine/launching.cpp
     runtime/engine/log.cpp
     runtime/engine/notices.cpp

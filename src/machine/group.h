@@ -4,8 +4,8 @@
 #include "machine/effect.h"
 #include "machine/spec.h"
 
-#include <deque>
 #include <random>
+#include <vector>
 
 namespace Steward::Private {
 
@@ -30,7 +30,7 @@ struct Group
     quint64 failureCount = 0;
     QList<UnfinishedService> unfinished{};
     bool healthChanged = false; // since that was last told
-    std::deque<Effect> effects{};
+    std::vector<Effect> effects{};
 
     bool isController() const { return spec.kind == GroupSpec::Kind::Controller; }
     bool hasStarted() const { return state != GroupState::NeverStarted; }

@@ -7,7 +7,6 @@
 
 #include <QHash>
 
-#include <deque>
 #include <map>
 
 namespace Steward::Private {
@@ -22,7 +21,7 @@ public:
 
     void setTime(Now now);
     const Now &now() const { return m_group.now; }
-    std::deque<Effect> &effects() { return m_group.effects; }
+    std::vector<Effect> &effects() { return m_group.effects; }
     Deadlines deadlines() const;
     void tick();
     const AwakeClock &clock() const { return m_group.clock; }

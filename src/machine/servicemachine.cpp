@@ -231,7 +231,7 @@ void ServiceMachine::announce()
 {
     if (!m_unannounced)
         return;
-    ServiceEvent event = *std::exchange(m_unannounced, std::nullopt);
+    ServiceEvent event = std::move(*std::exchange(m_unannounced, nullptr));
     m_announceBy = Never;
 
     const bool matters = m_group.isController() && m_spec.importance != Importance::Optional;
@@ -298,7 +298,7 @@ void ServiceMachine::fail(const Error &error, bool ranNothing)
     m_failing = m_changed = true;
     m_announceBy = after(m_group.now.awake, LongestSilence);
     const Next next = event.kind == ServiceEvent::Kind::Retrying ? Next::Retry : Next::Fail;
-    m_unannounced = std::move(event);
+    m_unannounced = std::make_unique<ServiceEvent>(std::move(event));
     end(next);
 }
 

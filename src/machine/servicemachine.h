@@ -174,7 +174,7 @@ private:
     Next m_next = Next::Stop;
     Duration m_retryIn{};
     Instant m_retryAt = Never;
-    std::optional<ServiceEvent> m_unannounced;
+    std::unique_ptr<ServiceEvent> m_unannounced; // on the heap, as most services never fail
     Instant m_announceBy = Never;
     quint64 m_failureNumber = 0;
     Escalation m_escalation;

@@ -15,6 +15,7 @@ namespace {
 
 // For whatever the application's own threads open meanwhile.
 constexpr int SpareDescriptors = 8;
+constexpr int Plenty = 512;
 constexpr std::chrono::seconds LongestWait{1};
 
 struct Ledger
@@ -67,6 +68,13 @@ DescriptorReservation::~DescriptorReservation()
     const std::lock_guard lock(ledger().mutex);
     ledger().reserved -= m_count;
     ledger().released.notify_all();
+}
+
+bool DescriptorReservation::leavesPlenty() const
+{
+    const std::lock_guard lock(ledger().mutex);
+    const int needed = ledger().reserved + Plenty;
+    return freeDescriptors(needed) == needed;
 }
 
 void inheritStandardStreamsAlone()

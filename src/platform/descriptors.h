@@ -15,6 +15,8 @@ public:
     Q_DISABLE_COPY_MOVE(DescriptorReservation)
 
     int count() const { return m_count; }
+    // Whether hundreds more are free besides.
+    bool leavesPlenty() const;
 
 private:
     int m_count = 0;

@@ -67,11 +67,7 @@ void giveUp(Transaction &transaction, std::shared_ptr<Detail::Request> request, 
 std::shared_ptr<Engine> startingHostOf(const Engine &engine)
 {
     constexpr int DeepestNesting = 64; // Supervisors can be attached to each other
-    Family::Host next;
-    if (const Engine::Access state = engine.lock();
-        state->machine.state() == GroupState::NeverStarted)
-        next = state->family.host();
-
+    Family::Host next = engine.lock()->family.host();
     for (int depth = 0; depth < DeepestNesting; ++depth) {
         const std::shared_ptr<Engine> host = next.engine.lock();
         if (!host)
@@ -111,7 +107,7 @@ void keepTimeFor(const std::shared_ptr<Engine> &guest, Engine &host, Instant tim
 Error submitCall(Engine &engine, ServiceId id, const std::shared_ptr<Detail::Request> &request,
                  Duration timeout, bool mayWait)
 {
-    const std::shared_ptr<Engine> host = startingHostOf(engine);
+    const std::shared_ptr<Engine> host = engine.hasStarted() ? nullptr : startingHostOf(engine);
     Transaction transaction(engine);
     EngineState &state = transaction.state();
     if (!state.services.contains(id))

@@ -175,6 +175,7 @@ void Effects::operator()(Tell::Stopped &news) const
         m_outbox.later(
             [engine = std::move(engine), run = parent.run] { childrenStopped(*engine, run); });
     m_state.doneFutures.finish(news.outcome, m_outbox);
+    m_state.launchBurst.flush(m_outbox);
     m_state.alarms.ring(Never, m_outbox);
     expireCalls(m_transaction, Never);
     m_state.checks.abandonCalls();

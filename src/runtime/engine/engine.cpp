@@ -124,6 +124,7 @@ Error Engine::start(StartOptions options)
         transaction.state().ticker.start(std::move(supervision));
         transaction.state().family.setParent(std::move(options.parent));
         m_schedule->engineStarted();
+        m_hasStarted = true;
         if (options.parentToken.stop_requested())
             transaction->startStopped({.cause = Outcome::Cause::Parent});
         else
@@ -238,6 +239,7 @@ void Engine::tick()
         transaction.state().ticker.expectArming();
         expireCalls(transaction, transaction->now().awake);
         transaction->tick();
+        transaction.state().launchBurst.flush(transaction.outbox());
         transaction.state().alarms.ring(transaction->now().real, transaction.outbox());
     }
     const Access state = lock();

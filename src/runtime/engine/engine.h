@@ -46,6 +46,8 @@ public:
     {
         return std::invoke(reader, std::as_const(lock()->machine));
     }
+    // Takes no lock, and may be false for a moment after the start.
+    bool hasStarted() const { return m_hasStarted; }
     GroupState state() const { return read(&Machine::state); }
     std::optional<ServiceInfo> serviceInfo(const QString &name) const;
     // What Outcome::unfinished would be if the deadline were now, with stuck children at any depth.
@@ -76,6 +78,7 @@ private:
     const std::unique_ptr<Schedule> m_schedule;
     Log m_log;
     Token m_drainToken;
+    std::atomic<bool> m_hasStarted = false;
     mutable Guarded<EngineState> m_state;
 };
 

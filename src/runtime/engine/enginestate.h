@@ -7,6 +7,7 @@
 #include "runtime/engine/donefutures.h"
 #include "runtime/engine/draintokens.h"
 #include "runtime/engine/family.h"
+#include "runtime/engine/launchburst.h"
 #include "runtime/engine/promises.h"
 #include "runtime/engine/servicetable.h"
 #include "runtime/engine/threadtable.h"
@@ -31,12 +32,14 @@ struct EngineState
     {
         const Deadlines deadlines = machine.deadlines();
         const Instant schedule = machine.spec().hasManualClock ? Never : deadlines.schedule;
-        return std::min({deadlines.real, schedule, alarms.next()});
+        return std::min({deadlines.real, schedule, alarms.next(), launchBurst.flushAt()});
     }
 
     Machine machine;
+    std::vector<Effect> effectsInHand; // kept for its capacity
     ServiceTable services;
     ThreadTable threads;
+    LaunchBurst launchBurst;
     CheckTable checks;
     CallTable calls;
     Alarms alarms;

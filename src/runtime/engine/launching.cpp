@@ -20,10 +20,15 @@ void launchOrRefuse(Transaction &transaction, ServiceId id, const Error &refusal
         transaction->deliver(driver->id(), &ServiceMachine::launchFailed, refusal);
         return;
     }
-    record.resumedAt = transaction->now().real;
-    driver->launch(record.borrowed ? record.borrowed->mailbox()
-                                   : transaction.state().threads.ownedBy(id)->mailbox(),
-                   transaction.outbox());
+    EngineState &state = transaction.state();
+    const Instant now = record.resumedAt = transaction->now().real;
+    const std::shared_ptr<Mailbox> &mailbox =
+        record.borrowed ? record.borrowed->mailbox() : state.threads.ownedBy(id)->mailbox();
+    // A restart is often launched from the very thread that it is for, which costs no wake-up.
+    if (record.borrowed && driver->id().number == 1)
+        state.launchBurst.post(mailbox, driver->launch(mailbox), now, transaction.outbox());
+    else
+        transaction.outbox().post(mailbox, driver->launch(mailbox));
 }
 
 QStringList namesOfNextBatch(const EngineState &state)
@@ -39,14 +44,15 @@ QStringList namesOfNextBatch(const EngineState &state)
 void startThreads(Engine &engine)
 {
     const QStringList names = namesOfNextBatch(*engine.lock());
-    std::vector<LoopThread::Attempt> attempts = LoopThread::startAll(names);
-
-    Transaction transaction(engine);
-    ThreadTable &threads = transaction.state().threads;
-    for (LoopThread::Attempt &attempt : attempts)
-        launchOrRefuse(transaction, threads.dequeue(std::move(attempt.thread)), attempt.refusal);
-    if (!threads.queue().empty())
-        requestThreads(transaction);
+    qsizetype left = names.size();
+    LoopThread::startAll(names, [&](LoopThread::Attempt attempt) {
+        Transaction transaction(engine);
+        ThreadTable &threads = transaction.state().threads;
+        const ServiceId id = threads.dequeue(std::move(attempt.thread));
+        if (--left == 0 && !threads.queue().empty())
+            requestThreads(transaction);
+        launchOrRefuse(transaction, id, attempt.refusal);
+    });
 }
 
 void requestThreads(Transaction &transaction)

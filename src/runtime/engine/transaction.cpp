@@ -19,6 +19,7 @@ struct Locking
 Transaction::Transaction(Engine &engine)
     : m_engine(engine.shared_from_this()),
       m_outbox(engine.schedule().hold()),
+      m_wall(QDateTime::currentDateTimeUtc()),
       m_state(std::in_place, Locking{engine}),
       m_disposal(std::in_place, m_garbage),
       m_hadStopped(state().machine.state() == GroupState::Stopped)
@@ -26,7 +27,7 @@ Transaction::Transaction(Engine &engine)
     Machine &machine = state().machine;
     Q_ASSERT(machine.effects().empty());
     const Instant real = realNow();
-    machine.setTime({real, engine.schedule().now(real), QDateTime::currentDateTimeUtc()});
+    machine.setTime({real, engine.schedule().now(real), m_wall});
 
     // At the deadline a stuck child is named in place of its parent, so the machine has to hear of
     // it before anything else.
@@ -53,9 +54,15 @@ Transaction::~Transaction()
 void Transaction::applyEffects()
 {
     // An effect may fail at once, and so add to the effects.
-    std::deque<Effect> &effects = state().machine.effects();
-    for (Effects apply(*this); !effects.empty(); effects.pop_front())
-        std::visit(apply, effects.front());
+    std::vector<Effect> &effects = state().effectsInHand;
+    for (const Effects apply(*this); !state().machine.effects().empty(); effects.clear()) {
+        effects.swap(state().machine.effects());
+        for (Effect &effect : effects)
+            std::visit(apply, effect);
+    }
+    constexpr std::size_t MostKept = 1'024;
+    if (effects.capacity() > MostKept)
+        effects.shrink_to_fit();
 }
 
 void Transaction::handOverChores()

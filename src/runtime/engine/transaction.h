@@ -24,6 +24,7 @@ private:
 
     const std::shared_ptr<Engine> m_engine;
     Outbox m_outbox;
+    const QDateTime m_wall; // read before the lock is taken
     std::optional<Engine::Access> m_state;
     Disposal::Objects m_garbage; // users' objects that died under the lock
     std::optional<Disposal> m_disposal;

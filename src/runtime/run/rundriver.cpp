@@ -24,11 +24,11 @@ RunDriver::RunDriver(const std::shared_ptr<Engine> &engine, RunId id,
 {
 }
 
-void RunDriver::launch(std::shared_ptr<Mailbox> mailbox, Outbox &outbox)
+Job RunDriver::launch(std::shared_ptr<Mailbox> mailbox)
 {
     Q_ASSERT(!m_mailbox);
     m_mailbox = std::move(mailbox);
-    outbox.post(m_mailbox, [self = shared_from_this()] { self->begin(); });
+    return [self = shared_from_this()] { self->begin(); };
 }
 
 void RunDriver::poll(ProbeKind kind, Outbox &outbox)

@@ -19,7 +19,8 @@ public:
     RunId id() const { return m_run->id(); }
 
     // Under the engine's lock. The orders among these only queue their work.
-    void launch(std::shared_ptr<Mailbox> mailbox, Outbox &outbox);
+    // Gives the job to post to that mailbox.
+    [[nodiscard]] Job launch(std::shared_ptr<Mailbox> mailbox);
     void poll(ProbeKind kind, Outbox &outbox);
     void cancel(Context::CancelReason reason, Outbox &outbox);
     void stop(Instant awakeDeadline, Outbox &outbox);

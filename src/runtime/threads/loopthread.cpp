@@ -64,11 +64,17 @@ struct LoopThread::Batch
         if ((comingUp += change) == 0)
             allUp.notify_one();
     }
+
+    void awaitAllUp()
+    {
+        std::unique_lock lock(mutex);
+        allUp.wait(lock, [this] { return comingUp == 0; });
+    }
 };
 
-std::vector<LoopThread::Attempt> LoopThread::startAll(const QStringList &names)
+void LoopThread::startAll(const QStringList &names, const std::function<void(Attempt)> &done)
 {
-    // First, as moving a thread object runs the application's event filters.
+    // First, because moving a thread object runs the application's event filters.
     const auto batch = std::make_shared<Batch>();
     std::vector<std::unique_ptr<LoopThread>> threads;
     for (const QString &name : names)
@@ -77,35 +83,44 @@ std::vector<LoopThread::Attempt> LoopThread::startAll(const QStringList &names)
     // Qt warns of each refusal, so after one it is not asked again until there is room.
     static std::atomic<bool> wasRefusing = false;
     bool isRefusing = wasRefusing && !canStartThread();
-
     const Platform::DescriptorReservation descriptors(int(names.size())); // one for each event loop
     int room = descriptors.count();
-    std::vector<Attempt> attempts;
-    attempts.reserve(names.size());
-    const auto refuse = [&](const Error &why) { attempts.push_back({nullptr, why}); };
+    // A job could take the descriptors of the threads behind it, so if they are scarce it has to
+    // wait.
+    const bool jobsMayBegin = names.size() > 1 && descriptors.leavesPlenty();
 
+    std::vector<Attempt> heldBack;
     for (std::unique_ptr<LoopThread> &thread : threads) {
-        if (isRefusing || room <= 0) {
-            refuse(isRefusing ? refusedBySystem()
-                              : noThread(u"the process has run out of file descriptors"_s));
-            continue;
-        }
-        batch->count(1);
-        thread->start();
-        if (thread->isRunning()) {
+        Attempt attempt;
+        if (room <= 0 && !isRefusing) {
+            attempt.refusal = noThread(u"the process has run out of file descriptors"_s);
+        } else if (!isRefusing && thread->tryStart()) {
             --room;
-            attempts.push_back({std::move(thread), {}});
+            attempt.thread = std::move(thread);
         } else {
-            batch->count(-1);
             isRefusing = true;
-            refuse(refusedBySystem());
+            attempt.refusal = refusedBySystem();
         }
+        if (jobsMayBegin)
+            done(std::move(attempt));
+        else
+            heldBack.push_back(std::move(attempt));
     }
-
     wasRefusing = isRefusing;
-    std::unique_lock lock(batch->mutex);
-    batch->allUp.wait(lock, [&] { return batch->comingUp == 0; });
-    return attempts;
+
+    batch->awaitAllUp();
+    for (Attempt &attempt : heldBack)
+        done(std::move(attempt));
+}
+
+bool LoopThread::tryStart()
+{
+    const std::shared_ptr<Batch> batch = m_batch;
+    batch->count(1);
+    start();
+    if (!isRunning())
+        batch->count(-1);
+    return isRunning();
 }
 
 Error LoopThread::refusedBySystem()

@@ -6,8 +6,6 @@
 
 #include <QThread>
 
-#include <vector>
-
 namespace Steward::Private {
 
 // A thread of Steward's own, with an event loop and a mailbox. It belongs to no thread, and may be
@@ -22,7 +20,8 @@ public:
     };
 
     // Starts a thread for each name, as far as the system allows, and waits until they are up.
-    static std::vector<Attempt> startAll(const QStringList &names);
+    // `done` is called for each name in turn. A thread may be given jobs from then on.
+    static void startAll(const QStringList &names, const std::function<void(Attempt)> &done);
     static Error refusedBySystem();
     ~LoopThread() override;
 
@@ -36,6 +35,7 @@ private:
     struct Batch;
 
     LoopThread(const QString &name, std::shared_ptr<Batch> batch);
+    bool tryStart();
     void run() override;
 
     const std::shared_ptr<Mailbox> m_mailbox = std::make_shared<Mailbox>();

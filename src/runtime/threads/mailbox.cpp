@@ -4,12 +4,20 @@
 
 #include <QCoreApplication>
 
+#include <limits>
+
 namespace Steward::Private {
 
 namespace {
-// Each ordinary job has an event of its own, which keeps its place among the thread's queued calls.
-constexpr auto OrdinaryEvent = QEvent::User;
-constexpr auto UrgentEvent = QEvent::Type(QEvent::User + 1);
+
+class WakeUp final : public QEvent
+{
+public:
+    explicit WakeUp(Mailbox::Reach reach) : QEvent(QEvent::User), reach(reach) { }
+
+    const Published<Mailbox::Reach> reach;
+};
+
 } // namespace
 
 class Mailbox::Receiver final : public QObject // clazy:exclude=missing-qobject-macro
@@ -33,10 +41,7 @@ protected:
     void customEvent(QEvent *event) override
     {
         const std::shared_ptr<Mailbox> mailbox = *m_mailbox; // a job may delete this receiver
-        if (event->type() == UrgentEvent)
-            mailbox->runUrgent();
-        else
-            mailbox->runOne();
+        mailbox->runUpTo(*static_cast<WakeUp *>(event)->reach);
     }
 
 private:
@@ -48,34 +53,45 @@ std::unique_ptr<QObject> Mailbox::open()
     auto receiver = std::make_unique<Receiver>(shared_from_this());
     const std::lock_guard lock(m_receiverMutex);
     m_receiver = receiver.get();
+    if (m_reachBeforeOpen > 0)
+        QCoreApplication::postEvent(m_receiver, new WakeUp(m_reachBeforeOpen));
     return receiver;
 }
 
 void Mailbox::post(Job job)
 {
-    push(std::move(job));
-    wake();
+    wake(push(std::move(job)));
 }
 
-void Mailbox::push(Job job, Priority priority)
+Mailbox::Reach Mailbox::push(Job job, Priority priority)
 {
     const std::lock_guard lock(m_jobsMutex);
-    if (!m_closed)
-        (priority == Priority::Urgent ? m_urgentJobs : m_jobs).push_back(std::move(job));
+    if (m_closed)
+        return 0;
+    if (priority == Priority::Urgent) {
+        m_urgentJobs.push_back(std::move(job));
+        return 0;
+    }
+    m_jobs.push_back(std::move(job));
+    return ++m_pushed;
 }
 
-void Mailbox::wake(Priority priority)
+void Mailbox::wake(Reach reach)
 {
     const std::lock_guard lock(m_receiverMutex);
     if (m_receiver)
-        QCoreApplication::postEvent(
-            m_receiver, new QEvent(priority == Priority::Urgent ? UrgentEvent : OrdinaryEvent));
+        QCoreApplication::postEvent(m_receiver, new WakeUp(reach));
+    else
+        m_reachBeforeOpen = std::max(m_reachBeforeOpen, reach);
 }
 
 bool Mailbox::runOne()
 {
     const bool ranUrgent = runUrgent();
-    return runFirstOf(m_jobs) || ranUrgent;
+    const Job job = takeOrdinary(std::numeric_limits<Reach>::max()).first;
+    if (job)
+        job();
+    return job || ranUrgent;
 }
 
 // No more than wait now, so that they cannot starve the others.
@@ -83,21 +99,41 @@ bool Mailbox::runUrgent()
 {
     std::unique_lock lock(m_jobsMutex);
     const std::size_t waiting = m_urgentJobs.size();
-    lock.unlock();
-    for (std::size_t left = waiting; left > 0 && runFirstOf(m_urgentJobs); --left) { }
+    for (std::size_t left = waiting; left > 0 && !m_urgentJobs.empty(); --left) {
+        Job job = std::move(m_urgentJobs.front());
+        m_urgentJobs.pop_front();
+        lock.unlock();
+        std::exchange(job, nullptr)();
+        lock.lock();
+    }
     return waiting > 0;
 }
 
-bool Mailbox::runFirstOf(std::deque<Job> &jobs)
+void Mailbox::runUpTo(Reach reach)
 {
-    std::unique_lock lock(m_jobsMutex);
-    if (jobs.empty())
-        return false;
-    const Job job = std::move(jobs.front());
-    jobs.pop_front();
-    lock.unlock();
-    job();
-    return true;
+    for (bool isFirst = true;; isFirst = false) {
+        runUrgent();
+        const auto [job, moreFollow] = takeOrdinary(reach);
+        // A job may run an event loop of its own, and the rest must not wait for that to end.
+        if (isFirst && moreFollow)
+            wake(reach);
+        if (job)
+            job();
+        if (!moreFollow)
+            return;
+    }
+}
+
+// Also gives whether another job is within reach.
+std::pair<Job, bool> Mailbox::takeOrdinary(Reach reach)
+{
+    const std::lock_guard lock(m_jobsMutex);
+    const Reach first = m_pushed - m_jobs.size() + 1;
+    if (m_jobs.empty() || first > reach)
+        return {};
+    Job job = std::move(m_jobs.front());
+    m_jobs.pop_front();
+    return {std::move(job), !m_jobs.empty() && first < reach};
 }
 
 } // namespace Steward::Private

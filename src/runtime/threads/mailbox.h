@@ -16,15 +16,20 @@ using Job = std::function<void()>;
 class Mailbox : public std::enable_shared_from_this<Mailbox>
 {
 public:
-    // Jobs run on the thread of this object. Deleting it drops them, and all later ones.
+    // An urgent job goes ahead of the ordinary ones that wait.
+    enum class Priority { Ordinary, Urgent };
+    // How far one wake-up reaches: the number of the last ordinary job that it runs.
+    using Reach = quint64;
+
+    // Jobs run on the thread of this object, those that came earlier too. Deleting it drops them,
+    // and all later ones.
     std::unique_ptr<QObject> open();
 
     void post(Job job);
-    // post() in two halves: the first is cheap enough to do under another lock. An urgent job goes
-    // ahead of the ordinary ones that wait.
-    enum class Priority { Ordinary, Urgent };
-    void push(Job job, Priority priority = Priority::Ordinary);
-    void wake(Priority priority = Priority::Ordinary);
+    // post() in two halves. The first is cheap enough to do under another lock, and one wake-up can
+    // serve many jobs.
+    [[nodiscard]] Reach push(Job job, Priority priority = Priority::Ordinary);
+    void wake(Reach reach);
 
     // On the mailbox's thread. Runs the urgent jobs and one other. False if there was no job.
     bool runOne();
@@ -33,16 +38,19 @@ public:
 private:
     class Receiver;
 
-    bool runFirstOf(std::deque<Job> &jobs);
+    void runUpTo(Reach reach);
+    std::pair<Job, bool> takeOrdinary(Reach reach);
 
-    std::mutex m_jobsMutex;
-    std::deque<Job> m_jobs; // m_jobsMutex
-    std::deque<Job> m_urgentJobs; // m_jobsMutex
-    bool m_closed = false; // m_jobsMutex
+    std::mutex m_jobsMutex; // guards the members down to m_closed
+    std::deque<Job> m_jobs;
+    std::deque<Job> m_urgentJobs;
+    Reach m_pushed = 0;
+    bool m_closed = false;
 
     // A lock of its own, so that the thread being woken does not have to wait for it.
     std::mutex m_receiverMutex;
     QObject *m_receiver = nullptr; // m_receiverMutex
+    Reach m_reachBeforeOpen = 0; // m_receiverMutex
 };
 
 } // namespace Steward::Private

@@ -6,8 +6,21 @@ namespace Steward::Private {
 
 void Outbox::post(const std::shared_ptr<Mailbox> &mailbox, Job job, Mailbox::Priority priority)
 {
-    mailbox->push(std::move(job), priority);
-    m_wakes.append({mailbox, priority});
+    wake(mailbox, mailbox->push(std::move(job), priority));
+}
+
+void Outbox::wake(const std::shared_ptr<Mailbox> &mailbox, Mailbox::Reach reach)
+{
+    // Thousands of jobs may be for a few shared threads, or each for a thread of its own.
+    constexpr qsizetype MostCompared = 16;
+    for (qsizetype i = std::max<qsizetype>(0, m_wakes.size() - MostCompared); i < m_wakes.size();
+         ++i) {
+        if (m_wakes[i].first == mailbox) {
+            m_wakes[i].second = std::max(m_wakes[i].second, reach);
+            return;
+        }
+    }
+    m_wakes.append({mailbox, reach});
 }
 
 void Outbox::help(Job job, HelperPool::Kind kind)
@@ -37,8 +50,8 @@ void Outbox::later(Job job)
 void Outbox::send(HelperPool &helpers)
 {
     Q_ASSERT(!GuardedLocks::areHeld());
-    for (const auto &[mailbox, priority] : std::as_const(m_wakes))
-        mailbox->wake(priority);
+    for (const auto &[mailbox, reach] : std::as_const(m_wakes))
+        mailbox->wake(reach);
     for (const Job &job : m_laterJobs)
         job();
     for (auto &[job, kind] : m_helperJobs)

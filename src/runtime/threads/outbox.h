@@ -18,6 +18,7 @@ public:
     // The job takes its place in the mailbox now. Only the wake-up is put off.
     void post(const std::shared_ptr<Mailbox> &mailbox, Job job,
               Mailbox::Priority priority = Mailbox::Priority::Ordinary);
+    void wake(const std::shared_ptr<Mailbox> &mailbox, Mailbox::Reach reach);
     // For a helper thread. A null job is ignored.
     void help(Job job, HelperPool::Kind kind = HelperPool::Kind::UsersCode);
     void help(HelperPool::Poll poll);
@@ -39,7 +40,7 @@ public:
 
 private:
     const std::shared_ptr<const void> m_hold;
-    QVarLengthArray<std::pair<std::shared_ptr<Mailbox>, Mailbox::Priority>, 4> m_wakes;
+    QVarLengthArray<std::pair<std::shared_ptr<Mailbox>, Mailbox::Reach>, 4> m_wakes;
     std::vector<Job> m_laterJobs;
     std::vector<std::pair<Job, HelperPool::Kind>> m_helperJobs;
     std::vector<HelperPool::Poll> m_polls;

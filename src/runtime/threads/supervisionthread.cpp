@@ -20,9 +20,12 @@ Error SupervisionThread::start(bool handleSignals)
 {
     if (Error refusal = handleSignals ? m_trap.take() : Error())
         return refusal;
-    LoopThread::Attempt attempt = std::move(LoopThread::startAll({u"Steward"_s}).front());
-    m_thread = std::move(attempt.thread);
-    return attempt.refusal;
+    Error refusal;
+    LoopThread::startAll({u"Steward"_s}, [&](LoopThread::Attempt attempt) {
+        m_thread = std::move(attempt.thread);
+        refusal = attempt.refusal;
+    });
+    return refusal;
 }
 
 void SupervisionThread::assign(Job onTimeout, std::function<void(int)> onSignal)
