@@ -7,9 +7,15 @@ endif()
 # Warnings become errors only through CMAKE_COMPILE_WARNING_AS_ERROR, which CI sets.
 function(steward_configure_target target)
     set_target_properties(${target} PROPERTIES AUTOMOC ON CXX_EXTENSIONS OFF)
+    # A unity build, if one is asked for, compiles the whole target as one source.
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
     target_compile_features(${target} PRIVATE cxx_std_20)
     target_compile_options(${target} PRIVATE
         $<$<CXX_COMPILER_ID:GNU,Clang>:-Wall -Wextra -Wpedantic -Wnon-virtual-dtor>)
+    # In a unity build g++ takes each source for a header, and warns of its file-local types.
+    set(is_unity $<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>)
+    target_compile_options(${target} PRIVATE
+        $<$<AND:$<CXX_COMPILER_ID:GNU>,${is_unity}>:-Wno-subobject-linkage>)
 endfunction()
 
 # Most of the time that it takes to compile a file goes on these.
@@ -17,6 +23,19 @@ function(steward_precompile_headers target)
     target_precompile_headers(${target} PRIVATE
         <QCoreApplication> <QDateTime> <QDeadlineTimer> <QDebug> <QFuture> <QJsonObject> <QPointer>
         <QPromise> <QThread> <QTimer> <condition_variable> <deque> <random> <stop_token> <thread>)
+endfunction()
+
+# A unity build then compiles each of the target's folders as one source. An edit rebuilds only its
+# folder, and file-local names need to differ only within a folder.
+function(steward_unite_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        if(source MATCHES "^(.+)/[^/]+\\.cpp$")
+            string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} group)
+            set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+        endif()
+    endforeach()
 endfunction()
 
 # For code that goes into a library: hidden symbols, and Qt's strict defines.

@@ -19,6 +19,10 @@ steward_packages=(
 # shellcheck disable=SC2034
 steward_test_packages=(qml6-module-qttest librapidcheck-dev dpkg-dev file git systemd)
 
+# CMake's arguments for a build that compiles quickly, and is not optimised.
+# shellcheck disable=SC2034
+steward_quick_build=(-C "$steward_root/cmake/QuickBuild.cmake")
+
 is_debian_12() {
     grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
 }

@@ -81,6 +81,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     values/health.cpp)
 steward_configure_library(Core)
 steward_precompile_headers(StewardCore)
+steward_unite_by_folder(StewardCore)
 target_compile_features(StewardCore PUBLIC cxx_std_20)
 target_include_directories(StewardCore PRIVATE . PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -9,9 +9,10 @@ function(write_source name code)
     file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@code@" @ONLY)
 endfunction()
 
+# With no unity build and no precompiled header, so that a page that lacks an include fails.
 function(configure_snippets target)
     steward_configure_target(${target})
-    set_target_properties(${target} PROPERTIES AUTOMOC OFF)
+    set_target_properties(${target} PROPERTIES AUTOMOC OFF UNITY_BUILD OFF)
     target_link_libraries(${target} PRIVATE Steward::Test)
 endfunction()
 

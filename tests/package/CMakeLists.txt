@@ -28,7 +28,12 @@ endfunction()
 add_package_test(components)
 add_package_test(olderqt -DQT_VERSION=${Qt6_VERSION_MAJOR}.${Qt6_VERSION_MINOR})
 add_package_test(prefix)
-add_package_test(git)
+
+option(STEWARD_TEST_SEPARATE_SOURCES
+    "package_git compiles each source alone, with no precompiled header and no warning allowed" OFF)
+add_package_test(git
+    -DSEPARATE_SOURCES=${STEWARD_TEST_SEPARATE_SOURCES} -DUNITY_BUILD=${CMAKE_UNITY_BUILD})
+set_tests_properties(package_git PROPERTIES RUN_SERIAL ON) # Its build takes every core.
 
 if(EXISTS /etc/debian_version)
     add_package_test(deb

@@ -18,7 +18,12 @@ run(${git} init --initial-branch=main)
 run(${git} add .)
 run(${git} commit --message=Snapshot)
 
-check_consumer(${scratch}/fetched -DGIT_URL=file://${repository} -DBUILD_SHARED_LIBS=OFF)
+if(SEPARATE_SOURCES)
+    set(options -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON)
+else()
+    set(options -DCMAKE_UNITY_BUILD=${UNITY_BUILD})
+endif()
+check_consumer(${scratch}/fetched -DGIT_URL=file://${repository} -DBUILD_SHARED_LIBS=OFF ${options})
 
 set(CONFIG "") # The consumer chose no build type.
 install_and_move(${scratch}/fetched ${scratch}/prefix)

@@ -1,0 +1,79 @@
+# The library's includes run one way, and OS headers stay in src/platform. SOURCE_DIR is the project.
+cmake_minimum_required(VERSION 3.25)
+
+# Gives what the file includes: the project's headers by their path in it, and others as written.
+function(read_includes path result)
+    set(directive "^[ \t]*#[ \t]*include[ \t]*[<\"]([^>\"]+)")
+    file(STRINGS ${SOURCE_DIR}/${path} lines REGEX "${directive}" ENCODING UTF-8)
+    cmake_path(GET path PARENT_PATH own_folder)
+    set(headers "")
+    foreach(line IN LISTS lines)
+        if(NOT line MATCHES "${directive}")
+            continue()
+        endif()
+        set(header ${CMAKE_MATCH_1})
+        set(folders src include)
+        if(line MATCHES "include[ \t]*\"")
+            list(PREPEND folders ${own_folder})
+        endif()
+        foreach(folder IN LISTS folders)
+            if(EXISTS ${SOURCE_DIR}/${folder}/${header})
+                cmake_path(SET header NORMALIZE ${folder}/${header})
+                break()
+            endif()
+        endforeach()
+        list(APPEND headers ${header})
+    endforeach()
+    set(${result} ${headers} PARENT_SCOPE)
+endfunction()
+
+# rule(<sentence> IN <files> [NOT_IN <files>] FORBID <headers> [ALLOW <headers>])
+# Each value is a regular expression for the start of a path.
+function(rule sentence)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "IN;NOT_IN;FORBID;ALLOW" "")
+    file(GLOB_RECURSE paths RELATIVE ${SOURCE_DIR}
+        ${SOURCE_DIR}/include/* ${SOURCE_DIR}/qml/* ${SOURCE_DIR}/src/*)
+    list(FILTER paths INCLUDE REGEX "\\.(h|cpp)$")
+    list(FILTER paths INCLUDE REGEX "^(${arg_IN})")
+    if(arg_NOT_IN)
+        list(FILTER paths EXCLUDE REGEX "^(${arg_NOT_IN})")
+    endif()
+    if(NOT paths)
+        message(SEND_ERROR "This rule applies to no file: ${sentence}")
+    endif()
+
+    foreach(path IN LISTS paths)
+        read_includes(${path} headers)
+        list(FILTER headers INCLUDE REGEX "^(${arg_FORBID})")
+        if(arg_ALLOW)
+            list(FILTER headers EXCLUDE REGEX "^(${arg_ALLOW})")
+        endif()
+        foreach(header IN LISTS headers)
+            message(SEND_ERROR "${path} includes ${header}. ${sentence}")
+        endforeach()
+    endforeach()
+endfunction()
+
+rule("The values use no other folder."
+    IN src/values/ FORBID src/ ALLOW src/values/)
+rule("The platform uses only the values."
+    IN src/platform/ FORBID src/ ALLOW "src/(platform|values)/")
+rule("The machine uses only the values."
+    IN src/machine/ FORBID src/ ALLOW "src/(machine|values)/")
+rule("The machine does not know the classes that are built on it."
+    IN src/machine/
+    FORBID "include/Steward/([Cc]ontroller|[Ss]upervisor|[Ss]ervice[Gg]roup|Steward|Test)(\\.h)?$")
+rule("The threads use no other part of the runtime."
+    IN src/runtime/threads/ FORBID src/runtime/ ALLOW src/runtime/threads/)
+rule("The runtime does not use the API layer."
+    IN src/runtime/ FORBID src/api/)
+rule("This folder reaches the engine only through the public headers."
+    IN "src/(services|model|systemd|testkit)/" FORBID "src/(runtime|machine|api)/")
+
+rule("OS headers belong in the sources of src/platform."
+    IN "include/|qml/|src/" NOT_IN "src/platform/.*\\.cpp$"
+    FORBID "sys/|(cxxabi|dlfcn|fcntl|poll|pthread|unistd)\\.h$")
+rule("The platform's headers hide the OS's signals."
+    IN "src/platform/.*\\.h$" FORBID "(csignal|signal\\.h)$")
+rule("Only src/systemd uses libsystemd."
+    IN "include/|qml/|src/" NOT_IN src/systemd/ FORBID systemd/)
