@@ -48,8 +48,15 @@ public:
 
         QObject::connect(m_window.get(), &QQuickWindow::frameSwapped, m_window.get(),
                          [this] { ++m_frames; });
-        while (m_frames == 0)
-            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        awaitFrame();
+    }
+
+    void openFirstRow()
+    {
+        auto *rows = m_window->findChild<QObject *>("list")->property("model").value<QObject *>();
+        if (!QMetaObject::invokeMethod(rows, "setExpanded", Q_ARG(int, 0), Q_ARG(bool, true)))
+            qFatal("The row did not open");
+        awaitFrame();
     }
 
     // Runs the event loop until isOver(), and then for one more frame or so.
@@ -79,22 +86,28 @@ public:
     }
 
 private:
+    void awaitFrame()
+    {
+        for (const int before = m_frames; m_frames == before;)
+            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+
     QQmlEngine m_engine;
     std::unique_ptr<QQuickWindow> m_window;
     int m_frames = 0;
 };
 
-qint64 underFailures(int services, Duration backoff, const std::function<Error()> &failure)
+qint64 underFailures(int services, const std::function<Error()> &failure)
 {
     Controller controller;
     for (int i = 0; i < services; ++i) {
-        require(controller.addService({.name = QString("service %1").arg(i),
-                                       .start = [failure](const Context &) { return failure(); },
-                                       .restartPolicy = {.maxRestarts = RestartPolicy::Unlimited,
-                                                         .initialBackoff = backoff,
-                                                         .maxBackoff = backoff}}));
+        require(controller.addService(
+            {.name = QString("service %1").arg(i),
+             .start = [failure](const Context &) { return failure(); },
+             .restartPolicy = {.maxRestarts = RestartPolicy::Unlimited, .initialBackoff = 0ms}}));
     }
     Screen screen(&controller);
+    screen.openFirstRow();
     require(controller.start());
     const QDeadlineTimer end(LengthOfLoad);
     return screen.longestStall([&] { return end.hasExpired(); });
@@ -102,13 +115,13 @@ qint64 underFailures(int services, Duration backoff, const std::function<Error()
 
 qint64 underCrashLoops()
 {
-    return underFailures(20, 0ms, [] { return Error("cannot open the port"); });
+    return underFailures(20, [] { return Error("cannot open the port"); });
 }
 
 // The text is new each time, as a server's answer would be.
 qint64 underHugeErrors()
 {
-    return underFailures(1, 10ms, [] {
+    return underFailures(1, [] {
         return Error("the server refused", Error(QString("some text ").repeated(1'000'000)));
     });
 }

@@ -13,30 +13,38 @@ struct Idle : Worker
     Error start(Context) override { return {}; }
 };
 
-double millisecondsToStop(int count, Service (*describe)(const QString &name))
+// Every service is Running by the time that this begins to measure.
+double millisecondsToStop(ServiceGroup &group, const std::function<void()> &beginStop)
 {
-    Controller controller({.shutdownTimeout = 10min});
-    for (int i = 0; i < count; ++i)
-        require(controller.addService(describe(QString::number(i))));
-    require(controller.start());
-    sleepUntilReady(controller);
+    const auto isRunning = [](const ServiceInfo &info) {
+        require(info.error);
+        return info.state == ServiceState::Running;
+    };
+    while (!std::ranges::all_of(group.services(), isRunning))
+        QThread::msleep(20);
     QThread::msleep(200); // for the threads and programs to fall asleep
 
-    const auto stop = [&] {
-        controller.stop();
-        controller.waitForStopped();
-    };
-    const double elapsed = microseconds(stop);
-    const Outcome outcome = controller.done().result();
+    const double elapsed = microseconds([&] {
+        beginStop();
+        group.waitForStopped();
+    });
+    const Outcome outcome = group.done().result();
     for (const UnfinishedService &unfinished : outcome.unfinished)
         require(unfinished.error);
     return elapsed / 1'000;
 }
 
-// A script with a child, so that its stop has to wait for the whole process group.
-Service helper(const QString &name)
+// A Supervisor stops them all at once. Each is a script with a child, so that its stop has to wait
+// for a whole process group.
+double millisecondsToStopHelpers(int count)
 {
-    return processService(name, {.program = "sh", .arguments = {"-c", "sleep 600 & wait"}});
+    Supervisor supervisor;
+    for (int i = 0; i < count; ++i) {
+        require(supervisor.attach(processService(
+            QString::number(i), {.program = "sh", .arguments = {"-c", "sleep 600 & wait"}})));
+    }
+    require(supervisor.start());
+    return millisecondsToStop(supervisor, [&] { supervisor.stop(10min); });
 }
 
 Service worker(const QString &name)
@@ -46,18 +54,26 @@ Service worker(const QString &name)
     return service;
 }
 
+// A Controller stops them one after another.
+double millisecondsToStopWorkers(int count)
+{
+    Controller controller({.shutdownTimeout = 10min});
+    for (int i = 0; i < count; ++i)
+        require(controller.addService(worker(QString::number(i))));
+    require(controller.start());
+    return millisecondsToStop(controller, [&] { controller.stop(); });
+}
+
 } // namespace
 
 Comparison stopTenTimesAsManyHelpers()
 {
-    return tenTimesAsMany(
-        3, [](int count) { return millisecondsToStop(count, helper); }, 50);
+    return tenTimesAsMany(3, millisecondsToStopHelpers, 50);
 }
 
 Comparison stopTenTimesAsManyWorkers()
 {
-    return tenTimesAsMany(
-        3, [](int count) { return millisecondsToStop(count, worker); }, 1'000);
+    return tenTimesAsMany(3, millisecondsToStopWorkers, 1'000);
 }
 
 Comparison memoryOfDroppedFutures()
