@@ -2,7 +2,7 @@ import QtQuick
 import QtQuick.Layouts
 import Steward
 
-// One verdict on a Controller, or on the children of a Supervisor.
+// One verdict on a Controller or a Supervisor.
 Rectangle {
     id: banner
 
@@ -39,7 +39,7 @@ Rectangle {
             return Health.Degraded
         }
     }
-    // Grey: there is nothing to judge yet, or any more.
+    // Grey, while there is no health to show: no services, starting, or shutting down.
     readonly property bool neutral: health === Health.Degraded
                                     && summary.verdict !== HealthSummary.Degraded
                                     && summary.verdict !== HealthSummary.NotReady

@@ -14,7 +14,7 @@ Text {
     maximumLineCount: wraps ? 200 : 1
     elide: Text.ElideRight
 
-    // A single line is part of something larger, which speaks for it.
+    // Screen readers skip a single line, because the row or banner around it has the same words.
     Accessible.ignored: !wraps
     Accessible.role: Accessible.StaticText
     Accessible.name: text

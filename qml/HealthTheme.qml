@@ -15,7 +15,7 @@ QtObject {
     readonly property color muted: mix(card, ink, 0.72)
 
     readonly property FontMetrics applicationFont: FontMetrics {}
-    // One pixel of the design, which grows with the application's font.
+    // The factor that px() scales every size by. It grows with the application's font.
     readonly property real unit: zoom * Math.max(1, applicationFont.height / 18)
 
     function px(size: real): int {
@@ -36,7 +36,7 @@ QtObject {
         return dark ? "#ffa099" : "#b3261e"
     }
 
-    // Whether a service is between lives, where its health says little.
+    // Whether to show a service in grey: it is not running, and nothing is wrong with it.
     function isNeutral(state: int, health: int): bool {
         if (state === ServiceState.Starting)
             return health === Health.Ok

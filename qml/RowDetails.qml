@@ -58,7 +58,7 @@ Column {
     topPadding: look.px(4)
     bottomPadding: look.px(14)
 
-    // Its own, because it can outlive its row by a moment.
+    // Not the row's theme, because these details can be destroyed a moment after their row.
     HealthTheme {
         id: look
         item: details

@@ -1,7 +1,8 @@
 import QtQuick
 import Steward
 
-// The roles of one row, typed. A check lacks most of them, and a row that is being removed all.
+// The roles of one row, with types and defaults. A check has only a few of the roles, and a row
+// that is being removed has none.
 QtObject {
     property var model
 

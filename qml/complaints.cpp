@@ -1,5 +1,7 @@
 #include "complaints.h"
 
+#include <Steward/detail/text.h>
+
 #include <QtCore/QSet>
 
 using namespace Qt::StringLiterals;
@@ -34,7 +36,7 @@ Complaints Complaints::fromReports(const HealthReport &status, const HealthRepor
 
     addFrom(status, isUnhealthy);
     addFrom(liveness, isUnhealthy);
-    // Of a slow start, status has more to say than readiness has.
+    // A service that is slow to start is in both reports, and status has the more useful message.
     addFrom(status, [&](const HealthEntry &entry) {
         return isDegraded(entry) && unready.contains(entry.name);
     });
@@ -50,9 +52,9 @@ Complaints Complaints::fromReports(const HealthReport &status, const HealthRepor
 void Complaints::add(const QString &name, const QString &message)
 {
     if (m_names.isEmpty())
-        m_firstMessage = message;
+        m_firstMessage = Detail::shortened(message);
     if (canNameMore())
-        m_names.append(name);
+        m_names.append(Detail::shortened(name));
     ++m_count;
 }
 

@@ -14,7 +14,7 @@ class Complaints
 public:
     static constexpr qsizetype MostNamed = 3;
 
-    // The worst first. What is merely awaited is named only if nothing is worse.
+    // The worst come first. Entries that only await an answer are named if nothing else is wrong.
     static Complaints fromReports(const HealthReport &status, const HealthReport &liveness,
                                   const HealthReport &readiness);
 

@@ -52,7 +52,12 @@ void DashboardModel::followController()
         m_controller->disconnect(this);
     m_controller = m_services ? qobject_cast<Controller *>(m_services->source()) : nullptr;
     if (m_controller) {
-        connect(m_controller, &Controller::healthChanged, this, &DashboardModel::updateChecks);
+        // Reading the checks waits for the controller's lock, which crash loops keep busy. Once it
+        // has started no check can be added, so without any there is nothing to read.
+        connect(m_controller, &Controller::healthChanged, this, [this] {
+            if (!m_polling || !m_checks.isEmpty())
+                updateChecks();
+        });
         connect(m_controller, &Controller::stateChanged, this, &DashboardModel::updateChecks);
     }
     updateChecks();
@@ -61,8 +66,12 @@ void DashboardModel::followController()
 void DashboardModel::updateChecks()
 {
     using State = Controller::State;
-    const QList<HealthEntry> checks = m_controller ? m_controller->checks() : QList<HealthEntry>();
     const State state = m_controller ? m_controller->state() : State::Stopped;
+    QList<HealthEntry> checks = m_controller ? m_controller->checks() : QList<HealthEntry>();
+    for (HealthEntry &check : checks) {
+        check.name = Detail::shortened(check.name);
+        check.message = Detail::shortened(check.message);
+    }
     const bool polling = state == State::Running || state == State::UnableToStart;
     if (checks == m_checks && polling == m_polling)
         return;
@@ -134,13 +143,13 @@ QVariant DashboardModel::checkData(const HealthEntry &check, int role) const
     case IsPendingRole:
         return check.pending;
     case ServiceModel::NameRole:
-        return Detail::shortened(check.name);
+        return check.name;
     case ServiceModel::StateRole:
         return QVariant::fromValue(m_polling ? ServiceState::Running : ServiceState::Stopped);
     case ServiceModel::HealthRole:
         return QVariant::fromValue(check.health);
     case ServiceModel::HealthMessageRole:
-        return Detail::shortened(check.message);
+        return check.message;
     default:
         return {};
     }

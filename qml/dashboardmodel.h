@@ -43,8 +43,8 @@ private:
     QVariant checkData(const HealthEntry &check, int role) const;
 
     QPointer<ServiceModel> m_services;
-    QPointer<Controller> m_controller;
-    QList<HealthEntry> m_checks;
+    QPointer<Controller> m_controller; // null for a Supervisor, which has no checks
+    QList<HealthEntry> m_checks; // with their texts already cut
     bool m_polling = false;
     QSet<QString> m_expanded;
 };

@@ -6,16 +6,24 @@ namespace Steward::Qml {
 
 namespace {
 
-// The error that ended the controller or, failing that, the first that spoiled its shutdown.
-Error failureOf(const Controller &controller)
+// The error that ended the group or, failing that, the first one during its shutdown.
+Error failureOf(const Outcome &outcome)
 {
-    const Outcome outcome = controller.outcome().value_or(Outcome());
     if (outcome.error)
         return outcome.service.isEmpty() ? outcome.error : Error(outcome.service, outcome.error);
     if (outcome.isComplete())
         return {};
     const UnfinishedService &first = outcome.unfinished.constFirst();
     return Error(first.service, first.error);
+}
+
+// Error::message() would join the whole texts, which may be megabytes long.
+QString shortMessage(const Error &error)
+{
+    QStringList chain = error.chain();
+    for (QString &link : chain)
+        link = Detail::shortened(link);
+    return chain.join(u": ");
 }
 
 } // namespace
@@ -33,40 +41,14 @@ HealthSummary::HealthSummary(QObject *parent) : QObject(parent)
                 judge();
             });
     connect(&m_services, &ServiceModel::dataChanged, this,
-            [this](const QModelIndex &first, const QModelIndex &last) {
-                updateRows(first.row(), last.row());
-                judge();
+            [this](const QModelIndex &first, const QModelIndex &last, const QList<int> &roles) {
+                updateRows(first.row(), last.row(), roles);
             });
     connect(&m_services, &ServiceModel::modelReset, this, [this] {
-        dropRows(0, serviceCount() - 1);
+        dropRows(0, int(m_conditions.size()) - 1);
         addRows(0, m_services.count() - 1);
     });
-    connect(&m_services, &ServiceModel::sourceChanged, this, &HealthSummary::followController);
-}
-
-int HealthSummary::healthyCount() const
-{
-    return count(Condition::Well) + count(Condition::Done) + checksThatAre(Health::Ok);
-}
-
-int HealthSummary::degradedCount() const
-{
-    return count(Condition::Degraded) + checksThatAre(Health::Degraded);
-}
-
-int HealthSummary::unhealthyCount() const
-{
-    return count(Condition::Unhealthy) + checksThatAre(Health::Unhealthy);
-}
-
-int HealthSummary::checksThatAre(Health health) const
-{
-    // Outside a controller's working life, nothing polls its checks.
-    if (m_verdict == NotStarted || m_verdict >= Stopping)
-        return 0;
-    return int(std::ranges::count_if(m_checks, [health](const HealthEntry &check) {
-        return !check.pending && check.health == health;
-    }));
+    connect(&m_services, &ServiceModel::sourceChanged, this, &HealthSummary::followGroup);
 }
 
 void HealthSummary::addRows(int first, int last)
@@ -83,68 +65,113 @@ void HealthSummary::dropRows(int first, int last)
         --m_counts[std::size_t(m_conditions.takeAt(row))];
 }
 
-void HealthSummary::updateRows(int first, int last)
+void HealthSummary::updateRows(int first, int last, const QList<int> &roles)
 {
+    if (!roles.contains(ServiceModel::StateRole) && !roles.contains(ServiceModel::HealthRole)
+        && !roles.contains(ServiceModel::HealthMessageRole)) {
+        return;
+    }
     for (int row = first; row <= last; ++row) {
         --m_counts[std::size_t(std::exchange(m_conditions[row], conditionAt(row)))];
         ++m_counts[std::size_t(m_conditions.at(row))];
     }
+    judge();
 }
 
-void HealthSummary::followController()
+void HealthSummary::followGroup()
 {
-    if (m_controller)
-        m_controller->disconnect(this);
-    m_controller = qobject_cast<Controller *>(source());
-    if (m_controller) {
-        connect(m_controller, &Controller::healthChanged, this, &HealthSummary::readController);
-        connect(m_controller, &Controller::stateChanged, this, &HealthSummary::readController);
-    }
-    readController();
+    if (m_group)
+        m_group->disconnect(this);
+    m_group = qobject_cast<ServiceGroup *>(source());
+    if (m_group)
+        connect(m_group, &ServiceGroup::stateChanged, this, &HealthSummary::readGroup);
+    if (controller())
+        connect(controller(), &Controller::healthChanged, this, &HealthSummary::readGroup);
+    readGroup();
     Q_EMIT sourceChanged();
 }
 
-void HealthSummary::readController()
+void HealthSummary::readGroup()
 {
-    m_checks = m_controller ? m_controller->checks() : QList<HealthEntry>();
-    if (m_controller) {
-        const HealthReport status = m_controller->status();
-        const HealthReport liveness = m_controller->liveness();
-        const HealthReport readiness = m_controller->readiness();
-        m_reading = {.state = m_controller->state(),
-                     .failing = !status.healthy || !liveness.healthy,
-                     .degraded =
-                         std::ranges::count(status.entries, Health::Degraded, &HealthEntry::health)
-                         > 0,
-                     .ready = readiness.healthy,
-                     .awaitsACheck = std::ranges::any_of(m_checks, &HealthEntry::pending),
-                     .complaints = Complaints::fromReports(status, liveness, readiness)};
+    m_reading = {};
+    if (controller())
+        readReports(*controller());
+    if (m_group)
+        m_reading.state = m_group->state();
+    if (m_reading.state == ServiceGroup::State::Stopped) {
+        if (const Error failure = failureOf(m_group->outcome().value_or(Outcome())))
+            m_reading.failure = shortMessage(failure);
     }
     judge();
 }
 
+void HealthSummary::readReports(const Controller &controller)
+{
+    const HealthReport status = controller.status();
+    const HealthReport liveness = controller.liveness();
+    const HealthReport readiness = controller.readiness();
+    m_reading.failing = !status.healthy || !liveness.healthy;
+    m_reading.degraded =
+        std::ranges::count(status.entries, Health::Degraded, &HealthEntry::health) > 0;
+    m_reading.ready = readiness.healthy;
+    m_reading.complaints = Complaints::fromReports(status, liveness, readiness);
+
+    const QList<HealthEntry> checks = controller.checks();
+    m_reading.checks = int(checks.size());
+    for (const HealthEntry &check : checks) {
+        if (check.pending)
+            m_reading.awaitsACheck = true;
+        else
+            ++m_reading.answeredChecks[std::size_t(check.health)];
+    }
+}
+
+// Signals only what changed, because each signal makes the banner evaluate its bindings again.
 void HealthSummary::judge()
 {
-    m_verdict = m_controller ? controllerVerdict() : childrenVerdict();
-    m_reason = Detail::shortened(explain());
-    Q_EMIT changed();
+    const Verdict verdictBefore = std::exchange(m_verdict, findVerdict());
+    const QString reasonBefore = std::exchange(m_reason, Detail::shortened(explain()));
+    const Totals totalsBefore = std::exchange(m_totals, findTotals());
+    if (m_verdict != verdictBefore)
+        Q_EMIT verdictChanged();
+    if (m_reason != reasonBefore)
+        Q_EMIT reasonChanged();
+    if (m_totals != totalsBefore)
+        Q_EMIT countsChanged();
+}
+
+HealthSummary::Totals HealthSummary::findTotals() const
+{
+    return {.services = int(m_conditions.size()),
+            .checks = m_reading.checks,
+            .healthy = count(Condition::Well) + count(Condition::Done) + checksThatAre(Health::Ok),
+            .degraded = count(Condition::Degraded) + checksThatAre(Health::Degraded),
+            .unhealthy = count(Condition::Unhealthy) + checksThatAre(Health::Unhealthy)};
+}
+
+int HealthSummary::checksThatAre(Health health) const
+{
+    // Before the start and during shutdown the checks are not polled, so their answers do not
+    // count.
+    const bool arePolled = m_reading.state == ServiceGroup::State::Running
+                           || m_reading.state == ServiceGroup::State::UnableToStart;
+    return arePolled ? m_reading.answeredChecks[std::size_t(health)] : 0;
 }
 
 QString HealthSummary::explain() const
 {
     switch (m_verdict) {
     case StoppedByFailure:
-        return failureOf(*m_controller).message();
+        return m_reading.failure.value_or(QString());
     case Starting:
-        return m_controller ? m_reading.complaints.text() : QString();
+        return m_reading.complaints.text();
     case NotReady:
     case Degraded:
     case Unhealthy:
     case UnableToStart:
-        // A controller's rows can be behind its reports.
-        if (m_controller && !m_reading.complaints.isEmpty())
-            return m_reading.complaints.text();
-        return complaintsFromRows().text();
+        // Prefer the reports: the verdict came from them, and the rows may not have caught up.
+        return (m_reading.complaints.isEmpty() ? complaintsFromRows() : m_reading.complaints)
+            .text();
     default:
         return {};
     }
@@ -189,21 +216,28 @@ HealthSummary::Condition HealthSummary::conditionAt(int row) const
     }
 }
 
-HealthSummary::Verdict HealthSummary::controllerVerdict() const
+HealthSummary::Verdict HealthSummary::findVerdict() const
 {
+    if (!m_group)
+        return Empty;
     switch (m_reading.state) {
-    case Controller::State::NeverStarted:
+    case ServiceGroup::State::NeverStarted:
         return NotStarted;
-    case Controller::State::UnableToStart:
+    case ServiceGroup::State::UnableToStart:
         return UnableToStart;
-    case Controller::State::Stopping:
+    case ServiceGroup::State::Stopping:
         return Stopping;
-    case Controller::State::Stopped:
-        return failureOf(*m_controller) ? StoppedByFailure : Stopped;
-    case Controller::State::Running:
+    case ServiceGroup::State::Stopped:
+        return m_reading.failure ? StoppedByFailure : Stopped;
+    case ServiceGroup::State::Running:
         break;
     }
+    return controller() ? verdictFromReports() : verdictFromRows();
+}
 
+// For a Controller that is Running.
+HealthSummary::Verdict HealthSummary::verdictFromReports() const
+{
     const bool starting =
         count(Condition::Pending) + count(Condition::Starting) > 0 || m_reading.awaitsACheck;
     if (m_reading.failing)
@@ -217,19 +251,14 @@ HealthSummary::Verdict HealthSummary::controllerVerdict() const
     return starting ? Starting : Healthy;
 }
 
-// A Supervisor has no state of its own to ask for.
-HealthSummary::Verdict HealthSummary::childrenVerdict() const
+// For a Supervisor that is Running. It has no health reports, so its children decide.
+HealthSummary::Verdict HealthSummary::verdictFromRows() const
 {
-    const int ending = count(Condition::Stopping) + count(Condition::Stopped);
-    if (serviceCount() == 0)
+    if (m_conditions.isEmpty())
         return Empty;
     if (count(Condition::Unhealthy) > 0)
         return Unhealthy;
-    if (count(Condition::Pending) == serviceCount())
-        return NotStarted;
-    if (ending + count(Condition::Done) == serviceCount())
-        return count(Condition::Stopping) > 0 ? Stopping : Stopped;
-    if (ending + count(Condition::Degraded) > 0)
+    if (count(Condition::Degraded) + count(Condition::Stopping) + count(Condition::Stopped) > 0)
         return Degraded;
     return count(Condition::Pending) + count(Condition::Starting) > 0 ? Starting : Healthy;
 }

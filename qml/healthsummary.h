@@ -9,6 +9,7 @@
 #include <QtQml/qqmlregistration.h>
 
 #include <array>
+#include <optional>
 
 namespace Steward::Qml {
 
@@ -18,13 +19,13 @@ class HealthSummary : public QObject
     Q_OBJECT
     QML_ELEMENT
     Q_PROPERTY(QObject *source READ source WRITE setSource NOTIFY sourceChanged)
-    Q_PROPERTY(Verdict verdict READ verdict NOTIFY changed)
-    Q_PROPERTY(QString reason READ reason NOTIFY changed)
-    Q_PROPERTY(int serviceCount READ serviceCount NOTIFY changed)
-    Q_PROPERTY(int checkCount READ checkCount NOTIFY changed)
-    Q_PROPERTY(int healthyCount READ healthyCount NOTIFY changed)
-    Q_PROPERTY(int degradedCount READ degradedCount NOTIFY changed)
-    Q_PROPERTY(int unhealthyCount READ unhealthyCount NOTIFY changed)
+    Q_PROPERTY(Verdict verdict READ verdict NOTIFY verdictChanged)
+    Q_PROPERTY(QString reason READ reason NOTIFY reasonChanged)
+    Q_PROPERTY(int serviceCount READ serviceCount NOTIFY countsChanged)
+    Q_PROPERTY(int checkCount READ checkCount NOTIFY countsChanged)
+    Q_PROPERTY(int healthyCount READ healthyCount NOTIFY countsChanged)
+    Q_PROPERTY(int degradedCount READ degradedCount NOTIFY countsChanged)
+    Q_PROPERTY(int unhealthyCount READ unhealthyCount NOTIFY countsChanged)
 
 public:
     enum Verdict {
@@ -49,53 +50,75 @@ public:
 
     Verdict verdict() const { return m_verdict; }
     QString reason() const { return m_reason; }
-    int serviceCount() const { return int(m_conditions.size()); }
-    int checkCount() const { return int(m_checks.size()); }
-    int healthyCount() const;
-    int degradedCount() const;
-    int unhealthyCount() const;
+    int serviceCount() const { return m_totals.services; }
+    int checkCount() const { return m_totals.checks; }
+    int healthyCount() const { return m_totals.healthy; }
+    int degradedCount() const { return m_totals.degraded; }
+    int unhealthyCount() const { return m_totals.unhealthy; }
 
 Q_SIGNALS:
     void sourceChanged();
-    void changed();
+    void verdictChanged();
+    void reasonChanged();
+    void countsChanged();
 
 private:
     // A service's state and health, reduced to what the verdict needs.
     enum class Condition { Pending, Starting, Well, Done, Degraded, Unhealthy, Stopping, Stopped };
 
-    // A controller at one moment, so that a verdict and the names behind it agree.
+    // What the group last said of itself. It is kept so that a change to a row asks it nothing.
     struct Reading
     {
-        Controller::State state = Controller::State::NeverStarted;
+        ServiceGroup::State state = ServiceGroup::State::NeverStarted;
+        std::optional<QString> failure{}; // what went wrong, once it has Stopped
+
+        // The rest comes from health reports, which only a Controller has.
         bool failing = false;
         bool degraded = false;
         bool ready = false;
         bool awaitsACheck = false;
+        int checks = 0;
+        std::array<int, 3> answeredChecks{}; // by Health
         Complaints complaints{};
+    };
+
+    struct Totals
+    {
+        int services = 0;
+        int checks = 0;
+        int healthy = 0;
+        int degraded = 0;
+        int unhealthy = 0;
+        bool operator==(const Totals &) const = default;
     };
 
     void addRows(int first, int last);
     void dropRows(int first, int last);
-    void updateRows(int first, int last);
-    void followController();
-    void readController();
+    void updateRows(int first, int last, const QList<int> &roles);
+    void followGroup();
+    void readGroup();
+    void readReports(const Controller &controller);
     void judge();
     Condition conditionAt(int row) const;
-    Verdict controllerVerdict() const;
-    Verdict childrenVerdict() const;
+    Verdict findVerdict() const;
+    Verdict verdictFromReports() const;
+    Verdict verdictFromRows() const;
+    Totals findTotals() const;
     QString explain() const;
     Complaints complaintsFromRows() const;
     int count(Condition condition) const { return m_counts[std::size_t(condition)]; }
     int checksThatAre(Health health) const;
+    Controller *controller() const { return qobject_cast<Controller *>(m_group); }
 
     ServiceModel m_services{this};
-    QPointer<Controller> m_controller;
-    QList<Condition> m_conditions; // by row, so that a change costs the same with any number
-    std::array<int, std::size_t(Condition::Stopped) + 1> m_counts{};
-    QList<HealthEntry> m_checks;
+    QPointer<ServiceGroup> m_group;
+    QList<Condition> m_conditions; // by row
+    std::array<int, std::size_t(Condition::Stopped) + 1> m_counts{}; // the rows, by Condition
     Reading m_reading;
+
     Verdict m_verdict = Empty;
     QString m_reason;
+    Totals m_totals;
 };
 
 } // namespace Steward::Qml

@@ -5,7 +5,7 @@
 
 namespace Steward::Qml {
 
-// Keeps the texts that the parts put together within the length that a view shows.
+// Joins and cuts texts for the QML files, so that none is longer than 4,096 characters.
 class HealthWords : public QObject
 {
     Q_OBJECT

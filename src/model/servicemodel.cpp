@@ -51,18 +51,24 @@ QVariant text(const ServiceInfo &info)
     return Detail::shortened(info.*Field);
 }
 
+QStringList shortenedChain(const Error &error)
+{
+    QStringList chain = error.chain();
+    for (QString &link : chain)
+        link = Detail::shortened(link);
+    return chain;
+}
+
+// Error::message() would join the whole texts, which may be megabytes long.
 template <auto Field>
 QVariant message(const ServiceInfo &info)
 {
-    return Detail::shortened((info.*Field).message());
+    return Detail::shortened(shortenedChain(info.*Field).join(u": "));
 }
 
 QVariant errorChain(const ServiceInfo &info)
 {
-    QStringList chain = info.error.chain();
-    for (QString &link : chain)
-        link = Detail::shortened(link);
-    return chain;
+    return shortenedChain(info.error);
 }
 
 // A QVariantList, which QML reads whether or not the application imports Steward.
@@ -111,7 +117,8 @@ constexpr auto Roles = std::to_array<RoleDescription>({
 
 } // namespace
 
-// The rows start as a snapshot, so signals that were already on their way may be older than they.
+// The rows start as a snapshot of the source. A signal that was already queued by then can be older
+// than the snapshot, so serials and revisions are compared to ignore such signals.
 class ServiceModelPrivate
 {
 public:
@@ -170,6 +177,7 @@ void ServiceModelPrivate::insert(const ServiceInfo &info)
         return;
     // Usually the end, but a nested event loop in another receiver can reorder signals.
     const int row = placeOf(info.serial);
+    // If a later child has the same name, this one has already been removed.
     const auto tookItsName = [&info](const auto &later) { return later->name == info.name; };
     if (std::any_of(rows.begin() + row, rows.end(), tookItsName))
         return;
@@ -214,11 +222,17 @@ void ServiceModelPrivate::remove(quint64 serial)
 
 void ServiceModelPrivate::forbidRestarts()
 {
-    // By number, as a receiver may change the source.
+    // One signal for each stretch of adjacent rows, as there may be many thousands. This counts
+    // rows and keeps no iterator, because a receiver may change the rows or the source.
     const QPointer<QObject> sameSource = connections.get();
     for (int row = 0; sameSource && row < int(rows.size()); ++row) {
-        if (std::exchange(rows[row]->canRestart, false))
-            Q_EMIT q->dataChanged(q->index(row), q->index(row), {ServiceModel::CanRestartRole});
+        const int first = row;
+        while (row < int(rows.size()) && std::exchange(rows[row]->canRestart, false))
+            ++row;
+        if (row > first) {
+            Q_EMIT q->dataChanged(q->index(first), q->index(row - 1),
+                                  {ServiceModel::CanRestartRole});
+        }
     }
 }
 
@@ -260,7 +274,7 @@ std::optional<int> ServiceModelPrivate::rowOf(quint64 serial) const
                                                                  : std::nullopt;
 }
 
-// A name that was cut still finds its service, unless it fits several.
+// The service's whole name, for one that the model shows cut. If several match, it does not choose.
 QString ServiceModelPrivate::fullName(const QString &shown) const
 {
     QStringList fitting;

@@ -47,6 +47,10 @@ Service Rig::describe(const QString &name, const QVariantMap &options)
         service.restartPolicy.maxBackoff = service.restartPolicy.initialBackoff;
     }
     service.noRestartReason = options.value("noRestartReason").toString();
+    if (options.contains("stopError"))
+        service.stop = [error = Error(options.value("stopError").toString())](QDeadlineTimer) {
+            return error;
+        };
     if (options.value("errorsAreExpected").toBool())
         service.isExpectedError = [](const Error &) { return true; };
     return service;
@@ -82,9 +86,9 @@ void Rig::answerChecks()
     m_checksMayAnswer.request_stop();
 }
 
-void Rig::attach(const QString &name)
+void Rig::attach(const QString &name, const QVariantMap &options)
 {
-    require(m_supervisor->attach(describe(name, {})));
+    require(m_supervisor->attach(describe(name, options)));
 }
 
 void Rig::attachMany(int count)
@@ -178,6 +182,8 @@ QVariantMap Rig::enumerators(const QString &name)
             {"ServiceState", QMetaEnum::fromType<ServiceState>()},
             {"Importance", QMetaEnum::fromType<Importance>()},
             {"Controller::State", QMetaEnum::fromType<Controller::State>()},
+            {"Supervisor::State", QMetaEnum::fromType<Supervisor::State>()},
+            {"ServiceGroup::State", QMetaEnum::fromType<ServiceGroup::State>()},
             {"Error::Kind", QMetaEnum::fromType<Error::Kind>()},
             {"Outcome::Cause", QMetaEnum::fromType<Outcome::Cause>()},
             {"ServiceEvent::Kind", QMetaEnum::fromType<ServiceEvent::Kind>()},

@@ -22,19 +22,19 @@ public:
     Steward::Controller *controller() const { return m_controller.get(); }
     Steward::Supervisor *supervisor() const { return m_supervisor.get(); }
 
-    // The options are importance, maxRestarts, backoff (ms), noRestartReason, and
+    // The options are importance, maxRestarts, backoff (ms), noRestartReason, stopError and
     // errorsAreExpected.
     Q_INVOKABLE void add(const QString &name, const QVariantMap &options = {});
     Q_INVOKABLE void addCheck(const QString &name, int health, const QString &message);
     // It gives its first answer, Ok, only after answerChecks().
     Q_INVOKABLE void addSlowCheck(const QString &name, bool gatesReadiness);
     Q_INVOKABLE void answerChecks();
-    Q_INVOKABLE void attach(const QString &name);
+    Q_INVOKABLE void attach(const QString &name, const QVariantMap &options = {});
     Q_INVOKABLE void attachMany(int count);
     Q_INVOKABLE void detach(const QString &name);
 
     Q_INVOKABLE void start();
-    // Neither delivers a signal.
+    // These two return before any signal is delivered.
     Q_INVOKABLE void stop();
     Q_INVOKABLE void destroySources();
     Q_INVOKABLE void advance(int milliseconds);

@@ -73,6 +73,31 @@ DashboardCase {
         }
     }
 
+    // Its screenshot is docs/images/dashboard.png.
+    function test_pictureInTheManual() {
+        window.width = 900
+        window.height = 682
+        window.palette.window = "#eef1f5"
+        window.palette.windowText = "#17212e"
+        for (const name of ["database", "scanner", "uploader", "printer"])
+            rig.add(name, { backoff: 30000, maxRestarts: -1 })
+        rig.addCheck("disk space", Health.Ok, "41 GB free")
+        show(rig.controller)
+        for (let round = 0; round < 4; ++round) {
+            rig.fail("scanner", ["the port was closed"])
+            rig.advance(30000)
+        }
+        rig.setStatus("printer", Health.Degraded, "paper is low")
+        rig.fail("uploader", ["cannot send 12 sales", "the back office did not answer",
+                              "connection reset by peer"])
+        row(2).expanded = true
+        expect(banner, "uploader, printer")
+        expect(row(2), "Caused by")
+        layOut()
+        tryVerify(() => test.row(4).y + test.row(4).height <= test.list.height)
+        rig.saveScreenshot(dashboard, "dashboard")
+    }
+
     function test_followsTheApplicationPalette() {
         const [page, ink] = [String(window.palette.window), String(window.palette.windowText)]
         stage()

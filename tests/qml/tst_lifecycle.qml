@@ -19,6 +19,12 @@ DashboardCase {
         }
     }
 
+    Component {
+        id: summaryComponent
+
+        HealthSummary {}
+    }
+
     function test_failureBackoffRestartAndShutdown() {
         rig.add("database")
         rig.add("scanner")
@@ -248,6 +254,56 @@ DashboardCase {
         expectBanner("Working, with problems", Health.Degraded)
         rig.stop()
         expectBanner("Stopped", Health.Degraded)
+    }
+
+    function test_supervisorWithoutChildrenShowsItsState() {
+        dashboard.controller = rig.supervisor
+        expectBanner("Not started", Health.Degraded)
+        rig.start()
+        expectBanner("No services", Health.Degraded)
+        rig.stop()
+        expectBanner("Stopped", Health.Degraded)
+    }
+
+    function test_supervisorOutlivesItsChildren() {
+        rig.attach("home", { errorsAreExpected: true })
+        show(rig.supervisor)
+        rig.fail("home", ["closed"])
+        expect(row(0), "Stopped")
+        expectBanner("Working, with problems", Health.Degraded)
+        expect(banner, "home")
+    }
+
+    function test_supervisorsShutdownIsExplained() {
+        rig.attach("home")
+        rig.attach("work", { stopError: "cannot log out" })
+        show(rig.supervisor)
+        rig.hangAtStop("home")
+        rig.stop()
+        expectBanner("Shutting down", Health.Degraded)
+        rig.release("home")
+        expectBanner("Stopped with an error", Health.Unhealthy)
+        expect(banner, "work: ")
+        expect(banner, "cannot log out")
+        rig.saveScreenshot(dashboard, "supervisor-stopped")
+    }
+
+    function test_summarySignalsOnlyWhatChanged() {
+        rig.attachMany(20)
+        show(rig.supervisor)
+        rig.setStatus("child 3", Health.Degraded, "slow")
+        const summary = createTemporaryObject(summaryComponent, test, { source: rig.supervisor })
+        const heard = []
+        summary.verdictChanged.connect(() => heard.push("verdict"))
+        summary.reasonChanged.connect(() => heard.push("reason"))
+        summary.countsChanged.connect(() => heard.push("counts"))
+
+        rig.setStatus("child 3", Health.Degraded, "slower")
+        compare(heard, ["reason"])
+        rig.attach("one more")
+        rig.advance(0)
+        compare(summary.healthyCount, 20)
+        compare([...new Set(heard.slice(1))], ["counts"])
     }
 
     function test_sourceMayBeSwappedClearedAndDestroyed() {

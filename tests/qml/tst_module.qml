@@ -8,6 +8,7 @@ DashboardCase {
     name: "Module"
 
     property bool inService: rig?.controller.state === Controller.Running && rig.controller.ready
+    property bool supervising: rig?.supervisor.state === Supervisor.Running
     property serviceEvent lastEvent
     property outcome lastOutcome
 
@@ -16,6 +17,8 @@ DashboardCase {
                 { tag: "ServiceState", type: ServiceState },
                 { tag: "Importance", type: Importance },
                 { tag: "Controller::State", type: Controller },
+                { tag: "Supervisor::State", type: Supervisor },
+                { tag: "ServiceGroup::State", type: ServiceGroup },
                 { tag: "Error::Kind", type: ErrorKind },
                 { tag: "Outcome::Cause", type: Outcome },
                 { tag: "ServiceEvent::Kind", type: ServiceEvent }]
@@ -54,6 +57,17 @@ DashboardCase {
         rig.advance(600000)
         tryVerify(() => test.lastOutcome.cause === Outcome.GaveUp)
         verify(lastOutcome.error.kind === ErrorKind.RestartsExhausted)
+    }
+
+    function test_supervisorHasAState() {
+        let outcomes = 0
+        rig.supervisor.stopped.connect(outcome => outcomes += outcome.isComplete ? 1 : 0)
+        verify(rig.supervisor.state === Supervisor.NeverStarted && !supervising)
+        show(rig.supervisor)
+        verify(supervising)
+        rig.stop()
+        tryVerify(() => outcomes === 1)
+        verify(rig.supervisor.state === Supervisor.Stopped && !supervising)
     }
 
     function test_partsWorkAlone() {
@@ -98,6 +112,7 @@ DashboardCase {
             property bool b: c.health === Health.Ok && c.status.healthy && m.count > 0
                              && i.state === ServiceState.Backoff && o.cause === Outcome.GaveUp
                              && i.error.kind === ErrorKind.Timeout
+            property bool r: c.state === Controller.Running && s.state === Supervisor.Running
             property int e: Importance.Critical + ServiceEvent.Retrying + Controller.Running`)), "")
         verify(rig.lint(code("property bool b: c.redy")).includes("redy"))
         verify(rig.lint(code("property int h: Health.Backoff")).includes("Backoff"))

@@ -23,7 +23,7 @@ const QString *serviceNameIn(const Notice &notice)
     return removed ? &removed->name : nullptr;
 }
 
-// What to say after `stale` to put it right, if `newer` outdates it.
+// The notice to emit after `stale`, if `newer` makes it out of date.
 std::optional<Notice> correctionOf(const Notice &stale, const Notice &newer)
 {
     if (std::holds_alternative<Tell::StateChanged>(stale) && stale.index() == newer.index())
@@ -33,12 +33,13 @@ std::optional<Notice> correctionOf(const Notice &stale, const Notice &newer)
     const QString *newerName = serviceNameIn(newer);
     if (!name || !newerName || *name != *newerName)
         return std::nullopt;
-    // The name may have passed to a later child, but only the stale one can have come back.
+    // `newer` may be about a later child with the same name. The child to remove is the one in
+    // `stale`, which the late receivers have just been told exists.
     if (std::holds_alternative<Tell::Removed>(newer)) {
         const ServiceInfo *info = infoIn(stale);
         return info ? Tell::Removed{info->serial, *name} : newer;
     }
-    // Nothing is added twice.
+    // Repeat an addition as a change, so that no receiver adds the service twice.
     if (const auto *added = std::get_if<Tell::Added>(&newer))
         return Tell::Changed{added->info};
     return newer;
@@ -70,8 +71,8 @@ void Emission::overtakenBy(const Notice &newer)
         m_correction = std::move(correction);
 }
 
-// No signal may follow `stopped`. But a ServiceInfo is passed by reference, so the receivers that
-// are still to come can be given the final one.
+// No signal may follow `stopped`, so a correction cannot be emitted. The ServiceInfo is passed by
+// reference, though, so overwriting it gives the final state to the receivers not yet called.
 void Emission::correctInPlace()
 {
     if (!m_correction)

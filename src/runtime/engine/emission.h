@@ -4,8 +4,9 @@
 
 namespace Steward::Private {
 
-// A signal that is being emitted. If one of its slots runs an event loop, the receivers after that
-// slot hear newer signals first, and this one last. An Emission works out what puts that right.
+// A signal that is being emitted. If one of its slots runs an event loop, newer signals are emitted
+// inside that slot, and the receivers connected after it get this older one last. An Emission
+// notices that, and finds the signal to emit afterwards so that they end up with the current state.
 class Emission
 {
 public:
@@ -13,7 +14,7 @@ public:
     ~Emission();
     Q_DISABLE_COPY_MOVE(Emission)
 
-    // What to emit next, if this signal was overtaken.
+    // What to emit next, if a newer signal has made this one out of date.
     std::optional<Notice> takeCorrection() { return std::move(m_correction); }
 
 private:
@@ -24,7 +25,8 @@ private:
     Notice &m_notice;
     Emission *const m_outer;
     std::optional<Notice> m_correction;
-    std::optional<ServiceInfo> m_replaced; // the slot may still point into its strings and lists
+    // What correctInPlace() overwrote. It is kept because the running slot may still point into it.
+    std::optional<ServiceInfo> m_replaced;
 };
 
 } // namespace Steward::Private

@@ -13,7 +13,10 @@ namespace {
 // Enough for a receiver that is merely busy to see every step of a dozen restarts.
 constexpr std::ptrdiff_t MostChangesWaiting = 48;
 constexpr std::ptrdiff_t MostRetriesWaiting = 16;
+// How long the owner's event loop delivers notices before it turns to its other events.
+constexpr std::chrono::milliseconds TimeSlice{2};
 
+// The service that a notice is about, or 0 if it is about the whole group.
 ServiceId subjectOf(const Notice &notice)
 {
     return std::visit(
@@ -39,13 +42,18 @@ bool isRetry(const Notice &notice)
     return failed && failed->event.kind == ServiceEvent::Kind::Retrying;
 }
 
+bool isFinalFailure(const Notice &notice)
+{
+    return std::holds_alternative<Tell::Failed>(notice) && !isRetry(notice);
+}
+
 } // namespace
 
 void Notices::open(QObject *owner, Listener listener)
 {
     m_owner = owner;
     m_listener = std::move(listener);
-    // As a child it follows the owner from thread to thread.
+    // As the owner's child, the receiver moves with it to another thread.
     m_mailbox->open().release()->setParent(owner);
 }
 
@@ -69,11 +77,15 @@ void Notices::deliverAll()
 
 bool Notices::deliverWaiting()
 {
-    std::unique_lock lock(m_mutex);
-    const std::size_t waiting = isOwnersThread() ? m_queue.size() : 0;
-    lock.unlock();
+    const std::size_t waiting = countDeliverable();
     deliver(waiting);
     return waiting > 0;
+}
+
+std::size_t Notices::countDeliverable()
+{
+    const std::lock_guard lock(m_mutex);
+    return isOwnersThread() ? m_queue.size() : 0;
 }
 
 void Notices::markSeen(ServiceId upTo)
@@ -95,53 +107,51 @@ bool Notices::add(Notice notice)
     if (std::holds_alternative<Tell::HealthChanged>(notice) && std::exchange(m_healthWaits, true))
         return false;
 
-    if (const ServiceId id = subjectOf(notice)) {
-        Places &waiting = m_byService[id];
-        if (makeRoom(waiting, notice)) {
-            m_queue.push_back(std::move(notice));
-            // Nothing outdates a removal, so it costs no more than its place in the queue.
-            if (std::holds_alternative<Tell::Removed>(m_queue.back()))
-                ++m_removals;
-            else
-                waiting.push_back(std::prev(m_queue.end()));
-        }
-        if (waiting.empty())
-            m_byService.erase(id);
+    const ServiceId service = subjectOf(notice);
+    if (std::holds_alternative<Tell::Removed>(notice)) {
+        addRemoval(service, std::move(notice));
+    } else if (service != 0) {
+        Places &waiting = m_byService[service];
+        makeRoom(waiting, notice);
+        waiting.append(m_queue.insert(m_queue.end(), std::move(notice)));
     } else {
         m_queue.push_back(std::move(notice));
     }
     return !std::exchange(m_woken, true);
 }
 
-// Drops what the new notice outdates. Returns whether it is itself worth telling.
-bool Notices::makeRoom(Places &waiting, const Notice &notice)
+void Notices::addRemoval(ServiceId service, Notice &&removal)
 {
-    if (std::holds_alternative<Tell::Removed>(notice)) {
-        const bool untold = !waiting.empty() && std::holds_alternative<Tell::Added>(*waiting[0]);
-        if (!untold || m_removals < m_mostRemovals)
-            return true;
-        std::erase_if(waiting, [this](Queue::iterator place) {
-            if (std::holds_alternative<Tell::Failed>(*place) && !isRetry(*place))
-                return false;
-            m_queue.erase(place);
-            return true;
-        });
-        return subjectOf(notice) <= m_seenUpTo;
+    // A removal is the last notice about its service, so nothing will look for the others again.
+    const auto entry = m_byService.extract(service);
+    const bool additionWaits =
+        entry && std::holds_alternative<Tell::Added>(*entry.mapped().front());
+    if (additionWaits && m_removals >= m_mostRemovals) {
+        for (const Queue::iterator place : entry.mapped()) {
+            if (!isFinalFailure(*place))
+                m_queue.erase(place);
+        }
+        if (service > m_seenUpTo)
+            return;
     }
+    m_queue.push_back(std::move(removal));
+    ++m_removals;
+}
 
+// If the service already has the most notices of this kind waiting, drops the newest of them.
+void Notices::makeRoom(Places &waiting, const Notice &notice)
+{
     if (!isChange(notice) && !isRetry(notice))
-        return true;
+        return;
     const auto isAlike = [change = isChange(notice)](Queue::iterator place) {
         return change ? isChange(*place) : isRetry(*place);
     };
     const auto most = isChange(notice) ? MostChangesWaiting : MostRetriesWaiting;
-    if (std::ranges::count_if(waiting, isAlike) >= most) {
-        const auto newest =
-            std::prev(std::find_if(waiting.rbegin(), waiting.rend(), isAlike).base());
-        m_queue.erase(*newest);
-        waiting.erase(newest);
-    }
-    return true;
+    if (waiting.size() < most || std::ranges::count_if(waiting, isAlike) < most)
+        return;
+    const auto newest = std::prev(std::find_if(waiting.rbegin(), waiting.rend(), isAlike).base());
+    m_queue.erase(*newest);
+    waiting.erase(newest);
 }
 
 void Notices::wake()
@@ -150,23 +160,27 @@ void Notices::wake()
         std::unique_lock lock(self->m_mutex);
         self->m_woken = false;
         lock.unlock();
-        self->deliverWaiting();
+        self->deliver(self->countDeliverable(), QDeadlineTimer(TimeSlice, Qt::PreciseTimer));
     });
 }
 
-// One at a time, as a slot may delete the owner, or run an event loop that must get the rest.
-void Notices::deliver(std::size_t most)
+// Takes one notice at a time, because a slot may delete the owner, or run an event loop that has to
+// deliver the rest.
+void Notices::deliver(std::size_t most, QDeadlineTimer deadline)
 {
     for (; most > 0; --most) {
         std::optional<Notice> notice = take();
         if (!notice)
             return;
-        tell(std::move(*notice));
+        tell(*notice);
+        if (deadline.hasExpired())
+            return;
     }
 }
 
-// Repeats the newest news until it is the last that every receiver has heard.
-void Notices::tell(Notice notice)
+// Emits the notice. If a slot's event loop emitted newer news meanwhile, some receivers heard the
+// two in the wrong order, so this then emits the newer news again.
+void Notices::tell(Notice &notice)
 {
     for (;;) {
         Emission emission(this, notice);
@@ -191,13 +205,15 @@ std::optional<Notice> Notices::take()
     const auto waiting = m_byService.find(subjectOf(*notice));
     if (waiting != m_byService.end() && waiting->second.front() == m_queue.begin()) {
         waiting->second.erase(waiting->second.begin());
-        if (waiting->second.empty())
+        if (waiting->second.isEmpty())
             m_byService.erase(waiting);
     }
     m_queue.pop_front();
     m_removals -= int(std::holds_alternative<Tell::Removed>(*notice));
     m_healthWaits = m_healthWaits && !std::holds_alternative<Tell::HealthChanged>(*notice);
 
+    // The rest get a delivery of their own now, in case this one runs out of time, or a slot runs
+    // an event loop.
     const bool needsWake = !m_queue.empty() && !std::exchange(m_woken, true);
     lock.unlock();
     if (needsWake)

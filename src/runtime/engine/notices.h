@@ -3,6 +3,9 @@
 #include "machine/effect.h"
 #include "runtime/threads/mailbox.h"
 
+#include <QDeadlineTimer>
+#include <QVarLengthArray>
+
 #include <list>
 #include <unordered_map>
 
@@ -11,39 +14,50 @@ namespace Steward::Private {
 using Notice = std::variant<Tell::Added, Tell::Changed, Tell::Failed, Tell::Removed,
                             Tell::StateChanged, Tell::HealthChanged, Tell::Stopped>;
 
-// The signals that wait for the thread of a Controller or Supervisor. However slow that thread is,
-// only terminal failures can pile up.
+// The queue of signals that a Controller or Supervisor, the owner, has yet to emit on its thread.
+// If that thread falls behind, newer notices replace older ones, so that memory stays bounded. Only
+// final failures are kept without limit.
 class Notices : public std::enable_shared_from_this<Notices>
 {
 public:
     using Listener = std::function<void(const Notice &)>;
 
-    // Past `mostRemovals` waiting, a child that came and went unseen is not told of at all, and
-    // of one that was only listed, nothing is told but its removal.
+    // Once `mostRemovals` removals are waiting, a child that is removed before its addition was
+    // emitted is left out altogether. If markSeen() covers that child, its removal is still
+    // emitted.
     explicit Notices(qsizetype mostRemovals) : m_mostRemovals(mostRemovals) { }
 
-    // On the owner's thread.
+    // On the owner's thread. From then on its event loop delivers the notices, a few milliseconds'
+    // worth at a time, so that timers, input and painting go on however many are waiting.
     void open(QObject *owner, Listener listener);
     void close();
-    // These do nothing on any other thread.
+
+    // These two have no time limit, and do nothing on any thread but the owner's.
+    // Delivers until the queue is empty.
     void deliverAll();
-    // No more than wait now, so that a crash loop cannot hold the thread. False if there were none.
+    // Delivers only as many as are waiting now, so that it returns even during a crash loop.
+    // Returns false if there were none.
     bool deliverWaiting();
 
-    // On any thread. The services up to this one were listed, so their removal has to be told.
+    // On any thread. Records that a caller has listed the services up to this one, and so has to
+    // hear of their removal.
     void markSeen(ServiceId upTo);
 
-    // If add() returns true, call wake() once no lock is held.
+    // On any thread. If add() returns true, call wake() once no lock is held.
     [[nodiscard]] bool add(Notice notice);
     void wake();
 
 private:
     using Queue = std::list<Notice>;
-    using Places = std::vector<Queue::iterator>;
+    // Where one service's notices are in the queue, oldest first. A life without failures, from
+    // Added to Stopped, fits with no allocation.
+    using Places = QVarLengthArray<Queue::iterator, 5>;
 
-    bool makeRoom(Places &waiting, const Notice &notice);
-    void deliver(std::size_t most);
-    void tell(Notice notice);
+    void addRemoval(ServiceId service, Notice &&removal);
+    void makeRoom(Places &waiting, const Notice &notice);
+    void deliver(std::size_t most, QDeadlineTimer deadline = QDeadlineTimer::Forever);
+    std::size_t countDeliverable();
+    void tell(Notice &notice);
     std::optional<Notice> take();
     bool isOwnersThread() const;
 
@@ -54,11 +68,11 @@ private:
     std::mutex m_mutex; // guards everything below
     const QObject *m_owner = nullptr; // until close()
     Queue m_queue;
-    std::unordered_map<ServiceId, Places> m_byService;
+    std::unordered_map<ServiceId, Places> m_byService; // without removals, which nothing replaces
     ServiceId m_seenUpTo = 0;
-    qsizetype m_removals = 0;
-    bool m_healthWaits = false;
-    bool m_woken = false;
+    qsizetype m_removals = 0; // how many are in the queue
+    bool m_healthWaits = false; // a HealthChanged is in the queue
+    bool m_woken = false; // a delivery is on its way to the owner's event loop
 };
 
 } // namespace Steward::Private

@@ -9,7 +9,10 @@ using namespace Testing;
 
 namespace {
 
-/// User code in a destructor: the last copy blocks any thread but the test's.
+/// A slot that takes this long uses up the time that one turn of the event loop has for signals.
+constexpr auto LongerThanATimeSlice = 10ms;
+
+/// Destroying the last copy blocks until the gate opens, except on the test's own thread.
 class SlowToDie
 {
 public:
@@ -225,6 +228,48 @@ private Q_SLOTS:
         lastTold.canRestart = false; // stateChanged(Stopping) says that for every service
         QCOMPARE(lastTold, infoOf(controller, "pump"));
         QCOMPARE(recorder.controllerStates(), "Running UnableToStart Stopping Stopped");
+    }
+
+    void slowSlotsLetOtherEventsThrough()
+    {
+        constexpr int count = 10;
+        Controller controller;
+        int heard = 0;
+        connect(&controller, &Controller::serviceAdded, this, [&] {
+            ++heard;
+            std::this_thread::sleep_for(LongerThanATimeSlice);
+        });
+        for (int i = 0; i < count; ++i)
+            VERIFY_OK(controller.addService(idle(QString::number(i))));
+
+        int heardBeforeOtherEvent = -1;
+        post(&controller, [&] { heardBeforeOtherEvent = heard; });
+        WAIT_COMPARE(heard, count);
+        QCOMPARE(heardBeforeOtherEvent, 1);
+    }
+
+    void waitingDeliversEverySignalHoweverSlowTheSlots()
+    {
+        const auto clock = std::make_shared<Test::ManualClock>();
+        Controller controller({.clock = clock});
+        const Recorder recorder(controller);
+        connect(&controller, &Controller::serviceChanged, this,
+                [] { std::this_thread::sleep_for(LongerThanATimeSlice); });
+        const QStringList names{"a", "b", "c", "d"};
+        for (const QString &name : names)
+            VERIFY_OK(controller.addService(idle(name)));
+        VERIFY_OK(bringUp(controller, {}));
+
+        clock->advance(0ms);
+        for (const QString &name : names)
+            QCOMPARE(recorder.transitions(name), "Starting Running");
+
+        controller.stop();
+        BLOCK_UNTIL(controller.state() == Controller::State::Stopped);
+        QVERIFY(controller.waitForStopped());
+        for (const QString &name : names)
+            QCOMPARE(recorder.transitions(name), "Starting Running Stopping Stopped");
+        QCOMPARE(recorder.order.last(), "stopped");
     }
 
     void terminalFailuresAreNeverDropped()

@@ -61,6 +61,87 @@ private Q_SLOTS:
         QCOMPARE(resultOf(supervisor.stop()), Outcome());
     }
 
+    void itHasAStateAndSignalsIt()
+    {
+        using State = Supervisor::State;
+        const Gate gate;
+        const Log heard;
+        Supervisor supervisor;
+        connect(&supervisor, &Supervisor::stateChanged,
+                [heard](State state) { heard.add(nameOf(state)); });
+        connect(&supervisor, &Supervisor::stopped, [heard] { heard.add("stopped"); });
+        QCOMPARE(supervisor.state(), State::NeverStarted);
+        VERIFY_OK(supervisor.start());
+        QCOMPARE(supervisor.state(), State::Running);
+
+        VERIFY_OK(attachRunning(supervisor, {.name = "slow", .stop = blocksAt(gate)}));
+        supervisor.stop(Patience);
+        const State whileHeld = supervisor.state();
+        gate.open();
+        QCOMPARE(whileHeld, State::Stopping);
+        WAIT_COMPARE(heard.text(), "Running, Stopping, Stopped, stopped");
+        QCOMPARE(supervisor.state(), State::Stopped);
+    }
+
+    void aChildThatCannotStartLeavesItRunning()
+    {
+        Warnings::expectAbout("pump");
+        Supervisor supervisor;
+        VERIFY_OK(supervisor.attach({.name = "pump", .start = returns(Error("broken"))}));
+        VERIFY_OK(supervisor.start());
+        BLOCK_UNTIL(stateOf(supervisor, "pump") == ServiceState::Failed);
+        QCOMPARE(supervisor.state(), Supervisor::State::Running);
+    }
+
+    void everyWayToWaitGivesTheSameOutcome()
+    {
+        Warnings::expectAbout("pump");
+        Supervisor supervisor;
+        QList<Outcome> signalled;
+        connect(&supervisor, &Supervisor::stopped,
+                [&](const Outcome &outcome) { signalled.append(outcome); });
+        const QFuture<Outcome> done = supervisor.done();
+        QVERIFY(!supervisor.waitForStopped());
+        VERIFY_OK(supervisor.start());
+        VERIFY_OK(attachRunning(supervisor, {.name = "pump", .stop = returns(Error("jammed"))}));
+        QVERIFY(!supervisor.waitForStopped(QDeadlineTimer(1ms)));
+        QVERIFY(!done.isFinished());
+        QVERIFY(!supervisor.outcome());
+
+        const Outcome outcome = resultOf(supervisor.stop(Patience));
+        QCOMPARE(unfinishedOf(outcome), "pump Failure");
+        QCOMPARE(resultOf(done), outcome);
+        QCOMPARE(supervisor.outcome().value_or(Outcome()), outcome);
+        QVERIFY(supervisor.waitForStopped(QDeadlineTimer(Patience)));
+        QCOMPARE(signalled, QList{outcome});
+    }
+
+    void itsStateFollowsItsController()
+    {
+        Supervisor supervisor;
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {supervisor.asService("accounts")}));
+        QCOMPARE(supervisor.state(), Supervisor::State::Running);
+        controller.stop();
+        QVERIFY(supervisor.waitForStopped(QDeadlineTimer(Patience)));
+        QCOMPARE(resultOf(supervisor.done()), Outcome());
+    }
+
+    void refreshHealthPollsTheChildren()
+    {
+        const Shared<CheckResult> answer;
+        Supervisor supervisor;
+        VERIFY_OK(supervisor.start());
+        VERIFY_OK(attachRunning(supervisor,
+                                {.name = "db", .status = answers(answer), .probeInterval = Never}));
+        for (const Health health : {Health::Ok, Health::Degraded, Health::Ok}) {
+            answer.set({health, "as set"});
+            const QFuture<void> refreshed = supervisor.refreshHealth();
+            BLOCK_UNTIL(refreshed.isFinished());
+            QCOMPARE(infoOf(supervisor, "db").health, health);
+        }
+    }
+
     void badChildrenAndNamesAreRefused()
     {
         Supervisor supervisor;

@@ -320,6 +320,36 @@ private Q_SLOTS:
         }
     }
 
+    void aHugeCauseIsCutLikeTheWholeMessage()
+    {
+        Warnings::allow("^steward\\.");
+        const QString cause(5'000'000, 'c');
+        Controller controller;
+        const Watched watched(&controller);
+        VERIFY_OK(launch(controller,
+                         {{.name = "pump", .start = returns(Error("refused", Error(cause)))}}));
+        WAIT_COMPARE(watched.stateAt(0), ServiceState::Failed);
+        QCOMPARE(watched.at(0, ServiceModel::ErrorTextRole).toString(),
+                 ("refused: " + cause).first(4'074) + "... (the rest was cut)");
+    }
+
+    void shutdownForbidsRestartsWithOneSignalForAdjacentRows()
+    {
+        Service fixed = idle("fixed");
+        fixed.noRestartReason = "it holds a licence";
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {idle("a"), idle("b"), fixed, idle("c"), idle("d")}));
+        const Watched watched(&controller);
+        QStringList ranges;
+        connect(&watched.model, &ServiceModel::dataChanged,
+                [&](const QModelIndex &first, const QModelIndex &last, const QList<int> &roles) {
+                    if (roles == QList<int>{ServiceModel::CanRestartRole})
+                        ranges.append(QString("%1-%2").arg(first.row()).arg(last.row()));
+                });
+        QCOMPARE(shutDown(controller), Outcome());
+        QCOMPARE(ranges.join(' '), "0-1 3-4");
+    }
+
     void anotherReceiversEventLoopLeavesNoStaleRow_data()
     {
         QTest::addColumn<int>("detaches");
