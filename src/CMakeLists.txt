@@ -97,8 +97,6 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
 steward_configure_library(Core)
 steward_precompile_headers(StewardCore)
 steward_unite_by_folder(StewardCore)
-# Another source in its folder has a ServingInterval too.
-set_source_files_properties(api/waiting.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_features(StewardCore PUBLIC cxx_std_20)
 target_include_directories(StewardCore PRIVATE . PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -21,7 +21,7 @@ namespace {
 
 // How long a callback that has just returned gets for its cleanup.
 constexpr Duration GraceForCleanup{250};
-constexpr Duration ServingInterval{1};
+constexpr Duration LingeringRecheck{1};
 
 struct Registry
 {
@@ -166,7 +166,7 @@ QStringList awaitLingering()
             if (engine->state() == GroupState::Stopped)
                 serveCurrentThread(*engine);
         }
-        std::this_thread::sleep_for(ServingInterval);
+        std::this_thread::sleep_for(LingeringRecheck);
     }
     return Lingering::names();
 }

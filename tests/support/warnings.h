@@ -20,7 +20,8 @@ public:
         const std::lock_guard lock(state().mutex);
         state().seen.clear();
         state().expected.clear();
-        state().allowed.clear();
+        // An abandoned run of an earlier test may return at any time.
+        state().allowed = {about("after it was abandoned")};
         state().previous = qInstallMessageHandler(handle);
     }
 

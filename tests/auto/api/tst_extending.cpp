@@ -13,6 +13,25 @@ private Q_SLOTS:
     void init() { Warnings::watch(); }
     void cleanup() { Warnings::verify(); }
 
+    void aRunFindsWhatItStoredByType()
+    {
+        const Log log;
+        const auto start = [log](const Context &context) {
+            log.add(context.stored<QTimer>() ? "left over" : "fresh");
+            QTimer *timer = context.store(std::make_unique<QTimer>());
+            delete context.store(std::make_unique<QObject>());
+            if (timer->parent() == context.scope() && context.stored<QTimer>() == timer
+                && !context.stored<QObject>())
+                log.add("found");
+            std::thread([&] { log.add(context.stored<QTimer>() ? "shared" : "private"); }).join();
+            return Error();
+        };
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {{.name = "a", .start = start}}));
+        VERIFY_OK(controller.restartService("a"));
+        WAIT_COMPARE(log.text(), "fresh, found, private, fresh, found, private");
+    }
+
     void currentIsTheRunWhoseCallbackIsUnderWay()
     {
         const Log log;

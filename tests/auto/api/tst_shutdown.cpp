@@ -121,6 +121,7 @@ private Q_SLOTS:
         gate.open();
         WAIT_UNTIL(log.contains("vendor deleted"));
         QVERIFY(log.contains("vendor carried on"));
+        WAIT_COMPARE(Warnings::count("after it was abandoned"), 2);
     }
 
     void theFirstTriggerIsTheCause()
