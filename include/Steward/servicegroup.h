@@ -55,6 +55,8 @@ public:
 
     /// A new future that finishes at Stopped, with no need of an event loop.
     /// It is cancelled if a Controller is destroyed without having been started.
+    /// After hundreds of calls, a future that was dropped unused may be given out again, so polling
+    /// costs no memory. A copy that was converted to `QFuture<void>` still finishes.
     QFuture<Outcome> done() const;
 
     /// Waits until the group is Stopped, or returns false at \a deadline. It does not begin the

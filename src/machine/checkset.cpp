@@ -34,8 +34,7 @@ void CheckSet::tick()
 void CheckSet::answered(CheckId id, const CheckResult &result)
 {
     m_entries.at(id).check.answered(result);
-    if (!m_group.hasStopped())
-        reindex(id);
+    reindex(id);
 }
 
 bool CheckSet::anyAwaited() const
@@ -47,6 +46,8 @@ bool CheckSet::anyAwaited() const
 
 void CheckSet::reindex(CheckId id)
 {
+    if (m_group.hasStopped())
+        return;
     Entry &entry = m_entries[id];
     const Probe &probe = entry.check.probe();
     m_timeouts.move(id, entry.deadlines.real, probe.deadlines().real);

@@ -93,8 +93,8 @@ void Machine::endAdmission(Outcome trigger)
     if (m_group.isShuttingDown())
         return;
 
-    // Failures that came before this trigger take effect before it. The first to have happened is
-    // the cause, though one that followed from it may have been cleaned up and told sooner.
+    // Failures that have not been announced yet take effect first. The earliest becomes the cause
+    // of the shutdown, even if a later one was announced sooner.
     for (auto &[id, entry] : m_services) {
         entry.service.announce();
         if (!takeGivingUp(entry.service))

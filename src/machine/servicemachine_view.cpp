@@ -228,7 +228,8 @@ Deadlines ServiceMachine::graceEndsAt() const
     return onEitherClock(m_run->startTimer.reaches(*m_spec.startTimeout));
 }
 
-// The system's schedule counts pauses, so only a manual one may bring the moment about.
+// The schedule counts only if it is a manual clock. The system's keeps running while the process is
+// paused.
 Deadlines ServiceMachine::onEitherClock(Deadlines deadlines) const
 {
     return m_group.spec.hasManualClock ? deadlines : Deadlines{.real = deadlines.real};

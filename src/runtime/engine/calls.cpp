@@ -83,7 +83,7 @@ std::shared_ptr<Engine> startingHostOf(const Engine &engine)
     return nullptr;
 }
 
-// An engine has no timer until it has started, so its host keeps the time for its calls.
+// A Supervisor has no timer before it starts, so the engine that will start it times out its calls.
 void keepTimeFor(const std::shared_ptr<Engine> &guest, Engine &host, Instant timeout)
 {
     Job ring = [weakHost = host.weak_from_this(), weakGuest = std::weak_ptr(guest)] {
@@ -176,7 +176,7 @@ void expireCalls(Transaction &transaction, Instant upTo)
         transaction->callExpired(id);
 }
 
-// The machine has logged these, with their number.
+// Not logged here, because the machine has already logged how many calls were dropped.
 void dropCalls(Transaction &transaction, ServiceId id)
 {
     const Error why(Error::Kind::Unavailable,

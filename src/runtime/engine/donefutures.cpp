@@ -19,7 +19,12 @@ public:
     {
         const auto mark = std::make_shared<const bool>();
         m_mark = mark;
-        setContinuation([mark](const QFutureInterfaceBase &) {});
+        const auto keepMark = [mark](const QFutureInterfaceBase &) {};
+#if QT_VERSION >= QT_VERSION_CHECK(6, 10, 0)
+        setContinuation(keepMark, nullptr, ContinuationType::Unknown);
+#else
+        setContinuation(keepMark);
+#endif
     }
 
     bool isUnused() const

@@ -28,7 +28,8 @@ void Effects::operator()(const Do::Admit &effect) const
     m_state.services[effect.run.service].resumedAt = now();
 }
 
-// This and the next may be for a run that was refused its thread in this very transaction.
+// For Drain and Cancel the driver may be gone: the launch may have failed earlier in this
+// transaction.
 void Effects::operator()(const Do::Drain &effect) const
 {
     if (RunDriver *driver = m_state.services.driverOf(effect.run))

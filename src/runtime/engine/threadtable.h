@@ -23,8 +23,7 @@ public:
     ServiceId dequeue(std::unique_ptr<LoopThread> thread);
 
     void threadEnded(ServiceId id);
-    // Null if no thread has ended. Otherwise a job that deletes them, and waits for the last of
-    // each.
+    // A job that joins and deletes the threads that have ended, or null if there are none.
     Job takeDeletions();
 
     // Null if the thread is not borrowed yet.

@@ -29,8 +29,8 @@ Transaction::Transaction(Engine &engine)
     const Instant real = realNow();
     machine.setTime({real, engine.schedule().now(real), m_wall});
 
-    // At the deadline a stuck child is named in place of its parent, so the machine has to hear of
-    // it before anything else.
+    // At the shutdown deadline, stuck children are reported first, so that the Outcome names them
+    // and not their Supervisor.
     if (machine.state() == GroupState::Stopping && real >= machine.abandonAt()) {
         for (auto &[id, link] : state().family.links())
             link.report(machine);

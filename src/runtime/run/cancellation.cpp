@@ -5,9 +5,8 @@ namespace Steward::Private {
 void Cancellation::cancel(Context::CancelReason reason, Outbox &outbox)
 {
     Q_ASSERT(!isCancelled() && reason != Context::CancelReason::NotCancelled);
-    outbox.help(m_stopToken.fire());
+    outbox.help(m_stopToken.fire([&] { m_reason = reason; }));
     const std::lock_guard lock(m_sleepMutex);
-    m_reason = reason;
     m_sleepers.notify_all();
 }
 

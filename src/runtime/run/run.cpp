@@ -28,7 +28,8 @@ Report Run::judge(const Service &service, const Error &error)
 
 Instant Run::deadline(Instant (ServiceMachine::*which)() const) const
 {
-    const Transaction transaction(*m_engine); // which notices a pause that has just ended
+    // A Transaction reads the clock, so a pause that has just ended moves the deadline.
+    const Transaction transaction(*m_engine);
     if (!transaction.state().services.driverOf(m_id))
         return transaction->now().real;
     return transaction->clock().toReal((transaction->service(m_id.service).*which)());
@@ -81,7 +82,9 @@ void Run::block(Engine::Access &state, Waiter &waiter)
     state.waitUntil(waiter.woken, Never, waiter.isOver);
     state->waiters.remove(place);
 
-    m_engine->schedule().hold(); // counts as work, although it is let go of at once
+    // Tells a manual clock that something has happened, so that it does not take the engine for
+    // idle.
+    m_engine->schedule().hold();
     if (state->services.driverOf(m_id))
         state->services[m_id.service].resumedAt = realNow();
 }

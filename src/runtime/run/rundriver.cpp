@@ -233,6 +233,9 @@ void RunDriver::finishStop(const Error &error)
     m_putOff.reset();
     if (m_service->kind && !m_kindsStopError) {
         m_kindsStopError = error;
+        // In case the wait for them was cut short.
+        if (!m_service->kind->children.expired())
+            childrenStopped(*m_run->engine(), id());
         callStop(m_service->stop);
         return;
     }

@@ -18,7 +18,7 @@ public:
     Run &run() const { return *m_run; }
     RunId id() const { return m_run->id(); }
 
-    // Under the engine's lock. The orders among these only queue their work.
+    // Call these under the engine's lock. None runs a callback; they only queue jobs.
     // Gives the job to post to that mailbox.
     [[nodiscard]] Job launch(std::shared_ptr<Mailbox> mailbox);
     void poll(ProbeKind kind, Outbox &outbox);

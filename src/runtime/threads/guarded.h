@@ -3,6 +3,7 @@
 #include "machine/time.h"
 #include "platform/spin.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 
@@ -31,9 +32,7 @@ public:
     class Access
     {
     public:
-        explicit Access(Guarded &guarded)
-            : m_lock(lockEagerly(guarded.m_mutex)),
-              m_value(guarded.m_value)
+        explicit Access(Guarded &guarded) : m_lock(guarded.lockEagerly()), m_value(guarded.m_value)
         {
         }
 
@@ -61,20 +60,30 @@ public:
 private:
     // The lock is usually held for about a microsecond, which is much less than it takes to sleep
     // and be woken.
-    static std::unique_lock<std::mutex> lockEagerly(std::mutex &mutex)
+    std::unique_lock<std::mutex> lockEagerly()
     {
         constexpr int Attempts = 24;
         constexpr int PausesBetween = 8;
         for (int attempt = 0; attempt < Attempts; ++attempt) {
-            if (mutex.try_lock())
-                return {mutex, std::adopt_lock};
+            if (m_isAwaited.load(std::memory_order_relaxed))
+                break;
+            if (m_mutex.try_lock())
+                return {m_mutex, std::adopt_lock};
             for (int pause = 0; pause < PausesBetween; ++pause)
                 Platform::relax();
         }
-        return std::unique_lock(mutex);
+        // Threads that sleep line up here, and the first in line stops others from overtaking it.
+        // Otherwise crash loops could keep the GUI thread from the lock for a tenth of a second.
+        const std::lock_guard line(m_line);
+        m_isAwaited.store(true, std::memory_order_relaxed);
+        std::unique_lock lock(m_mutex);
+        m_isAwaited.store(false, std::memory_order_relaxed);
+        return lock;
     }
 
     std::mutex m_mutex;
+    std::mutex m_line;
+    std::atomic<bool> m_isAwaited = false;
     T m_value;
 };
 

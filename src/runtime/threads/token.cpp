@@ -18,9 +18,11 @@ std::stop_token Token::get()
     return token;
 }
 
-Job Token::fire()
+Job Token::fire(const Job &alongside)
 {
     const std::lock_guard lock(m_mutex);
+    if (alongside)
+        alongside();
     if (std::exchange(m_fired, true) || !m_source.stop_possible())
         return nullptr;
     return [source = m_source] { source.request_stop(); };

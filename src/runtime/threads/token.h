@@ -13,8 +13,9 @@ class Token
 public:
     // After fire(), this waits until the token is raised.
     std::stop_token get();
-    // Gives the job that raises the token, or null if nobody holds it.
-    Job fire();
+    // Gives the job that raises the token, or null if nobody holds it. Whoever finds the token
+    // raised also sees what `alongside` has done.
+    Job fire(const Job &alongside = nullptr);
     // Waits until the token is raised, if it has been fired and someone holds it.
     void awaitRaised() const;
 

@@ -1,4 +1,5 @@
 #include "futures.h"
+#include "memory.h"
 #include "testing.h"
 #include "threads.h"
 
@@ -53,6 +54,37 @@ class tst_Futures : public QObject
 private Q_SLOTS:
     void init() { Warnings::watch(); }
     void cleanup() { Warnings::verify(); }
+
+    void pollingDoneKeepsMemoryFlatAndLosesNoFuture()
+    {
+        Warnings::allow("already has a continuation"); // newer Qt, of Steward's own mark
+        Controller controller;
+        VERIFY_OK(controller.start());
+        const auto poll = [&](int times) {
+            while (times-- > 0)
+                controller.done().isFinished();
+        };
+        poll(1'000);
+        const qint64 before = heapInUse();
+        poll(50'000);
+        QCOMPARE_LT(heapInUse() - before, 64 << 10);
+
+        // Each of these follows polling, and so gets a future that was given out before.
+        const QFuture<Outcome> held = controller.done();
+        poll(1'000);
+        const QFuture<void> untyped(controller.done());
+        const Counter continued;
+        for (int round = 0; round < 3; ++round) {
+            poll(1'000);
+            controller.done().then([continued](const Outcome &) { continued.next(); });
+        }
+        poll(1'000);
+        controller.done().cancel();
+        const QFuture<Outcome> afterCancel = controller.done();
+        QCOMPARE(shutDown(controller), Outcome());
+        QVERIFY(held.resultCount() == 1 && untyped.isFinished() && afterCancel.resultCount() == 1);
+        WAIT_COMPARE(continued.value(), 3);
+    }
 
     void startWaitsWhileTheEventLoopRuns()
     {

@@ -136,6 +136,43 @@ private Q_SLOTS:
         WAIT_COMPARE(Warnings::count("stop of 'db' threw.*boom"), 1);
     }
 
+    void anAbandonedCheckStaysSoAfterItReturns()
+    {
+        Warnings::expectAbout("disk");
+        const Gate gate;
+        Controller controller({.shutdownTimeout = 50ms});
+        VERIFY_OK(
+            controller.addHealthCheck({.name = "disk", .check = blocksAt<CheckResult>(gate)}));
+        VERIFY_OK(controller.start());
+        BLOCK_UNTIL(gate.isReached());
+        const Outcome outcome = shutDown(controller);
+        gate.open();
+        QCOMPARE(unfinishedOf(outcome), "disk Timeout abandoned");
+        linger();
+        QVERIFY(refresh(controller));
+        QCOMPARE(controller.checks().value(0).message, "abandoned");
+    }
+
+    void aBusyChildIsNamedWhenItsSupervisorsThreadEnds()
+    {
+        Warnings::allowAbout("ended badly");
+        const Gate gate;
+        const auto release = qScopeGuard([&] { gate.open(); });
+        RunningThread thread;
+        Supervisor supervisor;
+        VERIFY_OK(supervisor.attach({.name = "child", .stop = blocksAt(gate)}));
+        Service service = supervisor.asService("parent");
+        service.thread = &thread;
+        Controller controller({.shutdownTimeout = Never});
+        VERIFY_OK(bringUp(controller, {service}));
+        BLOCK_UNTIL(stateOf(supervisor, "child") == ServiceState::Running);
+        controller.stop();
+        BLOCK_UNTIL(gate.isReached());
+        thread.quit();
+        QVERIFY(unfinishedOf(awaitOutcome(controller)).contains("parent/child Timeout abandoned"));
+        gate.open();
+    }
+
     void theLogCutsALongText()
     {
         Warnings::expect("x{4000}.*was cut");
