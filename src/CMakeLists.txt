@@ -39,6 +39,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     model/servicemodel.cpp
     platform/descriptors.cpp
     platform/exceptiontype.cpp
+    platform/groupcensus.cpp
     platform/guardian.cpp
     platform/processgroup.cpp
     platform/processpipes.cpp

@@ -2,9 +2,6 @@
 
 #include "platform/descriptors.h"
 
-#include <QDir>
-#include <QFile>
-
 #include <unistd.h>
 #ifdef Q_OS_LINUX
 #include <sys/prctl.h>
@@ -24,37 +21,6 @@ namespace {
 // A shell or a runtime that ends on a signal exits with this plus its number.
 constexpr int SignalExitBase = 128;
 constexpr int HighestExitCode = 255;
-
-bool isLiveMember(pid_t process, pid_t group)
-{
-    if (process <= 0 || getpgid(process) != group)
-        return false;
-    QFile file(u"/proc/%1/status"_s.arg(process));
-    // With no descriptor to look with, whatever exists counts as live.
-    if (!file.open(QIODevice::ReadOnly))
-        return getpgid(process) == group;
-    const QByteArray status = file.readAll();
-    return !status.isEmpty()
-           && !(status.contains("\nState:\tZ") && status.contains("\nThreads:\t1\n"));
-}
-
-// An orphan that has exited stays in its group until it is reaped, which in a container may be
-// never. So where /proc can tell, this looks for a member that is not a zombie.
-// It gives one, or 0 for none, and tries `likely` first.
-pid_t findLiveMember(pid_t group, pid_t likely)
-{
-    if (isLiveMember(likely, group))
-        return likely;
-    const QStringList entries = QDir(u"/proc"_s).entryList(QDir::Dirs, QDir::Unsorted);
-    if (!entries.contains(QString::number(getpid())))
-        return likely;
-    for (const QString &entry : entries) {
-        const pid_t process = entry.toInt();
-        if (isLiveMember(process, group))
-            return process;
-    }
-    return 0;
-}
 
 // The next three run between fork and exec.
 void resetSignals()
@@ -140,6 +106,7 @@ Error ProcessGroup::launch(QProcess &process)
     });
     lock.lock();
     m_id = m_liveMember = process.processId();
+    m_launched = GroupCensus::Clock::now();
     return {};
 }
 
@@ -203,7 +170,7 @@ bool ProcessGroup::findOutIfEmpty()
     if (m_id == 0)
         return true;
     if (!isGone()) {
-        m_liveMember = findLiveMember(pid_t(m_id), pid_t(m_liveMember));
+        m_liveMember = GroupCensus::instance().findLiveMember(m_id, m_launched, m_liveMember);
         if (m_liveMember != 0)
             return false;
         send(SIGKILL); // the search can miss a process that was forked meanwhile

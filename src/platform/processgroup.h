@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/groupcensus.h"
 #include "platform/guardian.h"
 
 #include <Steward/error.h>
@@ -56,6 +57,7 @@ private:
     std::mutex m_mutex; // guards everything below
     std::optional<Ward> m_ward;
     qint64 m_id = 0; // 0 before the launch, and once it is known to be empty
+    GroupCensus::Clock::time_point m_launched;
     qint64 m_liveMember = 0; // the last that was seen
     bool m_killed = false;
 };

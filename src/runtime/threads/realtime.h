@@ -47,9 +47,10 @@ void awaitHelper(Condition isDone)
 {
     if (isDone())
         return;
-    const Instant deadline = realNow() + HelperPatience;
-    while (!isDone() && realNow() < deadline)
-        std::this_thread::sleep_for(std::chrono::microseconds(20));
+    // The pauses grow, or hundreds of waiting threads would keep the helper from running.
+    const Instant began = realNow();
+    for (Instant now = began; !isDone() && now < began + HelperPatience; now = realNow())
+        std::this_thread::sleep_for(std::chrono::microseconds(20) + (now - began) / 2);
 }
 
 } // namespace Steward::Private
