@@ -9,7 +9,7 @@
 
 namespace Steward::Private {
 
-// How many Guarded values the calling thread has locked. Only assertions keep the count.
+// The calling thread's standing with all Guarded values. Only assertions count the locks it holds.
 class GuardedLocks
 {
 public:
@@ -19,7 +19,12 @@ public:
 
     static bool areHeld() { return s_held > 0; }
 
+    // For the main thread.
+    static void letThisThreadGoFirst() { s_goesFirst = true; }
+    static bool goesFirst() { return s_goesFirst; }
+
 private:
+    static inline thread_local bool s_goesFirst = false;
     static inline thread_local int s_held = 0;
 };
 
@@ -72,9 +77,14 @@ private:
             for (int pause = 0; pause < PausesBetween; ++pause)
                 Platform::relax();
         }
-        // Threads that sleep line up here, and the first in line stops others from overtaking it.
-        // Otherwise crash loops could keep the GUI thread from the lock for a tenth of a second.
-        const std::lock_guard line(m_line);
+        // Crash loops could keep the GUI from the lock for a tenth of a second, so the others wait
+        // at a gate while it does. To be fair to all would make thousands of threads crawl in line.
+        if (!GuardedLocks::goesFirst()) {
+            if (m_isAwaited.load(std::memory_order_relaxed))
+                const std::lock_guard passage(m_gate);
+            return std::unique_lock(m_mutex);
+        }
+        const std::lock_guard gate(m_gate);
         m_isAwaited.store(true, std::memory_order_relaxed);
         std::unique_lock lock(m_mutex);
         m_isAwaited.store(false, std::memory_order_relaxed);
@@ -82,7 +92,7 @@ private:
     }
 
     std::mutex m_mutex;
-    std::mutex m_line;
+    std::mutex m_gate;
     std::atomic<bool> m_isAwaited = false;
     T m_value;
 };
