@@ -86,11 +86,12 @@ public:
         m_parcel = parcel;
         const auto deliver = [parcel] {
             std::unique_lock lock(parcel->mutex);
-            std::optional<Answer> answer = std::move(parcel->answer);
             Then function = std::move(parcel->then);
+            if (!parcel->answer)
+                return lock.unlock(); // before the function is destroyed
+            Answer answer = std::move(*parcel->answer);
             lock.unlock();
-            if (answer)
-                std::invoke(function, std::move(*answer));
+            std::invoke(function, std::move(answer));
         };
         QObject::connect(m_sender.get(), &QObject::destroyed, receiver, deliver,
                          Qt::QueuedConnection);

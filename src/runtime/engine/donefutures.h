@@ -5,6 +5,8 @@
 
 #include <Steward/outcome.h>
 
+#include <QFuture>
+
 #include <deque>
 
 namespace Steward::Private {
