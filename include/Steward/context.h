@@ -140,6 +140,9 @@ public:
     /// Queues \a function to the service's thread. Posted functions are called in order, before
     /// `stop`, and as if wrapped in guard(). Returns false and drops the function if isRunning() is
     /// false, or if the service has a `run` callback.
+    ///
+    /// In a shutdown, a backlog gets four fifths of the time. The rest of it is dropped so that
+    /// `stop` is still called, and the service is named in `Outcome::unfinished`.
     bool post(std::function<void()> function) const;
 
     /// Calls \a ring on a helper thread at \a deadline, even if the service's thread is blocked.

@@ -22,6 +22,7 @@ class Controller;
 /// - 1 if the controller refuses to start.
 /// - The application's exit code, if that is not 0.
 /// - 1 if the Outcome has an error, lists anything as unfinished, or is `interrupted`.
+/// - 1 if the quit stopped another Controller or a Supervisor, and that left anything unfinished.
 /// - 0.
 STEWARD_CORE_EXPORT int exec(Controller &controller, std::function<void()> beforeHardExit = {});
 

@@ -72,7 +72,8 @@ public:
     bool waitForStopped(QDeadlineTimer deadline = QDeadlineTimer(QDeadlineTimer::Forever));
 
     /// Polls every probe and check now. The future finishes, with no need of an event loop, once
-    /// those polls have answered or timed out. With nothing to poll, it finishes promptly.
+    /// those polls have answered or timed out. With nothing to poll, it finishes promptly. The
+    /// children of a Supervisor that runs as a service are polled too.
     QFuture<void> refreshHealth();
 
     /// Restarts a service now, and resets its `restartCount`. If its current run is stuck, the

@@ -29,10 +29,10 @@ struct ServiceKind
 
 /// Makes a service of the given \a kind. Safe on any thread.
 ///
-/// The result's `start` calls the kind's `start`, so a user can wrap it to do work after the kind
-/// has started. If the user replaces it instead, the kind starts afterwards. The result's `stop`
-/// does nothing. The service needs its thread's event loop, so it is refused if a `run` callback is
-/// set.
+/// A user who sets the result's `start` has it called before the kind's. To do work after the kind
+/// has started, a user keeps the old `start` and calls it first from the new one. The result's
+/// `stop` does nothing. The service needs its thread's event loop, so it is refused if a `run`
+/// callback is set.
 STEWARD_CORE_EXPORT Service serviceOfKind(const QString &name, ServiceKind kind);
 
 } // namespace Steward

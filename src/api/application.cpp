@@ -127,7 +127,14 @@ void watchForExit()
         thread_local const Watch watch;
     }
 }
-Q_COREAPP_STARTUP_FUNCTION(watchForExit)
+
+void prepareMainThread()
+{
+    watchForExit();
+    if (isOnMainThread())
+        GuardedLocks::letThisThreadGoFirst();
+}
+Q_COREAPP_STARTUP_FUNCTION(prepareMainThread)
 
 void stopAfterControllers()
 {
@@ -196,7 +203,7 @@ void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit
     lock.unlock();
     Platform::keepLoaded();
     // For a plugin that another thread has loaded.
-    QMetaObject::invokeMethod(qApp, [] { watchForExit(); });
+    QMetaObject::invokeMethod(qApp, [] { prepareMainThread(); });
 }
 
 QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<Engine> &engine)
@@ -224,6 +231,14 @@ QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<E
 void stopThoseThatStopAtQuit()
 {
     stopAll([](Engine &engine) { waitForStopped(engine); }, Which::ThoseThatStopAtQuit);
+}
+
+bool hasQuitLeftWorkUnfinished()
+{
+    return std::ranges::any_of(startedEngines(Which::ThoseThatStopAtQuit), [](const auto &engine) {
+        const std::optional<Outcome> outcome = engine->read(&Machine::outcome);
+        return outcome && outcome->cause == Outcome::Cause::Quit && !outcome->isComplete();
+    });
 }
 
 ExitGuard::ExitGuard(std::function<void()> beforeHardExit)

@@ -15,6 +15,8 @@ void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit
 QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<Engine> &engine);
 // On the main thread.
 void stopThoseThatStopAtQuit();
+// Whether any of those was stopped by the quit, and left something unfinished.
+bool hasQuitLeftWorkUnfinished();
 
 // While one exists on the main thread, static destructors do not run under a stuck callback.
 class ExitGuard

@@ -52,7 +52,9 @@ int exec(Controller &controller, std::function<void()> beforeHardExit)
     QCoreApplication::sendPostedEvents(); // what those helpers have queued
 
     const Outcome outcome = engine->read(&Machine::outcome).value_or(Outcome{.interrupted = true});
-    if (code == 0 && (outcome.error || !outcome.isComplete() || outcome.interrupted))
+    if (code == 0
+        && (outcome.error || !outcome.isComplete() || outcome.interrupted
+            || hasQuitLeftWorkUnfinished()))
         code = 1;
     exitGuard.exitIfStuck(code);
     return code;

@@ -167,9 +167,24 @@ QFuture<void> Engine::refresh()
 {
     auto promise = startedPromise<void>();
     QFuture<void> future = promise->future();
-    Transaction transaction(*this);
-    transaction.state().promises.awaitRefresh(transaction->refresh(), std::move(promise));
+    refreshThen([promise] { promise->finish(); });
     return future;
+}
+
+// Children come first, because the health of their Supervisor's service is made from theirs.
+void Engine::refreshThen(const Job &then)
+{
+    const std::vector<std::shared_ptr<Engine>> children = lock()->family.children();
+    const Job countDown = [self = shared_from_this(), then,
+                           left = std::make_shared<std::atomic<std::size_t>>(children.size() + 1)] {
+        if (--*left > 0)
+            return;
+        Transaction transaction(*self);
+        transaction.state().promises.awaitRefresh(transaction->refresh(), then);
+    };
+    for (const std::shared_ptr<Engine> &child : children)
+        child->refreshThen(countDown);
+    countDown();
 }
 
 void Engine::stop(const Outcome &trigger)

@@ -71,6 +71,7 @@ public:
     void rearm() const;
 
 private:
+    void refreshThen(const Job &then);
     void tick();
 
     const std::shared_ptr<HelperPool> m_helpers = std::make_shared<HelperPool>();

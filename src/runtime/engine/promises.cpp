@@ -2,16 +2,16 @@
 
 namespace Steward::Private {
 
-void Promises::awaitRefresh(Ticket ticket, Promise<void> promise)
+void Promises::awaitRefresh(Ticket ticket, Job then)
 {
     Q_ASSERT(m_refreshes.empty() || m_refreshes.back().first < ticket);
-    m_refreshes.emplace_back(ticket, std::move(promise));
+    m_refreshes.emplace_back(ticket, std::move(then));
 }
 
 void Promises::refreshed(Ticket upTo, Outbox &outbox)
 {
     for (; !m_refreshes.empty() && m_refreshes.front().first <= upTo; m_refreshes.pop_front())
-        outbox.fulfil(std::move(m_refreshes.front().second));
+        outbox.answer(std::move(m_refreshes.front().second));
 }
 
 void Promises::awaitEnd(ServiceId id, Promise<Error> promise)

@@ -15,14 +15,14 @@ public:
     template <class T>
     using Promise = std::shared_ptr<QPromise<T>>;
 
-    void awaitRefresh(Ticket ticket, Promise<void> promise);
+    void awaitRefresh(Ticket ticket, Job then);
     void refreshed(Ticket upTo, Outbox &outbox);
 
     void awaitEnd(ServiceId id, Promise<Error> promise);
     void ended(ServiceId id, const Error &result, Outbox &outbox);
 
 private:
-    std::deque<std::pair<Ticket, Promise<void>>> m_refreshes;
+    std::deque<std::pair<Ticket, Job>> m_refreshes;
     std::multimap<ServiceId, Promise<Error>> m_ends;
 };
 

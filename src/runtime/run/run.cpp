@@ -130,19 +130,42 @@ void Run::callGuarded(QStringView callback, const Job &function)
 
 bool Run::post(Job function)
 {
-    Job job = [self = shared_from_this(), function = std::move(function)]() mutable {
-        self->m_scope.inTurn([self, function = std::move(function)] {
-            if (!self->m_isAbandoned)
-                self->callGuarded(u"a posted function", function);
-        });
-    };
     // Under the lock, so that the job is either ahead of `stop` or refused.
     Transaction transaction(*m_engine);
     if (!isRunning() || transaction->service(m_id.service).spec().hasRun)
         return false;
+    Job call = [self = shared_from_this(), function = std::move(function),
+                now = transaction->now().awake] { self->callPosted(function, now); };
     transaction.outbox().post(transaction.state().services.driverOf(m_id)->mailbox(),
-                              std::move(job));
+                              [self = shared_from_this(), call = std::move(call)]() mutable {
+                                  self->m_scope.inTurn(std::move(call));
+                              });
     return true;
+}
+
+void Run::callPosted(const Job &function, Instant postedAt)
+{
+    if (m_isAbandoned)
+        return;
+    m_dropsPosted = m_dropsPosted || !hasTimeForPosted(postedAt);
+    if (m_dropsPosted) {
+        report(&ServiceMachine::failed,
+               Report{{Error::Kind::Timeout,
+                       QStringLiteral("posted functions were dropped, to leave time for stop")}});
+    } else {
+        callGuarded(u"a posted function", function);
+    }
+}
+
+// Only a shutdown abandons a run. In a restart, a backlog can take as long as it needs.
+bool Run::hasTimeForPosted(Instant postedAt) const
+{
+    if (!m_cancellation.isCancelled())
+        return true;
+    const Transaction transaction(*m_engine);
+    return transaction->state() != GroupState::Stopping
+           || !transaction.state().services.driverOf(m_id)
+           || transaction->service(m_id.service).hasTimeForCall(postedAt);
 }
 
 Context::Alarm Run::setAlarm(Instant at, Job ring)

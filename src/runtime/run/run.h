@@ -50,6 +50,8 @@ public:
     Context::Alarm setAlarm(Instant at, Job ring);
 
 private:
+    void callPosted(const Job &function, Instant postedAt);
+    bool hasTimeForPosted(Instant postedAt) const;
     void block(Engine::Access &state, Waiter &waiter);
     void warn(const Transaction &transaction, const QString &what, const Error &error) const;
 
@@ -60,6 +62,8 @@ private:
     RunScope m_scope;
     std::atomic<bool> m_isAdmitted = false;
     std::atomic<bool> m_isAbandoned = false;
+    bool m_dropsPosted =
+        false; // the service's thread; it stays set, so that none runs out of order
 };
 
 } // namespace Steward::Private

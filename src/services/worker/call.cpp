@@ -4,7 +4,6 @@
 #include <Steward/handle.h>
 
 #include <QFutureWatcher>
-#include <QPointer>
 
 #include <atomic>
 #include <mutex>
@@ -29,6 +28,7 @@ public:
     // On the Worker's thread.
     const Context &context() const { return m_context; }
     void finishWith(QFuture<void> returned);
+    void forgetWatcher();
 
 private:
     void watch(const QFuture<void> &returned);
@@ -37,11 +37,11 @@ private:
 
     const std::unique_ptr<Call> m_call;
     std::atomic<bool> m_finished = false;
-    Context m_context; // set before m_watcher
+    Context m_context; // the Worker's thread
     Context::Alarm m_timeout; // the Worker's thread
 
     std::mutex m_mutex;
-    QPointer<QObject> m_watcher; // m_mutex
+    QObject *m_watcher = nullptr; // m_mutex
 };
 
 // Finishes a call with the future that its function returned, or as Cancelled when the run ends.
@@ -66,7 +66,11 @@ public:
         setFuture(future);
     }
 
-    ~ReturnedFuture() override { m_request->finishWith(future()); }
+    ~ReturnedFuture() override
+    {
+        m_request->forgetWatcher();
+        m_request->finishWith(future());
+    }
 
 private:
     const std::shared_ptr<CallRequest> m_request;
@@ -116,16 +120,16 @@ void CallRequest::giveUp(const Error &why)
     if (!m_finished.exchange(true))
         m_call->finish(why);
 
-    std::unique_lock lock(m_mutex);
-    const QPointer<QObject> watcher = m_watcher;
-    lock.unlock();
     // A future that never finishes would otherwise keep its watcher for as long as the run lasts.
-    if (watcher) {
-        m_context.post([watcher] {
-            if (watcher)
-                watcher->deleteLater();
-        });
-    }
+    const std::lock_guard lock(m_mutex);
+    if (m_watcher)
+        QMetaObject::invokeMethod(m_watcher, "deleteLater", Qt::QueuedConnection);
+}
+
+void CallRequest::forgetWatcher()
+{
+    const std::lock_guard lock(m_mutex);
+    m_watcher = nullptr;
 }
 
 void CallRequest::finishWith(QFuture<void> returned)

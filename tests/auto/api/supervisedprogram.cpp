@@ -416,6 +416,16 @@ int supervisorStopsLast(bool underExec)
     return QCoreApplication::exec();
 }
 
+int supervisorLeavesWorkUnfinished()
+{
+    Supervisor supervisor;
+    const auto stop = [](QDeadlineTimer) { return Error("disk full"); };
+    require(supervisor.attach({.name = "child", .stop = stop}));
+    require(supervisor.start());
+    blockUntil([&] { return stateOf(supervisor, "child") == ServiceState::Running; });
+    return execute({}, {idle("a")}, quit);
+}
+
 int supervisorAtQuit()
 {
     Supervisor supervisor;
@@ -724,6 +734,7 @@ int runMode(const QString &mode)
         {"exit in a callback", exitInACallback},
         {"supervisor last", [] { return supervisorStopsLast(false); }},
         {"supervisor last under exec", [] { return supervisorStopsLast(true); }},
+        {"supervisor unfinished under exec", supervisorLeavesWorkUnfinished},
         {"two controllers", twoControllers},
         {"slow message handler", slowMessageHandler},
         {"stop that never finishes", stopThatNeverFinishes},

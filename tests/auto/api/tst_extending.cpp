@@ -85,6 +85,24 @@ private Q_SLOTS:
         QVERIFY(!context.isAbandoned());
     }
 
+    void aPostedBacklogLeavesTimeForStop()
+    {
+        Warnings::expectAbout("posted functions were dropped");
+        const Log log;
+        const Shared<Context> shared;
+        Controller controller({.shutdownTimeout = 3s});
+        VERIFY_OK(
+            bringUp(controller, {traced({.name = "a", .start = sharesContext(shared)}, log)}));
+        for (int i = 0; i < 2'000; ++i)
+            QVERIFY(shared.get().post([] { QThread::msleep(10); }));
+        controller.stop();
+        const Outcome outcome = awaitOutcome(controller);
+        QCOMPARE(log.text(), "a start, a stop, a deleted");
+        QCOMPARE(outcome.unfinished.size(), 1);
+        QVERIFY(!outcome.unfinished.first().abandoned);
+        QVERIFY(outcome.unfinished.first().error.message().contains("dropped"));
+    }
+
     void aPostedFunctionOrAnAlarmThatThrowsFailsTheRun()
     {
         Warnings::expectAbout("boom");

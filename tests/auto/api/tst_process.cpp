@@ -157,6 +157,7 @@ private Q_SLOTS:
         row("supervisor at quit", "child stop; the loop has ended; destructors; exit 0");
         row("supervisor last", "a stop; child stop; destructors; exit 0");
         row("supervisor last under exec", "a stop; Quit; child stop; destructors; exit 0");
+        row("supervisor unfinished under exec", "Quit; destructors; exit 1", "disk full");
         row("exit in a callback", "b stop; destructors; exit 3");
         row("last results under exec", "5 results; saved; destructors; exit 0");
         row("last results in waitForStopped", "5 results; saved; destructors; exit 0");

@@ -35,6 +35,25 @@ private Q_SLOTS:
     void init() { Warnings::watch(); }
     void cleanup() { Warnings::verify(); }
 
+    void aControllersRefreshPollsTheChildren()
+    {
+        const auto health = std::make_shared<std::atomic<Health>>(Health::Ok);
+        Supervisor supervisor;
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {supervisor.asService("meters")}));
+        Service child = idle("a");
+        child.status = [health] { return CheckResult(health->load(), "as told"); };
+        child.probeInterval = 1h;
+        VERIFY_OK(attachRunning(supervisor, child));
+
+        for (const Health each : {Health::Ok, Health::Degraded, Health::Ok}) {
+            *health = each;
+            const QFuture<void> refreshed = controller.refreshHealth();
+            BLOCK_UNTIL(refreshed.isFinished());
+            QCOMPARE(controller.serviceInfo("meters")->health, each);
+        }
+    }
+
     void childrenComeAndGo()
     {
         const Log log, heard;
