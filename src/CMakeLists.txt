@@ -61,6 +61,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/engine/log.cpp
     runtime/engine/notices.cpp
     runtime/engine/promises.cpp
+    runtime/engine/reportqueue.cpp
     runtime/engine/servicetable.cpp
     runtime/engine/threadtable.cpp
     runtime/engine/ticker.cpp

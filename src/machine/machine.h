@@ -69,6 +69,8 @@ public:
     GroupState state() const { return m_group.state; }
     bool isSupervisor() const { return !m_group.isController(); }
     bool isShuttingDown() const { return m_group.isShuttingDown(); }
+    // Whether the shutdown has hundreds of threads to stop.
+    bool stopsACrowd() const { return m_stopsACrowd; }
     Instant abandonAt() const { return m_group.clock.toReal(m_group.abandonAt); }
     const Outcome &trigger() const { return m_outcome; }
     bool hasLiveServices() const { return m_liveCount > 0; }
@@ -139,6 +141,7 @@ private:
 
     Outcome m_outcome;
     bool m_stoppingServices = false;
+    bool m_stopsACrowd = false;
     std::optional<StopSequence> m_turns;
 };
 

@@ -111,7 +111,7 @@ void Machine::endAdmission(Outcome trigger)
     m_outcome = std::move(trigger);
     m_group.stoppingSince = m_group.now.awake;
     const auto hasThread = [](const auto &entry) { return entry.second.service.hasThread(); };
-    m_group.endsThreadsLast =
+    m_group.endsThreadsLast = m_stopsACrowd =
         std::ranges::count_if(m_services, hasThread) > MostThreadsThatEndInTurn;
     setState(State::Stopping);
     for (auto &[id, entry] : m_services)

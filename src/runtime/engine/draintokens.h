@@ -18,6 +18,13 @@ public:
         }
     }
 
+    bool areAllRaised()
+    {
+        while (!m_fired.empty() && m_fired.back().stop_requested())
+            m_fired.pop_back();
+        return m_fired.empty();
+    }
+
     std::vector<std::stop_token> notRaisedYet()
     {
         std::erase_if(m_fired, std::mem_fn(&std::stop_token::stop_requested));

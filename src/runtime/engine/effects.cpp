@@ -50,7 +50,10 @@ void Effects::operator()(const Do::Stop &effect) const
     const AwakeClock &clock = m_state.machine.clock();
     if (ChildLink *link = m_state.family.linkOf(effect.run))
         link->setAbandonAt(clock.toAwake(effect.abandonAt));
-    driverOf(effect.run).stop(clock.toAwake(effect.stopBy), m_outbox);
+    const RunDriver::StopOrder order{.deadline = clock.toAwake(effect.stopBy),
+                                     .awaitsDrainTokens = !m_state.drainTokens.areAllRaised(),
+                                     .isInCrowd = m_state.machine.stopsACrowd()};
+    driverOf(effect.run).stop(order, m_outbox);
 }
 
 void Effects::operator()(const Do::CleanUp &effect) const

@@ -252,6 +252,7 @@ void Engine::tick()
     {
         Transaction transaction(*this);
         transaction.state().ticker.expectArming();
+        m_reports.flush(transaction);
         expireCalls(transaction, transaction->now().awake);
         transaction->tick();
         transaction.state().launchBurst.flush(transaction.outbox());

@@ -3,6 +3,7 @@
 #include "runtime/clock/schedule.h"
 #include "runtime/engine/enginestate.h"
 #include "runtime/engine/notices.h"
+#include "runtime/engine/reportqueue.h"
 #include "runtime/threads/guarded.h"
 
 namespace Steward::Private {
@@ -48,6 +49,9 @@ public:
     }
     // Takes no lock, and may be false for a moment after the start.
     bool hasStarted() const { return m_hasStarted; }
+    // Takes no lock: how long the process had been paused, as of the latest Transaction.
+    Instant::duration knownPauses() const { return m_knownPauses; }
+    void setKnownPauses(Instant::duration length) { m_knownPauses = length; }
     GroupState state() const { return read(&Machine::state); }
     std::optional<ServiceInfo> serviceInfo(const QString &name) const;
     // What Outcome::unfinished would be if the deadline were now, with stuck children at any depth.
@@ -65,6 +69,7 @@ public:
     Notices &notices() const { return *m_notices; }
     Schedule &schedule() const { return *m_schedule; }
     Log &log() { return m_log; }
+    ReportQueue &reports() { return m_reports; }
     Token &drainToken() { return m_drainToken; }
 
     // On the supervision thread, when another thread has moved the next deadline.
@@ -78,8 +83,10 @@ private:
     const std::shared_ptr<Notices> m_notices;
     const std::unique_ptr<Schedule> m_schedule;
     Log m_log;
+    ReportQueue m_reports;
     Token m_drainToken;
     std::atomic<bool> m_hasStarted = false;
+    std::atomic<Instant::duration> m_knownPauses{};
     mutable Guarded<EngineState> m_state;
 };
 

@@ -69,12 +69,13 @@ void requestThreads(Transaction &transaction)
 }
 
 // The last act of a service's own thread.
-void threadEnded(Engine &engine, ServiceId id)
+void threadEnded(Engine &engine, ServiceId id, bool isInCrowd)
 {
-    Transaction transaction(engine);
-    transaction.state().threads.threadEnded(id);
-    transaction.state().services[id].lingering.reset();
-    transaction->threadEnded(id);
+    engine.reports().submit(engine, isInCrowd, [id](Transaction &transaction) {
+        transaction.state().threads.threadEnded(id);
+        transaction.state().services[id].lingering.reset();
+        transaction->threadEnded(id);
+    });
 }
 
 // On the borrowed thread, once its event loop has gone.
@@ -113,9 +114,10 @@ void endThread(Transaction &transaction, ServiceId id)
 {
     LoopThread *thread = transaction.state().threads.ownedBy(id);
     Q_ASSERT(thread);
-    transaction.outbox().post(
-        thread->mailbox(),
-        thread->ending([engine = transaction.engine(), id] { threadEnded(*engine, id); }));
+    const auto ended = [engine = transaction.engine(), id, isInCrowd = transaction->stopsACrowd()] {
+        threadEnded(*engine, id, isInCrowd);
+    };
+    transaction.outbox().post(thread->mailbox(), thread->ending(ended));
 }
 
 std::shared_ptr<BorrowedThread> borrowThread(Engine &engine, QThread *thread)

@@ -28,6 +28,8 @@ Transaction::Transaction(Engine &engine)
     Q_ASSERT(machine.effects().empty());
     const Instant real = realNow();
     machine.setTime({real, engine.schedule().now(real), m_wall});
+    if (engine.knownPauses() != machine.clock().paused())
+        engine.setKnownPauses(machine.clock().paused());
 
     // At the shutdown deadline, stuck children are reported first, so that the Outcome names them
     // and not their Supervisor.

@@ -17,9 +17,10 @@ public:
     EngineState &state() const { return **m_state; }
     const std::shared_ptr<Engine> &engine() const { return m_engine; }
     Outbox &outbox() { return m_outbox; }
+    // Between two events, so that the second finds the first one carried out.
+    void applyEffects();
 
 private:
-    void applyEffects();
     void handOverChores();
 
     const std::shared_ptr<Engine> m_engine;

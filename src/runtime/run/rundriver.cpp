@@ -48,9 +48,9 @@ void RunDriver::cancel(Context::CancelReason reason, Outbox &outbox)
         outbox.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
 }
 
-void RunDriver::stop(Instant awakeDeadline, Outbox &outbox)
+void RunDriver::stop(const StopOrder &order, Outbox &outbox)
 {
-    m_stopBy = awakeDeadline;
+    m_stopOrder = order;
     if (m_service->run)
         outbox.help([self = shared_from_this()] { self->beginStop(); }, HelperPool::Kind::Chore);
     else
@@ -119,6 +119,12 @@ Error RunDriver::call(QStringView callback, const Function &function, Step step)
         return {};
     const CallbackScope inside(*m_run, this, step);
     return callCatching(callback, m_run->name(), function);
+}
+
+void RunDriver::reportEnding(ReportQueue::Delivery delivery) const
+{
+    Engine &engine = *m_run->engine();
+    engine.reports().submit(engine, m_stopOrder.isInCrowd, std::move(delivery));
 }
 
 Job RunDriver::inTurn(void (RunDriver::*function)())
@@ -207,8 +213,10 @@ void RunDriver::beginStop()
     Q_ASSERT(m_run->cancellation().isCancelled());
     // `stop` must find the tokens raised.
     m_run->cancellation().reason();
-    const std::vector<std::stop_token> tokens = m_run->engine()->lock()->drainTokens.notRaisedYet();
-    awaitHelper([&] { return std::ranges::all_of(tokens, &std::stop_token::stop_requested); });
+    if (m_stopOrder.awaitsDrainTokens) {
+        const auto tokens = m_run->engine()->lock()->drainTokens.notRaisedYet();
+        awaitHelper([&] { return std::ranges::all_of(tokens, &std::stop_token::stop_requested); });
+    }
 
     if (m_borrowed && m_borrowed->isServedByHand())
         deliverQueuedCalls();
@@ -217,8 +225,7 @@ void RunDriver::beginStop()
 
 void RunDriver::callStop(const std::function<Error(QDeadlineTimer)> &stop)
 {
-    const Instant deadline = Transaction(*m_run->engine())->clock().toReal(m_stopBy);
-    const auto invoke = [&] { return stop ? stop(toDeadline(deadline)) : Error(); };
+    const auto invoke = [&] { return stop ? stop(toDeadline(stopDeadline())) : Error(); };
     const Error error = call(u"stop", invoke, Step::Stop);
     if (error || !m_putOff.hasFutures())
         finishStop(error);
@@ -226,6 +233,16 @@ void RunDriver::callStop(const std::function<Error(QDeadlineTimer)> &stop)
         awaitFutures(Step::Stop);
     else
         m_mailbox->post([self = shared_from_this()] { self->awaitFutures(Step::Stop); });
+}
+
+Instant RunDriver::stopDeadline() const
+{
+    Engine &engine = *m_run->engine();
+    const Instant awake = m_stopOrder.deadline;
+    // A Transaction reads the clock, so a pause that has just ended moves the deadline.
+    if (!m_stopOrder.isInCrowd)
+        return Transaction(engine)->clock().toReal(awake);
+    return after(awake, std::chrono::floor<Duration>(engine.knownPauses()));
 }
 
 void RunDriver::finishStop(const Error &error)
@@ -242,7 +259,9 @@ void RunDriver::finishStop(const Error &error)
     const Error first = m_kindsStopError.value_or(Error());
     if (first && error)
         m_run->warn(u"ended badly"_s, error);
-    m_run->report(&ServiceMachine::stopReturned, first ? first : error);
+    reportEnding([run = id(), result = first ? first : error](Transaction &transaction) {
+        transaction->deliver(run, &ServiceMachine::stopReturned, result);
+    });
 }
 
 void RunDriver::awaitFutures(Step step)
@@ -301,9 +320,10 @@ void RunDriver::deleteObjects()
         const CallbackScope destructors(*m_run);
         scope.close();
     }
-    Transaction transaction(*m_run->engine());
-    retire(transaction);
-    transaction->deliver(id(), &ServiceMachine::cleanedUp);
+    reportEnding([self = shared_from_this()](Transaction &transaction) {
+        self->retire(transaction);
+        transaction->deliver(self->id(), &ServiceMachine::cleanedUp);
+    });
 }
 
 } // namespace Steward::Private

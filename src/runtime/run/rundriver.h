@@ -11,6 +11,13 @@ namespace Steward::Private {
 class RunDriver : public std::enable_shared_from_this<RunDriver>
 {
 public:
+    struct StopOrder
+    {
+        Instant deadline = Never; // an awake time
+        bool awaitsDrainTokens = false;
+        bool isInCrowd = false; // then it does not queue for the engine's lock; see ReportQueue
+    };
+
     RunDriver(const std::shared_ptr<Engine> &engine, RunId id,
               std::shared_ptr<const Service> service, std::shared_ptr<BorrowedThread> borrowed);
     Q_DISABLE_COPY_MOVE(RunDriver)
@@ -23,7 +30,7 @@ public:
     [[nodiscard]] Job launch(std::shared_ptr<Mailbox> mailbox);
     void poll(ProbeKind kind, Outbox &outbox);
     void cancel(Context::CancelReason reason, Outbox &outbox);
-    void stop(Instant awakeDeadline, Outbox &outbox);
+    void stop(const StopOrder &order, Outbox &outbox);
     void cleanUp(Outbox &outbox);
     // On the borrowed thread, as it ends.
     void loseThread(Outbox &outbox);
@@ -54,10 +61,12 @@ private:
     void callProbe(ProbeKind kind);
     void beginStop();
     void callStop(const std::function<Error(QDeadlineTimer)> &stop);
+    Instant stopDeadline() const;
     void finishStop(const Error &error);
     void awaitFutures(Step step);
     void checkFutures();
     void deleteObjects();
+    void reportEnding(ReportQueue::Delivery delivery) const;
 
     const std::shared_ptr<Run> m_run;
 
@@ -65,7 +74,7 @@ private:
     std::shared_ptr<const Service> m_service;
     std::shared_ptr<BorrowedThread> m_borrowed;
     std::shared_ptr<Mailbox> m_mailbox;
-    Instant m_stopBy = Never; // an awake time
+    StopOrder m_stopOrder;
 
     // For the thread that is taking the current step. That is the service's, except that the `stop`
     // of a service with a `run` callback begins on a helper.

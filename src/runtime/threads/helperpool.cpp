@@ -1,5 +1,7 @@
 #include "runtime/threads/helperpool.h"
 
+#include "runtime/threads/realtime.h"
+
 #include <system_error>
 
 namespace Steward::Private {
@@ -9,6 +11,8 @@ namespace {
 constexpr int MostIdleThreads = 2;
 // Nothing announces that the system has a thread to spare again.
 constexpr Duration ShortageRecheck{10};
+// A shutdown can leave thousands of calls to be answered just at its deadline.
+constexpr Duration LongestBacklog{5'000};
 thread_local const HelperPool *poolOfThisThread = nullptr;
 
 } // namespace
@@ -107,11 +111,16 @@ bool HelperPool::spawn()
 void HelperPool::countUsersJobs(int change)
 {
     m_usersJobs += change;
-    if (m_usersJobs == 0)
+    if (change != 0)
+        m_lastProgress = realNow();
+    if (m_usersJobs == 0) {
         m_lingering.reset();
-    else if (m_closed && !m_lingering)
-        m_lingering.emplace(QStringLiteral("a stop callback, continuation or destructor"),
-                            m_expectedBy);
+    } else if (m_closed) {
+        if (!m_lingering)
+            m_lingering.emplace(QStringLiteral("a stop callback, continuation or destructor"));
+        m_lingering->expectBy(std::clamp(m_lastProgress + HelperPatience, m_expectedBy,
+                                         after(m_expectedBy, LongestBacklog)));
+    }
 }
 
 void HelperPool::work(Threads::iterator self)

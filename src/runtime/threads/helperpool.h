@@ -30,7 +30,7 @@ public:
     // Starts threads that stay, so that jobs get done even when the system refuses more.
     bool open();
     // Threads end when they find no work. Later jobs still run. From now on users' jobs count as
-    // lingering, and as stuck after `expectedBy`.
+    // lingering. After `expectedBy` they count as stuck, unless they are still being worked off.
     void close(Instant expectedBy);
 
     // A chore is Steward's own work, or users' code that something else accounts for.
@@ -62,6 +62,7 @@ private:
     std::thread m_lastToEnd;
     std::optional<Lingering> m_lingering;
     Instant m_expectedBy{};
+    Instant m_lastProgress{}; // when a users' job last came or went
     int m_usersJobs = 0; // waiting or under way
     int m_idle = 0;
     std::size_t m_busy = 0; // threads in a job or a poll

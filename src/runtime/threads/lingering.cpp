@@ -51,8 +51,9 @@ QStringList Lingering::names()
 bool Lingering::isAnyExpected(Instant now)
 {
     const std::lock_guard lock(all().mutex);
-    return std::ranges::any_of(
-        all().entries, [now](const auto &entry) { return now < entry.second->m_expectedBy; });
+    return std::ranges::any_of(all().entries, [now](const auto &entry) {
+        return now < entry.second->m_expectedBy.load();
+    });
 }
 
 } // namespace Steward::Private

@@ -4,6 +4,8 @@
 
 #include <QStringList>
 
+#include <atomic>
+
 namespace Steward::Private {
 
 // Stands for users' code that is still at work after its controller has Stopped. While there is
@@ -16,6 +18,8 @@ public:
     ~Lingering();
     Q_DISABLE_COPY_MOVE(Lingering)
 
+    void expectBy(Instant instant) { m_expectedBy = instant; }
+
     // The names of all in this process, in order of age.
     static QStringList names();
     // Whether any of them is not yet known to be stuck.
@@ -23,7 +27,7 @@ public:
 
 private:
     const QString m_name;
-    const Instant m_expectedBy;
+    std::atomic<Instant> m_expectedBy;
     quint64 m_number = 0;
 };
 

@@ -20,6 +20,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <list>
 #include <map>
 
 #include <pthread.h>
@@ -184,6 +185,24 @@ int slowContinuationInASupervisor()
         gate.open();
         quit(controller);
     });
+}
+
+/// The helpers still have work well after the deadline, but they are getting through it.
+int callbacksThatKeepFinishing()
+{
+    static std::list<std::stop_callback<std::function<void()>>> callbacks;
+    static std::mutex mutex;
+    std::vector<Service> services;
+    for (int i = 1; i <= 5; ++i) {
+        const auto start = [i](const Context &context) {
+            const std::lock_guard lock(mutex);
+            callbacks.emplace_back(context.stopToken(),
+                                   [i] { std::this_thread::sleep_for(i * 400ms); });
+            return Error();
+        };
+        services.push_back({.name = QString::number(i), .start = start});
+    }
+    return execute({.shutdownTimeout = 1s}, services, quit);
 }
 
 int plainEventLoop(bool stopOnQuit)
@@ -565,13 +584,13 @@ int manyWorkers()
                                                     [] { return std::make_unique<Counted>(); })));
     }
 
-    // These keep every core busy during the shutdown.
+    // These keep every core busy from the quit until the last stop.
     std::vector<std::jthread> rivals;
     const Gate quitting;
     for (int i = 0; i < 2 * QThread::idealThreadCount(); ++i) {
         rivals.emplace_back([quitting](const std::stop_token &token) {
             quitting.pass();
-            while (!token.stop_requested()) { }
+            while (!token.stop_requested() && stopped < started) { }
         });
     }
     // A container may refuse threads well within the limits, and those Workers fail.
@@ -740,6 +759,7 @@ int runMode(const QString &mode)
         {"stop that never finishes", stopThatNeverFinishes},
         {"last results under exec", [] { return lastResults(true); }},
         {"last results in waitForStopped", [] { return lastResults(false); }},
+        {"callbacks that keep finishing", callbacksThatKeepFinishing},
         {"many workers", manyWorkers},
         {"pause", pauseInProbe},
         {"few descriptors", fewDescriptors},

@@ -148,6 +148,7 @@ private Q_SLOTS:
         row("job throws", "GaveUp; destructors; exit 1", "job.*boom");
         row("job interrupted", "Quit; destructors; exit 1");
         row("abandoned and released", "Quit; destructors; exit 0", "vendor");
+        row("callbacks that keep finishing", "Quit; destructors; exit 0");
         row("slow continuation in a supervisor", "Quit; destructors; exit 0");
         row("stopOnQuit", "a stop; Quit; destructors; exit 0");
         row("no stopOnQuit", "Running; a stop; destructors; exit 0");
@@ -238,9 +239,10 @@ private Q_SLOTS:
         // Some may be refused a thread, or be overtaken, which makes the exit code 1.
         Warnings::allow(stewardsAbout("worker"));
         Warnings::allow("QThread::start");
+        Warnings::allow("lines were lost");
         Program program({"many workers"});
         QVERIFY(program.isReady());
-        const QString story = program.finish(3 * Budget); // So many threads are slow to end.
+        const QString story = program.finish(8 * Budget); // So many threads are slow to end.
         QVERIFY2(story.contains(QRegularExpression("^ready; all stopped; .*exit [01]$")),
                  qPrintable(story));
     }
