@@ -33,6 +33,8 @@ public:
         Shutdown, ///< Shutdown has reached this service, whatever triggered it.
         Restart, ///< The run failed, ended or is being restarted. Other services carry on.
         Detached, ///< Its Supervisor is removing it.
+        DependencyLost, ///< A service in its `dependsOn` has to end. It starts afresh afterwards.
+        SwitchedOff, ///< `stopService()` was called.
     };
     Q_ENUM(CancelReason)
 
@@ -66,8 +68,8 @@ public:
     /// The time by which this run should have ended. After it, Steward carries on without the run.
     ///
     /// It is Forever until the run is cancelled, and has expired once the run has ended. It can
-    /// change when a shutdown begins, when this service's turn comes, and after the process was
-    /// paused.
+    /// change when a shutdown begins, when this service's turn comes, when its dependants have
+    /// ended, after reportProgress(), and after the process was paused.
     QDeadlineTimer stopDeadline() const;
 
     /// Blocks the calling thread for \a duration, on the controller's Clock. Returns false if the
@@ -75,11 +77,12 @@ public:
     bool sleep(Duration duration) const;
 
     /// Blocks until \a earlierService is ready or Completed, even if that takes several restarts.
-    /// The wait does not count toward `startTimeout`. The errors are:
-    /// - DependencyFailed if that service has Failed or Stopped.
+    /// The wait does not count toward `startTimeout`. To wait before the start, and to end with
+    /// that service, use Service::dependsOn instead. The errors are:
+    /// - DependencyFailed if that service has Failed or Stopped, is Off, or waits for such a one.
     /// - Cancelled if shutdown begins, or this run is cancelled.
     /// - InvalidState if that service was not added before this one, or if this one borrows a
-    ///   thread or is a Supervisor's child.
+    ///   thread or is a Supervisor's child. Its cause is Permanent, so it is not retried.
     Error waitFor(const QString &earlierService) const;
 
     /// Fails the run with \a error. If `isExpectedError` accepts the error, the service ends as
@@ -101,6 +104,14 @@ public:
     /// Polls this run's probes now. Call it when the service knows that its health has changed.
     /// These polls do not count toward `healthFailureThreshold`. Does nothing unless isRunning().
     void refreshHealth() const;
+
+    /// Says that a long start, task or stop is moving. \a text and \a fraction, from 0 to 1, appear
+    /// in ServiceInfo until that start or stop ends. A call with no arguments clears them.
+    ///
+    /// Each call starts these afresh: `startTimeout`, the 30 s after which a start is Degraded, the
+    /// timeout of an unanswered probe, and `stopTimeout`. It never extends a shutdown. Call it as
+    /// often as you like, because receivers get only the latest. Does nothing after the run.
+    void reportProgress(const QString &text = {}, double fraction = -1) const;
 
     /// Wraps \a slot for `connect()`, so that an exception from the slot fails the run. Once
     /// Steward begins to delete the run's objects, the wrapper no longer calls the slot. If the

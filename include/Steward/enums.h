@@ -26,6 +26,8 @@ enum class ServiceState {
     Completed, ///< Finished its work: its `run` callback or its program succeeded, uncancelled.
     Failed, ///< Failed, and will not be retried.
     Abandoned, ///< Still busy at the shutdown deadline.
+    Waiting, ///< It will start when the services in its `dependsOn` are ready.
+    Off, ///< Switched off, until `startService()`.
 };
 Q_ENUM_NS(ServiceState)
 

@@ -16,6 +16,7 @@ struct STEWARD_CORE_EXPORT HealthEntry
     Q_PROPERTY(Steward::Health health MEMBER health)
     Q_PROPERTY(QString message MEMBER message)
     Q_PROPERTY(bool pending MEMBER pending)
+    Q_PROPERTY(QString blockedBy MEMBER blockedBy)
 
 public:
     QString name{}; ///< The service or check.
@@ -24,6 +25,7 @@ public:
     /// True for a check that has not answered yet. Its `health` is then a placeholder: Unhealthy in
     /// the readiness report, and Ok in the other two.
     bool pending = false;
+    QString blockedBy{}; ///< For a service: the root cause, as in ServiceInfo::blockedBy.
 
     /// Compares every field.
     bool operator==(const HealthEntry &) const = default;

@@ -5,6 +5,7 @@
 #include <Steward/restartpolicy.h>
 
 #include <QtCore/QDeadlineTimer>
+#include <QtCore/QStringList>
 
 #include <functional>
 #include <optional>
@@ -27,6 +28,13 @@ struct Service
 {
     /// Unique among a controller's services and checks. It also names the thread.
     QString name{};
+    /// The services that this one needs. Add them before it.
+    ///
+    /// It is Waiting until each of them is ready or Completed. When one of them has to end, this
+    /// one is stopped first, and starts afresh when that one is back. That needs no restart policy.
+    QStringList dependsOn{};
+    /// If false, the service is Off until `startService()`.
+    bool autoStart = true;
 
     /// Sets up and returns. After success the service lives on in its thread's event loop.
     std::function<Error(Context)> start{};
@@ -71,8 +79,8 @@ struct Service
     /// An ordinary service leaves these unset. See ServiceKind.
     /// @{
 
-    /// If not empty, the service cannot be restarted: `restartService()` and any `maxRestarts`
-    /// other than 0 are refused, with this text as the reason.
+    /// If not empty, the service has one run at most. Whatever could need another is refused, with
+    /// this text as the reason: restarting it, switching it off, `maxRestarts` and `dependsOn`.
     QString noRestartReason{};
     /// If set, adding the service is refused with this error. It lets a function that returns a
     /// Service report bad arguments.

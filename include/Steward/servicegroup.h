@@ -28,12 +28,13 @@ class STEWARD_CORE_EXPORT ServiceGroup : public QObject
     Q_PROPERTY(State state READ state NOTIFY stateChanged)
 
 public:
-    /// The group's state. It never returns to an earlier one.
+    /// The group's state. Only UnableToStart can return to an earlier one.
     enum class State {
         NeverStarted,
         Running,
         /// A Controller's service that is not Optional failed for good without ever starting. The
-        /// other services carry on, unless that failure also stops the controller.
+        /// other services carry on, unless that failure also stops the controller. It is Running
+        /// again once each such service has been restarted and has started cleanly.
         UnableToStart,
         Stopping,
         Stopped,
@@ -76,13 +77,29 @@ public:
     /// children of a Supervisor that runs as a service are polled too.
     QFuture<void> refreshHealth();
 
-    /// Restarts a service now, and resets its `restartCount`. If its current run is stuck, the
-    /// restart waits until that run has ended.
+    /// Restarts a service, and resets its `restartCount`. Its dependants end first, and start again
+    /// after it. If its current run is stuck, the restart waits until that run has ended.
     ///
     /// Gives InvalidConfiguration for an unknown name. Gives InvalidState before the group has
-    /// started, once shutdown has begun, for a child that is being detached, for a service that
-    /// made its controller UnableToStart, and for one that has a `noRestartReason`.
+    /// started, once shutdown has begun, for a child that is being detached, for a service that is
+    /// switched off, and for one that has a `noRestartReason`.
     Error restartService(const QString &name);
+
+    /// Switches a service off: ends its dependants, then its run or its backoff, and leaves it Off.
+    /// Before the group has started, this is like `autoStart = false`. Of this and startService(),
+    /// the latest call wins. The future needs no event loop, and gives:
+    /// - Success, or the error from the service's `stop`.
+    /// - Timeout if the run has not ended within its `stopTimeout`. It is Off once it does end.
+    /// - InvalidConfiguration for an unknown name. InvalidState once shutdown has begun, for a
+    /// child
+    ///   that is being detached, and for a service that has a `noRestartReason`.
+    QFuture<Error> stopService(const QString &name);
+
+    /// Switches a service on, and begins a run unless one is under way. That is also a way out of
+    /// Failed, Stopped, Completed and Backoff, and it does not count as a restart. Before the group
+    /// has started, this is like `autoStart = true`. It is refused in the same cases as
+    /// stopService().
+    Error startService(const QString &name);
 
 Q_SIGNALS:
     /// The group moved to \a state. This is never dropped, however slow the receiver is.

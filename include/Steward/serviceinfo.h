@@ -5,6 +5,7 @@
 
 #include <QtCore/QDateTime>
 #include <QtCore/QDeadlineTimer>
+#include <QtCore/QStringList>
 
 namespace Steward {
 
@@ -42,6 +43,12 @@ struct STEWARD_CORE_EXPORT ServiceInfo
     Q_PROPERTY(Steward::Error stopError MEMBER stopError)
     Q_PROPERTY(bool canRestart MEMBER canRestart)
     Q_PROPERTY(QList<Steward::HistoryEntry> history MEMBER history)
+    Q_PROPERTY(QStringList dependsOn MEMBER dependsOn)
+    Q_PROPERTY(QString blockedBy MEMBER blockedBy)
+    Q_PROPERTY(bool switchedOff MEMBER switchedOff)
+    Q_PROPERTY(bool canSwitch MEMBER canSwitch)
+    Q_PROPERTY(QString progressText MEMBER progressText)
+    Q_PROPERTY(double progress MEMBER progress)
 
 public:
     static constexpr int HistoryLength = 20; ///< The most entries that `history` holds.
@@ -66,6 +73,18 @@ public:
     /// The same moment as `nextRestart`, on the monotonic clock. Use it for a countdown, because it
     /// stays right after a suspend or a change of the system time. Outside Backoff it has expired.
     QDeadlineTimer restartDeadline{};
+
+    QStringList dependsOn{}; ///< As given in Service.
+    /// The root cause, if it waits or is ending because a service that it needs has failed, has
+    /// stopped or is Off: that service's name. It may be a dependency of a dependency.
+    QString blockedBy{};
+    /// True from `stopService()` until `startService()`, so also on its way to the state Off.
+    bool switchedOff = false;
+    bool canSwitch = false; ///< Whether `stopService()` and `startService()` would accept it.
+
+    QString progressText{}; ///< What it last gave to Context::reportProgress().
+    double progress = -1; ///< From 0 to 1, or negative if unknown.
+    quint64 progressReports = 0; ///< Rises with each report, even one that changes nothing else.
 
     /// Compares every field.
     bool operator==(const ServiceInfo &) const = default;

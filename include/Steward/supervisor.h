@@ -17,8 +17,8 @@ struct SupervisorOptions
 
 /// Runs a set of services that changes, such as accounts, devices or connections.
 ///
-/// These services are its children. They are independent: they stop concurrently, and the failure
-/// of one affects nothing else. A supervisor can be started only once.
+/// These services are its children. Except as `dependsOn` says, they stop concurrently, and the
+/// failure of one affects nothing else. A supervisor can be started only once.
 ///
 /// Every function but the destructor is safe on any thread, in any slot and in any callback. The
 /// base class, ServiceGroup, has the state, the list of children, the ways to wait, and the
@@ -47,7 +47,8 @@ public:
     /// - Success, or the error from the child's `stop`.
     /// - Timeout if the child has not ended within its `stopTimeout`. Its name stays in use until
     ///   it does end.
-    /// - InvalidConfiguration for an unknown name, and InvalidState once shutdown has begun.
+    /// - InvalidConfiguration for an unknown name. InvalidState once shutdown has begun, and for a
+    ///   child that another depends on: detach that one first.
     QFuture<Error> detach(const QString &name);
 
     /// Starts the children, and returns without waiting for them. Use either this or asService().
@@ -58,7 +59,8 @@ public:
     /// stop it.
     Error start();
 
-    /// Stops all children concurrently, and abandons those that are still busy after \a timeout.
+    /// Stops all children, dependants first and otherwise concurrently. Abandons those that are
+    /// still busy after \a timeout.
     ///
     /// The future needs no event loop. Calling this again gives the same Outcome, and does not
     /// change the deadline. If you call it before start(), the supervisor can no longer be started.
