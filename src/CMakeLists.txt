@@ -3,6 +3,7 @@ add_library(steward_machine OBJECT
     machine/awakeclock.cpp
     machine/checkmachine.cpp
     machine/checkset.cpp
+    machine/dependencygraph.cpp
     machine/healthboard.cpp
     machine/machine.cpp
     machine/machine_shutdown.cpp

@@ -150,6 +150,12 @@ void Context::refreshHealth() const
         m_run->report(&ServiceMachine::pollExtra);
 }
 
+void Context::reportProgress(const QString &text, double fraction) const
+{
+    if (m_run)
+        m_run->report(&ServiceMachine::progressed, text, fraction);
+}
+
 void Context::warn(const QString &what, const Error &error) const
 {
     if (m_run)

@@ -110,4 +110,14 @@ Error ServiceGroup::restartService(const QString &name)
     return logRefusal(d->engine->restart(name));
 }
 
+QFuture<Error> ServiceGroup::stopService(const QString &name)
+{
+    return d->engine->end(name, Promises::End::SwitchOff);
+}
+
+Error ServiceGroup::startService(const QString &name)
+{
+    return logRefusal(d->engine->switchOn(name));
+}
+
 } // namespace Steward

@@ -41,7 +41,7 @@ Error Supervisor::attach(Service child)
 
 QFuture<Error> Supervisor::detach(const QString &name)
 {
-    return d->engine->detach(name);
+    return d->engine->end(name, Promises::End::Detach);
 }
 
 Error Supervisor::start()

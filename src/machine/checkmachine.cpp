@@ -50,7 +50,7 @@ void CheckMachine::finish()
 
 HealthViews CheckMachine::health() const
 {
-    const std::optional<CheckResult> &result = m_probe.result();
+    const std::optional<CheckResult> result = m_probe.result();
     if (m_finished && m_probe.isInFlight())
         return HealthViews::all({Health::Unhealthy, u"abandoned"_s});
     if (!result) {

@@ -34,6 +34,7 @@ namespace Do {
 struct Launch { RunId run; }; // started() or launchFailed(), then runReturned() if there is a `run`
 struct Admit { RunId run; }; // it started cleanly
 struct Drain { RunId run; };
+struct Leave { RunId run; }; // it will be cancelled once its dependants have ended
 struct Cancel { RunId run; Context::CancelReason reason; };
 struct Stop { RunId run; Instant stopBy; Instant abandonAt; }; // stopReturned()
 struct CleanUp { RunId run; }; // cleanedUp()
@@ -50,12 +51,13 @@ struct CancelCheck { CheckId check; };
 namespace Tell {
 // clang-format off
 struct Added { ServiceInfo info; };
-struct Changed { ServiceInfo info; };
+struct Changed { ServiceInfo info; bool isProgress = false; }; // and nothing else
 struct Failed { ServiceId service; ServiceEvent event; };
 struct Trouble { ServiceId service; QString name; Error error; }; // while it was ending
 struct Warning { ServiceId service; QString name; QString what; Error error; }; // for the log alone
 struct AvailabilityChanged { ServiceId service; }; // what waitFor() would give for it
 struct Detached { ServiceId service; Error result; };
+struct SwitchedOff { ServiceId service; Error result; };
 struct Removed { ServiceId service; QString name; };
 struct StateChanged { GroupState state; };
 struct HealthChanged { };
@@ -65,10 +67,10 @@ struct Stopped { Outcome outcome; };
 } // namespace Tell
 
 using Effect =
-    std::variant<Do::Launch, Do::Admit, Do::Drain, Do::Cancel, Do::Stop, Do::CleanUp, Do::Poll,
-                 Do::DropCalls, Do::EndThread, Do::Abandon, Do::RunCheck, Do::CancelCheck,
+    std::variant<Do::Launch, Do::Admit, Do::Drain, Do::Leave, Do::Cancel, Do::Stop, Do::CleanUp,
+                 Do::Poll, Do::DropCalls, Do::EndThread, Do::Abandon, Do::RunCheck, Do::CancelCheck,
                  Tell::Added, Tell::Changed, Tell::Failed, Tell::Trouble, Tell::Warning,
-                 Tell::AvailabilityChanged, Tell::Detached, Tell::Removed, Tell::StateChanged,
-                 Tell::HealthChanged, Tell::Refreshed, Tell::Stopped>;
+                 Tell::AvailabilityChanged, Tell::Detached, Tell::SwitchedOff, Tell::Removed,
+                 Tell::StateChanged, Tell::HealthChanged, Tell::Refreshed, Tell::Stopped>;
 
 } // namespace Steward::Private

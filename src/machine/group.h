@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/awakeclock.h"
+#include "machine/dependencygraph.h"
 #include "machine/effect.h"
 #include "machine/spec.h"
 
@@ -21,6 +22,7 @@ struct Group
     std::minstd_rand random;
     AwakeClock clock;
     Now now{};
+    DependencyGraph graph{};
     GroupState state = GroupState::NeverStarted;
     Instant stoppingSince = Never;
     Instant abandonAt = Never;

@@ -31,12 +31,16 @@ void HealthBoard::addCheck(const CheckSpec &check)
     }
 }
 
-bool HealthBoard::setService(ServiceId id, const HealthViews &views, Importance importance)
+bool HealthBoard::setService(ServiceId id, const HealthViews &views, const ServiceSpec &spec)
 {
-    const Health worst = importance == Importance::Optional ? Health::Degraded : Health::Unhealthy;
     bool changed = false;
-    for (std::size_t kind = 0; kind < m_sheets.size(); ++kind)
-        changed |= m_sheets[kind].set(qsizetype(id) - 1, *byKind(views)[kind], worst, false);
+    for (std::size_t kind = 0; kind < m_sheets.size(); ++kind) {
+        const Importance importance =
+            ProbeKind(kind) == ProbeKind::Liveness ? spec.weight() : spec.importance;
+        const Health worst =
+            importance == Importance::Optional ? Health::Degraded : Health::Unhealthy;
+        changed |= m_sheets[kind].set(qsizetype(id) - 1, *byKind(views)[kind], worst, views);
+    }
     return changed;
 }
 
@@ -46,7 +50,7 @@ bool HealthBoard::setCheck(CheckId id, const HealthViews &views)
     for (std::size_t kind = 0; kind < m_sheets.size(); ++kind) {
         if (const auto row = m_checkRows[id][kind]) {
             changed |= m_sheets[kind].set(m_serviceCount + *row, *byKind(views)[kind],
-                                          Health::Unhealthy, views.pending);
+                                          Health::Unhealthy, views);
         }
     }
     return changed;
@@ -72,12 +76,13 @@ Health HealthBoard::worstStatus() const
 }
 
 bool HealthBoard::Sheet::set(qsizetype row, const CheckResult &result, Health worstShown,
-                             bool pending)
+                             const HealthViews &views)
 {
     const Health health = std::min(result.health, worstShown);
     const Health before = entries.at(row).health;
     if (before == health && entries.at(row).message == result.message
-        && entries.at(row).pending == pending) {
+        && entries.at(row).pending == views.pending
+        && entries.at(row).blockedBy == views.blockedBy) {
         return false;
     }
 
@@ -89,7 +94,8 @@ bool HealthBoard::Sheet::set(qsizetype row, const CheckResult &result, Health wo
     QList<HealthEntry>(entries).swap(entries);
     entries[row].health = health;
     entries[row].message = result.message;
-    entries[row].pending = pending;
+    entries[row].pending = views.pending;
+    entries[row].blockedBy = views.blockedBy;
     return true;
 }
 

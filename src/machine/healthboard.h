@@ -16,6 +16,7 @@ struct HealthViews
     CheckResult liveness;
     CheckResult readiness;
     bool pending = false; // a check that has not answered yet
+    QString blockedBy{};
 
     static HealthViews all(const CheckResult &result) { return {result, result, result}; }
     // Readiness fails closed; the others give the benefit of the doubt.
@@ -30,7 +31,7 @@ public:
     void addCheck(const CheckSpec &check);
 
     // Each returns whether a report changed.
-    bool setService(ServiceId id, const HealthViews &views, Importance importance);
+    bool setService(ServiceId id, const HealthViews &views, const ServiceSpec &spec);
     bool setCheck(CheckId id, const HealthViews &views);
 
     HealthReport report(ProbeKind kind) const;
@@ -44,7 +45,8 @@ private:
         qsizetype degraded = 0;
         qsizetype unhealthy = 0;
 
-        bool set(qsizetype row, const CheckResult &result, Health worstShown, bool pending);
+        bool set(qsizetype row, const CheckResult &result, Health worstShown,
+                 const HealthViews &views);
     };
 
     std::array<Sheet, 3> m_sheets; // by ProbeKind

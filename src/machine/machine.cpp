@@ -49,7 +49,7 @@ void Machine::watchTimeouts()
 {
     const Instant nearest =
         std::min({m_realDeadlines.first(), m_checks.deadlines().real, m_outerTimeout,
-                  m_group.abandonAt, m_turns ? m_turns->turnEndsAt() : Never});
+                  m_group.abandonAt, m_lastCallAt, m_turns ? m_turns->turnEndsAt() : Never});
     const bool hasTimer = m_group.hasStarted() && !m_group.hasStopped();
     m_group.clock.watchUntil(hasTimer ? nearest : Never);
 }
@@ -78,6 +78,8 @@ Error Machine::add(ServiceSpec spec)
         return refusal;
     if (Error invalid = validate(spec, m_group.spec.kind))
         return invalid;
+    if (Error refusal = dependencyRefusal(spec))
+        return refusal;
     if (qsizetype(m_services.size()) >= m_group.spec.maxChildren) {
         return {
             Kind::Unavailable,
@@ -93,10 +95,49 @@ Error Machine::add(ServiceSpec spec)
         m_work.emplace(id, false);
     Entry &entry =
         m_services.try_emplace(m_services.end(), id, m_group, id, std::move(spec))->second;
+    linkDependencies(entry);
     if (m_group.hasStarted())
-        entry.service.launch();
+        entry.service.begin();
     commit(entry);
     return {};
+}
+
+Error Machine::dependencyRefusal(const ServiceSpec &spec) const
+{
+    for (const QString &name : spec.dependsOn) {
+        const ServiceMachine *dependency = find(name);
+        if (dependency && !dependency->isDetaching())
+            continue;
+        const QString why = dependency ? u"which is being detached; attach it again first"_s
+                            : name == spec.name
+                                ? u"which is itself; leave that out"_s
+                                : u"but no service has that name; add that one first"_s;
+        return {Kind::InvalidConfiguration,
+                u"service '%1': dependsOn names '%2', %3"_s.arg(spec.name, name, why)};
+    }
+    return {};
+}
+
+void Machine::linkDependencies(Entry &entry)
+{
+    const ServiceSpec &spec = entry.service.spec();
+    for (const QString &name : spec.dependsOn) {
+        Entry &dependency = *entryNamed(name);
+        m_group.graph.link(entry.service.id(), dependency.service.id(), name);
+        reindex(dependency);
+    }
+    if (spec.dependsOn.isEmpty())
+        return;
+
+    const Importance importance = spec.runToCompletion ? Importance::Critical : spec.importance;
+    for (std::vector<ServiceId> raised{entry.service.id()}; !raised.empty();) {
+        const ServiceId dependant = raised.back();
+        raised.pop_back();
+        for (const ServiceId id : m_group.graph.dependenciesOf(dependant)) {
+            if (m_services.at(id).service.raiseImportance(importance))
+                raised.push_back(id);
+        }
+    }
 }
 
 Error Machine::add(const CheckSpec &spec)
@@ -142,7 +183,7 @@ void Machine::start()
 {
     setState(State::Running);
     for (auto &[id, entry] : m_services) {
-        entry.service.launch();
+        entry.service.begin();
         reindex(entry);
     }
     m_checks.forAll(&CheckMachine::begin);
@@ -151,6 +192,22 @@ void Machine::start()
 
 Error Machine::restart(const QString &name)
 {
+    return request(name, u"restart", &ServiceMachine::restartRefusal, &ServiceMachine::restart);
+}
+
+Error Machine::switchOn(const QString &name)
+{
+    return request(name, u"switch on", &ServiceMachine::switchRefusal, &ServiceMachine::switchOn);
+}
+
+Error Machine::switchOff(const QString &name)
+{
+    return request(name, u"switch off", &ServiceMachine::switchRefusal, &ServiceMachine::switchOff);
+}
+
+Error Machine::request(const QString &name, QStringView verb,
+                       QString (ServiceMachine::*refusal)() const, void (ServiceMachine::*action)())
+{
     Entry *entry = entryNamed(name);
     if (!entry)
         return unknownService(name);
@@ -158,10 +215,10 @@ Error Machine::restart(const QString &name)
     // A failure that came first takes effect first.
     entry->service.announce();
     commit(*entry);
-    if (const QString why = entry->service.restartRefusal(); !why.isEmpty())
-        return {Kind::InvalidState, u"cannot restart '%1': %2"_s.arg(name, why)};
+    if (const QString why = (entry->service.*refusal)(); !why.isEmpty())
+        return {Kind::InvalidState, u"cannot %1 '%2': %3"_s.arg(verb, name, why)};
 
-    entry->service.restart();
+    (entry->service.*action)();
     commit(*entry);
     return {};
 }
@@ -173,6 +230,13 @@ Error Machine::detach(const QString &name)
         return unknownService(name);
     if (m_group.isShuttingDown())
         return {Kind::InvalidState, u"cannot detach '%1': shutdown has begun"_s.arg(name)};
+    for (const ServiceId id : m_group.graph.dependantsOf(entry->service.id())) {
+        if (!service(id).isDetaching()) {
+            return {Kind::InvalidState,
+                    u"cannot detach '%1': '%2' depends on it; detach that one first"_s.arg(
+                        name, service(id).spec().name)};
+        }
+    }
 
     entry->service.detach();
     commit(*entry);
@@ -228,13 +292,14 @@ void Machine::checkAnswered(CheckId id, const CheckResult &result)
 std::optional<Error> Machine::dependency(RunId waiter, const QString &name) const
 {
     const auto refusal = [&](QStringView why) {
-        return Error(Kind::InvalidState, u"cannot wait for '%1': %2"_s.arg(name, why));
+        return Error(Kind::InvalidState, u"cannot wait for '%1'"_s.arg(name),
+                     Error(Kind::Permanent, why.toString()));
     };
     if (!m_group.isController())
-        return refusal(u"waitFor is not for a Supervisor's child; fail, and let it be retried");
+        return refusal(u"waitFor is not for a Supervisor's child; use dependsOn");
     const ServiceMachine &self = service(waiter.service);
     if (self.spec().borrowsThread)
-        return refusal(u"waitFor would block a borrowed thread; leave thread unset");
+        return refusal(u"waitFor would block a borrowed thread; use dependsOn");
     const ServiceMachine *other = find(name);
     if (!other || other->id() >= self.id())
         return refusal(u"waitFor needs the name of a service that was added earlier");
@@ -247,7 +312,9 @@ std::optional<Error> Machine::dependency(RunId waiter, const QString &name) cons
         return Error();
     if (other->info().state == ServiceState::Failed)
         return Error(Kind::DependencyFailed, u"'%1' has failed"_s.arg(name), other->info().error);
-    return Error(Kind::DependencyFailed, u"'%1' has stopped"_s.arg(name));
+    return Error(
+        Kind::DependencyFailed,
+        other->standing().halt.value_or(Obstacle{name, Obstacle::Why::Stopped}).description());
 }
 
 std::optional<Outcome> Machine::outcome() const
@@ -314,6 +381,8 @@ void Machine::reindex(Entry &entry)
     m_owedTickets.move(id, entry.owedTicket, service.owedTicket());
     m_liveCount += int(service.isLive()) - int(std::exchange(entry.live, service.isLive()));
     m_runCount += int(service.hasRun()) - int(std::exchange(entry.hasRun, service.hasRun()));
+    if (m_group.graph.contains(id))
+        m_group.graph.post(id, service.standing());
     if (m_turns && !service.hasRun())
         m_turns->skip(id);
     if (m_turns && !service.holdsItsTurn())
@@ -322,8 +391,12 @@ void Machine::reindex(Entry &entry)
     if (m_group.isController()) {
         if (std::exchange(entry.availability, service.availability()) != service.availability())
             m_group.tell(Tell::AvailabilityChanged{id});
-        m_group.healthChanged |=
-            m_board.setService(id, service.health(), service.spec().importance);
+        const bool isUnable = service.hasMadeUnableToStart();
+        m_unableToStartCount +=
+            int(isUnable) - int(std::exchange(entry.madeUnableToStart, isUnable));
+        if (m_unableToStartCount == 0 && m_group.state == State::UnableToStart)
+            setState(State::Running);
+        m_group.healthChanged |= m_board.setService(id, service.health(), service.spec());
         return;
     }
     const ServiceInfo &info = service.info();
@@ -345,14 +418,28 @@ void Machine::remove(Entry &entry)
     m_unwellCount -= int(entry.unwell);
     m_group.healthChanged |= entry.unwell;
     m_group.add(Tell::Removed{id, name});
-    m_group.add(Tell::Detached{id, entry.service.detachResult()});
+    m_group.add(Tell::Detached{id, entry.service.takeDetachResult()});
+    m_group.graph.remove(id);
     m_ids.remove(name);
     m_services.erase(id);
+}
+
+// A loop and no recursion, because a chain of dependants can be thousands long.
+void Machine::followGraph()
+{
+    while (const std::optional<ServiceId> id = m_group.graph.takeAffected()) {
+        Entry &entry = m_services.at(*id);
+        entry.service.followNeighbours();
+        if (isSupervisor() && m_stoppingServices && !m_group.graph.hasDependantRuns(*id))
+            giveChildItsTurn(entry);
+        update(entry);
+    }
 }
 
 // Follows up any event for the machine as a whole.
 void Machine::progress()
 {
+    followGraph();
     if (m_stoppingServices && !m_group.hasStopped()) {
         passTurns();
         if (m_runCount == 0 || m_group.now.awake >= m_group.abandonAt)

@@ -34,6 +34,8 @@ public:
     Error startRefusal() const;
     void start();
     Error restart(const QString &name);
+    Error switchOn(const QString &name);
+    Error switchOff(const QString &name);
     Error detach(const QString &name);
     Ticket refresh();
 
@@ -73,6 +75,7 @@ public:
     bool stopsACrowd() const { return m_stopsACrowd; }
     Instant abandonAt() const { return m_group.clock.toReal(m_group.abandonAt); }
     const Outcome &trigger() const { return m_outcome; }
+    bool hasDependantRuns(ServiceId id) const { return m_group.graph.hasDependantRuns(id); }
     bool hasLiveServices() const { return m_liveCount > 0; }
     std::optional<Outcome> outcome() const;
     // What Outcome::unfinished is, or would be if the deadline were now.
@@ -101,9 +104,14 @@ private:
         bool live = false;
         bool hasRun = false;
         bool unwell = false;
+        bool madeUnableToStart = false;
     };
 
     Error admissionRefusal(const QString &name) const;
+    Error dependencyRefusal(const ServiceSpec &spec) const;
+    void linkDependencies(Entry &entry);
+    Error request(const QString &name, QStringView verb, QString (ServiceMachine::*refusal)() const,
+                  void (ServiceMachine::*action)());
     Entry *entryNamed(const QString &name);
     void commit(Entry &entry);
     void update(Entry &entry);
@@ -115,7 +123,9 @@ private:
     bool isWorkDone() const;
     bool hasAllWorkFailed() const;
     void progress();
+    void followGraph();
     void passTurns();
+    void giveChildItsTurn(Entry &entry);
     void watchTimeouts();
     void endKeptThreads();
     void finish();
@@ -136,13 +146,16 @@ private:
     qsizetype m_liveCount = 0;
     qsizetype m_runCount = 0;
     qsizetype m_unwellCount = 0;
+    qsizetype m_unableToStartCount = 0;
     std::map<ServiceId, bool> m_work; // the runToCompletion services, and whether each is done
     QString m_latestCompleted;
 
     Outcome m_outcome;
     bool m_stoppingServices = false;
     bool m_stopsACrowd = false;
-    std::optional<StopSequence> m_turns;
+    std::optional<StopSequence> m_turns; // a Controller's
+    StopBudget m_childBudget{}; // a Supervisor's
+    Instant m_lastCallAt = Never; // for children that still wait for their dependants then
 };
 
 } // namespace Steward::Private

@@ -101,7 +101,7 @@ void Machine::endAdmission(Outcome trigger)
             continue;
         const ServiceMachine *other =
             trigger.cause == Outcome::Cause::GaveUp ? find(trigger.service) : nullptr;
-        if (!other || other->spec().importance == Importance::Optional
+        if (!other || other->spec().weight() == Importance::Optional
             || entry.service.failureNumber() < other->failureNumber()) {
             trigger = {Outcome::Cause::GaveUp, entry.service.info().name,
                        entry.service.info().error};
@@ -126,20 +126,46 @@ void Machine::stopServices(Instant stopBy, Instant abandonAt)
 
     endAdmission({});
     m_group.abandonAt = m_group.clock.toAwake(abandonAt);
+    m_childBudget = {m_group.now.awake, m_group.clock.toAwake(stopBy)};
     std::set<ServiceId> needingTurns;
     for (auto &[id, entry] : m_services) {
-        if (!m_group.isController())
-            entry.service.takeTurn(m_group.clock.toAwake(stopBy));
-        else if (entry.service.hasRun())
+        if (m_group.isController() && entry.service.hasRun())
             needingTurns.insert(needingTurns.end(), id);
+        else if (isSupervisor() && m_group.graph.hasDependantRuns(id))
+            m_lastCallAt = m_childBudget.lastCall();
+        else if (isSupervisor())
+            giveChildItsTurn(entry);
         reindex(entry);
     }
-    m_turns.emplace(std::move(needingTurns), m_group.now.awake, m_group.abandonAt);
+    m_turns.emplace(std::move(needingTurns), StopBudget{m_group.now.awake, m_group.abandonAt});
     progress();
+}
+
+// Children stop concurrently. Only one that a dependency waits for has less than the whole time.
+void Machine::giveChildItsTurn(Entry &entry)
+{
+    if (entry.service.hasHadTurn() || m_group.hasStopped())
+        return;
+    const Instant now = m_group.now.awake;
+    const auto waits = [this](ServiceId id) { return service(id).hasRun(); };
+    if (now < m_childBudget.lastCall()
+        && std::ranges::any_of(m_group.graph.dependenciesOf(entry.service.id()), waits)) {
+        const Instant turnEnd = m_childBudget.turnEnd(now, 2);
+        entry.service.takeTurn(turnEnd, turnEnd);
+    } else {
+        entry.service.takeTurn(m_childBudget.deadline);
+    }
 }
 
 void Machine::passTurns()
 {
+    if (m_group.now.awake >= m_lastCallAt) {
+        m_lastCallAt = Never;
+        for (auto &[id, entry] : m_services) {
+            giveChildItsTurn(entry);
+            reindex(entry);
+        }
+    }
     if (const std::optional<ServiceId> late = m_turns->endLateTurn(m_group.now.awake)) {
         Entry &entry = m_services.at(*late);
         entry.service.overtake();

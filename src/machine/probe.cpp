@@ -57,7 +57,8 @@ Probe::Step Probe::answer(const Group &group, const CheckResult &result)
         return {};
 
     if (onTime) {
-        m_result = result;
+        m_answer = result;
+        m_timedOut = false;
         m_eager = m_eager && result.health == Health::Unhealthy;
     }
     if (!m_eager)
@@ -90,6 +91,22 @@ Probe::Step Probe::pollExtra(const Group &group)
     return m_inFlight ? Step() : poll(group, false);
 }
 
+void Probe::extend(const Group &group)
+{
+    if (!m_inFlight || m_halted)
+        return;
+    m_answerBy = after(group.now.awake, m_timeout);
+    m_overdue = m_timedOut = false;
+}
+
+std::optional<CheckResult> Probe::result() const
+{
+    if (!m_timedOut)
+        return m_answer;
+    return CheckResult(Health::Unhealthy,
+                       u"timed out: no answer within %1 ms"_s.arg(m_timeout.count()));
+}
+
 void Probe::halt()
 {
     m_halted = true;
@@ -116,8 +133,7 @@ Probe::Step Probe::poll(const Group &group, bool counts)
 
 void Probe::reportOverdue(Step &step, bool counts)
 {
-    m_result = CheckResult(Health::Unhealthy,
-                           u"timed out: no answer within %1 ms"_s.arg(m_timeout.count()));
+    m_timedOut = true;
     step.hasResult = true;
     step.counts = counts;
 }

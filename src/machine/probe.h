@@ -26,10 +26,12 @@ public:
     Step answer(const Group &group, const CheckResult &result);
     Step refresh(const Group &group);
     Step pollExtra(const Group &group);
+    // The service has shown a sign of life, so the call in flight gets its whole timeout again.
+    void extend(const Group &group);
     // No more polls. An answer that is still to come is discarded.
     void halt();
 
-    const std::optional<CheckResult> &result() const { return m_result; }
+    std::optional<CheckResult> result() const;
     bool isInFlight() const { return m_inFlight; }
     bool isAwaited() const { return m_inFlight && !m_overdue; }
     bool isOverdue() const { return m_overdue; }
@@ -42,7 +44,7 @@ private:
 
     Duration m_interval;
     Duration m_timeout;
-    std::optional<CheckResult> m_result;
+    std::optional<CheckResult> m_answer; // the latest that came in time
     Instant m_answerBy = Never;
     Instant m_nextPoll = Never;
     Instant m_nextExtraPoll = Never;
@@ -52,6 +54,7 @@ private:
     bool m_halted = false;
     bool m_inFlight = false;
     bool m_overdue = false;
+    bool m_timedOut = false; // since the latest answer
     bool m_counts = false;
     bool m_pollAgain = false;
 };

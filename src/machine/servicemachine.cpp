@@ -20,16 +20,34 @@ constexpr Duration WaitAfterEmptyAttempt{100};
 constexpr Duration LostCallsShowFor{10'000};
 constexpr Duration LongestShownWait = std::chrono::years(1'000);
 
+Error lateStop(const QString &name)
+{
+    return {Kind::Timeout, u"'%1' did not stop in time"_s.arg(name)};
+}
+
 } // namespace
 
 ServiceMachine::ServiceMachine(Group &group, ServiceId id, ServiceSpec spec)
     : m_group(group),
       m_spec(std::move(spec)),
-      m_info{.name = m_spec.name, .serial = id}
+      m_info{.name = m_spec.name,
+             .state = m_spec.autoStart ? ServiceState::Pending : ServiceState::Off,
+             .serial = id,
+             .dependsOn = m_spec.dependsOn,
+             .switchedOff = !m_spec.autoStart}
 {
     m_health = foldHealth();
+    m_info.health = m_health.status.health;
+    m_info.healthMessage = m_health.status.message;
+    m_info.canSwitch = switchRefusal().isEmpty();
     m_info.revision = ++group.revision;
     group.tell(Tell::Added{m_info});
+}
+
+void ServiceMachine::begin()
+{
+    if (!m_info.switchedOff)
+        launch();
 }
 
 void ServiceMachine::launch()
@@ -38,6 +56,12 @@ void ServiceMachine::launch()
     if (m_run) {
         fail({Kind::PredecessorLive, u"the previous run is still stuck"_s}, true);
         conclude();
+        return;
+    }
+
+    if (!m_group.graph.areDependenciesReady(id()) || isHeld()) {
+        if (m_info.state != ServiceState::Waiting)
+            setState(ServiceState::Waiting);
         return;
     }
 
@@ -52,21 +76,60 @@ void ServiceMachine::launch()
 
 void ServiceMachine::restart()
 {
-    const bool alreadyCounted =
-        m_info.state == ServiceState::Backoff
-        || (m_run && m_run->cancelled && (m_next == Next::Retry || m_next == Next::Restart));
-    if (!alreadyCounted)
-        ++m_info.totalRestarts;
+    m_info.totalRestarts += int(!wantsAnotherRun());
     m_info.restartCount = 0;
+    replaceRun();
+}
+
+void ServiceMachine::switchOn()
+{
+    const bool wasOff = std::exchange(m_info.switchedOff, false);
+    m_urgent = wasOff;
+    if (!m_group.hasStarted()) {
+        if (wasOff)
+            setState(ServiceState::Pending);
+    } else if (!m_run || isEnding()) {
+        if (!wantsAnotherRun())
+            m_info.restartCount = 0;
+        replaceRun();
+    }
+}
+
+void ServiceMachine::replaceRun()
+{
     m_changed = true;
     m_retryAt = Never;
     if (!m_run) {
         launch();
         return;
     }
-    end(Next::Restart);
+    leave(Next::Restart, Context::CancelReason::Restart);
     if (m_run->writtenOff)
         setState(ServiceState::Stopping);
+}
+
+void ServiceMachine::followNeighbours()
+{
+    if (!m_group.hasStarted() || m_group.isShuttingDown())
+        return;
+    if (!isHeld()) {
+        cancelIfLeaving();
+        if (m_run && std::exchange(m_run->isHeld, false))
+            beginStopTimeout();
+        if (!m_run)
+            answerSwitchOff();
+    }
+    if (m_info.state == ServiceState::Waiting)
+        launch();
+    else if (m_run && !isEnding() && m_group.graph.hasLostADependency(id()))
+        leave(Next::Restart, Context::CancelReason::DependencyLost);
+}
+
+bool ServiceMachine::raiseImportance(Importance ofADependant)
+{
+    const bool rises = ofADependant > m_spec.weight();
+    m_spec.importanceOfDependants = std::max(m_spec.importanceOfDependants, ofADependant);
+    return rises;
 }
 
 void ServiceMachine::launchFailed(const Error &error)
@@ -80,6 +143,7 @@ void ServiceMachine::launchFailed(const Error &error)
 
 void ServiceMachine::started(const Report &report)
 {
+    clearProgress();
     if (report.error) {
         m_run->stage = Run::Stage::Stopped;
         failed(report);
@@ -91,7 +155,7 @@ void ServiceMachine::started(const Report &report)
 
     if (!m_run->cancelled) {
         m_everStarted = true;
-        m_failing = false;
+        m_failing = m_madeUnableToStart = false;
         m_group.add(Do::Admit{runId()});
         m_run->probes.begin(m_group, runId(), m_spec);
         probed({});
@@ -115,6 +179,9 @@ void ServiceMachine::completed()
 {
     if (m_run->stage == Run::Stage::Starting) {
         m_run->completesOnceStarted = true;
+    } else if (m_run->leavesFor.value_or(Context::CancelReason::DependencyLost)
+               != Context::CancelReason::DependencyLost) {
+        cancelIfLeaving(); // the request came first
     } else if (!m_run->cancelled) {
         m_escalation.completed = m_spec.runToCompletion;
         end(Next::Complete);
@@ -137,10 +204,12 @@ void ServiceMachine::cleanedUp()
         if (stoppedCleanly)
             m_info.stopError = {};
         m_info.lastStopped = m_group.now.wall;
+        clearProgress();
         m_changed = true;
         if (!concluded || m_info.state == ServiceState::Stopping
             || m_info.state == ServiceState::Starting)
             conclude();
+        answerSwitchOff();
     }
     endThreadIfDone();
 }
@@ -162,6 +231,29 @@ void ServiceMachine::refresh()
 {
     if (m_run)
         m_run->probes.refresh(m_group);
+}
+
+void ServiceMachine::progressed(const QString &text, double fraction)
+{
+    if (m_group.hasStopped())
+        return;
+    m_info.progressText = text;
+    m_info.progress = fraction >= 0 ? std::min(fraction, 1.0) : -1;
+    ++m_info.progressReports;
+    m_progressed = true;
+
+    m_run->startTimer.restart(m_group.now);
+    m_run->isSlowToStart = false;
+    m_run->probes.extend(m_group);
+    if (m_run->stopBy != Never)
+        beginStopTimeout();
+}
+
+void ServiceMachine::clearProgress()
+{
+    m_changed = m_changed || !m_info.progressText.isEmpty() || m_info.progress >= 0;
+    m_info.progressText.clear();
+    m_info.progress = -1;
 }
 
 void ServiceMachine::setWaiting(bool waiting)
@@ -200,15 +292,14 @@ void ServiceMachine::tick()
         if (now.awake >= m_run->stopBy)
             writeOff();
     }
-    if (now.awake >= m_overrunsAt)
+    if (now.awake >= std::min(m_overrunsAt, m_overtakeAt))
         overtake();
     if (now.awake >= m_announceBy)
         announce();
-    if (now.awake >= m_detachBy.value_or(Never)) {
-        m_detachBy.reset();
-        m_group.add(
-            Tell::Detached{id(), {Kind::Timeout, u"'%1' did not stop in time"_s.arg(m_spec.name)}});
-    }
+    if (now.awake >= m_detach.deadline() && m_detach.close())
+        m_group.add(Tell::Detached{id(), lateStop(m_spec.name)});
+    if (now.awake >= m_switchOff.deadline() && m_switchOff.close())
+        m_group.add(Tell::SwitchedOff{id(), lateStop(m_spec.name)});
     if (now.schedule >= m_retryAt)
         launch();
 }
@@ -221,7 +312,8 @@ void ServiceMachine::tickStart()
     }
     if (startIsSlowAt().isDue(m_group.now)) {
         m_run->isSlowToStart = true;
-        warn(u"is slow"_s, Error(slowStartMessage()));
+        if (!std::exchange(m_run->wasSlowToStart, true))
+            warn(u"is slow"_s, Error(slowStartMessage()));
     }
     if (graceEndsAt().isDue(m_group.now))
         m_run->probes.endGrace();
@@ -234,7 +326,7 @@ void ServiceMachine::announce()
     ServiceEvent event = std::move(*std::exchange(m_unannounced, nullptr));
     m_announceBy = Never;
 
-    const bool matters = m_group.isController() && m_spec.importance != Importance::Optional;
+    const bool matters = m_group.isController() && m_spec.weight() != Importance::Optional;
     if (matters && event.kind != ServiceEvent::Kind::Retrying && !m_group.isShuttingDown()) {
         m_madeUnableToStart = event.kind == ServiceEvent::Kind::UnableToStart;
         m_escalation.unableToStart = m_madeUnableToStart;
@@ -247,6 +339,8 @@ void ServiceMachine::announce()
 
 void ServiceMachine::failed(const Report &report)
 {
+    // A run that was about to end anyway has not failed. Most likely it has met a lost dependency.
+    cancelIfLeaving();
     const Error &error = report.error;
     const bool toldToEnd = m_run->cancelled || m_group.isShuttingDown();
     const bool expected = report.expected && (m_run->cancelled || !m_spec.runToCompletion);
@@ -309,16 +403,42 @@ void ServiceMachine::end(Next next)
                                                               : Context::CancelReason::Restart);
 }
 
+void ServiceMachine::leave(Next next, Context::CancelReason reason)
+{
+    m_next = next;
+    if (isCancelled())
+        return;
+    if (!isHeld())
+        cancel(reason);
+    else if (!std::exchange(m_run->leavesFor, reason))
+        m_group.add(Do::Leave{runId()});
+}
+
+void ServiceMachine::cancelIfLeaving()
+{
+    if (m_run && m_run->leavesFor)
+        cancel(*m_run->leavesFor);
+}
+
+void ServiceMachine::beginStopTimeout()
+{
+    m_run->stopTimedFrom = m_group.now.awake;
+    m_run->stopBy = after(m_group.now.awake, stopTimeout());
+    m_detach.moveDeadline(m_run->stopBy);
+    m_switchOff.moveDeadline(m_run->stopBy);
+}
+
 void ServiceMachine::cancel(Context::CancelReason reason)
 {
     if (isCancelled())
         return;
     m_run->cancelled = true;
-    m_run->cancelledAt = m_group.now.awake;
+    m_run->leavesFor.reset();
+    m_run->isHeld = isHeld() && m_next != Next::Complete && !m_run->hasLostThread;
     m_run->resetAt = Never;
     m_run->probes.halt();
-    if (!m_group.isShuttingDown())
-        m_run->stopBy = after(m_group.now.awake, stopTimeout());
+    if (!m_group.isShuttingDown() && !m_run->isHeld)
+        beginStopTimeout();
     m_group.add(Do::Cancel{runId(), reason});
     // A start that has returned an error leaves nothing to stop.
     if (m_run->stage != Run::Stage::Stopped)
@@ -332,7 +452,8 @@ void ServiceMachine::advance()
 
     if (m_run->stage == Run::Stage::Started) {
         const bool shuttingDown = m_group.isShuttingDown();
-        if (shuttingDown && !m_turnEndsAt && !m_detaching)
+        const bool mayStopNow = !m_run->isHeld && (!shuttingDown || m_detaching);
+        if (!mayStopNow && !m_turnEndsAt)
             return;
         if (m_spec.hasStop && !m_group.hasStopped()) {
             // A start that came back late still deserves time for its stop.
@@ -360,13 +481,16 @@ void ServiceMachine::advance()
 // Does what was decided to follow the run.
 void ServiceMachine::conclude()
 {
-    const bool mayRunAgain = !m_group.isShuttingDown() && !m_detaching;
+    const bool mayRunAgain = !m_group.isShuttingDown() && !m_detaching && !m_info.switchedOff;
     const bool retrying = mayRunAgain && m_next == Next::Retry;
     const bool restarting = mayRunAgain && m_next == Next::Restart;
 
     if (retrying) {
         m_retryAt = after(m_group.now.schedule, m_retryIn);
         setState(ServiceState::Backoff);
+    } else if (m_info.switchedOff) {
+        if (!m_run)
+            setState(ServiceState::Off);
     } else if (m_next == Next::Fail) {
         setState(ServiceState::Failed);
     } else if (m_next == Next::Complete) {
@@ -396,8 +520,7 @@ void ServiceMachine::recordStopError(const Error &error)
     }
     m_info.stopError = error;
     m_changed = m_run->endedBadly = true;
-    if (m_detaching && !m_detachResult)
-        m_detachResult = error;
+    recordForRequests(error);
     // A run that never started leaves nothing undone. A job whose last flush failed does, even
     // before the shutdown.
     if (m_run->startedCleanly
@@ -416,7 +539,9 @@ void ServiceMachine::probed(const Error &breach)
 {
     if (m_run->cancelled || m_run->stage == Run::Stage::Starting)
         return;
-    if (breach)
+    if (breach && m_run->leavesFor)
+        cancelIfLeaving();
+    else if (breach)
         fail(breach);
     else if (m_run->probes.isStatusUnhealthy())
         m_run->resetAt = Never;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "machine/endrequest.h"
 #include "machine/serviceprobes.h"
 #include "machine/starttimer.h"
 
@@ -24,6 +25,9 @@ struct Report
 //
 // A run is launched, may start, is cancelled, is stopped if it started, and is cleaned up. What
 // follows it is decided when it is cancelled, and happens once it is cleaned up or written off.
+//
+// While dependants have runs, they hold this one. A run that is asked to end is then only leaving:
+// it serves them, and is cancelled afterwards. One that fails is cancelled, but not yet stopped.
 class ServiceMachine
 {
 public:
@@ -47,12 +51,17 @@ public:
     ServiceMachine(Group &group, ServiceId id, ServiceSpec spec);
 
     // From the owner.
-    void launch();
+    void begin();
     void restart();
+    void switchOn();
+    void switchOff();
+    void followNeighbours();
+    // Returns whether that raised it.
+    bool raiseImportance(Importance ofADependant);
     void detach();
     void announce();
     void drain();
-    void takeTurn(Instant stopBy);
+    void takeTurn(Instant stopBy, Instant overtakeAt = Never);
     void overtake();
     void finish();
     void endThreadIfDone();
@@ -69,6 +78,7 @@ public:
     void cleanedUp();
     void probeAnswered(ProbeKind kind, const CheckResult &result, const Error &thrown);
     void pollExtra();
+    void progressed(const QString &text, double fraction);
     void setWaiting(bool waiting);
     void childrenStopped(const QList<UnfinishedService> &children);
     void threadLost();
@@ -98,10 +108,14 @@ public:
     bool isBusy() const { return m_run || (hasThread() && !m_threadOutlastsTurn); }
     bool holdsItsTurn() const { return isBusy() && !m_overtaken; }
     bool isDetaching() const { return m_detaching; }
-    const Error &detachResult() const { return m_detachResult; }
+    Error takeDetachResult() { return m_detach.takeResult(); }
+    bool hasHadTurn() const { return m_turnEndsAt.has_value(); }
+    bool hasMadeUnableToStart() const { return m_madeUnableToStart; }
     // The place of its latest failure among all of the group's.
     quint64 failureNumber() const { return m_failureNumber; }
     QString restartRefusal() const;
+    QString switchRefusal() const;
+    Standing standing() const;
     Activity activity() const;
     Instant endBy() const;
     Instant finalDeadline() const;
@@ -128,13 +142,17 @@ private:
         bool isSlowToStart = false;
         bool completesOnceStarted = false;
         bool inRun = false;
+        bool wasSlowToStart = false;
         bool cancelled = false;
+        bool isHeld = false; // it is cancelled, and its stop waits for its dependants
+        bool hasLostThread = false;
         bool writtenOff = false; // it is stuck, and the service has moved on without it
         bool failedLate = false; // it has given an error since it was cancelled
         bool endedBadly = false;
         bool childrenNamed = false;
         StartTimer startTimer;
-        Instant cancelledAt = Never;
+        std::optional<Context::CancelReason> leavesFor;
+        Instant stopTimedFrom = Never;
         Instant stopBy = Never;
         Instant resetAt = Never;
         Instant losesCallsUntil = Never; // on the schedule; until then it shows as Degraded
@@ -142,6 +160,14 @@ private:
     };
 
     RunId runId() const { return {id(), m_runCount}; }
+    void launch();
+    void replaceRun();
+    void leave(Next next, Context::CancelReason reason);
+    void cancelIfLeaving();
+    void beginStopTimeout();
+    void answerSwitchOff();
+    void recordForRequests(const Error &error);
+    void clearProgress();
     void fail(const Error &error, bool ranNothing = false);
     void end(Next next);
     void cancel(Context::CancelReason reason);
@@ -156,11 +182,19 @@ private:
     Deadlines startIsSlowAt() const;
     Deadlines graceEndsAt() const;
     Deadlines onEitherClock(Deadlines deadlines) const;
+    Instant endRequestDeadline() const;
     Instant withinStopTimeout(Instant limit) const;
     void probed(const Error &breach);
     void setState(ServiceState state);
     void extendHistory();
     HealthViews foldHealth() const;
+    HealthViews runningHealth() const;
+    HealthViews waitingHealth() const;
+    HealthViews offHealth(const QString &why) const;
+    std::optional<Obstacle> obstacle() const;
+    bool isEnding() const { return m_run && (m_run->cancelled || m_run->leavesFor); }
+    bool isHeld() const { return m_group.graph.hasDependantRuns(id()); }
+    bool wantsAnotherRun() const;
     Duration stopTimeout() const { return m_spec.stopTimeout.value_or(DefaultStopTimeout); }
 
     Group &m_group;
@@ -184,11 +218,12 @@ private:
 
     std::optional<Instant> m_turnEndsAt;
     Instant m_overrunsAt = Never; // its own stopTimeout, in a shutdown
+    Instant m_overtakeAt = Never; // in a Supervisor, if a dependency waits for it
     bool m_overtaken = false;
     bool m_threadOutlastsTurn = false;
     std::optional<qsizetype> m_timeoutEntry; // its place in Group::unfinished
-    std::optional<Instant> m_detachBy; // while a detach awaits its answer, which may be for ever
-    Error m_detachResult;
+    EndRequest m_detach;
+    EndRequest m_switchOff;
     bool m_detaching = false;
 
     bool m_everStarted = false;
@@ -196,7 +231,8 @@ private:
     bool m_madeUnableToStart = false;
     bool m_moved = false; // it has entered a state since its history was last extended
     bool m_changed = false; // m_info differs from what was last told
-    bool m_urgent = false; // and that is worth telling even while the run winds down
+    bool m_progressed = false; // it has reported progress since then
+    bool m_urgent = false; // the change is worth telling even while the run winds down
 };
 
 } // namespace Steward::Private

@@ -1,4 +1,4 @@
-// How a service ends for good: in a shutdown, or by being detached.
+// How a service ends with no run to follow: in a shutdown, or by being detached or switched off.
 
 #include "machine/servicemachine.h"
 
@@ -6,39 +6,90 @@ using namespace Qt::StringLiterals;
 
 namespace Steward::Private {
 
+namespace {
+
+bool awaitsALaunch(ServiceState state)
+{
+    return state == ServiceState::Pending || state == ServiceState::Backoff
+           || state == ServiceState::Waiting;
+}
+
+} // namespace
+
+void ServiceMachine::switchOff()
+{
+    m_info.switchedOff = m_changed = m_urgent = true;
+    m_failing = false;
+    m_retryAt = Never;
+    if (!m_switchOff.isOpen())
+        m_switchOff = {};
+    m_switchOff.open(endRequestDeadline());
+    leave(Next::Stop, Context::CancelReason::SwitchedOff);
+    // A stuck run may lie behind Backoff or Failed.
+    if (const ServiceState state = m_run ? ServiceState::Stopping : ServiceState::Off;
+        isCancelled() && m_info.state != state) {
+        setState(state);
+    }
+    if (!m_run && !isHeld())
+        answerSwitchOff();
+}
+
+void ServiceMachine::answerSwitchOff()
+{
+    if (m_switchOff.close())
+        m_group.add(Tell::SwitchedOff{id(), m_switchOff.takeResult()});
+}
+
+Instant ServiceMachine::endRequestDeadline() const
+{
+    const bool waitsForDependants = isCancelled() ? (m_run ? m_run->isHeld : isHeld()) : isHeld();
+    return waitsForDependants ? Never : after(m_group.now.awake, stopTimeout());
+}
+
+void ServiceMachine::recordForRequests(const Error &error)
+{
+    if (m_detaching)
+        m_detach.record(error);
+    if (m_switchOff.isOpen())
+        m_switchOff.record(error);
+}
+
 void ServiceMachine::detach()
 {
-    if (!m_detachBy)
-        m_detachBy = after(m_group.now.awake, stopTimeout());
+    m_detach.open(endRequestDeadline());
     if (std::exchange(m_detaching, true))
         return;
 
     m_retryAt = Never;
-    if (!isCancelled()) {
-        m_next = Next::Stop;
-        cancel(Context::CancelReason::Detached);
-    } else if (m_info.state == ServiceState::Backoff || m_info.state == ServiceState::Pending) {
+    if (!isCancelled())
+        leave(Next::Stop, Context::CancelReason::Detached);
+    else if (awaitsALaunch(m_info.state))
         setState(m_run ? ServiceState::Stopping : ServiceState::Stopped);
-    }
+    if (!m_run)
+        answerSwitchOff();
     endThreadIfDone();
 }
 
 void ServiceMachine::drain()
 {
     m_retryAt = Never;
-    if (m_info.state == ServiceState::Backoff || m_info.state == ServiceState::Pending)
+    if (awaitsALaunch(m_info.state))
         setState(m_run ? ServiceState::Stopping : ServiceState::Stopped);
     if (m_run) {
         m_run->stopBy = Never; // the shutdown's own deadlines take over
+        m_run->leavesFor.reset();
         m_group.add(Do::Drain{runId()});
         if (m_run->stage == Run::Stage::Starting && !m_run->cancelled)
             end(Next::Stop);
+    } else {
+        answerSwitchOff();
     }
     endThreadIfDone();
 }
 
-void ServiceMachine::takeTurn(Instant stopBy)
+void ServiceMachine::takeTurn(Instant stopBy, Instant overtakeAt)
 {
+    m_overtakeAt = overtakeAt;
     m_turnEndsAt = withinStopTimeout(stopBy);
     if (m_run)
         m_overrunsAt = withinStopTimeout(Never);
@@ -62,10 +113,13 @@ Instant ServiceMachine::withinStopTimeout(Instant limit) const
 void ServiceMachine::finish()
 {
     announce();
-    if (std::exchange(m_detachBy, std::nullopt)) {
-        m_group.add(
-            Tell::Detached{id(), {Error::Kind::Timeout, u"'%1' was abandoned"_s.arg(m_spec.name)}});
-    }
+    const auto abandoned = [this] {
+        return Error(Error::Kind::Timeout, u"'%1' was abandoned"_s.arg(m_spec.name));
+    };
+    if (m_detach.close())
+        m_group.add(Tell::Detached{id(), abandoned()});
+    if (m_switchOff.close())
+        m_group.add(Tell::SwitchedOff{id(), abandoned()});
     if (!isBusy())
         return;
 
@@ -100,9 +154,13 @@ void ServiceMachine::childrenStopped(const QList<UnfinishedService> &children)
 
 void ServiceMachine::threadLost()
 {
+    // The thread cannot wait for dependants, or for a turn.
+    m_run->hasLostThread = true;
+    cancelIfLeaving();
     if (!m_run->cancelled)
         fail({Error::Kind::Unavailable, u"its borrowed thread has ended"_s});
-    // The thread cannot wait for a turn.
+    if (std::exchange(m_run->isHeld, false) && !m_group.isShuttingDown())
+        beginStopTimeout();
     if (m_group.isShuttingDown() && !m_turnEndsAt)
         m_turnEndsAt = std::min(after(m_group.now.awake, stopTimeout()), m_group.abandonAt);
 }
@@ -141,8 +199,7 @@ void ServiceMachine::dropUnreachableCalls()
                      count == 1 ? u"1 call never ran"_s : u"%1 calls never ran"_s.arg(count));
     if (m_group.isShuttingDown())
         m_group.unfinished.append({m_spec.name, false, lost});
-    if (m_detaching && !m_detachResult)
-        m_detachResult = lost;
+    recordForRequests(lost);
     m_group.add(Do::DropCalls{id()});
     m_group.tell(Tell::Trouble{id(), m_spec.name, lost});
 }

@@ -13,24 +13,29 @@ void ServiceMachine::publish()
 
     dropUnreachableCalls();
     m_health = foldHealth();
-    const bool canRestart = restartRefusal().isEmpty();
-    if (m_info.health != m_health.status.health
-        || m_info.healthMessage != m_health.status.message) {
+    if (const std::optional<Obstacle> cause = obstacle())
+        m_health.blockedBy = cause->service;
+    const std::pair allows(restartRefusal().isEmpty(), switchRefusal().isEmpty());
+    if (m_info.health != m_health.status.health || m_info.healthMessage != m_health.status.message
+        || m_info.blockedBy != m_health.blockedBy) {
+        m_info.blockedBy = m_health.blockedBy;
         m_info.health = m_health.status.health;
         m_info.healthMessage = m_health.status.message;
         m_changed = true;
     }
     // A controller's own move to Stopping speaks for all of its services.
-    if (std::exchange(m_info.canRestart, canRestart) != canRestart)
+    if (allows != std::pair(m_info.canRestart, m_info.canSwitch)) {
+        std::tie(m_info.canRestart, m_info.canSwitch) = allows;
         m_changed = m_changed || !m_group.isController() || !m_group.isShuttingDown();
+    }
 
     // While a run winds down, details wait for the transition that is about to come.
     const bool windingDown = m_run && m_run->cancelled && !m_run->writtenOff;
-    if (m_changed && (m_urgent || !windingDown)) {
+    if (m_progressed || (m_changed && (m_urgent || !windingDown))) {
         extendHistory();
         m_info.revision = ++m_group.revision;
-        m_group.tell(Tell::Changed{m_info});
-        m_changed = false;
+        m_group.tell(Tell::Changed{m_info, !m_changed});
+        m_changed = m_progressed = false;
     }
     m_urgent = false;
 }
@@ -54,16 +59,100 @@ void ServiceMachine::extendHistory()
     history = std::move(longer);
 }
 
+HealthViews ServiceMachine::runningHealth() const
+{
+    HealthViews views = m_run->probes.health();
+    if (views.status.health == Health::Ok && m_run->losesCallsUntil != Never)
+        views.status = {Health::Degraded, u"it does not keep up with its calls; some never ran"_s};
+    if (m_run->leavesFor) {
+        const std::optional<Obstacle> fault = m_group.graph.faultBefore(id());
+        if (fault && views.status.health == Health::Ok)
+            views.status = {Health::Degraded, fault->description()};
+        views.readiness = {Health::Unhealthy, u"it stops once its dependants have"_s};
+    }
+    return views;
+}
+
+HealthViews ServiceMachine::waitingHealth() const
+{
+    QString why = m_group.graph.describeWait(id());
+    if (why.isEmpty())
+        why = u"waiting for its dependants to stop"_s;
+    const std::optional<Obstacle> cause = obstacle();
+    if (cause)
+        why += u"; "_s + cause->description();
+
+    const CheckResult notReady(Health::Unhealthy, why);
+    if (m_failing) {
+        const CheckResult down(Error(why, m_info.error));
+        return {down, {Health::Degraded, down.message}, down};
+    }
+    if (!cause)
+        return {{Health::Ok, why}, {}, notReady};
+    if (cause->why == Obstacle::Why::Off)
+        return offHealth(why);
+    return {{Health::Degraded, why}, {Health::Degraded, why}, notReady};
+}
+
+HealthViews ServiceMachine::offHealth(const QString &why) const
+{
+    if (!m_group.isController() || m_spec.importance == Importance::Optional)
+        return {{Health::Ok, why}, {}, {}};
+    return {{Health::Degraded, why}, {}, {Health::Unhealthy, why}};
+}
+
+// A fault says more than a service that is merely switched off.
+std::optional<Obstacle> ServiceMachine::obstacle() const
+{
+    if (!m_group.graph.contains(id()) || !wantsAnotherRun())
+        return std::nullopt;
+    const std::optional<Obstacle> fault = m_group.graph.faultBefore(id());
+    return fault ? fault : m_group.graph.haltBefore(id());
+}
+
+// Whether it is between two runs, or before the first, with nothing but a wait in the way.
+bool ServiceMachine::wantsAnotherRun() const
+{
+    if (m_group.isShuttingDown() || m_detaching)
+        return false;
+    return m_info.state == ServiceState::Waiting || m_info.state == ServiceState::Backoff
+           || (isEnding() && (m_next == Next::Retry || m_next == Next::Restart));
+}
+
+Standing ServiceMachine::standing() const
+{
+    using Why = Obstacle::Why;
+    const ServiceState state = m_info.state;
+    const bool hasEnded = isEnding() || (!m_run && state != ServiceState::Pending);
+    const bool isDone =
+        state == ServiceState::Completed || (isEnding() && m_next == Next::Complete);
+
+    Standing standing{.isReady = availability() == Availability::Ready && (isDone || !isEnding()),
+                      .serves = isDone || (state == ServiceState::Running && !isEnding()),
+                      .hasRun = m_run && !m_run->writtenOff && !m_overtaken};
+    if (m_info.switchedOff) {
+        standing.halt = {m_spec.name, Why::Off};
+    } else if (wantsAnotherRun()) {
+        standing.fault = m_group.graph.faultBefore(id());
+        standing.halt = m_group.graph.haltBefore(id());
+    } else if (hasEnded && !isDone) {
+        standing.fault =
+            standing.halt = {m_spec.name, m_next == Next::Fail ? Why::Failed : Why::Stopped};
+    }
+    if (m_failing && !standing.fault)
+        standing.fault = {m_spec.name, Why::Failing};
+    return standing;
+}
+
 HealthViews ServiceMachine::foldHealth() const
 {
     const ServiceState state = m_info.state;
-    if (state == ServiceState::Running) {
-        HealthViews views = m_run->probes.health();
-        if (views.status.health == Health::Ok && m_run->losesCallsUntil != Never)
-            views.status = {Health::Degraded,
-                            u"it does not keep up with its calls; some never ran"_s};
-        return views;
-    }
+    if (state == ServiceState::Running)
+        return runningHealth();
+    if (state == ServiceState::Waiting)
+        return waitingHealth();
+    if (state == ServiceState::Off)
+        return offHealth(u"switched off"_s);
     if (state == ServiceState::Abandoned)
         return HealthViews::all({Health::Unhealthy, u"abandoned"_s});
     if (state == ServiceState::Failed)
@@ -103,14 +192,17 @@ QString ServiceMachine::restartRefusal() const
 {
     if (!m_group.hasStarted())
         return u"nothing runs yet; call start() first"_s;
+    const QString refusal = switchRefusal();
+    return refusal.isEmpty() && m_info.switchedOff ? u"it is switched off; call startService()"_s
+                                                   : refusal;
+}
+
+QString ServiceMachine::switchRefusal() const
+{
     if (m_group.isShuttingDown())
         return u"shutdown has begun"_s;
     if (m_detaching)
         return u"it is being detached"_s;
-    if (m_madeUnableToStart) {
-        return u"it made the controller UnableToStart, which is final; make it "
-               u"Importance::Optional, or set maxRestarts to RestartPolicy::Unlimited"_s;
-    }
     return m_spec.noRestartReason;
 }
 
@@ -151,7 +243,9 @@ Instant ServiceMachine::finalDeadline() const
 ServiceMachine::Availability ServiceMachine::availability() const
 {
     const ServiceState state = m_info.state;
-    if (state == ServiceState::Failed || state == ServiceState::Stopped)
+    if (state == ServiceState::Failed || state == ServiceState::Stopped
+        || state == ServiceState::Off
+        || (state == ServiceState::Waiting && m_group.graph.haltBefore(id())))
         return Availability::Ended;
     const bool isReady =
         state == ServiceState::Running && m_health.readiness.health != Health::Unhealthy;
@@ -167,9 +261,7 @@ ServiceMachine::Prospect ServiceMachine::prospect() const
         return Prospect::None;
     if (state == ServiceState::Pending)
         return Prospect::NotStarted;
-    const bool isBetweenRuns = state == ServiceState::Starting || state == ServiceState::Stopping;
-    const bool isComing = state == ServiceState::Backoff || !isCancelled()
-                          || (isBetweenRuns && (m_next == Next::Retry || m_next == Next::Restart));
+    const bool isComing = (wantsAnotherRun() || !isCancelled()) && !m_group.graph.haltBefore(id());
     return isComing ? Prospect::Coming : Prospect::None;
 }
 
@@ -183,7 +275,8 @@ bool ServiceMachine::hasTimeForCall(Instant waitingSince) const
     const Instant end = endBy();
     if (end == Never)
         return true;
-    const Instant stopBegan = m_group.isShuttingDown() ? m_group.stoppingSince : m_run->cancelledAt;
+    const Instant stopBegan =
+        m_group.isShuttingDown() ? m_group.stoppingSince : m_run->stopTimedFrom;
     const Instant since = std::min(std::max(waitingSince, stopBegan), end);
     return m_group.now.awake
            < end
@@ -194,9 +287,10 @@ bool ServiceMachine::hasTimeForCall(Instant waitingSince) const
 
 Deadlines ServiceMachine::deadlines() const
 {
-    Deadlines deadlines{std::min(m_announceBy, m_detachBy.value_or(Never)), m_retryAt};
+    Deadlines deadlines{std::min({m_announceBy, m_detach.deadline(), m_switchOff.deadline()}),
+                        m_retryAt};
     if (holdsItsTurn())
-        deadlines.include({m_overrunsAt});
+        deadlines.include({std::min(m_overrunsAt, m_overtakeAt)});
     if (m_run) {
         for (const Deadlines &due :
              {Deadlines{m_run->stopBy, std::min(m_run->resetAt, m_run->losesCallsUntil)},

@@ -72,6 +72,12 @@ void ServiceProbes::pollExtra(Group &group)
     }
 }
 
+void ServiceProbes::extend(const Group &group)
+{
+    for (Slot &slot : m_slots)
+        slot.probe.extend(group);
+}
+
 void ServiceProbes::halt()
 {
     for (Slot &slot : m_slots)
@@ -137,7 +143,7 @@ Error ServiceProbes::apply(Group &group, const Slot &slot, Probe::Step step, con
         return {};
     }
 
-    const CheckResult &result = *slot.probe.result();
+    const CheckResult result = *slot.probe.result();
     if (result.health != Health::Unhealthy)
         m_unhealthyInARow = 0;
     else if (step.counts && thrown)

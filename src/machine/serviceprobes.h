@@ -16,6 +16,7 @@ public:
     void begin(Group &group, RunId run, const ServiceSpec &spec);
     void refresh(Group &group);
     void pollExtra(Group &group);
+    void extend(const Group &group);
     void halt();
 
     // With a startTimeout, nothing counts toward the threshold until the run has been ready once,

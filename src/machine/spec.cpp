@@ -95,6 +95,12 @@ Error validate(const ServiceSpec &service, GroupSpec::Kind owner)
              u"runToCompletion needs run; set run, or for a process successCodes"},
             {service.hasRun && service.borrowsThread,
              u"run would block the borrowed thread; leave thread unset, or use start"},
+            {!service.dependsOn.isEmpty() && !service.noRestartReason.isEmpty(),
+             QString(
+                 u"dependsOn must stay empty, as a dependant is restarted with its dependency: "_s
+                 + service.noRestartReason)},
+            {!service.autoStart && !service.noRestartReason.isEmpty(),
+             QString(u"autoStart must stay true: "_s + service.noRestartReason)},
         });
     return error ? error : validatePolicy(service);
 }

@@ -3,6 +3,8 @@
 #include <Steward/healthcheck.h>
 #include <Steward/restartpolicy.h>
 
+#include <QStringList>
+
 #include <optional>
 
 namespace Steward::Private {
@@ -46,13 +48,19 @@ struct ServiceSpec
     QString noRestartReason{};
     bool hasBuiltIn = false; // a Worker, a process or the like lives on its thread
     bool canComplete = false; // without `run`
+    QStringList dependsOn{};
+    bool autoStart = true;
+    Importance importanceOfDependants = Importance::Optional; // the machine keeps this
+
+    // What counts for escalation and liveness.
+    Importance weight() const { return std::max(importance, importanceOfDependants); }
 };
 
 // Whether the controller stops when this service fails for good.
 inline bool stopsItsController(const ServiceSpec &service, const GroupSpec &group)
 {
-    return service.importance == Importance::Critical
-           || (service.importance == Importance::Required && group.stopOnGiveUp);
+    return service.weight() == Importance::Critical
+           || (service.weight() == Importance::Required && group.stopOnGiveUp);
 }
 
 struct CheckSpec

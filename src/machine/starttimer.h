@@ -4,11 +4,14 @@
 
 namespace Steward::Private {
 
-// How long ago a run was launched, less the time that it has spent in waitFor().
+// How long ago a run was launched or last reported progress, less the time that it has spent in
+// waitFor().
 class StartTimer
 {
 public:
     explicit StartTimer(const Now &now) : m_origin{now.awake, now.schedule} { }
+
+    void restart(const Now &now) { m_origin = m_waitBegan = {now.awake, now.schedule}; }
 
     void beginWait(const Now &now)
     {

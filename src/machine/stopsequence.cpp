@@ -7,9 +7,8 @@ namespace {
 constexpr Duration ShortestTurn{2};
 } // namespace
 
-StopSequence::StopSequence(std::set<ServiceId> services, Instant now, Instant deadline)
-    : m_began(now),
-      m_deadline(deadline),
+StopSequence::StopSequence(std::set<ServiceId> services, StopBudget budget)
+    : m_budget(budget),
       m_waiting(std::move(services))
 {
 }
@@ -30,7 +29,7 @@ std::optional<StopSequence::Turn> StopSequence::beginTurn(Instant now)
         return std::nullopt;
 
     const auto turnsLeft = Instant::rep(m_waiting.size());
-    Turn turn{{}, m_deadline};
+    Turn turn{{}, m_budget.deadline};
     for (std::size_t size = sizeOfTurn(now); size > 0; --size) {
         turn.services.push_back(*m_waiting.rbegin());
         m_awaited.insert(m_awaited.begin(), m_waiting.extract(std::prev(m_waiting.end())));
@@ -40,25 +39,18 @@ std::optional<StopSequence::Turn> StopSequence::beginTurn(Instant now)
     if (m_waiting.empty())
         return turn;
 
-    const Instant hurryFrom = partOfBudget(4, 5);
-    const Instant shareEnds = now + (m_deadline - now) / (m_turnIsShared ? 2 : turnsLeft);
     turn.stopBy = m_turnEndsAt =
-        now < hurryFrom && !m_turnIsShared ? hurryFrom : std::min(shareEnds, partOfBudget(19, 20));
+        m_turnIsShared ? m_budget.shareEnd(now, 2) : m_budget.turnEnd(now, turnsLeft);
     return turn;
-}
-
-Instant StopSequence::partOfBudget(int numerator, int denominator) const
-{
-    return m_deadline - (m_deadline - m_began) / denominator * (denominator - numerator);
 }
 
 // To miss its stop is worse for a service than to stop out of order.
 std::size_t StopSequence::sizeOfTurn(Instant now) const
 {
-    if (now >= partOfBudget(19, 20))
+    if (now >= m_budget.lastCall())
         return m_waiting.size();
-    const auto turnsThatFit = std::size_t((m_deadline - now) / ShortestTurn);
-    if (now < partOfBudget(1, 2) || m_waiting.size() <= turnsThatFit)
+    const auto turnsThatFit = std::size_t((m_budget.deadline - now) / ShortestTurn);
+    if (now < m_budget.part(1, 2) || m_waiting.size() <= turnsThatFit)
         return 1;
     // The earliest added, which others are likeliest to need, keep half of the time for their
     // turns.

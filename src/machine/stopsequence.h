@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/effect.h"
+#include "machine/stopbudget.h"
 
 #include <set>
 #include <vector>
@@ -18,7 +19,7 @@ public:
         Instant stopBy;
     };
 
-    StopSequence(std::set<ServiceId> services, Instant now, Instant deadline);
+    StopSequence(std::set<ServiceId> services, StopBudget budget);
 
     // The service has nothing to stop, and needs no turn.
     void skip(ServiceId id) { m_waiting.erase(id); }
@@ -33,11 +34,9 @@ public:
     Instant turnEndsAt() const { return m_awaited.empty() ? Never : m_turnEndsAt; }
 
 private:
-    Instant partOfBudget(int numerator, int denominator) const;
     std::size_t sizeOfTurn(Instant now) const;
 
-    Instant m_began;
-    Instant m_deadline;
+    StopBudget m_budget;
     std::set<ServiceId> m_waiting;
     std::set<ServiceId> m_awaited; // those of the current turn
     Instant m_turnEndsAt = Never;

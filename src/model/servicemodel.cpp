@@ -33,6 +33,10 @@ QString stateText(ServiceState state)
         return ServiceModel::tr("Completed");
     case ServiceState::Failed:
         return ServiceModel::tr("Failed");
+    case ServiceState::Waiting:
+        return ServiceModel::tr("Waiting");
+    case ServiceState::Off:
+        return ServiceModel::tr("Off");
     case ServiceState::Abandoned:
         break;
     }

@@ -67,8 +67,8 @@ QDebug operator<<(QDebug debug, const ServiceInfo &info)
     const QByteArray restarts = "restarts " + QByteArray::number(info.restartCount) + " of "
                                 + QByteArray::number(info.totalRestarts);
     return print(std::move(debug), "ServiceInfo", info.name, nameOf(info.state),
-                 nameOf(info.health), info.healthMessage, restarts.constData(), info.error,
-                 info.stopError);
+                 nameOf(info.health), info.healthMessage, info.progressText, restarts.constData(),
+                 info.error, info.stopError);
 }
 
 QDebug operator<<(QDebug debug, const ServiceEvent &event)

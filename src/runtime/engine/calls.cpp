@@ -15,6 +15,15 @@ namespace {
 
 using Prospect = ServiceMachine::Prospect;
 
+// A caller that is not blocked has usually ended by then, and its calls wait for the next run.
+constexpr Duration TimeForCallersToEnd{250};
+
+Error callerIsEnding(const QString &service)
+{
+    return {Error::Kind::Unavailable,
+            u"no Worker of '%1' is running, and the caller is ending"_s.arg(service)};
+}
+
 // On the service's thread.
 void beginNextCall(Run &run)
 {
@@ -102,7 +111,38 @@ void keepTimeFor(const std::shared_ptr<Engine> &guest, Engine &host, Instant tim
         transaction.state().alarms.set(timeout, std::move(ring));
 }
 
+void releaseEndingCallers(Engine &engine, ServiceId id)
+{
+    std::vector<std::shared_ptr<const Run>> callers; // each may hold an engine, so outlast the lock
+    Transaction transaction(engine);
+    EngineState &state = transaction.state();
+    if (!state.services.contains(id) || transaction->service(id).prospect() != Prospect::Coming
+        || !transaction->hasDependantRuns(id)) {
+        return;
+    }
+    const auto isFromEndingRun = [&](const CallTable::Call &call) {
+        const std::shared_ptr<const Run> &caller = callers.emplace_back(call.caller.lock());
+        return caller && caller->isEnding() && !caller->hasEnded();
+    };
+    const Error why = callerIsEnding(transaction->service(id).spec().name);
+    for (CallTable::Call &call : state.calls.dropWaiting(id, isFromEndingRun))
+        giveUp(transaction, std::move(call.request), why,
+               state.services[id].definition->kind->inbox);
+    transaction->setWaitingCalls(id, state.calls.waitingFor(id));
+}
+
 } // namespace
+
+void releaseEndingCallersSoon(Transaction &transaction, ServiceId id)
+{
+    if (transaction->isShuttingDown())
+        return;
+    transaction.state().alarms.set(transaction->now().real + TimeForCallersToEnd,
+                                   [weak = std::weak_ptr(transaction.engine()), id] {
+                                       if (const std::shared_ptr<Engine> engine = weak.lock())
+                                           releaseEndingCallers(*engine, id);
+                                   });
+}
 
 Error submitCall(Engine &engine, ServiceId id, const std::shared_ptr<Detail::Request> &request,
                  Duration timeout, bool mayWait)
@@ -123,9 +163,9 @@ Error submitCall(Engine &engine, ServiceId id, const std::shared_ptr<Detail::Req
     if (prospect != Prospect::Running && !(isComing && mayWait))
         return refusal(u"no Worker of '%1' is running, or on its way"_s);
     // The caller's wait could hold up the very restart that it waits for.
-    if (Run *caller = CallbackScope::innermostRun();
-        isComing && caller && caller->cancellation().isCancelled())
-        return refusal(u"no Worker of '%1' is running, and the caller is ending"_s);
+    const Run *caller = CallbackScope::innermostRun();
+    if (isComing && caller && caller->isEnding())
+        return callerIsEnding(service.spec().name);
     if (state.calls.waitingFor(id) >= MaxWaitingCalls) {
         transaction->callsOverflowed(id);
         return refusal(u"'%1' has reached the limit of "_s + QString::number(MaxWaitingCalls)
@@ -133,7 +173,9 @@ Error submitCall(Engine &engine, ServiceId id, const std::shared_ptr<Detail::Req
     }
 
     const Now &now = transaction->now();
-    state.calls.add({id, request, now.awake}, after(now.awake, timeout));
+    state.calls.add(
+        {id, request, now.awake, caller ? caller->weak_from_this() : std::weak_ptr<const Run>()},
+        after(now.awake, timeout));
     transaction->setWaitingCalls(id, state.calls.waitingFor(id));
     if (prospect == Prospect::Running) {
         offerCalls(transaction, *state.services[id].driver);
@@ -181,7 +223,8 @@ void dropCalls(Transaction &transaction, ServiceId id)
 {
     const Error why(Error::Kind::Unavailable,
                     u"the service ended while the call waited, and will not run again"_s);
-    for (CallTable::Call &call : transaction.state().calls.dropWaiting(id))
+    const auto all = [](const CallTable::Call &) { return true; };
+    for (CallTable::Call &call : transaction.state().calls.dropWaiting(id, all))
         giveUp(transaction, std::move(call.request), why);
 }
 

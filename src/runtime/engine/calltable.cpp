@@ -57,11 +57,20 @@ std::shared_ptr<Detail::Request> CallTable::finish(const Key &key)
     return entry ? std::move(entry.mapped().request) : nullptr;
 }
 
-std::vector<CallTable::Call> CallTable::dropWaiting(ServiceId service)
+std::vector<CallTable::Call> CallTable::dropWaiting(ServiceId service,
+                                                    const std::function<bool(const Call &)> &which)
 {
     std::vector<Call> dropped;
-    for (const auto &[number, timeout] : std::exchange(m_backlogs[service].waiting, {}))
-        dropped.push_back(std::move(m_calls.extract({timeout, number}).mapped()));
+    auto &waiting = m_backlogs[service].waiting;
+    for (auto entry = waiting.begin(); entry != waiting.end();) {
+        const Key key(entry->second, entry->first);
+        if (!which(m_calls.at(key))) {
+            ++entry;
+            continue;
+        }
+        dropped.push_back(std::move(m_calls.extract(key).mapped()));
+        entry = waiting.erase(entry);
+    }
     return dropped;
 }
 

@@ -9,6 +9,8 @@
 
 namespace Steward::Private {
 
+class Run;
+
 // The calls that an engine has accepted for its services, from then until each has finished.
 //
 // They wait here and not in a thread's event queue, so that they can outlast a run, and so that
@@ -23,6 +25,7 @@ public:
         ServiceId service = 0;
         std::shared_ptr<Detail::Request> request;
         Instant since;
+        std::weak_ptr<const Run> caller{}; // if a service made the call
         bool began = false;
     };
 
@@ -40,7 +43,8 @@ public:
 
     // Each of these hands back what it removes, as a request's destructor is users' code.
     std::shared_ptr<Detail::Request> finish(const Key &key);
-    std::vector<Call> dropWaiting(ServiceId service);
+    std::vector<Call> dropWaiting(ServiceId service,
+                                  const std::function<bool(const Call &)> &which);
     std::vector<Call> expire(Instant upTo);
 
     // Whoever gives up on a call holds this until the caller has been told.

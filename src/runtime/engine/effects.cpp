@@ -38,11 +38,18 @@ void Effects::operator()(const Do::Drain &effect) const
         link->drain(m_outbox);
 }
 
+void Effects::operator()(const Do::Leave &effect) const
+{
+    driverOf(effect.run).run().leave();
+}
+
 void Effects::operator()(const Do::Cancel &effect) const
 {
     if (RunDriver *driver = m_state.services.driverOf(effect.run))
         driver->cancel(effect.reason, m_outbox);
     m_state.waiters.wakeOwnedBy(effect.run.service);
+    if (m_state.machine.hasDependantRuns(effect.run.service))
+        releaseEndingCallersSoon(m_transaction, effect.run.service);
 }
 
 void Effects::operator()(const Do::Stop &effect) const
@@ -133,7 +140,12 @@ void Effects::operator()(const Tell::AvailabilityChanged &news) const
 
 void Effects::operator()(const Tell::Detached &news) const
 {
-    m_state.promises.ended(news.service, news.result, m_outbox);
+    m_state.promises.ended({news.service, Promises::End::Detach}, news.result, m_outbox);
+}
+
+void Effects::operator()(const Tell::SwitchedOff &news) const
+{
+    m_state.promises.ended({news.service, Promises::End::SwitchOff}, news.result, m_outbox);
 }
 
 void Effects::operator()(Tell::Removed &news) const

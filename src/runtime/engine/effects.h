@@ -13,6 +13,7 @@ public:
     void operator()(const Do::Launch &effect) const;
     void operator()(const Do::Admit &effect) const;
     void operator()(const Do::Drain &effect) const;
+    void operator()(const Do::Leave &effect) const;
     void operator()(const Do::Cancel &effect) const;
     void operator()(const Do::Stop &effect) const;
     void operator()(const Do::CleanUp &effect) const;
@@ -30,6 +31,7 @@ public:
     void operator()(const Tell::Warning &news) const;
     void operator()(const Tell::AvailabilityChanged &news) const;
     void operator()(const Tell::Detached &news) const;
+    void operator()(const Tell::SwitchedOff &news) const;
     void operator()(Tell::Removed &news) const;
     void operator()(const Tell::StateChanged &news) const;
     void operator()(const Tell::HealthChanged &news) const;

@@ -37,7 +37,9 @@ ServiceSpec specOf(const Service &service)
             .stopTimeout = service.stopTimeout,
             .noRestartReason = service.noRestartReason,
             .hasBuiltIn = bool(service.kind),
-            .canComplete = service.kind && service.kind->canComplete};
+            .canComplete = service.kind && service.kind->canComplete,
+            .dependsOn = service.dependsOn,
+            .autoStart = service.autoStart};
 }
 
 GroupSpec following(const Schedule &schedule, GroupSpec spec)
@@ -147,7 +149,12 @@ Error Engine::restart(const QString &name)
     return Transaction(*this)->restart(name);
 }
 
-QFuture<Error> Engine::detach(const QString &name)
+Error Engine::switchOn(const QString &name)
+{
+    return Transaction(*this)->switchOn(name);
+}
+
+QFuture<Error> Engine::end(const QString &name, Promises::End how)
 {
     const auto promise = startedPromise<Error>();
     QFuture<Error> future = promise->future();
@@ -156,9 +163,10 @@ QFuture<Error> Engine::detach(const QString &name)
         Transaction transaction(*this);
         const ServiceMachine *service = transaction->find(name);
         const ServiceId id = service ? service->id() : 0;
-        refusal = transaction->detach(name);
+        refusal =
+            how == Promises::End::Detach ? transaction->detach(name) : transaction->switchOff(name);
         if (!refusal)
-            transaction.state().promises.awaitEnd(id, promise);
+            transaction.state().promises.awaitEnd({id, how}, promise);
     }
     return refusal ? finishedFuture(logRefusal(refusal)) : future;
 }

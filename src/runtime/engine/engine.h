@@ -33,7 +33,8 @@ public:
     Error add(HealthCheck check);
     Error start(StartOptions options);
     Error restart(const QString &name);
-    QFuture<Error> detach(const QString &name);
+    Error switchOn(const QString &name);
+    QFuture<Error> end(const QString &name, Promises::End how);
     QFuture<void> refresh();
     void stop(const Outcome &trigger);
     void drain();

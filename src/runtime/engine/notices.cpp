@@ -36,6 +36,11 @@ bool isChange(const Notice &notice)
     return std::holds_alternative<Tell::Changed>(notice);
 }
 
+bool isProgress(const Notice &notice)
+{
+    return isChange(notice) && std::get<Tell::Changed>(notice).isProgress;
+}
+
 bool isRetry(const Notice &notice)
 {
     const auto *failed = std::get_if<Tell::Failed>(&notice);
@@ -138,11 +143,16 @@ void Notices::addRemoval(ServiceId service, Notice &&removal)
     ++m_removals;
 }
 
-// If the service already has the most notices of this kind waiting, drops the newest of them.
+// If the service already has the most notices of this kind waiting, drops the newest of them. Of
+// progress reports in a row, only the latest waits.
 void Notices::makeRoom(Places &waiting, const Notice &notice)
 {
     if (!isChange(notice) && !isRetry(notice))
         return;
+    if (isProgress(notice) && !waiting.isEmpty() && isProgress(*waiting.back())) {
+        m_queue.erase(waiting.back());
+        waiting.removeLast();
+    }
     const auto isAlike = [change = isChange(notice)](Queue::iterator place) {
         return change ? isChange(*place) : isRetry(*place);
     };

@@ -14,14 +14,14 @@ void Promises::refreshed(Ticket upTo, Outbox &outbox)
         outbox.answer(std::move(m_refreshes.front().second));
 }
 
-void Promises::awaitEnd(ServiceId id, Promise<Error> promise)
+void Promises::awaitEnd(Request request, Promise<Error> promise)
 {
-    m_ends.emplace(id, std::move(promise));
+    m_ends.emplace(request, std::move(promise));
 }
 
-void Promises::ended(ServiceId id, const Error &result, Outbox &outbox)
+void Promises::ended(Request request, const Error &result, Outbox &outbox)
 {
-    while (auto waiting = m_ends.extract(id))
+    while (auto waiting = m_ends.extract(request))
         outbox.fulfil(std::move(waiting.mapped()), result);
 }
 

@@ -8,22 +8,26 @@
 
 namespace Steward::Private {
 
-// The promises behind the futures of refreshHealth() and detach(), until the machine answers them.
+// The promises behind the futures of refreshHealth(), detach() and stopService(), until the machine
+// answers them.
 class Promises
 {
 public:
     template <class T>
     using Promise = std::shared_ptr<QPromise<T>>;
 
+    enum class End { Detach, SwitchOff };
+    using Request = std::pair<ServiceId, End>;
+
     void awaitRefresh(Ticket ticket, Job then);
     void refreshed(Ticket upTo, Outbox &outbox);
 
-    void awaitEnd(ServiceId id, Promise<Error> promise);
-    void ended(ServiceId id, const Error &result, Outbox &outbox);
+    void awaitEnd(Request request, Promise<Error> promise);
+    void ended(Request request, const Error &result, Outbox &outbox);
 
 private:
     std::deque<std::pair<Ticket, Job>> m_refreshes;
-    std::multimap<ServiceId, Promise<Error>> m_ends;
+    std::multimap<Request, Promise<Error>> m_ends;
 };
 
 } // namespace Steward::Private

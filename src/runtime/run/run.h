@@ -26,8 +26,12 @@ public:
 
     // What the machine has decided.
     void admit() { m_isAdmitted = true; }
+    void leave() { m_isLeaving = true; }
     void abandon() { m_isAbandoned = true; }
+    void retire() { m_hasEnded = true; }
     bool isRunning() const { return m_isAdmitted && !m_cancellation.isCancelled(); }
+    bool isEnding() const { return m_isLeaving || m_cancellation.isCancelled(); }
+    bool hasEnded() const { return m_hasEnded; }
     bool isAbandoned() const { return m_isAbandoned; }
 
     // Gives the machine an event of this run. It is ignored once the run has ended.
@@ -61,9 +65,11 @@ private:
     Cancellation m_cancellation;
     RunScope m_scope;
     std::atomic<bool> m_isAdmitted = false;
+    std::atomic<bool> m_isLeaving = false;
+    std::atomic<bool> m_hasEnded = false;
     std::atomic<bool> m_isAbandoned = false;
-    bool m_dropsPosted =
-        false; // the service's thread; it stays set, so that none runs out of order
+    // For the service's thread. It stays set, so that no posted function runs out of order.
+    bool m_dropsPosted = false;
 };
 
 } // namespace Steward::Private

@@ -87,6 +87,7 @@ void RunDriver::retire(Transaction &transaction)
         link->abandon(transaction->now().real, transaction.outbox());
         state.family.unlink(id());
     }
+    m_run->retire();
     m_service.reset();
     m_borrowed.reset();
 
@@ -239,10 +240,14 @@ Instant RunDriver::stopDeadline() const
 {
     Engine &engine = *m_run->engine();
     const Instant awake = m_stopOrder.deadline;
-    // A Transaction reads the clock, so a pause that has just ended moves the deadline.
-    if (!m_stopOrder.isInCrowd)
-        return Transaction(engine)->clock().toReal(awake);
-    return after(awake, std::chrono::floor<Duration>(engine.knownPauses()));
+    if (m_stopOrder.isInCrowd)
+        return after(awake, std::chrono::floor<Duration>(engine.knownPauses()));
+
+    // A pause that has just ended moves the deadline, and so does progress since the order.
+    const Transaction transaction(engine);
+    const Instant extended =
+        transaction->isShuttingDown() ? awake : transaction->service(id().service).endBy();
+    return transaction->clock().toReal(std::max(awake, extended));
 }
 
 void RunDriver::finishStop(const Error &error)
