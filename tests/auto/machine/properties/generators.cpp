@@ -48,6 +48,7 @@ ServiceSpec anyService(GroupSpec::Kind owner)
         spec.importance = oneOf<Importance>({Importance::Required, Importance::Required,
                                              Importance::Optional, Importance::Critical});
     }
+    spec.autoStart = !oneIn(12);
     spec.policy = anyPolicy();
     if (spec.hasStatus || !spec.hasRun)
         spec.policy.healthFailureThreshold = oneOf<int>({0, 0, 1, 2});
@@ -71,11 +72,11 @@ std::vector<Action> weightedActions()
 {
     using enum Action;
     const std::initializer_list<std::pair<Action, std::size_t>> weights{
-        {Succeed, 30},      {Err, 12},      {Settle, 10},      {SettleAll, 8}, {AnswerCheck, 4},
-        {Wait, 16},         {RaceTimer, 4}, {Pause, 2},        {Fail, 8},      {ReportLate, 1},
-        {ToggleWaitFor, 3}, {PollExtra, 2}, {ToggleThread, 3}, {Start, 2},     {Restart, 6},
-        {Attach, 4},        {Detach, 4},    {Refresh, 3},      {Drain, 1},     {Stop, 2},
-        {Call, 6}};
+        {Succeed, 30},      {Err, 12},      {Settle, 10},      {SettleAll, 8},     {AnswerCheck, 4},
+        {Wait, 16},         {RaceTimer, 4}, {Pause, 2},        {Fail, 8},          {ReportLate, 1},
+        {ToggleWaitFor, 3}, {PollExtra, 2}, {ToggleThread, 3}, {Start, 2},         {Restart, 6},
+        {Attach, 4},        {Detach, 4},    {Refresh, 3},      {Drain, 1},         {Stop, 2},
+        {Call, 6},          {SwitchOff, 4}, {SwitchOn, 6},     {ReportProgress, 3}};
     std::vector<Action> actions;
     for (const auto &[action, weight] : weights)
         actions.insert(actions.end(), weight, action);
@@ -115,7 +116,7 @@ Scenario anyScenario()
     GroupSpec &group = scenario.group;
     if (oneIn(3)) {
         group.kind = GroupSpec::Kind::Supervisor;
-        group.maxChildren = oneOf<int>({group.maxChildren, 4});
+        group.maxChildren = oneOf<int>({group.maxChildren, 5});
     } else {
         group.stopOnGiveUp = oneIn(3);
         group.completion = oneOf<Completion>({Completion::First, Completion::All});
@@ -124,16 +125,23 @@ Scenario anyScenario()
     group.shutdownTimeout = oneOf<Duration>({1s, 5s, 100ms, 1ms});
 
     const auto service = gen::exec([kind = group.kind] { return anyService(kind); });
-    scenario.services = upTo(3, service);
+    scenario.services = upTo(4, service);
     if (!oneIn(20))
         scenario.services.push_back(*service);
     char name = 'a';
-    for (ServiceSpec &spec : scenario.services)
+    const bool hasGraph = !oneIn(3);
+    for (ServiceSpec &spec : scenario.services) {
+        for (char earlier = 'a'; hasGraph && earlier < name; ++earlier) {
+            if (oneIn(2))
+                spec.dependsOn.append(QString(QLatin1Char(earlier)));
+        }
         spec.name = QLatin1Char(name++);
+    }
     for (CheckSpec &spec : scenario.checks)
         spec.name = QLatin1Char(name++);
 
     scenario.startsLate = oneIn(15);
+    scenario.recovers = oneIn(2);
     scenario.hangsAtTheEnd = oneIn(3);
     scenario.steps = upTo(120, steps());
     return scenario;

@@ -32,10 +32,13 @@ QString describe(const ServiceSpec &spec)
                                       {spec.hasLiveness, "liveness"},
                                       {spec.hasReadiness, "readiness"},
                                       {spec.borrowsThread, "borrowed thread"},
-                                      {spec.runToCompletion, "runToCompletion"}}) {
+                                      {spec.runToCompletion, "runToCompletion"},
+                                      {!spec.autoStart, "no autoStart"}}) {
         if (isSet)
             words << word;
     }
+    if (!spec.dependsOn.isEmpty())
+        words << "depends on " + spec.dependsOn.join(' ');
     words << "probeInterval " + text(spec.probeInterval)
           << "probeTimeout " + text(spec.probeTimeout) << "startTimeout " + text(spec.startTimeout)
           << "stopTimeout " + text(spec.stopTimeout) << QDebug::toString(spec.policy);
@@ -86,6 +89,7 @@ QString describe(const Effect &effect, const std::function<QString(ServiceId)> &
         [&](const Do::Cancel &e) {
             return about("cancel, for " + nameOf(e.reason) + ',', e.run.service);
         },
+        [&](const Do::Leave &e) { return about("end the dependants of", e.run.service); },
         [&](const Do::Stop &e) { return about("stop", e.run.service); },
         [&](const Do::CleanUp &e) { return about("clean up", e.run.service); },
         [&](const Do::Poll &e) {
@@ -102,6 +106,7 @@ QString describe(const Effect &effect, const std::function<QString(ServiceId)> &
         [](const Tell::Failed &e) { return QDebug::toString(e.event); },
         [](const Tell::Trouble &e) { return e.name + " is in trouble: " + describe(e.error); },
         [](const Tell::Detached &e) { return "detach gives " + describe(e.result); },
+        [](const Tell::SwitchedOff &e) { return "stopService gives " + describe(e.result); },
         [](const Tell::Removed &e) { return e.name + " is removed"; },
         [](const Tell::StateChanged &e) {
             return "the owner is " + nameOf(ServiceGroup::State(e.state));

@@ -25,7 +25,7 @@ void Referee::stopRequested(Outcome::Cause cause, bool beginsBudget)
 void Referee::errorReported(const ServiceRecord &service, const Report &report)
 {
     Notes &notes = m_notes[service.run->id.service];
-    if (service.run->cancelled) {
+    if (service.run->isEnding()) {
         if (isShuttingDown() && !service.run->startedCleanly)
             m_startErrorsInShutdown.append(report.error);
         reach(SecondFailureOfARun, notes.untoldFailure.isError());
@@ -40,8 +40,16 @@ void Referee::errorReported(const ServiceRecord &service, const Report &report)
 
 void Referee::runSucceeded(const ServiceRecord &service)
 {
-    if (!service.run->cancelled)
-        m_notes[service.run->id.service].completed = true;
+    Notes &notes = m_notes[service.run->id.service];
+    if (service.run->completed) {
+        notes.completed = true;
+        notes.restartAsked = false;
+    }
+}
+
+void Referee::progressReported(ServiceId id)
+{
+    m_notes[id].detachMayWait = true;
 }
 
 void Referee::restartAccepted(ServiceId id)
@@ -50,13 +58,21 @@ void Referee::restartAccepted(ServiceId id)
     m_notes[id].restartAsked = true;
 }
 
+void Referee::switchOffAccepted(ServiceId id)
+{
+    Notes &notes = m_notes[id];
+    notes.restartAsked = notes.completed = false;
+}
+
 void Referee::detachAccepted(ServiceId id)
 {
     Notes &notes = m_notes[id];
     notes.detaching = true;
     const Duration timeout = m_world.services.at(id).spec.stopTimeout.value_or(DefaultStopTimeout);
-    if (!notes.detachBy)
+    if (!notes.detachBy) {
         notes.detachBy = after(awake(), timeout);
+        notes.detachMayWait = !m_world.dependantsOf(id).empty();
+    }
 }
 
 void Referee::refreshAccepted(Ticket ticket)
@@ -108,12 +124,28 @@ void Referee::judge(const Do::Admit &admit)
 {
     const RunRecord &run = current(admit.run);
     require(run.startedCleanly && !run.cancelled && !run.admitted, "only a clean start admits");
-    m_notes[admit.run.service].failing = false;
+    Notes &notes = m_notes[admit.run.service];
+    notes.failing = notes.madeUnableToStart = false;
+}
+
+void Referee::judge(const Do::Leave &leave)
+{
+    require(current(leave.run).isUp() && !isShuttingDown(), "only a run that serves can leave");
+    noteEnding(leave.run.service);
+}
+
+// A run that loses a dependency is owed another, as if that had been asked for.
+void Referee::noteEnding(ServiceId id)
+{
+    Notes &notes = m_notes[id];
+    notes.restartAsked = !m_world.services.at(id).switchedOff && !notes.detaching;
 }
 
 void Referee::judge(const Do::Cancel &cancel)
 {
     m_notes[cancel.run.service].cancelledAs = m_effectCount;
+    if (cancel.reason == Context::CancelReason::DependencyLost)
+        noteEnding(cancel.run.service);
     const std::optional<RunRecord> &run = m_world.services.at(cancel.run.service).run;
     require(!run || run->id != cancel.run || !run->cancelled, "a run is cancelled once");
     require(!isShuttingDown() || cancel.reason == Context::CancelReason::Shutdown,
@@ -175,7 +207,8 @@ void Referee::judge(const Do::DropCalls &drop)
 {
     Notes &notes = m_notes[drop.service];
     const bool isOver = isShuttingDown() || notes.detaching;
-    require(isOver || !notes.restartAsked || notes.untoldFailure,
+    require(isOver || !notes.restartAsked || notes.untoldFailure
+                || !m_world.services.at(drop.service).dependencies.empty(),
             "calls wait for a restart that was asked for");
     notes.lostCalls = isShuttingDown();
     reach(CallsDropped);
@@ -199,6 +232,11 @@ void Referee::judge(const Do::RunCheck &run)
 {
     require(m_state != State::NeverStarted && !isShuttingDown(), "checks begin only while running");
     require(!m_world.inCheck.at(run.check), "a check is not called until it returns");
+}
+
+void Referee::judge(const Tell::Added &added)
+{
+    m_notes[added.info.serial].toldState = added.info.state;
 }
 
 void Referee::judge(const Tell::Changed &changed)
@@ -247,9 +285,13 @@ void Referee::judge(const Tell::Failed &failed)
         return;
     }
 
-    const bool givesUp = spec.importance == Importance::Critical
-                         || (spec.importance == Importance::Required
-                             && (m_scenario.group.stopOnGiveUp || spec.runToCompletion));
+    const Importance weight = m_world.weightOf(failed.service);
+    notes.madeUnableToStart = event.kind == ServiceEvent::Kind::UnableToStart && isController()
+                              && weight != Importance::Optional;
+    const bool givesUp = isController()
+                         && (weight == Importance::Critical
+                             || (weight == Importance::Required
+                                 && (m_scenario.group.stopOnGiveUp || spec.runToCompletion)));
     if (givesUp && !isShuttingDown()) {
         // An attempt behind a stuck run has no run of its own to cancel.
         const int failedAs = cause.is(Kind::PredecessorLive) ? m_effectCount : notes.cancelledAs;
@@ -287,7 +329,9 @@ void Referee::judge(const Tell::Removed &removed)
 
 void Referee::judge(const Tell::StateChanged &changed)
 {
-    require(changed.state > m_state, "the controller's state only moves on");
+    const bool recovers = m_state == State::UnableToStart && changed.state == State::Running;
+    require(changed.state > m_state || recovers, "the controller's state only moves on");
+    reach(LeftUnableToStart, recovers);
     require(changed.state != State::Stopped || m_state == State::Stopping, "Stopping comes first");
     m_state = changed.state;
     reach(UnableToStart, m_state == State::UnableToStart);

@@ -1,23 +1,11 @@
 #pragma once
 
+#include "violation.h"
 #include "world.h"
 
 #include <bitset>
-#include <stdexcept>
 
 namespace Testing {
-
-/// A broken rule. The message says what should have held.
-struct Violation : std::logic_error
-{
-    using logic_error::logic_error;
-};
-
-inline void require(bool holds, const char *rule)
-{
-    if (!holds)
-        throw Violation(rule);
-}
 
 /// Holds a machine to the rules. It sees each effect before the world is changed by it.
 class Referee
@@ -36,6 +24,7 @@ public:
         ThreadRefused,
         SecondFailureOfARun,
         UnableToStart,
+        LeftUnableToStart,
         GaveUp,
         FailureBeatARequest,
         TwoGaveUp,
@@ -67,7 +56,9 @@ public:
     void stopRequested(Outcome::Cause cause, bool beginsBudget);
     void errorReported(const ServiceRecord &service, const Report &report);
     void runSucceeded(const ServiceRecord &service);
+    void progressReported(ServiceId id);
     void restartAccepted(ServiceId id);
+    void switchOffAccepted(ServiceId id);
     void detachAccepted(ServiceId id);
     void refreshAccepted(Ticket ticket);
     void paused(Duration length);
@@ -87,7 +78,8 @@ private:
         Error untoldFailure{};
         int cancelledAs = 0; // its place among all that has happened
         Instant retryNotBefore{};
-        std::optional<Instant> detachBy{};
+        std::optional<Instant> detachBy{}; // the earliest
+        bool detachMayWait = false; // for dependants, or after progress
         Instant launchedAt{};
         Instant overrunsAt = Never;
         bool hasBeenReady = false;
@@ -98,10 +90,12 @@ private:
         bool completed = false;
         bool detaching = false;
         bool overtaken = false;
+        bool madeUnableToStart = false;
     };
 
     void judge(const Do::Launch &launch);
     void judge(const Do::Admit &admit);
+    void judge(const Do::Leave &leave);
     void judge(const Do::Cancel &cancel);
     void judge(const Do::Stop &stop);
     void judge(const Do::CleanUp &cleanUp);
@@ -110,6 +104,7 @@ private:
     void judge(const Do::EndThread &end);
     void judge(const Do::Abandon &abandon);
     void judge(const Do::RunCheck &run);
+    void judge(const Tell::Added &added);
     void judge(const Tell::Changed &changed);
     void judge(const Tell::Failed &failed);
     void judge(const Tell::Trouble &trouble);
@@ -120,6 +115,7 @@ private:
     void judge(const Tell::Stopped &stopped);
     void judge(const auto &) { }
 
+    void noteEnding(ServiceId id);
     void beginShutdown();
     void inspectService(ServiceId id, const ServiceRecord &service);
     void inspectReports();

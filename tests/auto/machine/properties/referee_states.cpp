@@ -16,6 +16,10 @@ void Referee::inspect()
     require(m_machine.clock().paused() == m_leftOut, "only a pause is left out of the time");
     require(m_deadline == Never || m_outcome || isAnythingLive(), "shutdown ends when it can");
     require(!m_outcome || m_refreshes.empty(), "every refresh is answered");
+    const auto isUnable = [](const auto &entry) { return entry.second.madeUnableToStart; };
+    require(isShuttingDown()
+                || (m_state == State::UnableToStart) == std::ranges::any_of(m_notes, isUnable),
+            "the controller is UnableToStart until each service that caused it has started");
     for (const auto &[id, service] : m_world.services)
         inspectService(id, service);
     inspectReports();
@@ -34,12 +38,13 @@ void Referee::inspectService(ServiceId id, const ServiceRecord &service)
     require(info.state != Backoff || (!isShuttingDown() && !notes.detaching),
             "no restart is promised that will not come");
     require(!run || !run->cancelled || run->isInCallback() || run->inCleanUp
-                || m_state == State::Stopping,
+                || m_state == State::Stopping || m_machine.hasDependantRuns(id),
             "a cancelled run moves on");
     require(!notes.detaching || service.isLive() || m_outcome, "a detached child is removed");
     require(!m_outcome || !notes.detachBy, "every detach is answered");
     require(!m_outcome || !notes.untoldFailure, "every failure is told");
 
+    notes.failing = notes.failing && !service.switchedOff;
     const bool isDown = notes.failing || info.state == Backoff || info.state == Stopped
                         || (info.state == Stopping && !notes.completed);
     const HealthViews &views = m_machine.service(id).health();
@@ -58,15 +63,19 @@ void Referee::inspectService(ServiceId id, const ServiceRecord &service)
 
     const bool mayRunAgain = !isShuttingDown() && !notes.detaching;
     if (notes.restartAsked && mayRunAgain) {
-        require(run.has_value(), "a restart that was asked for goes ahead once the old run ends");
-        require(!notes.isStuck || views.liveness.health == Health::Unhealthy,
+        require(run || info.state == Waiting,
+                "a restart that was asked for goes ahead once the old run ends");
+        require(!run || !notes.isStuck || views.liveness.health == Health::Unhealthy,
                 "until then, a stuck service is Unhealthy");
     }
     const bool takesCalls = m_machine.service(id).prospect() != ServiceMachine::Prospect::None;
-    const bool isOnItsWay = info.state == Backoff || notes.restartAsked || (run && !run->cancelled);
+    const bool isHalted = m_machine.service(id).standing().halt.has_value();
+    const bool isOnItsWay = !isHalted
+                            && (info.state == Backoff || info.state == Waiting || notes.restartAsked
+                                || (run && !run->cancelled));
     require(takesCalls || !(info.state == Running || (mayRunAgain && isOnItsWay)),
             "a call waits for a run that is on its way");
-    require(service.waitingCalls == 0 || (!m_outcome && (run || info.state == Backoff)),
+    require(service.waitingCalls == 0 || (!m_outcome && (run || isOnItsWay)),
             "no call waits for a run that is not coming");
 }
 
@@ -89,7 +98,9 @@ void Referee::inspectReports()
         const HealthReport report = m_machine.report(kind);
         for (const auto &[id, service] : m_world.services) {
             const Health own = (m_machine.service(id).health().*view).health;
-            const bool isOptional = service.spec.importance == Importance::Optional;
+            const bool isOptional =
+                Importance::Optional
+                == (kind == ProbeKind::Liveness ? m_world.weightOf(id) : service.spec.importance);
             require(report.entries.at(qsizetype(id) - 1).health
                         == (isOptional ? std::min(own, Health::Degraded) : own),
                     "reports show each service as it is now");
@@ -108,7 +119,8 @@ void Referee::inspectDeadlines() const
     require(m_outcome || now < m_deadline, "shutdown ends within its budget");
     require(m_outcome || nextTick <= m_deadline, "the budget has a timer");
     for (const auto &[id, notes] : m_notes)
-        require(now < notes.detachBy.value_or(Never), "detach is answered within stopTimeout");
+        require(notes.detachMayWait || now < notes.detachBy.value_or(Never),
+                "detach is answered within stopTimeout");
     for (const auto &[id, service] : m_world.services) {
         const auto notes = m_notes.find(id);
         require(notes == m_notes.end() || !service.run || now < notes->second.overrunsAt

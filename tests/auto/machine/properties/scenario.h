@@ -27,9 +27,12 @@ enum class Action {
     Call, ///< A call is made, or the one that has waited longest begins or expires.
     ToggleWaitFor,
     PollExtra,
+    ReportProgress,
     ToggleThread, ///< A borrowed thread ends, or comes back.
     Start,
     Restart,
+    SwitchOff,
+    SwitchOn,
     Attach,
     Detach,
     Refresh,
@@ -51,6 +54,7 @@ struct Scenario
     std::vector<CheckSpec> checks{};
     bool startsLate = false; ///< At an Action::Start, if any, and not before the first step.
     std::vector<Step> steps{};
+    bool recovers = false; ///< After the steps, faults cease and every backoff passes.
     bool hangsAtTheEnd = false; ///< Nothing answers during the shutdown that follows the steps.
 };
 

@@ -25,12 +25,13 @@ Simulation::Simulation(const Scenario &scenario, QStringList *transcript)
     : m_scenario(scenario),
       m_transcript(transcript),
       m_machine(scenario.group, 1),
-      m_referee(scenario, m_world, m_machine)
+      m_referee(scenario, m_world, m_machine),
+      m_graphReferee(scenario, m_world, m_machine)
 {
     moveTo(World::Zero);
 }
 
-Referee::Milestones Simulation::play()
+std::pair<Referee::Milestones, GraphReferee::Milestones> Simulation::play()
 {
     for (const ServiceSpec &service : m_scenario.services)
         add(service);
@@ -47,6 +48,8 @@ Referee::Milestones Simulation::play()
         take(step);
 
     start(false);
+    if (m_scenario.recovers)
+        recover();
     stop(Cause::Stop);
     if (m_scenario.hangsAtTheEnd)
         waitUntil(m_world.now + m_scenario.group.shutdownTimeout);
@@ -58,7 +61,7 @@ Referee::Milestones Simulation::play()
     for (const auto &[id, service] : m_world.services)
         require(!service.isLive(), "what was abandoned is cleaned up when it returns");
     require(!m_machine.hasLiveServices() && nextDeadline() == Never, "nothing is left at the end");
-    return m_referee.milestones();
+    return {m_referee.milestones(), m_graphReferee.milestones()};
 }
 
 void Simulation::take(const Step &step)
@@ -78,10 +81,7 @@ void Simulation::take(const Step &step)
             moveTo(std::max(m_world.now, nextDeadline()));
         return;
     case Action::Pause:
-        m_world.paused += pick(Waits, step.variant);
-        moveTo(m_world.now + pick(Waits, step.variant));
-        m_referee.paused(pick(Waits, step.variant));
-        return say([] { return "the process comes out of a pause"; });
+        return pause(pick(Waits, step.variant));
     case Action::Start:
         return start(isController && step.variant % 4 == 3);
     case Action::Attach:
@@ -109,7 +109,8 @@ void Simulation::take(const Step &step)
         return;
     auto &[id, service] =
         *std::next(m_world.services.begin(), std::ptrdiff_t(step.target % m_world.services.size()));
-    if (step.action == Action::Restart || (step.action == Action::Detach && !isController))
+    if (step.action == Action::Restart || step.action == Action::SwitchOff
+        || step.action == Action::SwitchOn || (step.action == Action::Detach && !isController))
         request(step.action, id);
     else if (step.action == Action::Succeed || step.action == Action::Err)
         answer(id, step.variant, step.action == Action::Succeed, false);
@@ -125,8 +126,13 @@ void Simulation::add(const ServiceSpec &spec)
 {
     const Error refusal = m_machine.add(spec);
     say([&] { return "adding " + spec.name + " gives " + describe(refusal); });
-    if (!refusal)
-        m_world.services[m_machine.latestId()].spec = spec;
+    if (!refusal) {
+        ServiceRecord &service = m_world.services[m_machine.latestId()];
+        service.spec = spec;
+        service.switchedOff = !spec.autoStart;
+        for (const QString &name : spec.dependsOn)
+            service.dependencies.push_back(m_machine.find(name)->id());
+    }
     commit();
 }
 
@@ -160,23 +166,81 @@ void Simulation::stop(Cause cause)
 
 void Simulation::request(Action action, ServiceId id)
 {
-    const QString name = m_world.services.at(id).spec.name;
-    const bool restarts = action == Action::Restart;
-    const Error refusal = restarts ? m_machine.restart(name) : m_machine.detach(name);
+    struct Request
+    {
+        const char *words;
+        Error (Machine::*function)(const QString &);
+    };
+    static const std::map<Action, Request> requests{
+        {Action::Restart, {"restarting ", &Machine::restart}},
+        {Action::SwitchOff, {"switching off ", &Machine::switchOff}},
+        {Action::SwitchOn, {"switching on ", &Machine::switchOn}},
+        {Action::Detach, {"detaching ", &Machine::detach}}};
+
+    ServiceRecord &service = m_world.services.at(id);
+    const Error refusal = (m_machine.*requests.at(action).function)(service.spec.name);
     say([&] {
-        return (restarts ? "restarting " : "detaching ") + name + " gives " + describe(refusal);
+        return requests.at(action).words + service.spec.name + " gives " + describe(refusal);
     });
-    if (!refusal && !restarts)
+    if (refusal)
+        return commit();
+
+    const bool isLive = service.run && !service.run->isEnding();
+    service.switchedOff =
+        action == Action::SwitchOff || (action == Action::Detach && service.switchedOff);
+    if (action == Action::SwitchOn && (isLive || m_machine.state() == GroupState::NeverStarted))
+        return commit();
+
+    if (action == Action::Detach) {
         m_referee.detachAccepted(id);
-    else if (!refusal)
+    } else if (action == Action::SwitchOff) {
+        m_referee.switchOffAccepted(id);
+        m_graphReferee.switchOffAccepted(id);
+    } else {
         m_referee.restartAccepted(id);
+    }
+    m_graphReferee.endAccepted(id);
+    service.isDone = false;
+    if (service.run)
+        service.run->isAskedToEnd = true;
     commit();
+}
+
+void Simulation::pause(Duration length)
+{
+    m_world.paused += length;
+    moveTo(m_world.now + length);
+    m_referee.paused(length);
+    say([] { return "the process comes out of a pause"; });
+}
+
+void Simulation::recover()
+{
+    say([] { return "faults cease"; });
+    for (auto &[id, service] : m_world.services)
+        service.borrowedThreadIsGone = false;
+    // A backoff begins only after a cleanup, and a refresh clears what a probe said before.
+    for (int round = 0; round < 2; ++round) {
+        settleAll();
+        Duration longest{};
+        for (const auto &[id, service] : m_world.services)
+            longest = std::max(
+                longest, Duration(m_machine.service(id).info().nextRestart.toMSecsSinceEpoch()));
+        waitUntil(m_world.now);
+        pause(longest + 1s);
+        waitUntil(m_world.now);
+        take({Action::Refresh});
+    }
+    settleAll();
+    m_graphReferee.inspectRecovery();
 }
 
 void Simulation::moveTo(Instant now)
 {
+    // The wall clock stands still, so `nextRestart` gives the length of a backoff.
+    static const QDateTime wall = QDateTime::fromMSecsSinceEpoch(0).toUTC();
     m_world.now = now;
-    m_machine.setTime({now, now, {}});
+    m_machine.setTime({now, now, wall});
 }
 
 void Simulation::waitUntil(Instant end)

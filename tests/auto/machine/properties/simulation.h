@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graphreferee.h"
 #include "referee.h"
 
 namespace Testing {
@@ -12,7 +13,7 @@ public:
     explicit Simulation(const Scenario &scenario, QStringList *transcript = nullptr);
 
     /// Plays the steps, shuts down, and lets all that hangs return. Throws a Violation.
-    Referee::Milestones play();
+    std::pair<Referee::Milestones, GraphReferee::Milestones> play();
 
 private:
     // The owner and the clock.
@@ -21,6 +22,8 @@ private:
     void start(bool parentTokenIsSet);
     void stop(Outcome::Cause cause);
     void request(Action action, ServiceId id);
+    void pause(Duration length);
+    void recover();
     void moveTo(Instant now);
     void waitUntil(Instant end);
     Instant nextDeadline() const;
@@ -30,7 +33,7 @@ private:
     bool answer(ServiceId id, std::size_t variant, bool well, bool sparesRun);
     void call(ServiceId id, std::size_t variant);
     void answerCheck(CheckId id, Health health);
-    void settle(ServiceId id);
+    bool settle(ServiceId id);
     void settleAll();
     void finishStart(ServiceRecord &service, const Report &report);
     void refuseThread(ServiceRecord &service);
@@ -54,6 +57,7 @@ private:
     Machine m_machine;
     World m_world;
     Referee m_referee;
+    GraphReferee m_graphReferee;
     int m_errorCount = 0;
 };
 

@@ -81,6 +81,11 @@ void Simulation::misbehave(const Step &step, ServiceRecord &service)
         say([&] { return name + (run.waiting ? " enters" : " leaves") + " waitFor()"; });
         service.hasOwnThread = !service.spec.borrowsThread;
         deliver(run.id, &ServiceMachine::setWaiting, run.waiting);
+    } else if (step.action == Action::ReportProgress) {
+        say([&] { return name + " reports progress"; });
+        service.hasOwnThread = !service.spec.borrowsThread;
+        m_referee.progressReported(run.id.service);
+        deliver(run.id, &ServiceMachine::progressed, name, 0.5);
     } else if (step.action == Action::PollExtra && !run.inStart) {
         say([&] { return name + " calls refreshHealth()"; });
         deliver(run.id, &ServiceMachine::pollExtra);
@@ -122,6 +127,9 @@ bool Simulation::answer(ServiceId id, std::size_t variant, bool well, bool spare
     case Owed::Run:
         sayReturned("run");
         service.run->inRun = false;
+        service.run->completed =
+            well && !service.run->cancelled && !(service.run->leaving && service.run->isAskedToEnd);
+        service.isDone = service.run->completed;
         if (well)
             m_referee.runSucceeded(service);
         else
@@ -211,19 +219,26 @@ void Simulation::answerCheck(CheckId id, Health health)
     commit();
 }
 
-void Simulation::settle(ServiceId id)
+// Returns whether the service owed anything.
+bool Simulation::settle(ServiceId id)
 {
-    for (int round = 0; answer(id, 0, true, true); ++round)
-        require(round < MostRounds, "a service that answers well comes to rest");
+    int round = 0;
+    while (answer(id, 0, true, true))
+        require(++round < MostRounds, "a service that answers well comes to rest");
+    return round > 0;
 }
 
-// The end of one service may begin the turn of the one before it.
+// One service's answer may begin another's start or stop.
 void Simulation::settleAll()
 {
     for (CheckId id = 0; id < m_world.inCheck.size(); ++id)
         answerCheck(id, Health::Ok);
-    for (ServiceId id = m_machine.latestId(); id > 0; --id)
-        settle(id);
+    for (int round = 0, busy = 1; busy > 0; ++round) {
+        require(round < MostRounds, "services that answer well come to rest");
+        busy = 0;
+        for (ServiceId id = m_machine.latestId(); id > 0; --id)
+            busy += int(settle(id));
+    }
 }
 
 // No two are alike, so that the referee can tell which one the machine passes on.
@@ -246,10 +261,12 @@ void Simulation::commit()
                 say([&] { return "    -> " + words; });
             }
             m_referee.see(effect);
+            m_graphReferee.see(effect);
             carryOut(effect);
         }
     }
     m_referee.inspect();
+    m_graphReferee.inspect();
 }
 
 void Simulation::carryOut(const Effect &effect)
@@ -268,6 +285,10 @@ void Simulation::carryOut(const Effect &effect)
             refuseThread(service);
     } else if (const auto *admit = std::get_if<Do::Admit>(&effect)) {
         record(admit->run).admitted = true;
+    } else if (const auto *leave = std::get_if<Do::Leave>(&effect)) {
+        record(leave->run).leaving = true;
+    } else if (const auto *drain = std::get_if<Do::Drain>(&effect)) {
+        record(drain->run).leaving = false;
     } else if (const auto *cancel = std::get_if<Do::Cancel>(&effect)) {
         record(cancel->run).cancelled = true;
     } else if (const auto *stop = std::get_if<Do::Stop>(&effect)) {
@@ -287,6 +308,8 @@ void Simulation::carryOut(const Effect &effect)
         m_world.inCheck.at(check->check) = true;
     } else if (const auto *removed = std::get_if<Tell::Removed>(&effect)) {
         m_world.services.erase(removed->service);
+        for (auto &[id, service] : m_world.services)
+            std::erase(service.dependencies, removed->service);
     }
 }
 

@@ -25,6 +25,34 @@ void showValue(const Scenario &scenario, std::ostream &out)
     out << lines.join('\n').toStdString();
 }
 
+// In how many scenarios each of a referee's milestones was reached.
+template <class Judge>
+struct Tally
+{
+    int count = 0;
+    std::array<int, Judge::MilestoneCount> reached{};
+
+    void add(const typename Judge::Milestones &milestones)
+    {
+        ++count;
+        for (std::size_t i = 0; i < reached.size(); ++i)
+            reached[i] += int(milestones[i]);
+    }
+
+    // Gives those that were never reached.
+    QStringList report() const
+    {
+        QStringList missed;
+        for (std::size_t i = 0; i < reached.size(); ++i) {
+            const QString name = nameOf(typename Judge::Milestone(i));
+            qInfo("%s in %d of %d", qPrintable(name), reached[i], count);
+            if (reached[i] == 0)
+                missed.append(name);
+        }
+        return missed;
+    }
+};
+
 } // namespace Testing
 
 using namespace Testing;
@@ -54,22 +82,19 @@ void MachinePropertiesTest::initMain()
 
 void MachinePropertiesTest::theRulesHoldInEveryScenario()
 {
-    int count = 0;
-    std::array<int, Referee::MilestoneCount> reached{};
+    Tally<Referee> tally;
+    Tally<GraphReferee> graphTally;
     const bool held = rc::check("the rules hold", [&] {
         const Scenario scenario = *scenarios();
-        const Referee::Milestones milestones = Simulation(scenario).play();
-        ++count;
-        for (std::size_t i = 0; i < reached.size(); ++i)
-            reached[i] += int(milestones[i]);
+        const auto [milestones, graphMilestones] = Simulation(scenario).play();
+        tally.add(milestones);
+        graphTally.add(graphMilestones);
     });
     QVERIFY(held);
 
-    for (std::size_t i = 0; i < reached.size(); ++i) {
-        const QString name = nameOf(Referee::Milestone(i));
-        qInfo("%s in %d of %d", qPrintable(name), reached[i], count);
-        QVERIFY2(reached[i] > 0 || count < UsualCount, qPrintable(name + " was never reached"));
-    }
+    const QStringList missed = tally.report() + graphTally.report();
+    QVERIFY2(missed.isEmpty() || tally.count < UsualCount,
+             qPrintable("Never reached: " + missed.join(", ")));
 }
 
 QTEST_APPLESS_MAIN(MachinePropertiesTest)
