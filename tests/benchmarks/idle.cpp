@@ -58,6 +58,14 @@ double switchesOfOtherThreads()
     return switches;
 }
 
+double wakeUpsInThreeSeconds()
+{
+    QThread::msleep(200); // for the threads to fall asleep
+    const double before = switchesOfOtherThreads();
+    QThread::sleep(3);
+    return switchesOfOtherThreads() - before;
+}
+
 } // namespace
 
 Comparison readinessOfAHundredTimesAsMany()
@@ -73,8 +81,19 @@ Comparison readinessOfAHundredTimesAsMany()
 Comparison wakeUpsWhileIdle()
 {
     const Running running(100, nullptr);
-    QThread::msleep(200); // for the threads to fall asleep
-    const double before = switchesOfOtherThreads();
-    QThread::sleep(3);
-    return {switchesOfOtherThreads() - before};
+    return {wakeUpsInThreeSeconds()};
+}
+
+Comparison wakeUpsWhileWaiting()
+{
+    const auto start = [](const Context &) { return Error(); };
+    Controller controller;
+    require(controller.addService({.name = "root", .autoStart = false, .start = start}));
+    for (int i = 0; i < 1'000; ++i)
+        require(controller.addService({.name = QString::number(i),
+                                       .dependsOn = {"root"},
+                                       .start = start,
+                                       .startTimeout = 1s}));
+    require(controller.start());
+    return {wakeUpsInThreeSeconds()};
 }

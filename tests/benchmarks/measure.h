@@ -144,9 +144,13 @@ Comparison callBesideQueuedCall();
 // In idle.cpp.
 Comparison readinessOfAHundredTimesAsMany();
 Comparison wakeUpsWhileIdle();
+Comparison wakeUpsWhileWaiting();
 // In waiting.cpp.
 Comparison chainOfTenTimesAsMany();
 Comparison callAmongWaitersBesideNone();
+// In dependencies.cpp.
+Comparison restartAChainOfTenTimesAsMany();
+Comparison restartAFanOfTenTimesAsMany();
 // In checks.cpp.
 Comparison roundOfTenTimesAsManyChecks();
 // In stopping.cpp.

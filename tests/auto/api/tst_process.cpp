@@ -241,8 +241,8 @@ private Q_SLOTS:
         Warnings::allow("QThread::start");
         Warnings::allow("lines were lost");
         Program program({"many workers"});
-        QVERIFY(program.isReady());
-        const QString story = program.finish(8 * Budget); // So many threads are slow to end.
+        // So many threads are slow to start and to end.
+        const QString story = program.finish(24 * Budget);
         QVERIFY2(story.contains(QRegularExpression("^ready; all stopped; .*exit [01]$")),
                  qPrintable(story));
     }

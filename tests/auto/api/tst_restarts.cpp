@@ -358,11 +358,7 @@ private Q_SLOTS:
         WAIT_COMPARE(controller.state(), Controller::State::UnableToStart);
 
         QCOMPARE(controller.restartService("nobody").kind(), Kind::InvalidConfiguration);
-        const Error refusal = controller.restartService("pump");
-        QCOMPARE(refusal.kind(), Kind::InvalidState);
-        QVERIFY(refusal.message().contains("Optional"));
-        QVERIFY(refusal.message().contains("Unlimited"));
-        QVERIFY(!infoOf(controller, "pump").canRestart);
+        QVERIFY(infoOf(controller, "pump").canRestart);
 
         controller.stop();
         QCOMPARE(controller.restartService("db").kind(), Kind::InvalidState);

@@ -105,7 +105,8 @@ private Q_SLOTS:
         QCOMPARE(recorder.transitions("pump"), transitions);
         QCOMPARE(recorder.failures(), events);
         ServiceInfo lastTold = recorder.infos.last();
-        lastTold.canRestart = false; // stateChanged(Stopping) says that for every service
+        // stateChanged(Stopping) says that for every service.
+        lastTold.canRestart = lastTold.canSwitch = false;
         QCOMPARE(lastTold, infoOf(controller, "pump"));
         for (qsizetype i = 1; i < recorder.infos.size(); ++i)
             QVERIFY(recorder.infos.at(i - 1).revision < recorder.infos.at(i).revision);
@@ -225,7 +226,8 @@ private Q_SLOTS:
         QVERIFY2(recorder.failures().endsWith("Retrying 500, UnableToStart 500"),
                  qPrintable(recorder.failures()));
         ServiceInfo lastTold = recorder.infos.last();
-        lastTold.canRestart = false; // stateChanged(Stopping) says that for every service
+        // stateChanged(Stopping) says that for every service.
+        lastTold.canRestart = lastTold.canSwitch = false;
         QCOMPARE(lastTold, infoOf(controller, "pump"));
         QCOMPARE(recorder.controllerStates(), "Running UnableToStart Stopping Stopped");
     }

@@ -1,4 +1,4 @@
-foreach(name machinepauses machineprobes machinerestarts machineshutdown)
+foreach(name machinepauses machineprobes machineprogress machinerestarts machineshutdown)
     steward_add_test(${name} LIBRARIES steward_machine)
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT QT_FATAL_WARNINGS=1)
 endforeach()

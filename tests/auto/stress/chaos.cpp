@@ -75,7 +75,7 @@ void Chaos::expectToFinish(const QFuture<void> &future) const
 // What any callback does.
 Error Chaos::misbehave()
 {
-    switch (dice.below(24)) {
+    switch (isCalm ? -1 : dice.below(24)) {
     case 0:
     case 1:
         return Error("broken");
@@ -105,8 +105,17 @@ Error Chaos::misbehave()
     case 11:
         std::this_thread::yield();
         break;
+    case 12:
+        Context::current().reportProgress("busy", 0.5);
+        break;
     }
     return {};
+}
+
+template <class F>
+void Chaos::useOwnerOf(int index, F function)
+{
+    index < MostServices ? controller.use(function) : supervisor.use(function);
 }
 
 Service Chaos::service(int index)
@@ -145,7 +154,8 @@ Service Chaos::service(int index)
     }
     if (index < MostServices && dice.oneIn(8))
         service.importance = dice.oneIn(2) ? Importance::Critical : Importance::Optional;
-    return audited(seat, service);
+    service.autoStart = !dice.oneIn(16);
+    return dependant(index, audited(seat, service));
 }
 
 Service Chaos::plainService(Seat &seat, const QString &name)
@@ -236,11 +246,13 @@ Service Chaos::audited(Seat &seat, Service service)
         --seat.runs;
     };
 
+    const bool outlasts = !service.run && service.thread != m_sharedThread;
     service.start = [=, &seat, start = service.start](const Context &context) {
         self->require(++seat.runs == 1, "runs never overlap");
         QObject::connect(context.scope(), &QObject::destroyed,
                          [=, thread = QThread::currentThread()] { end(context, thread); });
         seat.context.set(context);
+        seat.outlastsDependants = outlasts;
         const auto inside = enter();
         const Error error = start(context);
         seat.stopsOwed = error ? 0 : 1;
@@ -248,6 +260,7 @@ Service Chaos::audited(Seat &seat, Service service)
     };
     service.stop = [=, &seat, stop = service.stop](QDeadlineTimer deadline) {
         const auto inside = enter();
+        ++seat.stopsBegun;
         self->require(--seat.stopsOwed == 0, "stop comes once, and only after a clean start");
         self->require(Context::current().isCancelled(), "stop follows the cancellation");
         return stop(deadline);
@@ -263,6 +276,58 @@ Service Chaos::audited(Seat &seat, Service service)
     within(service.run);
     within(service.status);
     return service;
+}
+
+// Gives the service dependencies, and holds its runs to lie inside theirs.
+Service Chaos::dependant(int index, Service service)
+{
+    std::vector<Seat *> dependencies;
+    for (int other = index < MostServices ? 0 : MostServices; hasGraph && other < index; ++other) {
+        if (dice.oneIn(2)) {
+            service.dependsOn.append(nameAt(other));
+            dependencies.push_back(&m_seats.at(other));
+        }
+    }
+    service.start = [self = shared_from_this(), index, dependencies,
+                     start = service.start](const Context &context) {
+        self->useOwnerOf(index, [&](ServiceGroup &owner) {
+            const ServiceState state = stateOf(owner, context.name());
+            self->require(state != ServiceState::Off && state != ServiceState::Waiting,
+                          "nothing Off or Waiting runs");
+        });
+        for (Seat *dependency : dependencies) {
+            const bool outlasts = dependency->outlastsDependants;
+            const bool isUp = dependency->runs == 1;
+            const int stops = dependency->stopsBegun;
+            // With short timeouts any run may count as stuck.
+            if (!self->isPatient || !outlasts || context.isCancelled())
+                continue;
+            self->require(isUp, "a run begins inside a run of its dependency");
+            QObject::connect(context.scope(), &QObject::destroyed, [self, dependency, stops] {
+                self->require(dependency->stopsBegun == stops, "no run outlives its dependency's");
+            });
+        }
+        return start(context);
+    };
+    return service;
+}
+
+bool Chaos::hasRecovered(const ServiceGroup &group)
+{
+    const QList<ServiceInfo> services = group.services();
+    const auto isDown = [&](const QString &name) {
+        const ServiceState state = std::ranges::find(services, name, &ServiceInfo::name)->state;
+        return state == ServiceState::Off || state == ServiceState::Failed
+               || state == ServiceState::Stopped;
+    };
+    const auto isAtRest = [&](const ServiceInfo &info) {
+        return info.state == ServiceState::Running || info.state == ServiceState::Completed
+               || isDown(info.name)
+               || (info.state == ServiceState::Waiting && !info.blockedBy.isEmpty()
+                   && isDown(info.blockedBy));
+    };
+    return std::ranges::all_of(services, isAtRest)
+           || group.state() >= ServiceGroup::State::Stopping;
 }
 
 HealthCheck Chaos::check(const QString &name)
@@ -328,9 +393,10 @@ void Chaos::meddle()
     const int index = dice.below(int(m_seats.size()));
     const int child = MostServices + dice.below(MostChildren);
     Seat &seat = m_seats.at(index);
-    const auto restart = [&](auto &owner) { ignore(owner.restartService(nameAt(index))); };
+    if (isCalm)
+        return;
 
-    switch (dice.below(12)) {
+    switch (dice.below(15)) {
     case 0:
     case 1:
         supervisor.use([&](Supervisor &owner) { ignore(owner.attach(service(child))); });
@@ -340,7 +406,17 @@ void Chaos::meddle()
             [&](Supervisor &owner) { expectToFinish(QFuture<void>(owner.detach(nameAt(child)))); });
         break;
     case 3:
-        index < MostServices ? controller.use(restart) : supervisor.use(restart);
+        useOwnerOf(index,
+                   [&](ServiceGroup &owner) { ignore(owner.restartService(nameAt(index))); });
+        break;
+    case 8:
+        useOwnerOf(index, [&](ServiceGroup &owner) {
+            expectToFinish(QFuture<void>(owner.stopService(nameAt(index))));
+        });
+        break;
+    case 9:
+    case 10:
+        useOwnerOf(index, [&](ServiceGroup &owner) { ignore(owner.startService(nameAt(index))); });
         break;
     case 4:
         controller.use([&](Controller &owner) {

@@ -99,6 +99,8 @@ public:
     HealthCheck check(const QString &name);
     /// Makes one random request, from any thread.
     void meddle();
+    /// Whether all that is switched on, may restart and is not blocked has come to run.
+    static bool hasRecovered(const ServiceGroup &group);
     void require(bool condition, const char *promise) const;
     void expectToFinish(const QFuture<void> &future) const;
 
@@ -107,6 +109,8 @@ public:
     const bool isPatient = dice.oneIn(3);
     const bool mayHang = dice.oneIn(3);
     const bool mayBlockOnGui = dice.oneIn(2);
+    const bool hasGraph = dice.oneIn(2);
+    std::atomic<bool> isCalm = false; ///< Faults and requests have ceased.
     const Gate hang;
     Guarded<Controller> controller;
     Guarded<Supervisor> supervisor;
@@ -122,6 +126,8 @@ private:
         std::atomic<int> callbacks = 0;
         std::atomic<int> stopsOwed = 0;
         std::atomic<bool> mayGoUnstopped = false;
+        std::atomic<int> stopsBegun = 0;
+        std::atomic<bool> outlastsDependants = false; // it neither completes nor loses its thread
         std::atomic<bool> hasHadWorker = false;
         std::mutex calling;
         int callsMade = 0; // calling
@@ -136,6 +142,9 @@ private:
     Service runService(const QString &name);
     Service generationalService(Seat &seat, const QString &name);
     Service audited(Seat &seat, Service service);
+    Service dependant(int index, Service service);
+    template <class F>
+    void useOwnerOf(int index, F function);
     void call(Seat &seat);
     void lease(Seat &seat);
 

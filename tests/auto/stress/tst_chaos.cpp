@@ -47,6 +47,7 @@ struct Tally
     int callsRefused = 0;
     int failures = 0;
     int abandonments = 0;
+    int recoveries = 0;
 };
 
 /// The owner's side of one lifecycle.
@@ -74,6 +75,11 @@ public:
                 QCoreApplication::processEvents();
             m_chaos->meddle();
             std::this_thread::sleep_for(Step);
+        }
+        if (m_chaos->isPatient && m_dice.oneIn(2)) {
+            m_chaos->isCalm = true;
+            meddlers.clear();
+            awaitRecovery();
         }
         end();
         meddlers.clear();
@@ -124,11 +130,31 @@ private:
         });
     }
 
+    void awaitRecovery()
+    {
+        Chaos &chaos = *m_chaos;
+        chaos.hang.open();
+        // A shared thread that has quit is a fault that does not cease.
+        const auto hasRecovered = [&] {
+            return !m_sharedThread.isRunning()
+                   || (Chaos::hasRecovered(*chaos.controller.get())
+                       && (chaos.supervisor.get()->state() == ServiceGroup::State::NeverStarted
+                           || Chaos::hasRecovered(*chaos.supervisor.get())));
+        };
+        chaos.require(serveUntil(hasRecovered), "once faults cease, all that may run comes to run");
+        ++m_tally.recoveries;
+        chaos.isCalm = false;
+    }
+
     void listenTo(Controller &controller)
     {
         Chaos &chaos = *m_chaos;
         QObject::connect(&controller, &Controller::stateChanged, [&](Controller::State state) {
-            chaos.require(std::exchange(m_toldState, state) < state, "the state only moves on");
+            const Controller::State before = std::exchange(m_toldState, state);
+            chaos.require(before < state
+                              || (before == Controller::State::UnableToStart
+                                  && state == Controller::State::Running),
+                          "the state only moves on");
         });
         QObject::connect(&controller, &Controller::serviceChanged, [&](const ServiceInfo &info) {
             chaos.require(!m_toldOutcome, "stopped is the last signal");
@@ -284,8 +310,8 @@ private Q_SLOTS:
         qInfo("%d lifecycles: %d failures, %d with an abandonment, %d calls run and %d refused",
               count, tally.failures, tally.abandonments, tally.callsThatRan, tally.callsRefused);
         if (count >= UsualCount)
-            QVERIFY(tally.failures && tally.abandonments && tally.callsThatRan
-                    && tally.callsRefused);
+            QVERIFY(tally.failures && tally.abandonments && tally.callsThatRan && tally.callsRefused
+                    && tally.recoveries);
     }
 };
 
