@@ -36,6 +36,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/servicegroup.cpp
     api/servicekind.cpp
     api/supervisor.cpp
+    api/task.cpp
     api/waiting.cpp
     model/servicemodel.cpp
     platform/descriptors.cpp
@@ -66,6 +67,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/engine/servicetable.cpp
     runtime/engine/threadtable.cpp
     runtime/engine/ticker.cpp
+    runtime/engine/timing.cpp
     runtime/engine/transaction.cpp
     runtime/engine/waiters.cpp
     runtime/run/callbackscope.cpp
@@ -75,6 +77,8 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/run/run.cpp
     runtime/run/rundriver.cpp
     runtime/run/runscope.cpp
+    runtime/run/runtasks.cpp
+    runtime/run/runtimers.cpp
     runtime/threads/borrowedthread.cpp
     runtime/threads/helperpool.cpp
     runtime/threads/lingering.cpp
@@ -91,12 +95,15 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     services/process/process.cpp
     services/process/processrun.cpp
     services/process/signaldelay.cpp
+    services/worker/adopter.cpp
+    services/worker/audience.cpp
     services/worker/call.cpp
     services/worker/worker.cpp
     values/debug.cpp
     values/disposal.cpp
     values/error.cpp
-    values/health.cpp)
+    values/health.cpp
+    values/place.cpp)
 steward_configure_library(Core)
 steward_precompile_headers(StewardCore)
 steward_unite_by_folder(StewardCore)

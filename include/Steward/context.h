@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Steward/detail/place.h>
 #include <Steward/error.h>
 
 #include <QtCore/QDeadlineTimer>
@@ -16,6 +17,18 @@ namespace Steward {
 namespace Private {
 class Run;
 }
+
+template <class T = void>
+class Task;
+
+/// \cond
+namespace Detail {
+template <class T>
+inline constexpr bool IsTask = false;
+template <class T>
+inline constexpr bool IsTask<Task<T>> = true;
+} // namespace Detail
+/// \endcond
 
 /// Lets a service's callbacks query and control their run. A run is one attempt at a service, from
 /// its `start` to its cleanup. Each restart is a new run, with a new Context.
@@ -97,9 +110,69 @@ public:
     /// cancelled first, the wait ends and `stop` is not called. Outside `start`, this logs a
     /// warning and does nothing.
     void startedWhen(QFuture<Error> future) const;
+    /// The same for a future with no result, such as that of `QtFuture::connect()`.
+    void startedWhen(QFuture<void> future) const;
+    /// The same for a `Task<Error>` or a `Task<>`, which begins at once.
+    template <class T>
+    void startedWhen(Task<T> task, Detail::Place place = Detail::Place::here()) const;
     /// Makes `stop` asynchronous: the service stays Stopping until \a future finishes. The thread's
     /// event loop runs meanwhile. Outside `stop`, this logs a warning and does nothing.
     void stoppedWhen(QFuture<Error> future) const;
+    /// The same for a future with no result.
+    void stoppedWhen(QFuture<void> future) const;
+    /// The same for a `Task<Error>` or a `Task<>`, which begins at once.
+    template <class T>
+    void stoppedWhen(Task<T> task, Detail::Place place = Detail::Place::here()) const;
+
+    /// Calls \a function on the service's thread after each \a interval of the controller's Clock,
+    /// until the run is cancelled. Turns that it misses are left out. An exception fails the run,
+    /// and so does an Error that \a function returns.
+    ///
+    /// The run fails for good if \a interval is not positive, or if the service has a `run`
+    /// callback, which should use sleep().
+    void every(Duration interval, std::function<void()> function,
+               Detail::Place place = Detail::Place::here()) const;
+    /// A future that finishes after \a duration of the controller's Clock, on the service's thread,
+    /// so do not block that thread on it: sleep() is for that. It works during `stop` too, and is
+    /// cancelled when the run has ended.
+    [[nodiscard]] QFuture<void> delay(Duration duration) const;
+
+    /// Begins a `Task<Error>` or a `Task<>` that belongs to this run: at once on the service's
+    /// thread, and from any other soon. An error that it returns fails the run. After `stop` it is
+    /// destroyed and never begins. The run fails for good if the service has a `run` callback.
+    template <class T>
+    void spawn(Task<T> task, Detail::Place place = Detail::Place::here()) const;
+
+    /// \cond
+    template <class F, class R = std::invoke_result_t<F &>>
+    requires(!std::is_void_v<R>) //
+        void every(Duration interval, F function,
+                   Detail::Place place = Detail::Place::here()) const;
+    template <class F>
+    requires(!std::is_invocable_v<F &>) //
+        void every(Duration, F) const
+    {
+        static_assert(!sizeof(F), "Steward::Context::every() wants a function with no parameters");
+    }
+    template <class Other>
+    requires(!Detail::IsTask<Other>) //
+        void spawn(const Other &) const
+    {
+        static_assert(!sizeof(Other), "Steward::Context::spawn() wants a Task; call the coroutine");
+    }
+    template <class T>
+    void startedWhen(const QFuture<T> &) const
+    {
+        static_assert(!sizeof(T), "startedWhen() wants a QFuture<Steward::Error>, a QFuture<void> "
+                                  "or a Task; to ignore a value, convert to QFuture<void>");
+    }
+    template <class T>
+    void stoppedWhen(const QFuture<T> &) const
+    {
+        static_assert(!sizeof(T), "stoppedWhen() wants a QFuture<Steward::Error>, a QFuture<void> "
+                                  "or a Task; to ignore a value, convert to QFuture<void>");
+    }
+    /// \endcond
 
     /// Polls this run's probes now. Call it when the service knows that its health has changed.
     /// These polls do not count toward `healthFailureThreshold`. Does nothing unless isRunning().
@@ -115,9 +188,10 @@ public:
 
     /// Wraps \a slot for `connect()`, so that an exception from the slot fails the run. Once
     /// Steward begins to delete the run's objects, the wrapper no longer calls the slot. If the
-    /// slot throws or is not called, the wrapper returns a default-constructed value.
+    /// slot throws or is not called, the wrapper returns a default-constructed value. The
+    /// error names the file and line of this call, as it does for every() and spawn().
     template <class F>
-    auto guard(F slot) const;
+    auto guard(F slot, Detail::Place place = Detail::Place::here()) const;
 
     /// \name For writers of new kinds of service
     /// An ordinary service needs none of these. See ServiceKind.
@@ -177,7 +251,7 @@ private:
     Q_DECL_HIDDEN explicit Context(std::shared_ptr<Private::Run> run);
     QObject *storeAs(const std::type_info &type, std::unique_ptr<QObject> object) const;
     QObject *storedAs(const std::type_info &type) const;
-    void callGuarded(const std::function<void()> &function) const;
+    void callGuarded(const std::function<void()> &function, Detail::Place place) const;
 
     std::shared_ptr<Private::Run> m_run;
 };
@@ -187,18 +261,26 @@ template <class F>
 class Context::Guarded
 {
 public:
-    Guarded(Context context, F slot) : m_context(std::move(context)), m_slot(std::move(slot)) { }
+    Guarded(Context context, F slot, Detail::Place place)
+        : m_context(std::move(context)),
+          m_slot(std::move(slot)),
+          m_place(place)
+    {
+    }
 
     // connect() drops a signal's trailing arguments until this substitutes.
     template <class... Arguments, class R = std::invoke_result_t<F &, Arguments...>>
     std::decay_t<R> operator()(Arguments &&...arguments) const
     {
+        static_assert(
+            !Detail::IsTask<R>,
+            "Steward::Context::guard() wants no coroutine; let the slot spawn() the Task");
         const auto call = [&]() -> R { return m_slot(std::forward<Arguments>(arguments)...); };
         if constexpr (std::is_void_v<R>) {
-            m_context.callGuarded(call);
+            m_context.callGuarded(call, m_place);
         } else {
             std::decay_t<R> result{};
-            m_context.callGuarded([&] { result = call(); });
+            m_context.callGuarded([&] { result = call(); }, m_place);
             return result;
         }
     }
@@ -206,12 +288,28 @@ public:
 private:
     Context m_context;
     mutable F m_slot;
+    Detail::Place m_place;
 };
 
 template <class F>
-auto Context::guard(F slot) const
+auto Context::guard(F slot, Detail::Place place) const
 {
-    return Guarded<F>(*this, std::move(slot));
+    return Guarded<F>(*this, std::move(slot), place);
+}
+
+template <class F, class R>
+requires(!std::is_void_v<R>) //
+    void Context::every(Duration interval, F function, Detail::Place place) const
+{
+    static_assert(!Detail::IsTask<R>, "Steward::Context::every() wants no coroutine; spawn() a "
+                                      "Task that loops over co_await delay()");
+    const auto call = [function = std::move(function)]() mutable {
+        if constexpr (!std::is_same_v<std::remove_cvref_t<R>, Error>)
+            std::invoke(function);
+        else if (const Error error = std::invoke(function))
+            current().fail(error);
+    };
+    every(interval, std::function<void()>(call), place);
 }
 
 template <class T>

@@ -1,6 +1,8 @@
 #include "runtime/engine/log.h"
+#include "runtime/engine/timing.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/rundriver.h"
+#include "runtime/threads/futures.h"
 #include "runtime/threads/realtime.h"
 
 #include <Steward/context.h>
@@ -18,20 +20,6 @@ std::stop_token raisedToken()
     const std::stop_source source;
     source.request_stop();
     return source.get_token();
-}
-
-void putOff(Run *run, Step step, const QFuture<Error> &future)
-{
-    if (!run)
-        return;
-    if (RunDriver *driver = CallbackScope::driverIn(*run, step)) {
-        driver->putOff(future);
-        return;
-    }
-    qCWarning(lcService) << run->name()
-                         << (step == Step::Start
-                                 ? "called startedWhen() outside start, which does nothing"
-                                 : "called stoppedWhen() outside stop, which does nothing");
 }
 
 } // namespace
@@ -126,12 +114,47 @@ void Context::complete() const
 
 void Context::startedWhen(QFuture<Error> future) const
 {
-    putOff(m_run.get(), Step::Start, future);
+    if (m_run)
+        m_run->putOff(Step::Start, future);
+}
+
+void Context::startedWhen(QFuture<void> future) const
+{
+    if (m_run)
+        m_run->putOff(Step::Start, future);
 }
 
 void Context::stoppedWhen(QFuture<Error> future) const
 {
-    putOff(m_run.get(), Step::Stop, future);
+    if (m_run)
+        m_run->putOff(Step::Stop, future);
+}
+
+void Context::stoppedWhen(QFuture<void> future) const
+{
+    if (m_run)
+        m_run->putOff(Step::Stop, future);
+}
+
+void Context::every(Duration interval, std::function<void()> function, Detail::Place place) const
+{
+    if (!m_run)
+        return;
+    if (m_run->hasRunCallback())
+        m_run->failByMisuse(u"every() needs the event loop that run blocks; use sleep() in run"_s);
+    else if (interval <= Duration::zero() || !function)
+        m_run->failByMisuse(u"every() needs a positive interval and a function"_s);
+    else
+        addTimer(*m_run, interval, RunTimers::Repeat{interval, std::move(function), place});
+}
+
+QFuture<void> Context::delay(Duration duration) const
+{
+    auto promise = startedPromise<void>();
+    QFuture<void> future = promise->future();
+    if (m_run)
+        addTimer(*m_run, duration, std::move(promise));
+    return future;
 }
 
 bool Context::post(std::function<void()> function) const
@@ -172,12 +195,12 @@ QObject *Context::storedAs(const std::type_info &type) const
     return m_run && m_run->scope().isOnThread() ? m_run->scope().stored(type) : nullptr;
 }
 
-void Context::callGuarded(const std::function<void()> &function) const
+void Context::callGuarded(const std::function<void()> &function, Detail::Place place) const
 {
     // A copy, as the slot may delete the object that holds this context.
     if (const std::shared_ptr<Run> run = m_run) {
         if (!run->scope().isClosing())
-            run->callGuarded(u"a guarded slot", function);
+            run->callGuarded(u"a guarded slot", function, place);
         return;
     }
     const Error thrown = callCatching(u"a guarded slot", {}, [&] {

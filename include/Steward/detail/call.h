@@ -3,14 +3,17 @@
 // What Handle's templates are made of. Nothing here is for users.
 /// \cond
 
+#include <Steward/detail/audience.h>
 #include <Steward/detail/errors.h>
 #include <Steward/detail/inbox.h>
+#include <Steward/hooks.h>
 #include <Steward/result.h>
 #include <Steward/worker.h>
 
 #include <QtCore/QPromise>
 
 #include <mutex>
+#include <variant>
 
 namespace Steward::Detail {
 
@@ -22,9 +25,11 @@ public:
     virtual ~Call() = default;
     Q_DISABLE_COPY_MOVE(Call)
 
-    // Calls the function, and gives its future if it returned one.
-    virtual std::optional<QFuture<void>> invoke(Worker &worker) = 0;
-    // Once that future has finished: keeps its value. False if it has none.
+    // What the function has left to be waited for. The task keeps its own value.
+    using Rest = std::variant<std::monostate, QFuture<void>, std::shared_ptr<Task<Error>>>;
+
+    virtual Rest invoke(QObject &worker) = 0;
+    // Once its future has finished: keeps its value. False if it has none.
     virtual bool collect() = 0;
     // With success, hands over the value that was kept. Called once.
     virtual void finish(const Error &error) = 0;
@@ -42,6 +47,16 @@ struct Unwrapped<QFuture<T>>
 {
     using Type = T;
 };
+
+template <class T>
+struct Unwrapped<Task<T>>
+{
+    using Type = T;
+};
+
+// In task.h.
+template <class T, class Keep>
+std::shared_ptr<Task<Error>> taskOfCall(Task<T> task, Keep keep);
 
 // The types of a call of F on a W.
 template <class W, class F>
@@ -131,22 +146,26 @@ public:
     using Returned = typename CallTypes<W, F>::Returned;
     using Value = typename CallTypes<W, F>::Value;
     using Answer = typename CallTypes<W, F>::Answer;
-    static constexpr bool ReturnsFuture = !std::is_same_v<Returned, Value>;
+    static constexpr bool ReturnsFuture = std::is_same_v<Returned, QFuture<Value>>;
 
     TypedCall(F function, Reply reply) : m_function(std::move(function)), m_reply(std::move(reply))
     {
     }
 
-    std::optional<QFuture<void>> invoke(Worker &worker) override
+    Rest invoke(QObject &worker) override
     {
         W &typed = static_cast<W &>(worker);
         if constexpr (ReturnsFuture)
             return QFuture<void>(m_returned.emplace(std::invoke(m_function, typed)));
+        else if constexpr (IsTask<Returned>)
+            return taskOfCall(std::invoke(m_function, typed), [this](auto &&value) {
+                this->keep(std::forward<decltype(value)>(value));
+            });
         else if constexpr (std::is_void_v<Value>)
             std::invoke(m_function, typed);
         else
             keep(std::invoke(m_function, typed));
-        return std::nullopt;
+        return {};
     }
 
     bool collect() override
@@ -186,10 +205,30 @@ private:
     std::optional<std::conditional_t<ReturnsFuture, Returned, bool>> m_returned;
 };
 
-STEWARD_CORE_EXPORT Service callableService(const std::shared_ptr<Inbox> &inbox,
-                                            const QString &name,
+// What the copies of a Handle share.
+struct Reach
+{
+    std::shared_ptr<Inbox> inbox;
+    std::shared_ptr<Audience> audience;
+};
+
+STEWARD_CORE_EXPORT Service callableService(const Reach &reach, const QString &name,
                                             std::function<std::unique_ptr<Worker>()> factory);
-STEWARD_CORE_EXPORT void submit(Inbox &inbox, std::unique_ptr<Call> call, Duration timeout);
+STEWARD_CORE_EXPORT Service adoptingService(const Reach &reach, const QString &name,
+                                            std::function<std::unique_ptr<QObject>()> factory,
+                                            Hooks<QObject> hooks);
+STEWARD_CORE_EXPORT void submit(Inbox &inbox, std::unique_ptr<Call> call, Duration timeout,
+                                Place place);
+
+template <class R, class T, class... Parameters>
+std::function<R(QObject &, Parameters...)> untyped(std::function<R(T &, Parameters...)> hook)
+{
+    if (!hook)
+        return nullptr;
+    return [hook = std::move(hook)](QObject &object, Parameters... arguments) {
+        return hook(static_cast<T &>(object), arguments...);
+    };
+}
 
 } // namespace Steward::Detail
 

@@ -1,6 +1,6 @@
 #include "runtime/clock/stepping.h"
 
-#include "runtime/engine/transaction.h"
+#include "runtime/engine/timing.h"
 #include "runtime/run/rundriver.h"
 #include "runtime/threads/realtime.h"
 
@@ -93,13 +93,15 @@ std::shared_ptr<const void> Stepping::hold()
 Instant Stepping::nextDue() const
 {
     const Engine::Access state = m_engine.lock();
-    return std::min(state->machine.deadlines().schedule, state->waiters.nextSleeperDue());
+    return std::min({state->machine.deadlines().schedule, state->timers.first(),
+                     state->waiters.nextSleeperDue()});
 }
 
 void Stepping::catchUp()
 {
     Transaction transaction(m_engine);
     transaction->tick();
+    ringTimers(transaction);
     transaction.state().waiters.wakeSleepers(transaction->now().schedule);
 }
 

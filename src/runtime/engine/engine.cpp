@@ -4,6 +4,7 @@
 #include "runtime/engine/calls.h"
 #include "runtime/engine/inbox.h"
 #include "runtime/engine/launching.h"
+#include "runtime/engine/timing.h"
 #include "runtime/engine/transaction.h"
 #include "runtime/threads/futures.h"
 #include "runtime/threads/realtime.h"
@@ -263,6 +264,7 @@ void Engine::tick()
         m_reports.flush(transaction);
         expireCalls(transaction, transaction->now().awake);
         transaction->tick();
+        ringTimers(transaction);
         transaction.state().launchBurst.flush(transaction.outbox());
         transaction.state().alarms.ring(transaction->now().real, transaction.outbox());
     }

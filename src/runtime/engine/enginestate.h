@@ -31,7 +31,8 @@ struct EngineState
     Instant nextDeadline() const
     {
         const Deadlines deadlines = machine.deadlines();
-        const Instant schedule = machine.spec().hasManualClock ? Never : deadlines.schedule;
+        const Instant schedule =
+            machine.spec().hasManualClock ? Never : std::min(deadlines.schedule, timers.first());
         return std::min({deadlines.real, schedule, alarms.next(), launchBurst.flushAt()});
     }
 
@@ -43,6 +44,7 @@ struct EngineState
     CheckTable checks;
     CallTable calls;
     Alarms alarms;
+    Agenda<Instant, &Instant::max> timers; // the earliest of each run, on the schedule
     Waiters waiters;
     Promises promises;
     DoneFutures doneFutures;

@@ -19,6 +19,7 @@ struct ServiceRecord
     std::shared_ptr<BorrowedThread> borrowed;
     std::shared_ptr<RunDriver> driver{}; // of the current run
     Instant resumedAt{}; // when its `start` or `run` callback last began, or came out of a wait
+    Instant timerDue = Never; // where EngineState::timers lists it
     LogShare failureLog{};
     LogShare warningLog{};
     std::unique_ptr<Lingering> lingering{}; // while it is still at work after Stopped

@@ -10,33 +10,42 @@ namespace Steward::Private {
 
 namespace {
 
+QFuture<void> plain(const PutOffStep::Future &future)
+{
+    return std::visit([](const auto &typed) { return QFuture<void>(typed); }, future);
+}
+
+Error resultOf(const PutOffStep::Future &future)
+{
+    QFuture<void> any = plain(future);
+    if (any.isFinished())
+        any.waitForFinished(); // throws what it holds
+    if (any.isCanceled())
+        return Error(u"the future was cancelled"_s);
+    const auto *typed = std::get_if<QFuture<Error>>(&future);
+    if (!typed)
+        return {};
+    return typed->resultCount() > 0 ? typed->result() : Error(u"the future gave no result"_s);
+}
+
+} // namespace
+
 // An exception cancels a future just before it finishes. Any other cancelled one may never finish.
-bool isOver(const QFuture<Error> &future)
+bool PutOffStep::isOver(const QFuture<void> &future)
 {
     return future.isFinished()
            || (future.isCanceled() && !QFutureInterfaceBase::get(future).hasException());
 }
 
-Error resultOf(QFuture<Error> future)
-{
-    if (future.isFinished())
-        future.waitForFinished(); // throws what it holds
-    if (future.isCanceled())
-        return Error(u"the future was cancelled"_s);
-    return future.resultCount() > 0 ? future.result() : Error(u"the future gave no result"_s);
-}
-
-} // namespace
-
 void PutOffStep::await(Step step, QObject *scope, const Job &changed)
 {
     Q_ASSERT(hasFutures() && !isAwaited() && step != Step::None);
     m_step = step;
-    for (const QFuture<Error> &future : m_futures) {
-        auto *watcher = new QFutureWatcher<Error>(scope);
+    for (const Future &future : m_futures) {
+        auto *watcher = new QFutureWatcher<void>(scope);
         QObject::connect(watcher, &QFutureWatcherBase::finished, watcher, changed);
         QObject::connect(watcher, &QFutureWatcherBase::canceled, watcher, changed);
-        watcher->setFuture(future);
+        watcher->setFuture(plain(future));
     }
 }
 
@@ -44,8 +53,8 @@ PutOffStep::Progress PutOffStep::progress(const QString &service) const
 {
     const QStringView callback = m_step == Step::Start ? u"startedWhen" : u"stoppedWhen";
     Progress progress;
-    for (const QFuture<Error> &future : m_futures) {
-        if (!isOver(future))
+    for (const Future &future : m_futures) {
+        if (!isOver(plain(future)))
             progress.isWaiting = true;
         else if (const Error error =
                      callCatching(callback, service, [&] { return resultOf(future); }))

@@ -7,6 +7,7 @@
 #include <QFuture>
 
 #include <atomic>
+#include <variant>
 
 namespace Steward::Private {
 
@@ -23,8 +24,12 @@ public:
         bool isWaiting = false;
     };
 
+    using Future = std::variant<QFuture<Error>, QFuture<void>>;
+
+    static bool isOver(const QFuture<void> &future);
+
     // From the callback.
-    void add(const QFuture<Error> &future) { m_futures.push_back(future); }
+    void add(const Future &future) { m_futures.push_back(future); }
     bool hasFutures() const { return !m_futures.empty(); }
 
     // On the service's thread, after the callback. `changed` is called whenever a future ends.
@@ -35,7 +40,7 @@ public:
     void reset();
 
 private:
-    std::vector<QFuture<Error>> m_futures;
+    std::vector<Future> m_futures;
     std::atomic<Step> m_step = Step::None;
 };
 

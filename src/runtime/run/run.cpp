@@ -6,11 +6,55 @@
 
 namespace Steward::Private {
 
-Run::Run(std::shared_ptr<Engine> engine, RunId id, QString name)
+Run::Run(std::shared_ptr<Engine> engine, RunId id, QString name, bool hasRunCallback)
     : m_engine(std::move(engine)),
       m_id(id),
-      m_name(std::move(name))
+      m_name(std::move(name)),
+      m_hasRunCallback(hasRunCallback)
 {
+}
+
+void Run::beginTask(Task<> task)
+{
+    if (!mayResumeTasks() || m_scope.isClosing())
+        return;
+    if (m_scope.isOnThread()) {
+        if (!m_tasks)
+            m_tasks = std::make_unique<RunTasks>(*this);
+        m_tasks->begin(std::move(task));
+        return;
+    }
+    m_scope.mailbox()->post(
+        [self = shared_from_this(), task = std::make_shared<Task<>>(std::move(task))] {
+            self->m_scope.inTurn([self, task] { self->beginTask(std::move(*task)); });
+        });
+}
+
+void Run::deleteObjects()
+{
+    m_scope.beginClosing();
+    m_tasks.reset();
+    m_timers.close();
+    m_scope.close();
+}
+
+bool Run::putOff(Step step, const PutOffStep::Future &future)
+{
+    RunDriver *driver = CallbackScope::driverIn(*this, step);
+    if (driver) {
+        driver->putOff(future);
+    } else {
+        qCWarning(lcService) << m_name
+                             << (step == Step::Start
+                                     ? "called startedWhen() outside start, which does nothing"
+                                     : "called stoppedWhen() outside stop, which does nothing");
+    }
+    return driver != nullptr;
+}
+
+void Run::failByMisuse(const QString &cure)
+{
+    fail({Error::Kind::InvalidConfiguration, {}, Error(Error::Kind::Permanent, cure)});
 }
 
 Report Run::judge(const Service &service, const Error &error)
@@ -114,15 +158,18 @@ void Run::warn(const Transaction &transaction, const QString &what, const Error 
                          transaction.state().services.warningLogOf(m_id), transaction->now().real);
 }
 
-void Run::callGuarded(QStringView callback, const Job &function)
+void Run::callGuarded(QStringView callback, const Job &function, std::optional<Detail::Place> place)
 {
     Error thrown;
     {
         const CallbackScope inside(*this);
-        thrown = callCatching(callback, m_name, [&] {
+        try {
             function();
-            return Error();
-        });
+        } catch (...) {
+            const QString what = QStringView(u"%1 of").arg(callback);
+            thrown = Error::fromCurrentException(place ? place->describe(what, m_name)
+                                                       : QStringView(u"%1 '%2'").arg(what, m_name));
+        }
     }
     if (thrown)
         fail(thrown);
@@ -132,7 +179,7 @@ bool Run::post(Job function)
 {
     // Under the lock, so that the job is either ahead of `stop` or refused.
     Transaction transaction(*m_engine);
-    if (!isRunning() || transaction->service(m_id.service).spec().hasRun)
+    if (!isRunning() || m_hasRunCallback)
         return false;
     Job call = [self = shared_from_this(), function = std::move(function),
                 now = transaction->now().awake] { self->callPosted(function, now); };

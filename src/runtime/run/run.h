@@ -2,7 +2,10 @@
 
 #include "runtime/engine/transaction.h"
 #include "runtime/run/cancellation.h"
+#include "runtime/run/putoffstep.h"
 #include "runtime/run/runscope.h"
+#include "runtime/run/runtasks.h"
+#include "runtime/run/runtimers.h"
 
 namespace Steward::Private {
 
@@ -13,7 +16,7 @@ namespace Steward::Private {
 class Run : public std::enable_shared_from_this<Run>
 {
 public:
-    Run(std::shared_ptr<Engine> engine, RunId id, QString name);
+    Run(std::shared_ptr<Engine> engine, RunId id, QString name, bool hasRunCallback);
     Q_DISABLE_COPY_MOVE(Run)
 
     static const std::shared_ptr<Run> &behind(const Context &context) { return context.m_run; }
@@ -23,6 +26,17 @@ public:
     const QString &name() const { return m_name; }
     Cancellation &cancellation() { return m_cancellation; }
     RunScope &scope() { return m_scope; }
+    RunTimers &timers() { return m_timers; }
+    bool hasRunCallback() const { return m_hasRunCallback; }
+
+    // Null until it has begun a task, and on any thread but its own.
+    RunTasks *tasks() const { return m_scope.isOnThread() ? m_tasks.get() : nullptr; }
+    void beginTask(Task<> task);
+    // Its `stop` is over, or will not come.
+    void endTasks() { m_tasksHaveEnded = true; }
+    bool mayResumeTasks() const { return !m_tasksHaveEnded && !m_isAbandoned; }
+    // On its thread: the tasks, then the timers, then the scope.
+    void deleteObjects();
 
     // What the machine has decided.
     void admit() { m_isAdmitted = true; }
@@ -48,8 +62,13 @@ public:
     bool sleep(Duration duration);
     Error waitFor(const QString &name);
     void fail(const Error &error);
+    // No retry would cure it.
+    void failByMisuse(const QString &cure);
+    // Returns false, with a warning, outside that step.
+    bool putOff(Step step, const PutOffStep::Future &future);
     void warn(const QString &what, const Error &error) const;
-    void callGuarded(QStringView callback, const Job &function);
+    void callGuarded(QStringView callback, const Job &function,
+                     std::optional<Detail::Place> place = {});
     bool post(Job function);
     Context::Alarm setAlarm(Instant at, Job ring);
 
@@ -62,8 +81,12 @@ private:
     const std::shared_ptr<Engine> m_engine;
     const RunId m_id;
     const QString m_name;
+    const bool m_hasRunCallback;
     Cancellation m_cancellation;
     RunScope m_scope;
+    RunTimers m_timers;
+    std::unique_ptr<RunTasks> m_tasks; // the service's thread
+    std::atomic<bool> m_tasksHaveEnded = false;
     std::atomic<bool> m_isAdmitted = false;
     std::atomic<bool> m_isLeaving = false;
     std::atomic<bool> m_hasEnded = false;

@@ -18,7 +18,7 @@ constexpr Duration NestedLoopRecheck{10};
 RunDriver::RunDriver(const std::shared_ptr<Engine> &engine, RunId id,
                      std::shared_ptr<const Service> service,
                      std::shared_ptr<BorrowedThread> borrowed)
-    : m_run(std::make_shared<Run>(engine, id, service->name)),
+    : m_run(std::make_shared<Run>(engine, id, service->name, bool(service->run))),
       m_service(std::move(service)),
       m_borrowed(std::move(borrowed))
 {
@@ -92,6 +92,7 @@ void RunDriver::retire(Transaction &transaction)
     m_borrowed.reset();
 
     ServiceRecord &record = state.services[id().service];
+    state.timers.move(id().service, record.timerDue, Never);
     if (record.lingering && !state.threads.ownedBy(id().service))
         record.lingering.reset();
     record.driver.reset();
@@ -106,6 +107,8 @@ Error RunDriver::startKind()
 
 void RunDriver::deliverQueuedCalls()
 {
+    if (const RunTasks *tasks = m_run->tasks())
+        tasks->deliverQueuedCalls();
     if (!m_run->scope().isOnThread() || !m_run->scope().hasObjects())
         return;
     const CallbackScope inside(*m_run);
@@ -174,8 +177,9 @@ void RunDriver::finishStart(const Error &error)
         return;
     }
 
+    if (error)
+        m_run->endTasks();
     const Report verdict = m_run->judge(*m_service, error);
-    const bool hasRunCallback = bool(m_service->run);
     {
         Transaction transaction(*m_run->engine());
         // Even if the run was cancelled meanwhile: the calls were accepted, and go ahead of its
@@ -184,7 +188,7 @@ void RunDriver::finishStart(const Error &error)
             passCallsToNewRun(transaction, *this);
         transaction->deliver(id(), &ServiceMachine::started, verdict);
     }
-    if (error || !hasRunCallback)
+    if (error || !m_run->hasRunCallback())
         return;
     const Error result = call(u"run", [this] { return m_service->run(m_run->context()); });
     m_run->report(&ServiceMachine::runReturned, m_run->judge(*m_service, result));
@@ -261,6 +265,7 @@ void RunDriver::finishStop(const Error &error)
         callStop(m_service->stop);
         return;
     }
+    m_run->endTasks();
     const Error first = m_kindsStopError.value_or(Error());
     if (first && error)
         m_run->warn(u"ended badly"_s, error);
@@ -312,7 +317,8 @@ void RunDriver::checkFutures()
 void RunDriver::deleteObjects()
 {
     RunScope &scope = m_run->scope();
-    if (scope.hasObjects() && !m_borrowed && QThread::currentThread()->loopLevel() > 1) {
+    if ((scope.hasObjects() || m_run->tasks()) && !m_borrowed
+        && QThread::currentThread()->loopLevel() > 1) {
         // One of the service's slots is in a nested event loop, and will return into these objects.
         QTimer::singleShot(NestedLoopRecheck, scope.object(), [self = shared_from_this()] {
             self->m_mailbox->post(self->inTurn(&RunDriver::deleteObjects));
@@ -323,7 +329,7 @@ void RunDriver::deleteObjects()
         deliverQueuedCalls();
     {
         const CallbackScope destructors(*m_run);
-        scope.close();
+        m_run->deleteObjects();
     }
     reportEnding([self = shared_from_this()](Transaction &transaction) {
         self->retire(transaction);

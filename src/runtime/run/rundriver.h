@@ -44,7 +44,7 @@ public:
     bool isPutOff() const { return m_putOff.isAwaited(); }
 
     // From inside `start` or `stop`.
-    void putOff(const QFuture<Error> &future) { m_putOff.add(future); }
+    void putOff(const PutOffStep::Future &future) { m_putOff.add(future); }
     // From inside `start`: starts the service's kind now, and not afterwards.
     Error startKind();
     // On the service's thread, while its event loop is not running.

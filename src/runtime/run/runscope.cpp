@@ -11,11 +11,16 @@ void RunScope::open(std::shared_ptr<Mailbox> mailbox)
     m_thread = QThread::currentThread();
 }
 
-void RunScope::close()
+void RunScope::beginClosing()
 {
     Q_ASSERT(isOnThread());
     m_isClosing = true;
     m_thread = nullptr;
+}
+
+void RunScope::close()
+{
+    Q_ASSERT(m_isClosing);
     m_stored.clear();
     delete std::exchange(m_object, nullptr);
 }

@@ -19,7 +19,9 @@ class RunScope
 public:
     // The calling thread, which serves that mailbox, becomes the run's.
     void open(std::shared_ptr<Mailbox> mailbox);
-    // Deletes the objects. From then on no thread is the run's.
+    // From now on no thread is the run's, and no guarded slot is called.
+    void beginClosing();
+    // Deletes the objects.
     void close();
     bool isOnThread() const { return m_thread == QThread::currentThread(); }
     bool isClosing() const { return m_isClosing; }

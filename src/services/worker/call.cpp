@@ -1,7 +1,8 @@
-#include "services/worker/workerkind.h"
+#include "services/worker/adopter.h"
 
 #include <Steward/detail/errors.h>
 #include <Steward/handle.h>
+#include <Steward/task.h>
 
 #include <QFutureWatcher>
 
@@ -20,7 +21,9 @@ namespace {
 class CallRequest final : public Request, public std::enable_shared_from_this<CallRequest>
 {
 public:
-    explicit CallRequest(std::unique_ptr<Call> call) : m_call(std::move(call)) { }
+    CallRequest(std::unique_ptr<Call> call, Place place) : m_call(std::move(call)), m_place(place)
+    {
+    }
 
     void begin(const Context &context, Context::Alarm timeout) override;
     void giveUp(const Error &why) override;
@@ -32,10 +35,13 @@ public:
 
 private:
     void watch(const QFuture<void> &returned);
+    void await(Task<Error> task);
     void finish(const Error &error);
+    void finishAsCancelled();
     void finishWithException();
 
     const std::unique_ptr<Call> m_call;
+    const Place m_place;
     std::atomic<bool> m_finished = false;
     Context m_context; // the Worker's thread
     Context::Alarm m_timeout; // the Worker's thread
@@ -84,7 +90,7 @@ void CallRequest::begin(const Context &context, Context::Alarm timeout)
         finish({Kind::Unavailable, u"the call was cancelled"_s});
         return;
     }
-    auto *worker = context.stored<Worker>();
+    QObject *worker = Adopter::subjectOf(context.stored<Worker>());
     if (!worker) {
         const Error why(Kind::Unavailable, u"no Worker is running: it was deleted"_s);
         context.warn(u"missed a call"_s, why);
@@ -92,17 +98,34 @@ void CallRequest::begin(const Context &context, Context::Alarm timeout)
         return;
     }
 
-    std::optional<QFuture<void>> returned;
+    Call::Rest rest;
     try {
-        returned = m_call->invoke(*worker);
+        rest = m_call->invoke(*worker);
     } catch (...) {
         finishWithException();
         return;
     }
-    if (returned)
-        watch(*returned);
+    if (const auto *future = std::get_if<QFuture<void>>(&rest))
+        watch(*future);
+    else if (const auto *task = std::get_if<std::shared_ptr<Task<Error>>>(&rest))
+        await(std::move(**task));
     else
         finish({});
+}
+
+void CallRequest::await(Task<Error> task)
+{
+    // The task holds this, and so the function's captures. If the run ends first, it lets go.
+    const std::shared_ptr<CallRequest> request(
+        this, [self = shared_from_this()](CallRequest *) { self->finishAsCancelled(); });
+    launchCall(m_context, std::move(task), m_place, [request](const Error &error) {
+        if (error)
+            request->m_context.fail(error);
+        if (error && !error.is(Kind::Exception))
+            request->finishAsCancelled();
+        else
+            request->finish(asHavingRun(error));
+    });
 }
 
 void CallRequest::watch(const QFuture<void> &returned)
@@ -144,9 +167,7 @@ void CallRequest::finishWith(QFuture<void> returned)
                 return;
             }
         }
-        finish({Kind::Cancelled,
-                u"the call to '%1' began but was cancelled; its result is unknown"_s.arg(
-                    m_context.name())});
+        finishAsCancelled();
     } catch (...) {
         finishWithException();
     }
@@ -159,25 +180,29 @@ void CallRequest::finish(const Error &error)
         m_call->finish(error);
 }
 
+void CallRequest::finishAsCancelled()
+{
+    if (m_timeout) {
+        finish({Kind::Cancelled,
+                u"the call to '%1' began but was cancelled; its result is unknown"_s.arg(
+                    m_context.name())});
+    }
+}
+
 // In a catch block. The run fails first, so that the caller finds it failed.
 void CallRequest::finishWithException()
 {
-    const Error thrown = Error::fromCurrentException(u"a call to '%1'"_s.arg(m_context.name()));
+    const Error thrown =
+        Error::fromCurrentException(m_place.describe(u"a call to", m_context.name()));
     m_context.fail(thrown);
     finish(asHavingRun(thrown));
 }
 
 } // namespace
 
-Service callableService(const std::shared_ptr<Inbox> &inbox, const QString &name,
-                        std::function<std::unique_ptr<Worker>()> factory)
+void submit(Inbox &inbox, std::unique_ptr<Call> call, Duration timeout, Place place)
 {
-    return makeWorkerService(name, std::move(factory), inbox);
-}
-
-void submit(Inbox &inbox, std::unique_ptr<Call> call, Duration timeout)
-{
-    submit(inbox, std::make_shared<CallRequest>(std::move(call)), timeout);
+    submit(inbox, std::make_shared<CallRequest>(std::move(call), place), timeout);
 }
 
 } // namespace Steward::Detail

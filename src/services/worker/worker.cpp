@@ -1,5 +1,10 @@
 #include "services/refusals.h"
-#include "services/worker/workerkind.h"
+#include "services/worker/adopter.h"
+#include "services/worker/audience.h"
+
+#include <Steward/detail/call.h>
+#include <Steward/servicekind.h>
+#include <Steward/task.h>
 
 #include <QThread>
 
@@ -10,34 +15,60 @@ namespace Steward {
 class WorkerPrivate
 {
 public:
-    using Factory = std::function<std::unique_ptr<Worker>()>;
-
-    static Error start(const Factory &factory, const Context &context);
+    static Error start(std::unique_ptr<Worker> built,
+                       const std::shared_ptr<Detail::Audience> &audience, const Context &context);
     static Worker *current();
 
     Context context;
 };
 
-Error WorkerPrivate::start(const Factory &factory, const Context &context)
+namespace {
+
+template <class T>
+Error refusalOf(std::unique_ptr<T> &built)
 {
-    std::unique_ptr<Worker> built = factory();
     if (!built)
         return Error(u"the Worker's factory returned null"_s);
-    if (built->thread() != QThread::currentThread()) {
-        built.release()->deleteLater();
-        return {Error::Kind::InvalidConfiguration,
-                u"the factory returned a Worker that lives on another thread; construct it in the "
-                u"factory, and do not move it"_s};
-    }
+    if (built->thread() == QThread::currentThread())
+        return {};
+    built.release()->deleteLater();
+    return {Error::Kind::InvalidConfiguration,
+            u"the factory returned a Worker that lives on another thread; construct it in the "
+            u"factory, and do not move it"_s};
+}
 
+void failAsDeleted(const Context &context)
+{
+    Detail::freezeTasks(context);
+    if (!context.isCancelled())
+        context.fail(Error(u"the Worker was deleted"_s));
+}
+
+} // namespace
+
+Error WorkerPrivate::start(std::unique_ptr<Worker> built,
+                           const std::shared_ptr<Detail::Audience> &audience,
+                           const Context &context)
+{
     Worker *worker = context.store(std::move(built));
     worker->d->context = context;
+    QObject *subject = Adopter::subjectOf(worker);
     // A member such as a socket signals from its destructor, when other members may be gone.
-    QObject::connect(context.scope(), &QObject::destroyed, worker, [worker] {
-        const QList<QObject *> descendants = worker->findChildren<QObject *>();
+    QObject::connect(context.scope(), &QObject::destroyed, subject, [subject, audience] {
+        if (audience)
+            audience->leave(subject);
+        const QList<QObject *> descendants = subject->findChildren<QObject *>();
         for (const QObject *descendant : descendants)
-            descendant->disconnect(worker);
+            descendant->disconnect(subject);
     });
+    if (subject != worker)
+        QObject::connect(subject, &QObject::destroyed, worker,
+                         [context] { failAsDeleted(context); });
+    if (audience) {
+        QObject::connect(subject, &QObject::destroyed,
+                         [subject, audience] { audience->leave(subject); });
+        audience->enter(subject);
+    }
     return worker->start(context);
 }
 
@@ -56,14 +87,43 @@ auto probe(CheckResult (Worker::*function)())
     };
 }
 
+Error stopWorker(QDeadlineTimer deadline)
+{
+    if (Worker *worker = WorkerPrivate::current())
+        return worker->stop(deadline);
+    // On its own thread it can only have been deleted, which has already failed the run.
+    return Context::current().scope() ? Error() : outOfReach(u"the Worker");
+}
+
+template <class T, class AsWorker>
+Service serviceThatBuilds(const Detail::Reach &reach, const QString &name,
+                          std::function<std::unique_ptr<T>()> factory, AsWorker asWorker)
+{
+    if (!factory)
+        return defectiveService(name, u"factory is empty; give a function that builds the Worker");
+
+    const auto start = [factory = std::move(factory), asWorker,
+                        audience = reach.audience](const Context &context) {
+        std::unique_ptr<T> built = factory();
+        if (Error refusal = refusalOf(built))
+            return refusal;
+        return WorkerPrivate::start(asWorker(std::move(built)), audience, context);
+    };
+    Service service =
+        serviceOfKind(name, {.start = start, .stop = stopWorker, .inbox = reach.inbox});
+    service.status = probe(&Worker::status);
+    service.liveness = probe(&Worker::liveness);
+    service.readiness = probe(&Worker::readiness);
+    return service;
+}
+
 } // namespace
 
 Worker::Worker() : d(std::make_unique<WorkerPrivate>()) { }
 
 Worker::~Worker()
 {
-    if (!d->context.isCancelled())
-        d->context.fail(Error(u"the Worker was deleted"_s));
+    failAsDeleted(d->context);
 }
 
 Error Worker::stop(QDeadlineTimer)
@@ -93,30 +153,24 @@ Context Worker::context() const
 
 Service workerService(const QString &name, std::function<std::unique_ptr<Worker>()> factory)
 {
-    return makeWorkerService(name, std::move(factory), nullptr);
+    return Detail::callableService({}, name, std::move(factory));
 }
 
-Service makeWorkerService(const QString &name, std::function<std::unique_ptr<Worker>()> factory,
-                          std::shared_ptr<Detail::Inbox> inbox)
+Service Detail::callableService(const Reach &reach, const QString &name,
+                                std::function<std::unique_ptr<Worker>()> factory)
 {
-    if (!factory)
-        return defectiveService(name, u"factory is empty; give a function that builds the Worker");
+    return serviceThatBuilds(reach, name, std::move(factory), std::identity());
+}
 
-    const auto start = [factory = std::move(factory)](const Context &context) {
-        return WorkerPrivate::start(factory, context);
+Service Detail::adoptingService(const Reach &reach, const QString &name,
+                                std::function<std::unique_ptr<QObject>()> factory,
+                                Hooks<QObject> hooks)
+{
+    const auto adopt = [hooks = std::make_shared<const Hooks<QObject>>(std::move(hooks))](
+                           std::unique_ptr<QObject> object) {
+        return std::make_unique<Adopter>(std::move(object), hooks);
     };
-    const auto stop = [](QDeadlineTimer deadline) {
-        if (Worker *worker = WorkerPrivate::current())
-            return worker->stop(deadline);
-        // On its own thread it can only have been deleted, which has already failed the run.
-        return Context::current().scope() ? Error() : outOfReach(u"the Worker");
-    };
-    Service service =
-        serviceOfKind(name, {.start = start, .stop = stop, .inbox = std::move(inbox)});
-    service.status = probe(&Worker::status);
-    service.liveness = probe(&Worker::liveness);
-    service.readiness = probe(&Worker::readiness);
-    return service;
+    return serviceThatBuilds(reach, name, std::move(factory), adopt);
 }
 
 } // namespace Steward

@@ -1,0 +1,76 @@
+#pragma once
+
+// What Handle::connect() is made of. Nothing here is for users.
+/// \cond
+
+#include <Steward/global.h>
+
+#include <QtCore/QObject>
+
+#include <functional>
+#include <memory>
+#include <tuple>
+
+namespace Steward::Detail {
+
+// Those who listen to the Workers of one Handle.
+class Audience;
+
+// One emission of a signal, which calls the slot that it is given.
+using Emission = std::function<void(void *slot)>;
+using Forward = std::function<void(Emission)>;
+// Connects a Worker's signal to the function.
+using Tap = std::function<QMetaObject::Connection(QObject &worker, const Forward &)>;
+
+STEWARD_CORE_EXPORT std::shared_ptr<Audience> makeAudience();
+STEWARD_CORE_EXPORT QMetaObject::Connection listen(Audience &audience, const QObject *receiver,
+                                                   std::shared_ptr<void> slot, Tap tap);
+
+template <class Signal>
+struct SignalTraits
+{
+    using Sender = void;
+};
+
+template <class Class, class... Parameters>
+struct SignalTraits<void (Class::*)(Parameters...)>
+{
+    using Sender = Class;
+    using Arguments = std::tuple<std::decay_t<Parameters>...>;
+};
+
+template <class Class, class... Parameters>
+struct SignalTraits<void (Class::*)(Parameters...) const>
+    : SignalTraits<void (Class::*)(Parameters...)>
+{
+};
+
+// The longest start of a signal's arguments that the slot accepts, as a tuple, or void.
+template <class Slot, class Arguments, std::size_t... Index>
+auto acceptedArguments(std::index_sequence<Index...>)
+{
+    if constexpr (std::is_invocable_v<Slot &, const std::tuple_element_t<Index, Arguments> &...>)
+        return std::type_identity<std::tuple<std::tuple_element_t<Index, Arguments>...>>();
+    else if constexpr (sizeof...(Index) > 0)
+        return acceptedArguments<Slot, Arguments>(std::make_index_sequence<sizeof...(Index) - 1>());
+    else
+        return std::type_identity<void>();
+}
+
+template <class W, class Slot, class Signal, class... Arguments>
+Tap tapOf(Signal signal, std::type_identity<std::tuple<Arguments...>>)
+{
+    return [signal](QObject &worker, const Forward &forward) {
+        const auto pass = [forward](const Arguments &...arguments) {
+            forward([arguments...](void *slot) {
+                std::invoke(*static_cast<Slot *>(slot), arguments...);
+            });
+        };
+        return QObject::connect(static_cast<W *>(&worker), signal, &worker, pass,
+                                Qt::DirectConnection);
+    };
+}
+
+} // namespace Steward::Detail
+
+/// \endcond

@@ -1,0 +1,183 @@
+#pragma once
+
+// What a Task is made of. Nothing here is for users.
+/// \cond
+
+#include <Steward/context.h>
+
+#include <coroutine>
+#include <optional>
+
+namespace Steward::Detail {
+
+// Resumes the frames of one task, and of the tasks that it awaits.
+//
+// A frame never resumes another directly. Without optimisation, a loop of awaits that finish at
+// once would then overflow the stack.
+class Resumer
+{
+public:
+    virtual void resumeNext(std::coroutine_handle<> frame) = 0;
+    virtual void resumeWhenOver(const QFuture<void> &future, std::coroutine_handle<> frame) = 0;
+
+protected:
+    ~Resumer() = default;
+};
+
+// Thrown by co_await.
+struct FutureCancelled : Error
+{
+    using Error::Error;
+};
+
+STEWARD_CORE_EXPORT bool isOver(const QFuture<void> &future);
+// For a future that is over: throws what it holds, or FutureCancelled.
+STEWARD_CORE_EXPORT void throwUnlessFulfilled(QFuture<void> future, bool needsResult);
+
+template <class T>
+struct FutureAwaiter
+{
+    QFuture<T> future;
+    Resumer *resumer;
+
+    bool await_ready() const { return isOver(QFuture<void>(future)); }
+    void await_suspend(std::coroutine_handle<> frame) const
+    {
+        resumer->resumeWhenOver(QFuture<void>(future), frame);
+    }
+    T await_resume()
+    {
+        throwUnlessFulfilled(QFuture<void>(future), !std::is_void_v<T>);
+        if constexpr (std::is_copy_constructible_v<T>)
+            return future.result();
+        else if constexpr (!std::is_void_v<T>)
+            return future.takeResult();
+    }
+};
+
+template <class T>
+class Promise;
+
+// Owns the awaited task, whose frame is thereby destroyed with that of the task that awaits it.
+template <class T>
+struct TaskAwaiter
+{
+    Task<T> task;
+    Resumer *resumer;
+
+    bool await_ready() const { return false; }
+    void await_suspend(std::coroutine_handle<> frame) { Promise<T>::begin(task, *resumer, frame); }
+    T await_resume() { return Promise<T>::takeResult(task); }
+};
+
+class PromiseBase
+{
+public:
+    struct Finish : std::suspend_always
+    {
+        PromiseBase *promise;
+        void await_suspend(std::coroutine_handle<>) const noexcept
+        {
+            promise->m_resumer->resumeNext(promise->m_awaiting);
+        }
+    };
+
+    std::suspend_always initial_suspend() const noexcept { return {}; }
+    Finish final_suspend() noexcept { return {{}, this}; }
+    void unhandled_exception() noexcept { m_exception = std::current_exception(); }
+
+    template <class T>
+    FutureAwaiter<T> await_transform(QFuture<T> future) const
+    {
+        return {std::move(future), m_resumer};
+    }
+
+    template <class T>
+    TaskAwaiter<T> await_transform(Task<T> task) const
+    {
+        return {std::move(task), m_resumer};
+    }
+
+    template <class Other>
+    std::suspend_never await_transform(const Other &) const
+    {
+        static_assert(!sizeof(Other),
+                      "co_await in a Steward::Task wants a QFuture or another Task; "
+                      "for a signal, use QtFuture::connect()");
+        return {};
+    }
+
+protected:
+    Resumer *m_resumer = nullptr;
+    std::coroutine_handle<> m_awaiting;
+    std::exception_ptr m_exception;
+};
+
+template <class T>
+class Returns : public PromiseBase
+{
+public:
+    void return_value(T value) { m_value.emplace(std::move(value)); }
+
+protected:
+    std::optional<T> m_value;
+};
+
+template <>
+class Returns<void> : public PromiseBase
+{
+public:
+    void return_void() const { }
+};
+
+[[noreturn]] STEWARD_CORE_EXPORT void throwEmptyTask();
+
+template <class T>
+class Promise : public Returns<T>
+{
+public:
+    Task<T> get_return_object()
+    {
+        return Task<T>(std::coroutine_handle<Promise>::from_promise(*this));
+    }
+
+    // `awaiting` is resumed once the task has finished.
+    static void begin(Task<T> &task, Resumer &resumer, std::coroutine_handle<> awaiting)
+    {
+        if (!task.m_frame)
+            throwEmptyTask();
+        task.m_frame.promise().m_resumer = &resumer;
+        task.m_frame.promise().m_awaiting = awaiting;
+        resumer.resumeNext(task.m_frame);
+    }
+
+    static T takeResult(Task<T> &task)
+    {
+        Promise &self = task.m_frame.promise();
+        if (self.m_exception)
+            std::rethrow_exception(self.m_exception);
+        if constexpr (!std::is_void_v<T>)
+            return std::move(*self.m_value);
+    }
+};
+
+// Whether a coroutine with these parameters is the call operator of a lambda that captures.
+template <class Closure, class... Parameters>
+concept CapturingLambda =
+    std::is_class_v<Closure> && !std::is_empty_v<
+        Closure> && std::is_invocable_v<Closure &, Parameters...> && !std::is_polymorphic_v<Closure> && !std::is_move_assignable_v<std::remove_const_t<Closure>> && !std::is_default_constructible_v<std::remove_const_t<Closure>>;
+
+enum class TaskRole { Spawned, Start, Stop };
+
+STEWARD_CORE_EXPORT void launch(const Context &context, TaskRole role, Task<Error> task,
+                                Place place);
+// On the run's thread. Gives `finish` the task's exception, or that it awaited a cancelled future.
+// If the run ends first, `finish` is only destroyed.
+STEWARD_CORE_EXPORT void launchCall(const Context &context, Task<Error> task, Place place,
+                                    std::function<void(const Error &)> finish);
+// The tasks that the run has now are never resumed.
+STEWARD_CORE_EXPORT void freezeTasks(const Context &context);
+
+} // namespace Steward::Detail
+
+/// \endcond

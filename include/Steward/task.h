@@ -1,0 +1,126 @@
+#pragma once
+
+#include <Steward/detail/task.h>
+
+namespace Steward {
+
+/// A coroutine that belongs to a run. It can `co_await` a QFuture or another Task.
+///
+/// \code
+/// Steward::Task<Steward::Error> Modem::dial()
+/// {
+///     m_socket.connectToHost(m_host, 23);
+///     co_await QtFuture::connect(&m_socket, &QTcpSocket::connected);
+///     co_return {};
+/// }
+/// \endcode
+///
+/// A task begins when it is awaited, is given to Context::spawn(), Context::startedWhen() or
+/// Context::stoppedWhen(), or is returned from a Handle's call. It is executed only on its run's
+/// thread. If it is still suspended when the run ends, it is destroyed with its locals, after
+/// `stop` and before the Worker.
+///
+/// Awaiting a future that holds an exception throws that, and a cancelled future throws an Error.
+/// Unless the task catches it, either one fails the run.
+///
+/// Take parameters by value, as a reference may not outlast the first suspension. For the same
+/// reason, a lambda that captures does not compile as a coroutine.
+template <class T>
+class [[nodiscard]] Task
+{
+    static_assert(!std::is_reference_v<T>, "Steward::Task<T> wants a value, not a reference");
+
+public:
+    /// For the compiler.
+    using promise_type = Detail::Promise<T>;
+
+    /// Takes over the coroutine. To begin \a other afterwards is an error that fails the run.
+    Task(Task &&other) noexcept : m_frame(std::exchange(other.m_frame, nullptr)) { }
+    /// Destroys this task's coroutine, and takes over the other's.
+    Task &operator=(Task &&other) noexcept
+    {
+        Task taken(std::move(other));
+        std::swap(m_frame, taken.m_frame);
+        return *this;
+    }
+    /// A task that has not begun never will.
+    ~Task()
+    {
+        if (m_frame)
+            m_frame.destroy();
+    }
+
+private:
+    friend promise_type;
+    explicit Task(std::coroutine_handle<promise_type> frame) : m_frame(frame) { }
+
+    std::coroutine_handle<promise_type> m_frame;
+};
+
+/// \cond
+namespace Detail {
+
+template <class T>
+Task<Error> givingError(Task<T> task)
+{
+    static_assert(
+        std::is_void_v<T> || std::is_same_v<T, Error>,
+        "spawn(), startedWhen() and stoppedWhen() want a Task<> or a Task<Steward::Error>");
+    if constexpr (std::is_same_v<T, Error>) {
+        co_return co_await std::move(task);
+    } else {
+        co_await std::move(task);
+        co_return Error();
+    }
+}
+
+template <class T, class Keep>
+Task<Error> keepingResult(Task<T> task, Keep keep)
+{
+    if constexpr (std::is_void_v<T>)
+        co_await std::move(task);
+    else
+        keep(co_await std::move(task));
+    co_return Error();
+}
+
+template <class T, class Keep>
+std::shared_ptr<Task<Error>> taskOfCall(Task<T> task, Keep keep)
+{
+    return std::make_shared<Task<Error>>(keepingResult(std::move(task), std::move(keep)));
+}
+
+} // namespace Detail
+
+template <class T>
+void Context::spawn(Task<T> task, Detail::Place place) const
+{
+    Detail::launch(*this, Detail::TaskRole::Spawned, Detail::givingError(std::move(task)), place);
+}
+
+template <class T>
+void Context::startedWhen(Task<T> task, Detail::Place place) const
+{
+    Detail::launch(*this, Detail::TaskRole::Start, Detail::givingError(std::move(task)), place);
+}
+
+template <class T>
+void Context::stoppedWhen(Task<T> task, Detail::Place place) const
+{
+    Detail::launch(*this, Detail::TaskRole::Stop, Detail::givingError(std::move(task)), place);
+}
+/// \endcond
+
+} // namespace Steward
+
+/// \cond
+template <class T, class Closure, class... Parameters>
+requires Steward::Detail::CapturingLambda<Closure, Parameters...>
+struct std::coroutine_traits<Steward::Task<T>, Closure &, Parameters...>
+{
+    static_assert(!sizeof(Closure),
+                  "a lambda that captures cannot be a Steward::Task, as its captures would dangle; "
+                  "use a member function or parameters, or let the lambda return another's Task");
+    using promise_type = Steward::Detail::Promise<T>;
+};
+/// \endcond

@@ -1,0 +1,105 @@
+#include "runtime/run/runtasks.h"
+
+#include "runtime/run/callbackscope.h"
+#include "runtime/run/run.h"
+
+#include <QCoreApplication>
+#include <QFutureWatcher>
+
+namespace Steward::Private {
+
+// A task that no other awaits.
+class RunTasks::Root final : public Detail::Resumer
+{
+public:
+    Root(Task<> task, Job futureChanged)
+        : m_task(std::move(task)),
+          m_futureChanged(std::move(futureChanged))
+    {
+        Detail::Promise<void>::begin(m_task, *this, nullptr);
+    }
+
+    void resumeNext(std::coroutine_handle<> frame) override { m_next = frame; }
+
+    void resumeWhenOver(const QFuture<void> &future, std::coroutine_handle<> frame) override
+    {
+        m_next = frame;
+        // It has no parent, as Qt takes linear time to remove one of many children.
+        m_watcher = std::make_unique<QFutureWatcher<void>>();
+        QObject::connect(m_watcher.get(), &QFutureWatcherBase::finished, m_watcher.get(),
+                         m_futureChanged);
+        QObject::connect(m_watcher.get(), &QFutureWatcherBase::canceled, m_watcher.get(),
+                         m_futureChanged);
+        m_watcher->setFuture(future);
+    }
+
+    QObject *watcher() const { return m_watcher.get(); }
+
+    // Executes it as far as it can go. Returns whether it has finished.
+    bool advance()
+    {
+        if (m_watcher && !Detail::isOver(m_watcher->future()))
+            return false;
+        m_watcher.reset();
+        while (m_next && !m_watcher)
+            std::exchange(m_next, nullptr).resume();
+        return !m_next;
+    }
+
+private:
+    Task<> m_task;
+    const Job m_futureChanged;
+    std::coroutine_handle<> m_next;
+    std::unique_ptr<QFutureWatcher<void>>
+        m_watcher; // dies first, so it hears nothing of the frames' end
+};
+
+RunTasks::RunTasks(Run &run) : m_run(run) { }
+
+// The newest first, as it may use what an older one holds.
+RunTasks::~RunTasks()
+{
+    while (!m_roots.empty())
+        m_roots.extract(std::prev(m_roots.end()));
+}
+
+void RunTasks::begin(Task<> task)
+{
+    const quint64 number = ++m_count;
+    m_roots.emplace_hint(
+        m_roots.end(), number,
+        std::make_unique<Root>(std::move(task), [this, number] { futureChanged(number); }));
+    advance(number);
+}
+
+// Through the mailbox, because the task deletes the watcher whose signal this is.
+void RunTasks::futureChanged(quint64 number)
+{
+    m_run.scope().mailbox()->post([run = m_run.shared_from_this(), number] {
+        run->scope().inTurn([run, number] {
+            if (RunTasks *tasks = run->tasks())
+                tasks->advance(number);
+        });
+    });
+}
+
+void RunTasks::advance(quint64 number)
+{
+    const auto root = m_roots.find(number);
+    if (root == m_roots.end() || number <= m_frozenUpTo || !m_run.mayResumeTasks())
+        return;
+    const auto activity = m_run.engine()->schedule().hold(); // a manual clock waits for it
+    const CallbackScope inside(m_run);
+    if (root->second->advance())
+        m_roots.extract(root);
+}
+
+void RunTasks::deliverQueuedCalls() const
+{
+    for (const auto &[number, root] : m_roots) {
+        if (QObject *watcher = root->watcher())
+            QCoreApplication::sendPostedEvents(watcher);
+    }
+}
+
+} // namespace Steward::Private

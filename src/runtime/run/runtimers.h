@@ -1,0 +1,46 @@
+#pragma once
+
+#include "machine/time.h"
+#include "runtime/threads/mailbox.h"
+
+#include <Steward/detail/place.h>
+
+#include <QPromise>
+
+#include <map>
+#include <variant>
+
+namespace Steward::Private {
+
+// What one run has asked of every() and delay(), by the moment on the schedule at which each is
+// due. The engine knows only the earliest moment. Safe on any thread.
+class RunTimers
+{
+public:
+    struct Repeat
+    {
+        Duration interval;
+        Job function;
+        Detail::Place place;
+    };
+    using Timer = std::variant<Repeat, std::shared_ptr<QPromise<void>>>;
+
+    // Returns whether it is the earliest. After close() it is dropped.
+    bool add(Instant due, Timer timer);
+    std::optional<std::pair<Instant, Timer>> takeDue(Instant now);
+    Instant next() const;
+    // Destroys the functions and cancels the futures, on the calling thread.
+    void close();
+
+private:
+    using Queue = std::multimap<Instant, Timer>;
+
+    Queue takeCancelled();
+
+    mutable std::mutex m_mutex; // guards everything below; may be taken under the engine's lock
+    Queue m_queue;
+    std::size_t m_sweepAt = 0;
+    bool m_isClosed = false;
+};
+
+} // namespace Steward::Private

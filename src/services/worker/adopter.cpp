@@ -1,0 +1,39 @@
+#include "services/worker/adopter.h"
+
+namespace Steward {
+
+Adopter::Adopter(std::unique_ptr<QObject> object, std::shared_ptr<const Hooks<QObject>> hooks)
+    : m_object(object.release()),
+      m_hooks(std::move(hooks))
+{
+    m_object->setParent(this);
+}
+
+// Even if it has been given another parent.
+Adopter::~Adopter()
+{
+    delete m_object;
+}
+
+QObject *Adopter::subjectOf(Worker *worker)
+{
+    const auto *adopter = dynamic_cast<Adopter *>(worker);
+    return adopter ? adopter->m_object.data() : worker;
+}
+
+Error Adopter::start(Context context)
+{
+    return m_hooks->start ? m_hooks->start(*m_object, context) : Error();
+}
+
+Error Adopter::stop(QDeadlineTimer deadline)
+{
+    return m_hooks->stop && m_object ? m_hooks->stop(*m_object, deadline) : Error();
+}
+
+CheckResult Adopter::status()
+{
+    return m_hooks->status && m_object ? m_hooks->status(*m_object) : CheckResult();
+}
+
+} // namespace Steward

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <Steward/hooks.h>
+#include <Steward/worker.h>
+
+#include <QPointer>
+
+namespace Steward {
+
+// The Worker that stands in for a plain QObject. It owns that object, and drives it through Hooks.
+class Adopter final : public Worker // clazy:exclude=missing-qobject-macro
+{
+public:
+    Adopter(std::unique_ptr<QObject> object, std::shared_ptr<const Hooks<QObject>> hooks);
+    ~Adopter() override;
+
+    // What a Handle reaches: the adopted object, or any other Worker itself. Null once deleted.
+    static QObject *subjectOf(Worker *worker);
+
+    Error start(Context context) override;
+    Error stop(QDeadlineTimer deadline) override;
+    CheckResult status() override;
+
+private:
+    const QPointer<QObject> m_object;
+    const std::shared_ptr<const Hooks<QObject>> m_hooks;
+};
+
+} // namespace Steward

@@ -1,0 +1,110 @@
+#include "services/worker/audience.h"
+
+#include <deque>
+
+namespace Steward::Detail {
+
+class Relay final : public QObject
+{
+    Q_OBJECT
+
+public:
+    Relay() { moveToThread(nullptr); } // whichever thread lets go of it last deletes it
+
+Q_SIGNALS:
+    void emissionWaits();
+};
+
+namespace {
+
+// The arguments wait here and not in Qt's event, so that their types need no registration.
+class Emissions
+{
+public:
+    void push(Emission emission)
+    {
+        const std::lock_guard lock(m_mutex);
+        m_waiting.push_back(std::move(emission));
+    }
+
+    Emission take()
+    {
+        const std::lock_guard lock(m_mutex);
+        Emission first = std::move(m_waiting.front());
+        m_waiting.pop_front();
+        return first;
+    }
+
+private:
+    std::mutex m_mutex;
+    std::deque<Emission> m_waiting; // m_mutex
+};
+
+} // namespace
+
+QMetaObject::Connection Audience::listen(const QObject *receiver, std::shared_ptr<void> slot,
+                                         Tap tap)
+{
+    const auto relay = std::make_shared<Relay>();
+    const auto emissions = std::make_shared<Emissions>();
+    Listener listener{slot, std::move(tap),
+                      [relay, weak = std::weak_ptr(emissions)](Emission emission) {
+                          if (const std::shared_ptr<Emissions> waiting = weak.lock()) {
+                              waiting->push(std::move(emission));
+                              Q_EMIT relay->emissionWaits();
+                          }
+                      }};
+    QMetaObject::Connection connection =
+        QObject::connect(relay.get(), &Relay::emissionWaits, receiver,
+                         [emissions, slot = std::move(slot)] { emissions->take()(slot.get()); });
+
+    const std::lock_guard lock(m_mutex);
+    if (m_listeners.size() >= m_sweepAt)
+        forgetThoseThatHaveGone();
+    if (m_worker)
+        listener.toWorker = listener.tap(*m_worker, listener.forward);
+    m_listeners.push_back(std::move(listener));
+    return connection;
+}
+
+void Audience::enter(QObject *worker)
+{
+    const std::lock_guard lock(m_mutex);
+    forgetThoseThatHaveGone();
+    m_worker = worker;
+    for (Listener &listener : m_listeners)
+        listener.toWorker = listener.tap(*worker, listener.forward);
+}
+
+void Audience::leave(const QObject *worker)
+{
+    const std::lock_guard lock(m_mutex);
+    if (m_worker == worker)
+        m_worker = nullptr;
+}
+
+void Audience::forgetThoseThatHaveGone()
+{
+    std::erase_if(m_listeners, [](const Listener &listener) {
+        const bool hasGone = listener.slot.expired();
+        if (hasGone)
+            QObject::disconnect(listener.toWorker);
+        return hasGone;
+    });
+    m_sweepAt = 2 * m_listeners.size() + 1;
+}
+
+std::shared_ptr<Audience> makeAudience()
+{
+    return std::make_shared<Audience>();
+}
+
+QMetaObject::Connection listen(Audience &audience, const QObject *receiver,
+                               std::shared_ptr<void> slot, Tap tap)
+{
+    return audience.listen(receiver, std::move(slot), std::move(tap));
+}
+
+} // namespace Steward::Detail
+
+#include "audience.moc"

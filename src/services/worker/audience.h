@@ -1,0 +1,40 @@
+#pragma once
+
+#include <Steward/detail/audience.h>
+
+#include <mutex>
+#include <vector>
+
+namespace Steward::Detail {
+
+// Connects each Worker of a Handle to those who listen. Safe on any thread.
+//
+// A receiver may be destroyed just as a new Worker is built, so no Worker is connected to it. Each
+// listener has a relay in between, which Qt disconnects safely when the receiver goes.
+class Audience
+{
+public:
+    QMetaObject::Connection listen(const QObject *receiver, std::shared_ptr<void> slot, Tap tap);
+
+    // On the Worker's thread: when it has been built, and before it is deleted.
+    void enter(QObject *worker);
+    void leave(const QObject *worker);
+
+private:
+    struct Listener
+    {
+        std::weak_ptr<void> slot; // expires with the receiver's connection
+        Tap tap;
+        Forward forward;
+        QMetaObject::Connection toWorker{};
+    };
+
+    void forgetThoseThatHaveGone();
+
+    std::recursive_mutex m_mutex; // guards everything below; a Worker's connectNotify() is under it
+    QObject *m_worker = nullptr;
+    std::vector<Listener> m_listeners;
+    std::size_t m_sweepAt = 0;
+};
+
+} // namespace Steward::Detail
