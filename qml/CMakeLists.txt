@@ -1,7 +1,7 @@
 set(public_files HealthBanner.qml HealthDashboard.qml ServiceRow.qml StatusBadge.qml)
 set(internal_files
-    HealthGlyph.qml HealthText.qml HealthTheme.qml HistoryStrip.qml RowButton.qml
-    RowDetails.qml RowHeader.qml RowList.qml RowValues.qml)
+    HealthGlyph.qml HealthText.qml HealthTheme.qml HistoryStrip.qml ProgressStrip.qml RowButton.qml
+    RowDetails.qml RowHeader.qml RowList.qml RowSwitch.qml RowValues.qml)
 set_source_files_properties(${internal_files} PROPERTIES QT_QML_INTERNAL_TYPE ON)
 
 set(module_dir ${PROJECT_BINARY_DIR}/qml/Steward)
@@ -14,7 +14,8 @@ add_library(StewardQml
     foreigntypes.h
     healthsummary.cpp healthsummary.h
     healthwords.cpp healthwords.h
-    retrycountdown.cpp retrycountdown.h)
+    retrycountdown.cpp retrycountdown.h
+    rootcauses.cpp rootcauses.h)
 steward_configure_library(Qml)
 target_link_libraries(StewardQml PUBLIC Steward::Core Qt6::Qml)
 include(CoreMetaTypes.cmake)

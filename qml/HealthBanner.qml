@@ -17,6 +17,9 @@ Rectangle {
         case HealthSummary.Starting: return qsTr("Starting")
         case HealthSummary.NotReady: return qsTr("Not ready")
         case HealthSummary.Healthy: return qsTr("Everything is working")
+        case HealthSummary.SwitchedOff:
+            return summary.offCount + summary.waitingCount < summary.serviceCount
+                    ? qsTr("Partly switched off") : qsTr("Switched off")
         case HealthSummary.Degraded: return qsTr("Working, with problems")
         case HealthSummary.Unhealthy: return qsTr("Needs attention")
         case HealthSummary.UnableToStart: return qsTr("Unable to start")
@@ -39,7 +42,7 @@ Rectangle {
             return Health.Degraded
         }
     }
-    // Grey, while there is no health to show: no services, starting, or shutting down.
+    // Grey, while there is no health to show: no services, starting, switched off or stopping.
     readonly property bool neutral: health === Health.Degraded
                                     && summary.verdict !== HealthSummary.Degraded
                                     && summary.verdict !== HealthSummary.NotReady
@@ -68,9 +71,15 @@ Rectangle {
         readonly property string healthy: qsTr("%n healthy", "", summary.healthyCount)
         readonly property string degraded: qsTr("%n degraded", "", summary.degradedCount)
         readonly property string unhealthy: qsTr("%n unhealthy", "", summary.unhealthyCount)
+        readonly property string waiting: qsTr("%n waiting", "", summary.waitingCount)
+        readonly property string off: qsTr("%n off", "", summary.offCount)
+        readonly property string inactive: HealthWords.join([
+            summary.waitingCount > 0 ? waiting : "",
+            summary.offCount > 0 ? off : ""])
         readonly property string counts: HealthWords.join([
             summary.unhealthyCount > 0 ? unhealthy : "",
             summary.degradedCount > 0 ? degraded : "",
+            inactive,
             summary.healthyCount > 0 ? healthy : ""])
         readonly property string services: summary.serviceCount === 1
             ? qsTr("1 service") : qsTr("%n services", "", summary.serviceCount)
@@ -124,6 +133,13 @@ Rectangle {
             zoom: look.zoom
             health: Health.Degraded
             text: words.degraded
+        }
+        StatusBadge {
+            objectName: "inactive"
+            visible: !banner.compact && words.inactive !== ""
+            zoom: look.zoom
+            neutral: true
+            text: words.inactive
         }
         StatusBadge {
             visible: !banner.compact && summary.healthyCount > 0

@@ -9,7 +9,7 @@ FocusScope {
 
     // A Controller, a Supervisor or null.
     property QtObject controller: null
-    // False hides the restart buttons, for a public screen.
+    // False hides the restart buttons and the switches, for a public screen.
     property bool allowRestart: true
     // Scales the text and everything with it.
     property real zoom: width >= 1500 && height >= 900 ? 1.4 : 1

@@ -20,7 +20,9 @@ Row {
         Rectangle {
             required property int index
             readonly property var entry: strip.history[index - slots.count + strip.history.length]
-            readonly property int health: entry?.health ?? Health.Ok
+            // Off is no fault, even where it makes the reports Degraded.
+            readonly property int health: !entry || Number(entry.state) === ServiceState.Off
+                                          ? Health.Ok : entry.health
 
             y: strip.height - height
             width: strip.barWidth

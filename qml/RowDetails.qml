@@ -2,7 +2,7 @@ pragma ComponentBehavior: Bound
 import QtQuick
 import Steward
 
-// What an open ServiceRow adds: its times, the restart button, and every message in full.
+// What an open ServiceRow adds: its times, the restart button, the switch, and every message in full.
 Column {
     id: details
 
@@ -10,10 +10,15 @@ Column {
     property alias zoom: look.zoom
     property bool nameIsCut: false
     property bool offersRestart: false
+    property bool offersSwitch: false
     property bool tabStop: true
     property string refusal
+    property string refusalCaption
 
     signal restartClicked
+    signal switchClicked
+    // A button that may have had the focus has gone, or come.
+    signal buttonsChanged
 
     component Passage: Item {
         id: passage
@@ -58,6 +63,13 @@ Column {
     topPadding: look.px(4)
     bottomPadding: look.px(14)
 
+    // Using the switch hides or shows the restart button, and must leave the focus where it is.
+    onOffersRestartChanged: {
+        if (!power.focus)
+            buttonsChanged()
+    }
+    onOffersSwitchChanged: buttonsChanged()
+
     // Not the row's theme, because these details can be destroyed a moment after their row.
     HealthTheme {
         id: look
@@ -70,12 +82,13 @@ Column {
     Item {
         visible: !roles.isCheck
         width: details.width
-        height: Math.max(facts.height, restart.visible ? restart.height : 0)
+        height: Math.max(facts.height, restart.visible || power.visible ? restart.height : 0)
 
         HealthText {
             id: facts
             anchors { left: parent.left; verticalCenter: parent.verticalCenter }
-            width: parent.width - (restart.visible ? restart.width + look.px(12) : 0)
+            width: parent.width - (restart.visible ? restart.width + look.px(8) : 0)
+                   - (power.visible ? power.width + look.px(8) : 0)
             theme: look
             wraps: true
             size: 12
@@ -95,6 +108,7 @@ Column {
             id: restart
             objectName: "restart"
             anchors { right: parent.right; verticalCenter: parent.verticalCenter }
+            anchors.rightMargin: power.visible ? power.width + look.px(8) : 0
             width: restartLabel.implicitWidth + look.px(36)
             height: Math.max(44, look.px(44))
             visible: details.offersRestart
@@ -112,12 +126,24 @@ Column {
                 text: qsTr("Restart")
             }
         }
+        RowSwitch {
+            id: power
+            objectName: "switch"
+            anchors { right: parent.right; verticalCenter: parent.verticalCenter }
+            height: restart.height
+            visible: details.offersSwitch
+            theme: look
+            isOn: !roles.switchedOff
+            activeFocusOnTab: details.tabStop || activeFocus
+            Accessible.name: HealthWords.shortened(qsTr("Run %1").arg(roles.name))
+            onClicked: details.switchClicked()
+        }
     }
     Passage {
         width: details.width
         theme: look
         rule: look.tone(Health.Unhealthy, false)
-        caption: qsTr("Not restarted")
+        caption: details.refusalCaption
         text: details.refusal
     }
     Passage {
@@ -135,8 +161,22 @@ Column {
                 return qsTr("None yet")
             if (roles.isCheck)
                 return roles.healthMessage || look.healthText(roles.health)
-            return roles.healthMessage === roles.errorText ? "" : roles.healthMessage
+            const saysMore = roles.healthMessage !== roles.errorText
+                           && roles.state !== ServiceState.Off
+            return saysMore ? roles.healthMessage : ""
         }
+    }
+    Passage {
+        width: details.width
+        theme: look
+        caption: qsTr("Progress")
+        text: roles.progressLine
+    }
+    Passage {
+        width: details.width
+        theme: look
+        caption: qsTr("Depends on")
+        text: HealthWords.join(roles.dependsOn)
     }
     Repeater {
         model: roles.errorChain.length

@@ -13,6 +13,7 @@ RowButton {
     readonly property bool nameIsCut: name.truncated
     readonly property bool neutral: theme.isNeutral(values.state, values.health) || values.isPending
                                     || (values.isCheck && values.state !== ServiceState.Running)
+                                    || (values.switchedOff && values.health !== Health.Unhealthy)
     readonly property string stateText: {
         if (!values.isCheck)
             return values.stateText
@@ -26,6 +27,15 @@ RowButton {
         if (values.isPending)
             return qsTr("Not checked yet")
         const health = theme.healthText(values.health)
+        if (values.hasProgress) {
+            const isWell = neutral || values.health === Health.Ok
+            return HealthWords.join(isWell ? [values.progressLine]
+                                           : [health, values.progressLine, values.healthMessage])
+        }
+        if (values.state === ServiceState.Off)
+            return qsTr("Switched off")
+        if (neutral && values.state === ServiceState.Waiting)
+            return values.healthMessage
         if (!neutral && values.healthMessage !== "")
             return HealthWords.join([health, values.healthMessage])
         const failure = values.errorText && qsTr("Last failure: %1").arg(values.errorText)
@@ -96,6 +106,15 @@ RowButton {
         size: 12
         color: header.countdown !== "" ? header.theme.ink : header.theme.muted
         text: header.note
+    }
+    ProgressStrip {
+        objectName: "progress"
+        anchors { left: name.left; right: status.right; bottom: parent.bottom }
+        anchors.bottomMargin: header.theme.px(header.roomy ? 6 : 4)
+        visible: header.values.hasProgress
+        theme: header.theme
+        fraction: header.values.progress
+        reports: header.values.progressReports
     }
     Item {
         id: chevron

@@ -23,4 +23,15 @@ QtObject {
     readonly property date lastStarted: model?.lastStarted ?? new Date(NaN)
     readonly property date lastStopped: model?.lastStopped ?? new Date(NaN)
     readonly property var restartDeadline: model?.restartDeadline
+    readonly property var dependsOn: model?.dependsOn ?? []
+    readonly property bool switchedOff: model?.switchedOff ?? false
+    readonly property bool canSwitch: model?.canSwitch ?? false
+    readonly property string progressText: model?.progressText ?? ""
+    readonly property real progress: model?.progress ?? -1
+    readonly property real progressReports: model?.progressReports ?? 0
+
+    readonly property bool hasProgress: progressText !== "" || progress >= 0
+    // As in "40% · migrating". The number comes first, because a long line is cut at its end.
+    readonly property string progressLine: HealthWords.join([
+        progress >= 0 ? qsTr("%1%").arg(Math.round(progress * 100)) : "", progressText])
 }

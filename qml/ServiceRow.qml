@@ -8,7 +8,7 @@ FocusScope {
 
     // The view sets this.
     required property var model
-    // The model to restart the service through. Without it there is no button.
+    // The model to restart and switch the service through. Without it there are no buttons.
     property ServiceModel services: null
     property bool expanded: model?.expanded ?? false
     property alias zoom: look.zoom
@@ -20,7 +20,7 @@ FocusScope {
     implicitHeight: header.height + (expanded ? details.height : 0)
     visible: !self.pooled
 
-    // Coming back to a row must not land on its restart button.
+    // Coming back to a row must not land on one of its buttons.
     onActiveFocusChanged: {
         if (!activeFocus)
             header.focus = true
@@ -40,9 +40,9 @@ FocusScope {
         readonly property ListView view: row.ListView.view as ListView
         // A list is one stop for Tab, however long it is. The arrow keys move within it.
         readonly property bool tabStop: !view || row.ListView.isCurrentItem
-        readonly property bool offersRestart: row.services !== null && roles.canRestart
         property bool pooled: false
         property string refusal
+        property string refusalCaption
 
         function isOnScreen(): bool {
             return row.visible && row.Window.visibility !== Window.Hidden
@@ -51,7 +51,16 @@ FocusScope {
                                   && row.y < view.contentY + view.height))
         }
 
-        onOffersRestartChanged: header.focus = true
+        function restart() {
+            refusalCaption = qsTr("Not restarted")
+            refusal = row.services?.restart(roles.name) ?? ""
+        }
+
+        function flipSwitch() {
+            refusalCaption = roles.switchedOff ? qsTr("Not switched on") : qsTr("Not switched off")
+            refusal = (roles.switchedOff ? row.services?.start(roles.name)
+                                         : row.services?.stop(roles.name)) ?? ""
+        }
     }
     HealthTheme {
         id: look
@@ -106,10 +115,14 @@ FocusScope {
                 zoom: row.zoom
                 model: row.model
                 nameIsCut: header.nameIsCut
-                offersRestart: self.offersRestart
+                offersRestart: row.services !== null && roles.canRestart
+                offersSwitch: row.services !== null && roles.canSwitch
                 tabStop: self.tabStop
                 refusal: self.refusal
-                onRestartClicked: self.refusal = row.services?.restart(roles.name) ?? ""
+                refusalCaption: self.refusalCaption
+                onRestartClicked: self.restart()
+                onSwitchClicked: self.flipSwitch()
+                onButtonsChanged: header.focus = true
             }
         }
     }

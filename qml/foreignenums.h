@@ -44,6 +44,8 @@ enum Value {
     Completed = int(ServiceState::Completed),
     Failed = int(ServiceState::Failed),
     Abandoned = int(ServiceState::Abandoned),
+    Waiting = int(ServiceState::Waiting),
+    Off = int(ServiceState::Off),
 };
 Q_ENUM_NS(Value)
 } // namespace ServiceStateEnum

@@ -1,5 +1,7 @@
 #include "healthsummary.h"
 
+#include "rootcauses.h"
+
 #include <Steward/detail/text.h>
 
 namespace Steward::Qml {
@@ -67,15 +69,19 @@ void HealthSummary::dropRows(int first, int last)
 
 void HealthSummary::updateRows(int first, int last, const QList<int> &roles)
 {
-    if (!roles.contains(ServiceModel::StateRole) && !roles.contains(ServiceModel::HealthRole)
-        && !roles.contains(ServiceModel::HealthMessageRole)) {
+    static constexpr std::array<int, 5> Relevant{
+        ServiceModel::StateRole, ServiceModel::HealthRole, ServiceModel::HealthMessageRole,
+        ServiceModel::BlockedByRole, ServiceModel::SwitchedOffRole};
+    if (std::ranges::find_first_of(roles, Relevant) == roles.end())
         return;
-    }
     for (int row = first; row <= last; ++row) {
         --m_counts[std::size_t(std::exchange(m_conditions[row], conditionAt(row)))];
         ++m_counts[std::size_t(m_conditions.at(row))];
     }
-    judge();
+    if (controller() && needsRootCauses() && !m_reading.knowsRootCauses)
+        readGroup();
+    else
+        judge();
 }
 
 void HealthSummary::followGroup()
@@ -107,14 +113,20 @@ void HealthSummary::readGroup()
 
 void HealthSummary::readReports(const Controller &controller)
 {
-    const HealthReport status = controller.status();
-    const HealthReport liveness = controller.liveness();
-    const HealthReport readiness = controller.readiness();
+    // Copying every service is costly, so it is done only while it can make a difference.
+    m_reading.knowsRootCauses = needsRootCauses();
+    const RootCauses causes =
+        m_reading.knowsRootCauses ? RootCauses(controller.services()) : RootCauses();
+    const HealthReport status = causes.withoutOff(controller.status());
+    const HealthReport liveness = causes.withoutOff(controller.liveness());
+    const HealthReport readiness = causes.withoutOff(controller.readiness());
     m_reading.failing = !status.healthy || !liveness.healthy;
     m_reading.degraded =
         std::ranges::count(status.entries, Health::Degraded, &HealthEntry::health) > 0;
     m_reading.ready = readiness.healthy;
-    m_reading.complaints = Complaints::fromReports(status, liveness, readiness);
+    m_reading.complaints = Complaints::fromReports(causes.withoutDependants(status),
+                                                   causes.withoutDependants(liveness),
+                                                   causes.withoutDependants(readiness));
 
     const QList<HealthEntry> checks = controller.checks();
     m_reading.checks = int(checks.size());
@@ -146,7 +158,20 @@ HealthSummary::Totals HealthSummary::findTotals() const
             .checks = m_reading.checks,
             .healthy = count(Condition::Well) + count(Condition::Done) + checksThatAre(Health::Ok),
             .degraded = count(Condition::Degraded) + checksThatAre(Health::Degraded),
-            .unhealthy = count(Condition::Unhealthy) + checksThatAre(Health::Unhealthy)};
+            .unhealthy = unhealthyRows() + checksThatAre(Health::Unhealthy),
+            .waiting = count(Condition::Waiting),
+            .off = count(Condition::Off)};
+}
+
+int HealthSummary::unhealthyRows() const
+{
+    return count(Condition::Unhealthy) + count(Condition::UnhealthyAndBlocked);
+}
+
+bool HealthSummary::needsRootCauses() const
+{
+    return count(Condition::Waiting) + count(Condition::Off) + count(Condition::UnhealthyAndBlocked)
+           > 0;
 }
 
 int HealthSummary::checksThatAre(Health health) const
@@ -165,6 +190,8 @@ QString HealthSummary::explain() const
         return m_reading.failure.value_or(QString());
     case Starting:
         return m_reading.complaints.text();
+    case SwitchedOff:
+        return rowsThatAre({Condition::Off}).text();
     case NotReady:
     case Degraded:
     case Unhealthy:
@@ -179,9 +206,16 @@ QString HealthSummary::explain() const
 
 Complaints HealthSummary::complaintsFromRows() const
 {
+    // With no fault to be their root cause, the blocked ones wait for a service that is off.
+    const bool hasFault = count(Condition::Unhealthy) + count(Condition::Stopped) > 0;
+    return rowsThatAre({hasFault ? Condition::Unhealthy : Condition::UnhealthyAndBlocked,
+                        Condition::Degraded, Condition::Stopped, Condition::Stopping});
+}
+
+Complaints HealthSummary::rowsThatAre(std::initializer_list<Condition> conditions) const
+{
     Complaints complaints;
-    for (const Condition condition :
-         {Condition::Unhealthy, Condition::Degraded, Condition::Stopped, Condition::Stopping}) {
+    for (const Condition condition : conditions) {
         int unnamed = count(condition);
         for (int row = -1; unnamed > 0 && complaints.canNameMore(); --unnamed) {
             row = int(m_conditions.indexOf(condition, row + 1));
@@ -198,11 +232,18 @@ HealthSummary::Condition HealthSummary::conditionAt(int row) const
 {
     const QModelIndex index = m_services.index(row);
     const auto health = index.data(ServiceModel::HealthRole).value<Health>();
+    const bool isBlocked = !index.data(ServiceModel::BlockedByRole).toString().isEmpty();
     if (health == Health::Unhealthy)
-        return Condition::Unhealthy;
+        return isBlocked ? Condition::UnhealthyAndBlocked : Condition::Unhealthy;
+    if (index.data(ServiceModel::SwitchedOffRole).toBool())
+        return Condition::Off;
+    if (isBlocked)
+        return Condition::Waiting;
     switch (index.data(ServiceModel::StateRole).value<ServiceState>()) {
     case ServiceState::Pending:
         return Condition::Pending;
+    case ServiceState::Waiting:
+        return Condition::Waiting;
     case ServiceState::Starting:
         return health == Health::Ok ? Condition::Starting : Condition::Degraded;
     case ServiceState::Stopping:
@@ -246,9 +287,17 @@ HealthSummary::Verdict HealthSummary::verdictFromReports() const
         const bool goesWell = count(Condition::Degraded) + count(Condition::Stopped) == 0;
         return starting && goesWell ? Starting : NotReady;
     }
-    if (m_reading.degraded || count(Condition::Degraded) + count(Condition::Unhealthy) > 0)
+    if (m_reading.degraded || count(Condition::Degraded) + unhealthyRows() > 0)
         return Degraded;
-    return starting ? Starting : Healthy;
+    return starting ? Starting : verdictWithoutFaults();
+}
+
+// When nothing is wrong, and nothing is starting.
+HealthSummary::Verdict HealthSummary::verdictWithoutFaults() const
+{
+    if (count(Condition::Off) > 0)
+        return SwitchedOff;
+    return count(Condition::Waiting) > 0 ? Starting : Healthy;
 }
 
 // For a Supervisor that is Running. It has no health reports, so its children decide.
@@ -256,11 +305,12 @@ HealthSummary::Verdict HealthSummary::verdictFromRows() const
 {
     if (m_conditions.isEmpty())
         return Empty;
-    if (count(Condition::Unhealthy) > 0)
+    if (unhealthyRows() > 0)
         return Unhealthy;
     if (count(Condition::Degraded) + count(Condition::Stopping) + count(Condition::Stopped) > 0)
         return Degraded;
-    return count(Condition::Pending) + count(Condition::Starting) > 0 ? Starting : Healthy;
+    return count(Condition::Pending) + count(Condition::Starting) > 0 ? Starting
+                                                                      : verdictWithoutFaults();
 }
 
 } // namespace Steward::Qml

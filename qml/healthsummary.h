@@ -26,6 +26,8 @@ class HealthSummary : public QObject
     Q_PROPERTY(int healthyCount READ healthyCount NOTIFY countsChanged)
     Q_PROPERTY(int degradedCount READ degradedCount NOTIFY countsChanged)
     Q_PROPERTY(int unhealthyCount READ unhealthyCount NOTIFY countsChanged)
+    Q_PROPERTY(int waitingCount READ waitingCount NOTIFY countsChanged)
+    Q_PROPERTY(int offCount READ offCount NOTIFY countsChanged)
 
 public:
     enum Verdict {
@@ -34,6 +36,7 @@ public:
         Starting,
         NotReady,
         Healthy,
+        SwitchedOff, // some or all of it, and nothing is wrong with the rest
         Degraded,
         Unhealthy,
         UnableToStart,
@@ -55,6 +58,8 @@ public:
     int healthyCount() const { return m_totals.healthy; }
     int degradedCount() const { return m_totals.degraded; }
     int unhealthyCount() const { return m_totals.unhealthy; }
+    int waitingCount() const { return m_totals.waiting; }
+    int offCount() const { return m_totals.off; }
 
 Q_SIGNALS:
     void sourceChanged();
@@ -64,7 +69,19 @@ Q_SIGNALS:
 
 private:
     // A service's state and health, reduced to what the verdict needs.
-    enum class Condition { Pending, Starting, Well, Done, Degraded, Unhealthy, Stopping, Stopped };
+    enum class Condition {
+        Pending,
+        Waiting,
+        Off,
+        Starting,
+        Well,
+        Done,
+        Degraded,
+        Unhealthy,
+        UnhealthyAndBlocked, // its own run failed, and a service that it needs is down too
+        Stopping,
+        Stopped,
+    };
 
     // What the group last said of itself. It is kept so that a change to a row asks it nothing.
     struct Reading
@@ -73,6 +90,7 @@ private:
         std::optional<QString> failure{}; // what went wrong, once it has Stopped
 
         // The rest comes from health reports, which only a Controller has.
+        bool knowsRootCauses = false;
         bool failing = false;
         bool degraded = false;
         bool ready = false;
@@ -89,6 +107,8 @@ private:
         int healthy = 0;
         int degraded = 0;
         int unhealthy = 0;
+        int waiting = 0;
+        int off = 0;
         bool operator==(const Totals &) const = default;
     };
 
@@ -103,9 +123,13 @@ private:
     Verdict findVerdict() const;
     Verdict verdictFromReports() const;
     Verdict verdictFromRows() const;
+    Verdict verdictWithoutFaults() const;
     Totals findTotals() const;
     QString explain() const;
     Complaints complaintsFromRows() const;
+    Complaints rowsThatAre(std::initializer_list<Condition> conditions) const;
+    bool needsRootCauses() const;
+    int unhealthyRows() const;
     int count(Condition condition) const { return m_counts[std::size_t(condition)]; }
     int checksThatAre(Health health) const;
     Controller *controller() const { return qobject_cast<Controller *>(m_group); }

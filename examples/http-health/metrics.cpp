@@ -57,11 +57,13 @@ std::optional<Steward::Health> knownHealth(const Steward::HealthEntry &check)
     return check.pending ? std::nullopt : std::optional(check.health);
 }
 
+/// Likewise for a service that is not running yet, or is switched off.
 std::optional<Steward::Health> knownHealth(const Steward::ServiceInfo &service)
 {
+    using enum Steward::ServiceState;
     const bool assumed = service.health == Steward::Health::Ok
-                         && (service.state == Steward::ServiceState::Pending
-                             || service.state == Steward::ServiceState::Starting);
+                         && (service.state == Pending || service.state == Waiting
+                             || service.state == Starting || service.state == Off);
     return assumed ? std::nullopt : std::optional(service.health);
 }
 

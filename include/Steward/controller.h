@@ -79,6 +79,9 @@ public:
     /// Like stop(). If this call is what begins the shutdown, \a why becomes Outcome::error.
     void stopWithError(const Steward::Error &why);
 
+    /// The `stopOnQuit` that it was constructed with.
+    bool stopsOnQuit() const;
+
     /// Fires when shutdown begins, to tell the application to take no new work. It needs no event
     /// loop, and also fires when the destructor begins the shutdown. Its callbacks run on a helper
     /// thread. The token may outlive the controller.

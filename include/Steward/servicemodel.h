@@ -46,6 +46,13 @@ public:
         StopErrorTextRole, ///< The message of the latest error that a run gave while ending.
         HistoryRole, ///< A QVariantList of HistoryEntry, oldest first.
         RestartDeadlineRole, ///< A QDeadlineTimer in Backoff, and otherwise invalid.
+        DependsOnRole, ///< QStringList.
+        BlockedByRole, ///< QString: the root cause, as in ServiceInfo::blockedBy.
+        SwitchedOffRole, ///< bool.
+        CanSwitchRole, ///< bool.
+        ProgressTextRole, ///< QString.
+        ProgressRole, ///< double: from 0 to 1, or negative if unknown.
+        ProgressReportsRole, ///< quint64: rises with each report.
     };
     Q_ENUM(Role)
 
@@ -68,6 +75,11 @@ public:
 
     /// Restarts the named service. Returns an empty string, or why it was refused.
     Q_INVOKABLE QString restart(const QString &name);
+    /// Switches the named service on. Returns an empty string, or why it was refused.
+    Q_INVOKABLE QString start(const QString &name);
+    /// Switches the named service off, and does not wait for it to end. Returns an empty string, or
+    /// why it was refused. An error from its `stop` appears later, in StopErrorTextRole.
+    Q_INVOKABLE QString stop(const QString &name);
 
     /// The number of services.
     int rowCount(const QModelIndex &parent = {}) const override;

@@ -79,6 +79,11 @@ void Controller::stopWithError(const Error &why)
     d->engine->stop({.error = why});
 }
 
+bool Controller::stopsOnQuit() const
+{
+    return ControllerPrivate::of(*this).stopsOnQuit;
+}
+
 std::stop_token Controller::drainToken() const
 {
     return d->engine->drainToken().get();

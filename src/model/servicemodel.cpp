@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 
 namespace Steward {
 
@@ -33,6 +34,10 @@ QString stateText(ServiceState state)
         return ServiceModel::tr("Completed");
     case ServiceState::Failed:
         return ServiceModel::tr("Failed");
+    case ServiceState::Waiting:
+        return ServiceModel::tr("Waiting");
+    case ServiceState::Off:
+        return ServiceModel::tr("Off");
     case ServiceState::Abandoned:
         break;
     }
@@ -51,24 +56,28 @@ QVariant text(const ServiceInfo &info)
     return Detail::shortened(info.*Field);
 }
 
-QStringList shortenedChain(const Error &error)
+QStringList eachShortened(QStringList texts)
 {
-    QStringList chain = error.chain();
-    for (QString &link : chain)
-        link = Detail::shortened(link);
-    return chain;
+    for (QString &text : texts)
+        text = Detail::shortened(text);
+    return texts;
 }
 
 // Error::message() would join the whole texts, which may be megabytes long.
 template <auto Field>
 QVariant message(const ServiceInfo &info)
 {
-    return Detail::shortened(shortenedChain(info.*Field).join(u": "));
+    return Detail::shortened(eachShortened((info.*Field).chain()).join(u": "));
 }
 
 QVariant errorChain(const ServiceInfo &info)
 {
-    return shortenedChain(info.error);
+    return eachShortened(info.error.chain());
+}
+
+QVariant dependsOn(const ServiceInfo &info)
+{
+    return eachShortened(info.dependsOn);
 }
 
 // A QVariantList, which QML reads whether or not the application imports Steward.
@@ -113,7 +122,26 @@ constexpr auto Roles = std::to_array<RoleDescription>({
     {ServiceModel::StopErrorTextRole, "stopErrorText", message<&ServiceInfo::stopError>},
     {ServiceModel::HistoryRole, "history", history},
     {ServiceModel::RestartDeadlineRole, "restartDeadline", restartDeadline},
+    {ServiceModel::DependsOnRole, "dependsOn", dependsOn},
+    {ServiceModel::BlockedByRole, "blockedBy", text<&ServiceInfo::blockedBy>},
+    {ServiceModel::SwitchedOffRole, "switchedOff", field<&ServiceInfo::switchedOff>},
+    {ServiceModel::CanSwitchRole, "canSwitch", field<&ServiceInfo::canSwitch>},
+    {ServiceModel::ProgressTextRole, "progressText", text<&ServiceInfo::progressText>},
+    {ServiceModel::ProgressRole, "progress", field<&ServiceInfo::progress>},
+    {ServiceModel::ProgressReportsRole, "progressReports", field<&ServiceInfo::progressReports>},
 });
+
+// A refusal is there at once. But a quick `stop` may have failed by now too, and that is none.
+Error refusalOfStop(ServiceGroup &group, const QString &name)
+{
+    const std::optional<ServiceInfo> before = group.serviceInfo(name);
+    const QFuture<Error> ended = group.stopService(name);
+    if (!ended.isFinished())
+        return {};
+    const std::optional<ServiceInfo> after = group.serviceInfo(name);
+    const bool wasAccepted = before && before->canSwitch && after && after->switchedOff;
+    return wasAccepted ? Error() : ended.result();
+}
 
 } // namespace
 
@@ -128,7 +156,7 @@ public:
     void insert(const ServiceInfo &info);
     void update(const ServiceInfo &info);
     void remove(quint64 serial);
-    void forbidRestarts();
+    void forbidRequests();
     void loseSource();
     void clear();
     int &countOf(Health health) { return counts[std::size_t(health)]; }
@@ -136,6 +164,8 @@ public:
     int placeOf(quint64 serial) const;
     std::optional<int> rowOf(quint64 serial) const;
     QString fullName(const QString &shown) const;
+    template <class Request>
+    QString refusalOf(Request request, const QString &shownName) const;
 
     ServiceModel *const q;
     QPointer<ServiceGroup> source;
@@ -158,7 +188,7 @@ void ServiceModelPrivate::follow(const ServiceGroup *followed)
     QObject::connect(followed, &ServiceGroup::stateChanged, context,
                      [this](ServiceGroup::State state) {
                          if (state == ServiceGroup::State::Stopping)
-                             forbidRestarts();
+                             forbidRequests();
                      });
     QObject::connect(followed, &ServiceGroup::serviceAboutToBeRemoved, context,
                      [this](quint64 serial) { remove(serial); });
@@ -220,18 +250,22 @@ void ServiceModelPrivate::remove(quint64 serial)
     }
 }
 
-void ServiceModelPrivate::forbidRestarts()
+void ServiceModelPrivate::forbidRequests()
 {
+    const auto forbid = [](ServiceInfo &info) {
+        const bool couldRestart = std::exchange(info.canRestart, false);
+        return std::exchange(info.canSwitch, false) || couldRestart;
+    };
     // One signal for each stretch of adjacent rows, as there may be many thousands. This counts
     // rows and keeps no iterator, because a receiver may change the rows or the source.
     const QPointer<QObject> sameSource = connections.get();
     for (int row = 0; sameSource && row < int(rows.size()); ++row) {
         const int first = row;
-        while (row < int(rows.size()) && std::exchange(rows[row]->canRestart, false))
+        while (row < int(rows.size()) && forbid(*rows[row]))
             ++row;
         if (row > first) {
             Q_EMIT q->dataChanged(q->index(first), q->index(row - 1),
-                                  {ServiceModel::CanRestartRole});
+                                  {ServiceModel::CanRestartRole, ServiceModel::CanSwitchRole});
         }
     }
 }
@@ -283,6 +317,13 @@ QString ServiceModelPrivate::fullName(const QString &shown) const
             fitting.append(info->name);
     }
     return fitting.size() == 1 ? fitting.constFirst() : shown;
+}
+
+template <class Request>
+QString ServiceModelPrivate::refusalOf(Request request, const QString &shownName) const
+{
+    return source ? Detail::shortened(std::invoke(request, *source, fullName(shownName)).message())
+                  : ServiceModel::tr("the model has no source");
 }
 
 ServiceModel::ServiceModel(QObject *parent)
@@ -337,8 +378,17 @@ int ServiceModel::unhealthyCount() const
 
 QString ServiceModel::restart(const QString &name)
 {
-    return d->source ? Detail::shortened(d->source->restartService(d->fullName(name)).message())
-                     : tr("the model has no source");
+    return d->refusalOf(&ServiceGroup::restartService, name);
+}
+
+QString ServiceModel::start(const QString &name)
+{
+    return d->refusalOf(&ServiceGroup::startService, name);
+}
+
+QString ServiceModel::stop(const QString &name)
+{
+    return d->refusalOf(refusalOfStop, name);
 }
 
 int ServiceModel::rowCount(const QModelIndex &parent) const

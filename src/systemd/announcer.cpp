@@ -31,6 +31,21 @@ void Announcer::report(const QString &status, bool isReady)
         send("READY=1");
 }
 
+// A program cannot learn its TimeoutStartSec, so this asks for that setting's default, 90 s from
+// now. systemd keeps a deadline that is later. After the start, it would put off the watchdog.
+void Announcer::extendStart()
+{
+    const std::lock_guard lock(m_mutex);
+    if (m_phase == Phase::Starting)
+        send("EXTEND_TIMEOUT_USEC=90000000");
+}
+
+bool Announcer::isStarting()
+{
+    const std::lock_guard lock(m_mutex);
+    return m_phase == Phase::Starting;
+}
+
 // A ping arms the watchdog whatever the unit's state. The start and the stop have timeouts of their
 // own, so they get none.
 void Announcer::ping()

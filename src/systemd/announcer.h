@@ -14,9 +14,12 @@ public:
     explicit Announcer(bool hasWatchdog) : m_hasWatchdog(hasWatchdog) { }
 
     void report(const QString &status, bool isReady);
+    void extendStart();
     void ping();
     void beginShutdown();
     void endShutdown(const Outcome &outcome);
+    // True until READY=1 or the shutdown.
+    bool isStarting();
 
 private:
     enum class Phase { Starting, Ready, StoppingBeforeReady, Stopping };

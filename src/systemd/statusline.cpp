@@ -1,5 +1,6 @@
 #include "systemd/statusline.h"
 
+#include <QHash>
 #include <QSet>
 
 using namespace Qt::StringLiterals;
@@ -24,25 +25,80 @@ QString printable(const QString &text, qsizetype longest)
     return QString::fromStdU32String(characters);
 }
 
+// What the line says of one service or check.
+struct Remark
+{
+    QString name;
+    QString text;
+};
+
+// The services that only suffer from another's trouble, each with its root cause if it has one.
+// Without one, it waits for a service that is not ready, which the reports name anyway.
+QHash<QString, QString> dependantsAmong(const QList<ServiceInfo> &services)
+{
+    QHash<QString, QString> dependants;
+    for (const ServiceInfo &info : services) {
+        if (!info.blockedBy.isEmpty()
+            || (info.state == ServiceState::Waiting && info.health != Health::Unhealthy)) {
+            dependants.insert(info.name, info.blockedBy);
+        }
+    }
+    return dependants;
+}
+
 // The worst first, and each name once.
-QStringList problemsOf(const Controller &controller)
+QList<Remark> problemsOf(const Controller &controller, const QList<ServiceInfo> &services)
 {
     const QList<HealthEntry> entries = controller.status().entries + controller.liveness().entries
                                        + controller.readiness().entries;
+    const QHash<QString, QString> dependants = dependantsAmong(services);
     QSet<QString> named;
-    QStringList problems;
+    QSet<QString> rootCauses;
+    QList<Remark> problems;
     for (const Health health : {Health::Unhealthy, Health::Degraded}) {
         for (const HealthEntry &entry : entries) {
             if (entry.health != health || named.contains(entry.name))
                 continue;
             named.insert(entry.name);
             const QString unexplained = health == Health::Degraded ? u"degraded"_s : u"unhealthy"_s;
-            problems.append(printable(entry.name + u": "_s
-                                          + (entry.message.isEmpty() ? unexplained : entry.message),
-                                      LongestProblem));
+            if (dependants.contains(entry.name))
+                rootCauses.insert(dependants.value(entry.name));
+            else
+                problems.append(
+                    {entry.name, entry.message.isEmpty() ? unexplained : entry.message});
         }
     }
+    // An Optional service that is switched off is Ok itself, even if it holds up one that is not.
+    for (const ServiceInfo &info : services) {
+        if (rootCauses.contains(info.name) && !named.contains(info.name))
+            problems.append({info.name, info.healthMessage});
+    }
     return problems;
+}
+
+// As in "migrating, 40%". Empty if the service has reported nothing.
+QString progressOf(const ServiceInfo &info)
+{
+    QStringList parts;
+    if (!info.progressText.isEmpty())
+        parts.append(printable(info.progressText, LongestProblem / 2));
+    if (info.progress >= 0)
+        parts.append(QString::number(qRound(info.progress * 100)) + u'%');
+    return parts.join(u", "_s);
+}
+
+void addProgress(QList<Remark> &remarks, const QList<ServiceInfo> &services)
+{
+    for (const ServiceInfo &info : services) {
+        const QString progress = progressOf(info);
+        if (progress.isEmpty())
+            continue;
+        const auto remark = std::ranges::find(remarks, info.name, &Remark::name);
+        if (remark == remarks.end())
+            remarks.append({info.name, progress});
+        else
+            remark->text += u" ("_s + progress + u')';
+    }
 }
 
 // A check that gates no readiness is no problem before its first answer, but nor has it passed.
@@ -59,15 +115,21 @@ QStringList awaitedChecksOf(const Controller &controller)
 
 } // namespace
 
-QString statusLine(const Controller &controller)
+QString statusLine(const Controller &controller, Progress progress)
 {
-    const QStringList problems = problemsOf(controller);
+    const QList<ServiceInfo> services = controller.services();
+    QList<Remark> remarks = problemsOf(controller, services);
     const QString verdict = controller.state() == Controller::State::UnableToStart
                                 ? u"Unable to start"_s
                             : !controller.isReady() ? u"Not ready"_s
-                            : problems.isEmpty()    ? u"Ready"_s
+                            : remarks.isEmpty()     ? u"Ready"_s
                                                     : u"Degraded"_s;
-    QStringList details = problems + awaitedChecksOf(controller);
+    if (progress == Progress::Shown)
+        addProgress(remarks, services);
+    QStringList details;
+    for (const Remark &remark : std::as_const(remarks))
+        details.append(printable(remark.name + u": "_s + remark.text, LongestProblem));
+    details += awaitedChecksOf(controller);
     details.removeDuplicates();
     return printable((QStringList(verdict) + details).join(u"; "_s), LongestLine);
 }

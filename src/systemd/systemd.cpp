@@ -1,5 +1,7 @@
 #include "systemd/announcer.h"
 #include "systemd/logging.h"
+#include "systemd/progresswatch.h"
+#include "systemd/quitwatch.h"
 #include "systemd/statusline.h"
 
 #include <Steward/systemd.h>
@@ -43,6 +45,8 @@ public:
 
 private:
     void report();
+    void followProgress();
+    void followQuit();
     void startThread();
     void pingIfOwed();
     void awaitShutdown(const std::stop_token &destroyed);
@@ -54,6 +58,7 @@ private:
     const std::stop_token m_shutdown = m_controller.drainToken();
     bool m_owesPing = false;
     bool m_lackedThread = false;
+    bool m_followsQuit = false;
     std::jthread m_thread;
 };
 
@@ -74,7 +79,33 @@ Notifier::Notifier(Controller &controller) : QObject(&controller), m_controller(
         });
         timer->start(*m_pingInterval);
     }
+    followProgress();
     report();
+}
+
+void Notifier::followProgress()
+{
+    auto *progress = new ProgressWatch(m_controller, this);
+    connect(progress, &ProgressWatch::reported, this, [this] {
+        // The shutdown may have begun without the announcer having heard yet.
+        if (m_controller.state() < Controller::State::Stopping)
+            m_announcer->extendStart();
+    });
+    connect(progress, &ProgressWatch::changed, this, [this, progress] {
+        if (m_announcer->isStarting())
+            report();
+        else
+            progress->deleteLater();
+    });
+}
+
+// A quit does not stop a controller that has not been started.
+void Notifier::followQuit()
+{
+    if (m_controller.stopsOnQuit() && m_controller.state() != Controller::State::NeverStarted
+        && !std::exchange(m_followsQuit, true)) {
+        announceShutdownAtQuit(m_announcer);
+    }
 }
 
 // One that the system refuses is asked for again at each report and ping.
@@ -94,13 +125,16 @@ void Notifier::startThread()
 void Notifier::report()
 {
     startThread();
+    followQuit();
     if (const std::optional<Outcome> outcome = m_controller.outcome()) {
         m_announcer->endShutdown(*outcome);
     } else if (m_controller.state() >= Controller::State::Stopping) {
         m_announcer->beginShutdown();
     } else {
         const bool isReady = m_controller.isReady();
-        m_announcer->report(statusLine(m_controller), isReady);
+        const Progress progress =
+            !isReady && m_announcer->isStarting() ? Progress::Shown : Progress::Hidden;
+        m_announcer->report(statusLine(m_controller, progress), isReady);
         pingIfOwed();
     }
 }

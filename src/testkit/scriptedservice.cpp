@@ -112,6 +112,11 @@ void ScriptedService::setStatus(const CheckResult &status)
     d->currentRun().refreshHealth();
 }
 
+void ScriptedService::reportProgress(const QString &text, double fraction)
+{
+    d->currentRun().reportProgress(text, fraction);
+}
+
 void ScriptedService::hang(Step step)
 {
     const std::lock_guard lock(d->mutex);

@@ -90,6 +90,7 @@ private Q_SLOTS:
     void livenessFailsWhenAServiceFailsForGood();
     void metricsFollowTheServices();
     void metricsCallNothingOkBeforeItAnswers();
+    void metricsCallNothingOkThatWaitsOrIsOff();
     void metricsCutALongName();
     void promtoolAcceptsAnAwkwardName();
     void listensOnLoopbackUnlessToldOtherwise();
@@ -204,6 +205,29 @@ void tst_HttpHealth::metricsCallNothingOkBeforeItAnswers()
     QCOMPARE(okSamples(), (QList{0, 0}));
     gate.open();
     WAIT_COMPARE(okSamples(), (QList{1, 1}));
+}
+
+void tst_HttpHealth::metricsCallNothingOkThatWaitsOrIsOff()
+{
+    const auto start = [](const Steward::Context &) { return Steward::Error(); };
+    const auto optional = Steward::Importance::Optional;
+    Steward::Controller controller;
+    QVERIFY(!controller.addService(
+        {.name = "db", .autoStart = false, .start = start, .importance = optional}));
+    QVERIFY(!controller.addService(
+        {.name = "ui", .dependsOn = {"db"}, .start = start, .importance = optional}));
+    const auto samples = [&] {
+        const Response response{200, {}, metrics(controller)};
+        return QList{response.sample("steward_service_state{service=\"db\",state=\"off\"}"),
+                     response.sample("steward_service_state{service=\"ui\",state=\"waiting\"}"),
+                     response.sample("steward_service_health{service=\"db\",health=\"ok\"}"),
+                     response.sample("steward_service_health{service=\"ui\",health=\"ok\"}")};
+    };
+
+    QVERIFY(!controller.start());
+    WAIT_COMPARE(samples(), (QList{1, 1, 0, 0}));
+    QVERIFY(!controller.startService("db"));
+    WAIT_COMPARE(samples(), (QList{0, 0, 1, 1}));
 }
 
 void tst_HttpHealth::metricsCutALongName()

@@ -20,7 +20,7 @@ qt_add_qml_module(tst_qml URI StewardTests VERSION 1.0 NO_CACHEGEN
     DEPENDENCIES QtQuick Steward
     QML_FILES DashboardCase.qml)
 
-foreach(name IN ITEMS appearance input lifecycle module)
+foreach(name IN ITEMS appearance dependencies input lifecycle module)
     add_test(NAME qml_${name} COMMAND tst_qml -input ${CMAKE_CURRENT_SOURCE_DIR}/tst_${name}.qml)
     # failOnWarning() misses what is said while a test's window is destroyed.
     set_tests_properties(qml_${name} PROPERTIES

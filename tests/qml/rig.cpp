@@ -47,6 +47,8 @@ Service Rig::describe(const QString &name, const QVariantMap &options)
         service.restartPolicy.maxBackoff = service.restartPolicy.initialBackoff;
     }
     service.noRestartReason = options.value("noRestartReason").toString();
+    service.dependsOn = options.value("dependsOn").toStringList();
+    service.autoStart = options.value("autoStart", true).toBool();
     if (options.contains("stopError"))
         service.stop = [error = Error(options.value("stopError").toString())](QDeadlineTimer) {
             return error;
@@ -143,15 +145,20 @@ void Rig::fail(const QString &name, const QStringList &chain)
     advance(0);
 }
 
-void Rig::failStarts(const QString &name)
+void Rig::failStarts(const QString &name, int count)
 {
-    m_scripts[name].failStarts(RestartPolicy::Unlimited);
+    m_scripts[name].failStarts(count);
 }
 
 void Rig::setStatus(const QString &name, int health, const QString &message)
 {
     m_scripts[name].setStatus({Health(health), message});
     advance(0);
+}
+
+void Rig::reportProgress(const QString &name, const QString &text, double fraction)
+{
+    m_scripts[name].reportProgress(text, fraction);
 }
 
 void Rig::hangAtStart(const QString &name)
@@ -204,6 +211,7 @@ QVariant Rig::accessible(QQuickItem *item)
     return QVariantMap{{"role", int(face->role())},
                        {"name", face->text(QAccessible::Name)},
                        {"description", face->text(QAccessible::Description)},
+                       {"checked", bool(face->state().checked)},
                        {"actions", actions ? actions->actionNames() : QStringList()}};
 }
 

@@ -22,8 +22,8 @@ public:
     Steward::Controller *controller() const { return m_controller.get(); }
     Steward::Supervisor *supervisor() const { return m_supervisor.get(); }
 
-    // The options are importance, maxRestarts, backoff (ms), noRestartReason, stopError and
-    // errorsAreExpected.
+    // The options are importance, maxRestarts, backoff (ms), noRestartReason, stopError,
+    // errorsAreExpected, dependsOn and autoStart.
     Q_INVOKABLE void add(const QString &name, const QVariantMap &options = {});
     Q_INVOKABLE void addCheck(const QString &name, int health, const QString &message);
     // It gives its first answer, Ok, only after answerChecks().
@@ -43,8 +43,9 @@ public:
 
     // The first message is the failure, and each of the others the cause of the one before.
     Q_INVOKABLE void fail(const QString &name, const QStringList &chain);
-    Q_INVOKABLE void failStarts(const QString &name);
+    Q_INVOKABLE void failStarts(const QString &name, int count = Steward::RestartPolicy::Unlimited);
     Q_INVOKABLE void setStatus(const QString &name, int health, const QString &message);
+    Q_INVOKABLE void reportProgress(const QString &name, const QString &text, double fraction);
     Q_INVOKABLE void hangAtStart(const QString &name);
     Q_INVOKABLE void hangAtStop(const QString &name);
     Q_INVOKABLE void release(const QString &name);
@@ -52,7 +53,7 @@ public:
 
     // The keys and values of a C++ enum, such as "Health" or "Outcome::Cause".
     Q_INVOKABLE static QVariantMap enumerators(const QString &name);
-    // What a screen reader is told: role, name, description and actions.
+    // What a screen reader is told: role, name, description, actions and checked.
     Q_INVOKABLE static QVariant accessible(QQuickItem *item);
     Q_INVOKABLE static void pressAccessibly(QQuickItem *item);
     Q_INVOKABLE static void setApplicationColors(const QColor &window, const QColor &text);

@@ -73,14 +73,51 @@ DashboardCase {
         }
     }
 
+    function test_dependenciesFitAndAreLegible_data() {
+        return test_fitsAndIsLegible_data()
+    }
+
+    function test_dependenciesFitAndAreLegible(data: var) {
+        window.width = data.width
+        window.height = data.height
+        window.palette.window = data.colors.page
+        window.palette.windowText = data.colors.ink
+        rig.add("database")
+        rig.add("journal", { dependsOn: ["database"] })
+        rig.add("importer")
+        rig.add("backup")
+        rig.add("scanner")
+        rig.add("printer")
+        rig.add("camera", { autoStart: false })
+        show(rig.controller)
+        rig.fail("database", ["the file is locked"])
+        rig.setStatus("printer", Health.Degraded, "paper is low")
+        rig.reportProgress("importer", "reading prices.csv", 0.4)
+        rig.reportProgress("backup", "looking for changed files", -1)
+        expect(row(3), "looking for")
+        layOut()
+        rig.saveScreenshot(dashboard, data.tag + "-dependencies")
+        verifyLegible(banner, banner.color)
+        for (const index of [1, 2, 3, 6]) {
+            list.positionViewAtIndex(index, ListView.Beginning)
+            toggle(index)
+            verifyLegible(row(index), row(index).children[0].color)
+            rig.saveScreenshot(dashboard, `${data.tag}-dependencies-${index}`)
+            row(index).expanded = false
+            layOut()
+        }
+    }
+
     // Its screenshot is docs/images/dashboard.png.
     function test_pictureInTheManual() {
         window.width = 900
-        window.height = 682
+        window.height = 818
         window.palette.window = "#eef1f5"
         window.palette.windowText = "#17212e"
         for (const name of ["database", "scanner", "uploader", "printer"])
             rig.add(name, { backoff: 30000, maxRestarts: -1 })
+        rig.add("reports", { dependsOn: ["database", "uploader"] })
+        rig.add("camera", { autoStart: false })
         rig.addCheck("disk space", Health.Ok, "41 GB free")
         show(rig.controller)
         for (let round = 0; round < 4; ++round) {
@@ -90,11 +127,13 @@ DashboardCase {
         rig.setStatus("printer", Health.Degraded, "paper is low")
         rig.fail("uploader", ["cannot send 12 sales", "the back office did not answer",
                               "connection reset by peer"])
+        rig.reportProgress("database", "compacting", 0.4)
+        expect(row(0), "compacting")
         row(2).expanded = true
         expect(banner, "uploader, printer")
         expect(row(2), "Caused by")
         layOut()
-        tryVerify(() => test.row(4).y + test.row(4).height <= test.list.height)
+        tryVerify(() => test.row(6).y + test.row(6).height <= test.list.height)
         rig.saveScreenshot(dashboard, "dashboard")
     }
 
@@ -119,7 +158,8 @@ DashboardCase {
         const status = labels(row(2)).find(label => label.text === "Backoff")
         verify(name.x > status.x)
         compare(name.effectiveHorizontalAlignment, Text.AlignRight)
-        verify(find(row(2), "restart").x < 1)
+        verify(find(row(2), "switch").x < 1)
+        verify(find(row(2), "restart").x > find(row(2), "switch").width)
         verifyLegible(row(2), row(2).children[0].color)
     }
 
@@ -160,6 +200,9 @@ DashboardCase {
 
         expect(row(0), name)
         expect(row(0), "Last failure: " + message + ": " + message)
+        rig.reportProgress(name, message, 0.5)
+        expect(row(0), "50% · " + message)
+        compare(rig.accessible(find(row(0), "switch")).name, "Run " + name)
         expect(row(1), message)
         compare(rig.accessible(find(row(0), "restart")).name, "Restart " + name)
         for (const label of labels(dashboard))

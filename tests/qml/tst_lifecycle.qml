@@ -133,7 +133,9 @@ DashboardCase {
         show(rig.controller)
         expectBanner("Unable to start", Health.Unhealthy)
         toggle(0)
-        verify(!find(row(0), "restart"))
+        rig.failStarts("database", 0)
+        mouseClick(find(row(0), "restart"))
+        expectBanner("Everything is working", Health.Ok)
     }
 
     function test_givingUpIsExplained() {

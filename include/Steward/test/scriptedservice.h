@@ -38,6 +38,9 @@ public:
     /// What the status probe answers from now on. The reports show it at once, and a threshold
     /// counts it at each `probeInterval`.
     void setStatus(const CheckResult &status);
+    /// Calls Context::reportProgress() for the current run, even while that hangs. Does nothing
+    /// without a run.
+    void reportProgress(const QString &text = {}, double fraction = -1);
 
     /// From now on \a step blocks the service's thread until release(), as a stuck vendor call
     /// does: it ignores cancellation and deadlines.

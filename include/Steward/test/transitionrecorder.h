@@ -28,7 +28,8 @@ public:
     ~TransitionRecorder();
     Q_DISABLE_COPY_MOVE(TransitionRecorder)
 
-    /// The states that \a service has entered, in order. The first is usually Starting.
+    /// The states that \a service has entered, in order. The first is usually Starting. It is
+    /// Waiting for a service whose dependencies are not ready, and Off without `autoStart`.
     QList<ServiceState> states(const QString &service) const;
     /// The failures of \a service, in order.
     QList<ServiceEvent> failures(const QString &service) const;

@@ -117,6 +117,64 @@ private Q_SLOTS:
             QCOMPARE(watched.at(0, roles.key(it.key().toUtf8(), -1)), it.value());
     }
 
+    void itShowsDependenciesAndProgress()
+    {
+        const Shared<Context> run;
+        Controller controller;
+        const Watched watched(&controller);
+        VERIFY_OK(launch(controller, {{.name = "db", .autoStart = false, .start = returns()},
+                                      {.name = "ui", .dependsOn = {"db"}, .start = returns()},
+                                      {.name = "copy", .start = sharesContext(run)}}));
+        const auto at = [&](int row, const char *role) {
+            return watched.at(row, watched.model.roleNames().key(role, -1));
+        };
+        WAIT_COMPARE(at(1, "blockedBy"), "db");
+        QCOMPARE(at(1, "stateText"), "Waiting");
+        QCOMPARE(at(1, "dependsOn"), QStringList{"db"});
+        QCOMPARE(at(1, "switchedOff"), false);
+        WAIT_COMPARE(at(0, "stateText"), "Off");
+        QCOMPARE(at(0, "switchedOff"), true);
+        QCOMPARE(at(0, "canSwitch"), true);
+
+        WAIT_COMPARE(watched.stateAt(2), ServiceState::Running);
+        run.get().reportProgress(QString(5'000, 'x'), 0.25);
+        WAIT_COMPARE(at(2, "progress"), 0.25);
+        QCOMPARE(at(2, "progressText").toString().size(), 4'096);
+        QCOMPARE(at(2, "progressReports"), 1);
+
+        QCOMPARE(shutDown(controller), Outcome());
+        QCOMPARE(at(0, "canSwitch"), false);
+    }
+
+    void itSwitchesAServiceOrSaysWhyNot()
+    {
+        Warnings::allow("^steward\\.");
+        Service fixed = idle("fixed");
+        fixed.noRestartReason = "it holds a licence";
+        const Error leak(Error::Kind::InvalidState, "leak");
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {{.name = "db", .stop = returns(leak)}, fixed}));
+        Watched watched;
+        QCOMPARE(watched.model.start("db"), "the model has no source");
+        QCOMPARE(watched.model.stop("db"), "the model has no source");
+
+        watched.model.setSource(&controller);
+        QCOMPARE(watched.model.stop("db"), "");
+        WAIT_COMPARE(watched.stateAt(0), ServiceState::Off);
+        QVERIFY(watched.at(0, ServiceModel::StopErrorTextRole).toString().contains("leak"));
+        QCOMPARE(watched.model.stop("db"), "");
+        QCOMPARE(watched.model.start("db"), "");
+        WAIT_COMPARE(watched.stateAt(0), ServiceState::Running);
+
+        for (const auto request : {&ServiceModel::start, &ServiceModel::stop}) {
+            QVERIFY((watched.model.*request)("fixed").contains("it holds a licence"));
+            QVERIFY((watched.model.*request)("nobody").contains("nobody"));
+        }
+        QCOMPARE(watched.model.stop("db"), "");
+        controller.stop();
+        QVERIFY(watched.model.stop("db").contains("shutdown has begun"));
+    }
+
     void itCountsItsRowsByHealth()
     {
         Warnings::expectAbout("broken");
@@ -341,13 +399,15 @@ private Q_SLOTS:
         VERIFY_OK(bringUp(controller, {idle("a"), idle("b"), fixed, idle("c"), idle("d")}));
         const Watched watched(&controller);
         QStringList ranges;
-        connect(&watched.model, &ServiceModel::dataChanged,
-                [&](const QModelIndex &first, const QModelIndex &last, const QList<int> &roles) {
-                    if (roles == QList<int>{ServiceModel::CanRestartRole})
-                        ranges.append(QString("%1-%2").arg(first.row()).arg(last.row()));
-                });
+        connect(
+            &watched.model, &ServiceModel::dataChanged,
+            [&](const QModelIndex &first, const QModelIndex &last, const QList<int> &roles) {
+                if (roles == QList<int>{ServiceModel::CanRestartRole, ServiceModel::CanSwitchRole})
+                    ranges.append(QString("%1-%2").arg(first.row()).arg(last.row()));
+            });
         QCOMPARE(shutDown(controller), Outcome());
         QCOMPARE(ranges.join(' '), "0-1 3-4");
+        QCOMPARE(watched.at(0, ServiceModel::CanSwitchRole), false);
     }
 
     void anotherReceiversEventLoopLeavesNoStaleRow_data()

@@ -4,6 +4,9 @@
 #include <Steward/Systemd>
 
 #include <QCoreApplication>
+#include <QSocketNotifier>
+
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
@@ -40,15 +43,18 @@ Service serviceFor(const QString &fate)
     return service;
 }
 
-// Stands for the program's own objects. It lasts until the test closes the standard input.
+// Says what it is doing, and lasts until the test closes the standard input.
+void dawdle(const char *activity)
+{
+    std::puts(activity);
+    std::fflush(stdout);
+    while (std::getchar() != EOF) { }
+}
+
+// Stands for the program's own objects.
 struct SlowDestructor
 {
-    ~SlowDestructor()
-    {
-        std::puts("tearing down");
-        std::fflush(stdout);
-        while (std::getchar() != EOF) { }
-    }
+    ~SlowDestructor() { dawdle("tearing down"); }
 };
 
 } // namespace
@@ -59,15 +65,31 @@ int main(int argc, char *argv[])
     const QString fate = QCoreApplication::arguments().value(1);
     const QString wait = QCoreApplication::arguments().value(2);
 
-    Controller controller({.shutdownTimeout = 20s, .handleSignals = true});
+    const bool quits = fate == "quits" || fate == "outlives the quit";
+    if (quits)
+        QObject::connect(&application, &QCoreApplication::aboutToQuit, [] { dawdle("saving"); });
+
+    Controller controller(
+        {.shutdownTimeout = 20s, .handleSignals = true, .stopOnQuit = fate != "outlives the quit"});
     if (controller.addService(serviceFor(fate)))
         return 2;
     notifySystemd(controller);
+    if (quits) {
+        // The test says when, with one byte.
+        auto *input = new QSocketNotifier(STDIN_FILENO, QSocketNotifier::Read, &controller);
+        QObject::connect(input, &QSocketNotifier::activated, input, [input] {
+            input->setEnabled(false);
+            QCoreApplication::quit();
+        });
+    }
 
     if (wait == "exec") {
         const SlowDestructor objects;
         return exec(controller);
     }
+
+    if (wait == "loop")
+        return controller.start() ? 2 : QCoreApplication::exec();
 
     // The other ways deliver none of the controller's signals.
     if (controller.start())

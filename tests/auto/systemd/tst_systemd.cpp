@@ -79,6 +79,91 @@ private Q_SLOTS:
         WAIT_COMPARE(m_systemd->status(), "Ready");
     }
 
+    void theStatusNamesTheRootCauseAlone()
+    {
+        Warnings::expectAbout("db");
+        Test::ScriptedService db;
+        db.hang(Test::ScriptedService::Step::Start);
+        Service root = db.service("db");
+        root.importance = Importance::Optional;
+        Controller controller;
+        notifySystemd(controller);
+        VERIFY_OK(launch(controller, {root,
+                                      {.name = "store", .dependsOn = {"db"}, .start = returns()},
+                                      {.name = "ui", .dependsOn = {"store"}, .start = returns()}}));
+        WAIT_COMPARE(m_systemd->status(), "Not ready; db: starting");
+        db.release();
+        WAIT_COMPARE(m_systemd->status(), "Ready");
+
+        QVERIFY(db.fail(Error("corrupt")));
+        WAIT_COMPARE(controller.services().constFirst().state, ServiceState::Failed);
+        WAIT_COMPARE(m_systemd->status(), "Not ready; db: corrupt");
+        controller.stopService("db");
+        WAIT_COMPARE(m_systemd->status(), "Not ready; db: switched off");
+        controller.stopService("store");
+        controller.stopService("ui");
+        WAIT_COMPARE(m_systemd->status(), "Not ready; store: switched off; ui: switched off");
+    }
+
+    void progressExtendsTheStartAtMostOnceASecond()
+    {
+        Test::ScriptedService db;
+        db.hang(Test::ScriptedService::Step::Start);
+        Controller controller;
+        notifySystemd(controller);
+        VERIFY_OK(launch(controller, {db.service("db")}));
+        WAIT_UNTIL(db.isHanging() && m_systemd->status() == "Not ready; db: starting");
+        QCOMPARE(extensions(), 0);
+
+        const Stopwatch stopwatch;
+        for (int percent = 0; percent <= 40; ++percent) {
+            db.reportProgress("migrating\nREADY=1", percent / 100.0);
+            Testing::linger(2ms);
+        }
+        WAIT_COMPARE(m_systemd->status(), "Not ready; db: starting (migrating READY=1, 40%)");
+        const int sent = extensions();
+        const auto lines = m_systemd->messages.entries().filter("migrating").size();
+        QCOMPARE_GE(sent, 1);
+        QCOMPARE_LE(sent, 1 + stopwatch.elapsed() / 1s);
+        QCOMPARE_LE(lines, 2 + stopwatch.elapsed() / 1s);
+
+        // A report that says nothing new is a sign of life too.
+        db.reportProgress("migrating\nREADY=1", 0.4);
+        WAIT_UNTIL(extensions() > sent);
+        db.release();
+        WAIT_COMPARE(m_systemd->status(), "Ready");
+    }
+
+    void progressIsNotPassedOnAfterTheStart_data()
+    {
+        QTest::addColumn<bool>("shutsDown");
+        QTest::newRow("ready") << false;
+        QTest::newRow("shutdown before it is ready") << true;
+    }
+
+    void progressIsNotPassedOnAfterTheStart()
+    {
+        QFETCH(bool, shutsDown);
+        Test::ScriptedService db;
+        if (shutsDown)
+            db.hang(Test::ScriptedService::Step::Start);
+        Controller controller({.shutdownTimeout = Patience});
+        notifySystemd(controller);
+        VERIFY_OK(launch(controller, {db.service("db")}));
+        WAIT_UNTIL(shutsDown ? db.isHanging() : m_systemd->messages.contains("READY=1"));
+        if (shutsDown)
+            controller.stop();
+
+        db.reportProgress("copying", 0.5);
+        db.setStatus({Health::Unhealthy, "locked"});
+        WAIT_COMPARE(m_systemd->status(), shutsDown ? "Stopping" : "Not ready; db: locked");
+        Testing::linger();
+        QCOMPARE(controller.services().constFirst().progressText, "copying");
+        db.release();
+        QCOMPARE(extensions(), 0);
+        QCOMPARE(m_systemd->messages.text("copying"), "");
+    }
+
     void itSpeaksWithNoThreadToBeHad()
     {
         Warnings::expectAbout("No thread could be had");
@@ -146,10 +231,7 @@ private Q_SLOTS:
     void pingsNeedTheApplicationsThreadWhereverTheControllerLives()
     {
         RunningThread elsewhere;
-        auto *controller = new Controller;
-        notifySystemd(*controller);
-        controller->moveToThread(&elsewhere);
-        controller->connect(&elsewhere, &QThread::finished, controller, &QObject::deleteLater);
+        Controller *controller = notifyingControllerOn(elsewhere);
         VERIFY_OK(controller->start());
         BLOCK_UNTIL(m_systemd->messages.contains("READY=1"));
         std::this_thread::sleep_for(200ms); // the freeze
@@ -195,10 +277,7 @@ private Q_SLOTS:
     void aPingThatWasOnItsWayDoesNotFollowTheShutdown()
     {
         RunningThread elsewhere;
-        auto *controller = new Controller;
-        notifySystemd(*controller);
-        controller->moveToThread(&elsewhere);
-        controller->connect(&elsewhere, &QThread::finished, controller, &QObject::deleteLater);
+        Controller *controller = notifyingControllerOn(elsewhere);
         VERIFY_OK(controller->start());
         BLOCK_UNTIL(m_systemd->messages.contains("READY=1"));
         std::this_thread::sleep_for(100ms); // pings queue up for this thread
@@ -220,6 +299,36 @@ private Q_SLOTS:
         program.closeWriteChannel();
         WAIT_COMPARE(program.state(), QProcess::NotRunning);
         QCOMPARE(program.exitCode(), 0);
+        QVERIFY(pingedOnlyWhileReady());
+    }
+
+    void aQuitIsAnnouncedAheadOfASlowSlot_data()
+    {
+        QTest::addColumn<QStringList>("arguments");
+        QTest::addColumn<QString>("meanwhile");
+        const QString announced = "READY=1, WATCHDOG_USEC=0, STOPPING=1";
+        QTest::newRow("Steward's exec") << QStringList{"quits", "exec"} << announced;
+        QTest::newRow("Qt's exec") << QStringList{"quits", "loop"} << announced;
+        QTest::newRow("no stopOnQuit") << QStringList{"outlives the quit", "loop"} << "READY=1";
+    }
+
+    void aQuitIsAnnouncedAheadOfASlowSlot()
+    {
+        QFETCH(QStringList, arguments);
+        QFETCH(QString, meanwhile);
+        QProcess program;
+        program.start(NOTIFYING_PROGRAM, arguments);
+        WAIT_UNTIL(m_systemd->pings() > 0);
+        program.write("q");
+        QByteArray output;
+        WAIT_COMPARE(output += program.readAll(), "saving\n");
+        Testing::linger();
+        WAIT_COMPARE(milestones(), meanwhile);
+
+        program.closeWriteChannel();
+        WAIT_COMPARE(program.state(), QProcess::NotRunning);
+        QCOMPARE(program.exitCode(), 0);
+        WAIT_COMPARE(milestones(), "READY=1, WATCHDOG_USEC=0, STOPPING=1");
         QVERIFY(pingedOnlyWhileReady());
     }
 
@@ -319,6 +428,18 @@ private Q_SLOTS:
     }
 
 private:
+    // It is deleted when the thread ends.
+    static Controller *notifyingControllerOn(QThread &thread)
+    {
+        auto *controller = new Controller;
+        notifySystemd(*controller);
+        controller->moveToThread(&thread);
+        connect(&thread, &QThread::finished, controller, &QObject::deleteLater);
+        return controller;
+    }
+
+    int extensions() const { return m_systemd->messages.count("EXTEND_TIMEOUT_USEC=90000000"); }
+
     // The messages so far, without status lines and pings.
     QString milestones() const
     {

@@ -52,6 +52,46 @@ private Q_SLOTS:
         QCOMPARE(unfinishedOf(shutDown(controller)), "pump Failure");
     }
 
+    void theRecorderFollowsWaitingAndOff()
+    {
+        const auto clock = std::make_shared<ManualClock>();
+        const ScriptedService db;
+        const ScriptedService ui;
+        Service root = db.service("db");
+        root.autoStart = false;
+        Service dependant = ui.service("ui");
+        dependant.dependsOn = {"db"};
+        Controller controller({.clock = clock});
+        TransitionRecorder recorder(controller);
+        VERIFY_OK(launch(controller, {root, dependant}));
+        clock->advance(0s);
+        STEWARD_COMPARE_STATES(recorder, "db", Off);
+        STEWARD_COMPARE_STATES(recorder, "ui", Waiting);
+
+        recorder.clear();
+        VERIFY_OK(controller.startService("db"));
+        clock->advance(0s);
+        controller.stopService("db");
+        clock->advance(0s);
+        STEWARD_COMPARE_STATES(recorder, "db", Starting, Running, Stopping, Off);
+        STEWARD_COMPARE_STATES(recorder, "ui", Starting, Running, Stopping, Waiting);
+    }
+
+    void aScriptedServiceReportsProgressWhileItHangs()
+    {
+        ScriptedService db;
+        db.reportProgress("too early");
+        db.hang(Step::Start);
+        Controller controller;
+        VERIFY_OK(launch(controller, {db.service("db")}));
+        WAIT_UNTIL(db.isHanging());
+        QCOMPARE(controller.services().constFirst().progressText, "");
+        db.reportProgress("migrating", 0.5);
+        WAIT_COMPARE(controller.services().constFirst().progressText, "migrating");
+        QCOMPARE(controller.services().constFirst().progress, 0.5);
+        db.release();
+    }
+
     void aScriptedServiceCanFailEveryStart()
     {
         Warnings::expectAbout("pump");

@@ -1,0 +1,180 @@
+import QtQuick
+import Steward
+import StewardTests
+
+// Services that wait, are switched off or report their progress.
+DashboardCase {
+    id: test
+    name: "Dependencies"
+
+    function sources() {
+        return [{ tag: "required", importance: Importance.Required },
+                { tag: "optional", importance: Importance.Optional },
+                { tag: "children", supervised: true }]
+    }
+
+    // Adds "db", "store", which needs it, "ui", which needs that, and the unrelated "clock".
+    function addChain(data: var, options: var): var {
+        const add = (name, more) => data.supervised
+                ? rig.attach(name, more)
+                : rig.add(name, Object.assign({ importance: data.importance }, more))
+        add("db", options)
+        add("store", { dependsOn: ["db"] })
+        add("ui", { dependsOn: ["store"] })
+        add("clock", {})
+        return data.supervised ? rig.supervisor : rig.controller
+    }
+
+    function expectReason(reason: string) {
+        tryVerify(() => labels(banner).some(label => label.text === reason), 30000, reason)
+    }
+
+    function hasGreen(item: var): bool {
+        return all(item).some(part => part.color?.g > Math.max(part.color?.r, part.color?.b) + 0.1)
+    }
+
+    function test_offIsNeverGreen_data() {
+        return sources()
+    }
+
+    function test_offIsNeverGreen(data: var) {
+        show(addChain(data, { autoStart: false }))
+        expectBanner("Partly switched off", Health.Degraded)
+        verify(banner.neutral)
+        expectReason("db: switched off")
+        expect(banner, "1 healthy")
+        expect(find(banner, "inactive"), "2 waiting · 1 off")
+        verify(!shows(banner, "degraded"))
+        expect(row(0), "Switched off")
+        expect(row(2), "waiting for 'store'; 'db' is switched off")
+        for (const item of [row(0), row(1), row(2), find(banner, "inactive")])
+            verify(!hasGreen(item))
+        verify(find(row(0), "header").neutral && hasGreen(row(3)))
+        rig.saveScreenshot(dashboard, "off-" + data.tag)
+
+        toggle(3)
+        mouseClick(find(row(3), "switch"))
+        expectBanner("Switched off", Health.Degraded)
+        expectReason("db, clock")
+        mouseClick(find(row(3), "switch"))
+        toggle(0)
+        mouseClick(find(row(0), "switch"))
+        expectBanner("Everything is working", Health.Ok)
+    }
+
+    function test_bannerNamesTheRootCause_data() {
+        return sources()
+    }
+
+    function test_bannerNamesTheRootCause(data: var) {
+        show(addChain(data, {}))
+        expectBanner("Everything is working", Health.Ok)
+        // A dependant often notices first.
+        rig.fail("store", ["cannot insert"])
+        expectReason("store: cannot insert")
+        rig.fail("db", ["locked"])
+        expectReason("db: locked")
+        verify(!banner.neutral)
+        expect(row(2), "Waiting")
+        toggle(2)
+        verify(labels(row(2)).some(label => label.text === "store"))
+        rig.advance(600000)
+        expectBanner("Everything is working", Health.Ok)
+    }
+
+    function test_offHidesNoFault_data() {
+        return sources()
+    }
+
+    function test_offHidesNoFault(data: var) {
+        show(addChain(data, {}))
+        rig.fail("store", ["cannot insert"])
+        toggle(0)
+        mouseClick(find(row(0), "switch"))
+        expect(row(0), "Switched off")
+        expect(banner, "store: ")
+        verify(!banner.neutral)
+    }
+
+    function test_waitingForAStartIsNotGreen() {
+        dashboard.controller = addChain({ importance: Importance.Required }, {})
+        rig.hangAtStart("db")
+        rig.start()
+        expect(row(1), "waiting for 'db'")
+        expectReason("db: starting")
+        expectBanner("Starting", Health.Degraded)
+        verify(!hasGreen(row(1)) && !shows(row(1), "Healthy"))
+    }
+
+    function test_switchByKeyboardKeepsTheFocus() {
+        rig.add("db")
+        show(rig.controller)
+        for (const key of ["Tab", "Return", "Tab", "Tab"])
+            keySequence(key)
+        const power = find(row(0), "switch")
+        verify(power.showsFocus)
+        compare(rig.accessible(power).role, Accessible.CheckBox)
+        verify(rig.accessible(power).checked)
+
+        keySequence("Space")
+        expect(row(0), "Switched off")
+        verify(power.showsFocus && !find(row(0), "restart"))
+        verify(!rig.accessible(power).checked)
+        keySequence("Return")
+        expect(row(0), "Running")
+        verify(power.showsFocus && rig.accessible(power).checked)
+        rig.pressAccessibly(power)
+        expect(row(0), "Switched off")
+
+        dashboard.allowRestart = false
+        verify(!find(row(0), "switch"))
+        verify(find(row(0), "header").activeFocus)
+    }
+
+    function test_switchIsHiddenOrRefused() {
+        rig.add("db")
+        rig.add("fixed", { maxRestarts: 0, noRestartReason: "it holds a licence" })
+        rig.addCheck("disk", Health.Ok, "")
+        show(rig.controller)
+        for (const index of [2, 1, 0])
+            toggle(index)
+        verify(!find(row(1), "switch") && !find(row(2), "switch"))
+
+        // The row has not yet heard of the shutdown.
+        const power = find(row(0), "switch")
+        rig.stop()
+        rig.pressAccessibly(power)
+        verify(shows(row(0), "Not switched off") && shows(row(0), "shutdown has begun"))
+        verify(power.checked)
+        tryVerify(() => !test.find(test.row(0), "switch"))
+    }
+
+    function test_progress() {
+        rig.add("db")
+        rig.hangAtStart("db")
+        dashboard.controller = rig.controller
+        rig.start()
+        tryVerify(() => test.rig.startCount("db") === 1, 30000)
+        verify(!find(row(0), "progress"))
+
+        rig.reportProgress("db", "migrating", 0.25)
+        expect(row(0), "25% · migrating")
+        verify(rig.accessible(find(row(0), "header")).description.includes("25% · migrating"))
+        const bar = find(row(0), "progress")
+        compare(find(bar, "fill").width, bar.width / 4)
+        verify(!find(bar, "dash"))
+
+        rig.reportProgress("db", "indexing", -1)
+        expect(row(0), "indexing")
+        verify(!find(bar, "fill"))
+        const place = find(bar, "dash").x
+        wait(100)
+        compare(find(bar, "dash").x, place)
+        rig.reportProgress("db", "indexing", -1)
+        tryVerify(() => test.find(bar, "dash").x !== place, 30000)
+
+        rig.release("db")
+        expect(row(0), "Running")
+        verify(!find(row(0), "progress") && !shows(row(0), "indexing"))
+    }
+}
