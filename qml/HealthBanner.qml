@@ -90,6 +90,17 @@ Rectangle {
     }
 
     RowLayout {
+        id: line
+
+        // The counts become a line of text where badges would crowd out the verdict.
+        readonly property bool hasBadges: !banner.compact
+                                          && banner.width - badgesWidth >= look.px(400)
+        readonly property real badgesWidth:
+            (summary.unhealthyCount > 0 ? unhealthyBadge.implicitWidth + spacing : 0)
+            + (summary.degradedCount > 0 ? degradedBadge.implicitWidth + spacing : 0)
+            + (words.inactive !== "" ? inactiveBadge.implicitWidth + spacing : 0)
+            + (summary.healthyCount > 0 ? healthyBadge.implicitWidth + spacing : 0)
+
         anchors.fill: parent
         anchors.leftMargin: look.px(banner.compact ? 12 : 20)
         anchors.rightMargin: anchors.leftMargin
@@ -118,31 +129,35 @@ Rectangle {
                 visible: text !== ""
                 theme: look
                 color: look.muted
-                text: HealthWords.join([summary.reason, banner.compact ? words.counts : ""])
+                text: HealthWords.join([summary.reason, line.hasBadges ? "" : words.counts])
                       || words.totals
             }
         }
         StatusBadge {
-            visible: !banner.compact && summary.unhealthyCount > 0
+            id: unhealthyBadge
+            visible: line.hasBadges && summary.unhealthyCount > 0
             zoom: look.zoom
             health: Health.Unhealthy
             text: words.unhealthy
         }
         StatusBadge {
-            visible: !banner.compact && summary.degradedCount > 0
+            id: degradedBadge
+            visible: line.hasBadges && summary.degradedCount > 0
             zoom: look.zoom
             health: Health.Degraded
             text: words.degraded
         }
         StatusBadge {
+            id: inactiveBadge
             objectName: "inactive"
-            visible: !banner.compact && words.inactive !== ""
+            visible: line.hasBadges && words.inactive !== ""
             zoom: look.zoom
             neutral: true
             text: words.inactive
         }
         StatusBadge {
-            visible: !banner.compact && summary.healthyCount > 0
+            id: healthyBadge
+            visible: line.hasBadges && summary.healthyCount > 0
             zoom: look.zoom
             text: words.healthy
         }

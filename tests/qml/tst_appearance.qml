@@ -74,7 +74,8 @@ DashboardCase {
     }
 
     function test_dependenciesFitAndAreLegible_data() {
-        return test_fitsAndIsLegible_data()
+        const rows = test_fitsAndIsLegible_data()
+        return rows.concat({ tag: "crowded", width: 800, height: 600, colors: rows[0].colors })
     }
 
     function test_dependenciesFitAndAreLegible(data: var) {
@@ -98,6 +99,7 @@ DashboardCase {
         layOut()
         rig.saveScreenshot(dashboard, data.tag + "-dependencies")
         verifyLegible(banner, banner.color)
+        verify(!labels(banner)[0].truncated && shows(banner, "1 waiting · 1 off"))
         for (const index of [1, 2, 3, 6]) {
             list.positionViewAtIndex(index, ListView.Beginning)
             toggle(index)
@@ -110,7 +112,7 @@ DashboardCase {
 
     // Its screenshot is docs/images/dashboard.png.
     function test_pictureInTheManual() {
-        window.width = 900
+        window.width = 1000
         window.height = 818
         window.palette.window = "#eef1f5"
         window.palette.windowText = "#17212e"

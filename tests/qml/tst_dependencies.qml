@@ -26,7 +26,8 @@ DashboardCase {
     }
 
     function expectReason(reason: string) {
-        tryVerify(() => labels(banner).some(label => label.text === reason), 30000, reason)
+        // Where the badges do not fit, the counts follow it.
+        tryVerify(() => labels(banner)[1]?.text.split(" · ")[0] === reason, 30000, reason)
     }
 
     function hasGreen(item: var): bool {

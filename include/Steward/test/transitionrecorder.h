@@ -29,7 +29,8 @@ public:
     Q_DISABLE_COPY_MOVE(TransitionRecorder)
 
     /// The states that \a service has entered, in order. The first is usually Starting. It is
-    /// Waiting for a service whose dependencies are not ready, and Off without `autoStart`.
+    /// Waiting if its dependencies are not ready. The state in which it was added, Pending or Off,
+    /// is not listed.
     QList<ServiceState> states(const QString &service) const;
     /// The failures of \a service, in order.
     QList<ServiceEvent> failures(const QString &service) const;

@@ -65,7 +65,7 @@ private Q_SLOTS:
         TransitionRecorder recorder(controller);
         VERIFY_OK(launch(controller, {root, dependant}));
         clock->advance(0s);
-        STEWARD_COMPARE_STATES(recorder, "db", Off);
+        QVERIFY(recorder.states("db").isEmpty());
         STEWARD_COMPARE_STATES(recorder, "ui", Waiting);
 
         recorder.clear();
