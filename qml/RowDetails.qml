@@ -2,7 +2,7 @@ pragma ComponentBehavior: Bound
 import QtQuick
 import Steward
 
-// What an open ServiceRow adds: its times, the restart button, the switch, and every message in full.
+// What an open ServiceRow adds: its times, its buttons, and every message in full.
 Column {
     id: details
 

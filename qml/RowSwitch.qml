@@ -49,7 +49,8 @@ RowButton {
         Rectangle {
             readonly property real gap: (track.height - height) / 2
 
-            anchors { left: parent.left; leftMargin: control.isOn ? track.width - width - gap : gap }
+            anchors.left: parent.left
+            anchors.leftMargin: control.isOn ? track.width - width - gap : gap
             y: gap
             width: track.height - 2 * control.theme.px(3)
             height: width
