@@ -12,53 +12,33 @@ Account::Account(const QString &name, const QString &password, quint16 serverPor
       m_password(password),
       m_serverPort(serverPort)
 {
-    m_nextSync.setSingleShot(true);
-    m_nextSync.callOnTimeout(this, [this] { m_socket.write("sync\n"); });
 }
 
 Error Account::start(Steward::Context context)
 {
-    connect(&m_socket, &QTcpSocket::connected, this, [this] {
-        const QJsonObject login{{"name", m_name}, {"password", m_password}};
-        m_socket.write(QJsonDocument(login).toJson(QJsonDocument::Compact) + '\n');
-    });
-    connect(&m_socket, &QTcpSocket::readyRead, this, &Account::read);
     connect(&m_socket, &QTcpSocket::errorOccurred, this, [this, context] {
-        const Error cause(m_socket.errorString());
-        if (m_login.future().isFinished())
-            context.fail(Error("lost the server", cause));
-        else
-            finishLogin(Error("cannot log in", cause));
+        context.fail(Error(context.isRunning() ? "lost the server" : "cannot log in",
+                           Error(m_socket.errorString())));
     });
-
-    // The account is Starting until the server has answered.
-    m_login.start();
-    context.startedWhen(m_login.future());
-    m_socket.connectToHost(QHostAddress::LocalHost, m_serverPort);
+    context.startedWhen(logIn());
     return {};
 }
 
-void Account::read()
+Steward::Task<Error> Account::logIn()
 {
-    while (m_socket.canReadLine()) {
-        const QByteArray answer = m_socket.readLine().trimmed();
-        if (answer == "welcome") {
-            finishLogin({});
-            m_nextSync.start(0ms);
-        } else if (answer == "synced") {
-            Q_EMIT synced(m_name);
-            m_nextSync.start(500ms);
-        } else if (answer == "denied") {
-            // Trying the same password again could only lock the account.
-            m_socket.disconnect(this);
-            finishLogin(Error(Error::Kind::Permanent, "wrong password"));
-            return;
-        }
-    }
-}
+    m_socket.connectToHost(QHostAddress::LocalHost, m_serverPort);
+    const QJsonObject login{{"name", m_name}, {"password", m_password}};
+    m_socket.write(QJsonDocument(login).toJson(QJsonDocument::Compact) + '\n');
 
-void Account::finishLogin(const Error &error)
-{
-    m_login.addResult(error);
-    m_login.finish();
+    while (!m_socket.canReadLine())
+        co_await QtFuture::connect(&m_socket, &QTcpSocket::readyRead);
+    if (m_socket.readLine() != "welcome\n") // trying again could only lock the account
+        co_return Error(Error::Kind::Permanent, "wrong password");
+
+    connect(&m_socket, &QTcpSocket::readyRead, this, [this] {
+        while (m_socket.canReadLine() && m_socket.readLine() == "synced\n")
+            Q_EMIT synced(m_name);
+    });
+    context().every(500ms, [this] { m_socket.write("sync\n"); });
+    co_return {};
 }

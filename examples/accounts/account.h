@@ -1,10 +1,9 @@
 #pragma once
 
+#include <Steward/Task>
 #include <Steward/Worker>
 
-#include <QPromise>
 #include <QTcpSocket>
-#include <QTimer>
 
 // One account's connection. It shares its thread with other accounts, so it never blocks.
 class Account : public Steward::Worker
@@ -20,13 +19,10 @@ Q_SIGNALS:
     void synced(const QString &name);
 
 private:
-    void read();
-    void finishLogin(const Steward::Error &error);
+    Steward::Task<Steward::Error> logIn();
 
     QString m_name;
     QString m_password;
     quint16 m_serverPort;
-    QPromise<Steward::Error> m_login;
-    QTimer m_nextSync{this};
     QTcpSocket m_socket{this};
 };

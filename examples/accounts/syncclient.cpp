@@ -2,6 +2,8 @@
 
 #include "account.h"
 
+#include <Steward/Handle>
+
 #include <QFutureWatcher>
 
 using namespace std::chrono_literals;
@@ -14,11 +16,10 @@ SyncClient::SyncClient(quint16 serverPort, QObject *parent)
 
 void SyncClient::add(const QString &name, const QString &password)
 {
-    auto service = Steward::workerService(name, [this, name, password, port = m_serverPort] {
-        // The factory sees each fresh Account, so this is where its signals are connected.
-        auto account = std::make_unique<Account>(name, password, port);
-        connect(account.get(), &Account::synced, this, &SyncClient::countSync);
-        return account;
+    const Steward::Handle<Account> account;
+    account.connect(&Account::synced, this, &SyncClient::countSync);
+    auto service = account.service(name, [name, password, port = m_serverPort] {
+        return std::make_unique<Account>(name, password, port);
     });
     service.thread = &m_threads.at(m_addedCount++ % m_threads.size());
     service.startTimeout = 10s;

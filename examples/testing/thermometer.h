@@ -2,34 +2,34 @@
 
 // The code under test: a fridge's thermometer, which is read once a minute.
 
-#include <Steward/Service>
+#include <Steward/Worker>
 
-#include <atomic>
-
-using ReadCelsius = std::function<std::optional<double>()>;
-
-inline Steward::Service thermometerService(const ReadCelsius &read)
+class Thermometer : public Steward::Worker
 {
-    using namespace Steward;
-    const auto latest = std::make_shared<std::atomic<double>>(0);
-    return {
-        .name = "thermometer",
-        .start = [](const Context &context) { return context.waitFor("bus"); },
-        .run =
-            [read, latest](const Context &context) {
-                do {
-                    const std::optional<double> celsius = read();
-                    if (!celsius)
-                        return Error("the sensor does not answer");
-                    *latest = *celsius;
-                    context.refreshHealth();
-                } while (context.sleep(std::chrono::minutes(1)));
-                return Error();
-            },
-        .status =
-            [latest] {
-                return *latest > 8 ? CheckResult(Health::Degraded, "too warm") : CheckResult();
-            },
-        .restartPolicy = {.maxRestarts = RestartPolicy::Unlimited},
-    };
-}
+public:
+    using ReadCelsius = std::function<std::optional<double>()>;
+
+    explicit Thermometer(ReadCelsius read) : m_read(std::move(read)) { }
+
+    Steward::Error start(Steward::Context context) override
+    {
+        context.every(std::chrono::minutes(1), [this] { return poll(); });
+        return poll();
+    }
+
+    Steward::CheckResult status() override
+    {
+        return m_celsius > 8 ? Steward::CheckResult(Steward::Health::Degraded, "too warm")
+                             : Steward::CheckResult();
+    }
+
+private:
+    Steward::Error poll()
+    {
+        m_celsius = m_read();
+        return m_celsius ? Steward::Error() : Steward::Error("the sensor does not answer");
+    }
+
+    ReadCelsius m_read;
+    std::optional<double> m_celsius;
+};

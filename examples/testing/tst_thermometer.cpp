@@ -8,6 +8,15 @@ using namespace Steward;
 using namespace Steward::Test;
 using namespace std::chrono_literals;
 
+static Service thermometerService(const Thermometer::ReadCelsius &read)
+{
+    Service service =
+        workerService("thermometer", [read] { return std::make_unique<Thermometer>(read); });
+    service.dependsOn = {"bus"};
+    service.restartPolicy.maxRestarts = RestartPolicy::Unlimited;
+    return service;
+}
+
 class tst_Thermometer : public QObject
 {
     Q_OBJECT
@@ -28,10 +37,23 @@ private Q_SLOTS:
         QCOMPARE(controller.start(), Error());
 
         clock->advance(2s); // the bus is tried at 0, 1 and 3 s
-        STEWARD_COMPARE_STATES(recorder, "thermometer", Starting);
+        STEWARD_COMPARE_STATES(recorder, "thermometer", Waiting);
         clock->advance(1s);
-        STEWARD_COMPARE_STATES(recorder, "thermometer", Starting, Running);
+        STEWARD_COMPARE_STATES(recorder, "thermometer", Waiting, Starting, Running);
         QVERIFY(controller.isReady());
+    }
+
+    void pollsOnceAMinuteForAnHour()
+    {
+        const auto clock = std::make_shared<ManualClock>();
+        std::atomic<int> reads = 0;
+        Controller controller({.clock = clock});
+        QCOMPARE(controller.addService(ScriptedService().service("bus")), Error());
+        QCOMPARE(controller.addService(thermometerService([&] { return ++reads * 0.1; })), Error());
+        QCOMPARE(controller.start(), Error());
+
+        clock->advance(1h);
+        QCOMPARE(reads, 61);
     }
 
     void recoversFromAnOutageAndThenReportsAWarmFridge()

@@ -79,7 +79,7 @@ public:
     /// Like stop(). If this call is what begins the shutdown, \a why becomes Outcome::error.
     void stopWithError(const Steward::Error &why);
 
-    /// The `stopOnQuit` that it was constructed with.
+    /// Whether a quit stops it: it has `stopOnQuit`, or Steward::exec() has started it.
     bool stopsOnQuit() const;
 
     /// Fires when shutdown begins, to tell the application to take no new work. It needs no event

@@ -21,7 +21,7 @@ class Controller;
 /// - `STATUS=`, which names what is wrong: the root cause, and not the services that wait for it.
 /// - Before `READY=1`, what services give to Context::reportProgress(), at most once a second. It
 ///   goes in `STATUS=`, and `EXTEND_TIMEOUT_USEC=` asks for 90 s more in which to start.
-/// - `STOPPING=1` at shutdown. With `stopOnQuit`, a quit counts as the shutdown's beginning, ahead
+/// - `STOPPING=1` at shutdown. A quit that stops the controller counts as its beginning, ahead
 ///   of the application's `aboutToQuit` slots.
 /// - Watchdog pings, if the unit has a watchdog. They begin at `READY=1`, and come at half the
 ///   watchdog's interval while liveness passes and the application's thread answers. When shutdown

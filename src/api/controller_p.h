@@ -19,7 +19,7 @@ public:
     void announce(ServiceGroup *q, const Private::Notice &notice) const override;
 
     const Private::Engine::StartOptions startOptions;
-    const bool stopsOnQuit;
+    mutable std::atomic<bool> stopsOnQuit; // exec() sets it
 };
 
 } // namespace Steward

@@ -42,6 +42,7 @@ int exec(Controller &controller, std::function<void()> beforeHardExit)
     const std::shared_ptr<Engine> engine = d.engine; // a slot may delete the controller
     if (d.start(&controller, d.startOptions, false)) // the quit is seen to below
         return 1;
+    d.stopsOnQuit = true;
 
     const ExitGuard exitGuard(std::move(beforeHardExit));
     int code = runEventLoop(controller);

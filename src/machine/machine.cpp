@@ -442,12 +442,11 @@ void Machine::progress()
     followGraph();
     if (m_stoppingServices && !m_group.hasStopped()) {
         passTurns();
-        if (m_runCount == 0 || m_group.now.awake >= m_group.abandonAt)
+        const bool isTimeUp = m_group.now.awake >= m_group.abandonAt && !m_defersDeadline;
+        if (m_runCount == 0 || isTimeUp)
             endKeptThreads();
-        if (m_group.now.awake >= m_group.abandonAt
-            || (m_liveCount == 0 && !m_checks.anyInFlight())) {
+        if (isTimeUp || (m_liveCount == 0 && !m_checks.anyInFlight()))
             finish();
-        }
     }
     if (std::exchange(m_group.healthChanged, false))
         m_group.tell(Tell::HealthChanged{});

@@ -56,6 +56,8 @@ public:
         (entry->second.service.*event)(std::forward<Arguments>(arguments)...);
         commit(entry->second);
     }
+    // For several events that have already happened. The shutdown's deadline comes after them all.
+    void beforeTheDeadline(const std::function<void()> &deliverAll);
     // At the deadline, ahead of the event that ends the shutdown: what the run's children leave.
     void nameChildren(RunId run, const QList<UnfinishedService> &children);
     void setWaitingCalls(ServiceId id, qsizetype count);
@@ -152,6 +154,7 @@ private:
 
     Outcome m_outcome;
     bool m_stoppingServices = false;
+    bool m_defersDeadline = false;
     bool m_stopsACrowd = false;
     std::optional<StopSequence> m_turns; // a Controller's
     StopBudget m_childBudget{}; // a Supervisor's

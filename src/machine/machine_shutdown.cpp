@@ -180,6 +180,14 @@ void Machine::passTurns()
     }
 }
 
+void Machine::beforeTheDeadline(const std::function<void()> &deliverAll)
+{
+    m_defersDeadline = true;
+    deliverAll();
+    m_defersDeadline = false;
+    progress();
+}
+
 void Machine::nameChildren(RunId run, const QList<UnfinishedService> &children)
 {
     m_services.at(run.service).service.childrenStopped(children);

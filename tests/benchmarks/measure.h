@@ -151,6 +151,9 @@ Comparison callAmongWaitersBesideNone();
 // In dependencies.cpp.
 Comparison restartAChainOfTenTimesAsMany();
 Comparison restartAFanOfTenTimesAsMany();
+// In tasks.cpp.
+Comparison tenTimesAsManyTimers();
+Comparison tenTimesAsManyTasks();
 // In checks.cpp.
 Comparison roundOfTenTimesAsManyChecks();
 // In stopping.cpp.

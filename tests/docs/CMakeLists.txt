@@ -1,6 +1,8 @@
 # Compiles every ```cpp block in the docs. A block with a main() is a program. The other blocks of a
 # page are file-scope code, and make one translation unit, so they share its includes.
 
+find_package(Qt6 REQUIRED COMPONENTS Network)
+
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
@@ -13,7 +15,7 @@ endfunction()
 function(configure_snippets target)
     steward_configure_target(${target})
     set_target_properties(${target} PROPERTIES AUTOMOC OFF UNITY_BUILD OFF)
-    target_link_libraries(${target} PRIVATE Steward::Test)
+    target_link_libraries(${target} PRIVATE Steward::Test Qt6::Network)
 endfunction()
 
 add_library(docs_snippets OBJECT)
@@ -54,9 +56,10 @@ foreach(page IN LISTS pages)
         if(code MATCHES "\nint main\\(")
             math(EXPR programs "${programs} + 1")
             set(program ${name}_main${programs})
-            write_source(${program} "${code}")
-            add_executable(${program} ${CMAKE_CURRENT_BINARY_DIR}/${program}.cpp)
-            configure_snippets(${program})
+            write_source(${program}/main "${code}")
+            add_executable(${program}_program ${CMAKE_CURRENT_BINARY_DIR}/${program}/main.cpp)
+            configure_snippets(${program}_program)
+            set_target_properties(${program}_program PROPERTIES AUTOMOC ON)
         else()
             string(APPEND snippets "${code}")
         endif()
@@ -68,5 +71,5 @@ foreach(page IN LISTS pages)
     endif()
 endforeach()
 
-add_test(NAME readme COMMAND docs_readme_main1)
+add_test(NAME readme COMMAND docs_readme_main1_program)
 set_tests_properties(readme PROPERTIES TIMEOUT 60 ENVIRONMENT "QT_FATAL_WARNINGS=1;LC_ALL=C.UTF-8")

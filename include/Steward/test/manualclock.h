@@ -7,8 +7,9 @@ namespace Steward::Test {
 
 /// A clock that moves only when the test says so, for ControllerOptions and SupervisorOptions.
 ///
-/// It drives backoff, `resetInterval`, poll intervals and Context::sleep(). Timeouts, including
-/// `shutdownTimeout`, still use real time. Any number of controllers and supervisors may share one.
+/// It drives backoff, `resetInterval`, poll intervals, and Context's sleep(), every() and delay().
+/// Timeouts, including `shutdownTimeout`, still use real time. Any number of controllers and
+/// supervisors may share one.
 ///
 /// Create it on the test's thread. On that thread Context::sleep() uses real time, because the test
 /// could not advance the clock while it sleeps.

@@ -116,13 +116,22 @@ void releaseEndingCallers(Engine &engine, ServiceId id)
     std::vector<std::shared_ptr<const Run>> callers; // each may hold an engine, so outlast the lock
     Transaction transaction(engine);
     EngineState &state = transaction.state();
-    if (!state.services.contains(id) || transaction->service(id).prospect() != Prospect::Coming
+    if (!state.services.contains(id))
+        return;
+    state.services[id].releasesCallersSoon = false;
+    if (state.calls.waitingFor(id) == 0 || transaction->service(id).prospect() != Prospect::Coming
         || !transaction->hasDependantRuns(id)) {
         return;
     }
+    std::set<const QThread *> threadsOfEndingRuns;
+    for (const auto &[other, record] : state.services) {
+        if (other != id && record.driver && record.driver->run().isEnding())
+            threadsOfEndingRuns.insert(record.driver->run().scope().thread());
+    }
     const auto isFromEndingRun = [&](const CallTable::Call &call) {
         const std::shared_ptr<const Run> &caller = callers.emplace_back(call.caller.lock());
-        return caller && caller->isEnding() && !caller->hasEnded();
+        return caller ? caller->isEnding() && !caller->hasEnded()
+                      : threadsOfEndingRuns.contains(call.thread);
     };
     const Error why = callerIsEnding(transaction->service(id).spec().name);
     for (CallTable::Call &call : state.calls.dropWaiting(id, isFromEndingRun))
@@ -135,8 +144,10 @@ void releaseEndingCallers(Engine &engine, ServiceId id)
 
 void releaseEndingCallersSoon(Transaction &transaction, ServiceId id)
 {
-    if (transaction->isShuttingDown())
+    if (transaction->isShuttingDown() || !transaction->hasDependantRuns(id)
+        || std::exchange(transaction.state().services[id].releasesCallersSoon, true)) {
         return;
+    }
     transaction.state().alarms.set(transaction->now().real + TimeForCallersToEnd,
                                    [weak = std::weak_ptr(transaction.engine()), id] {
                                        if (const std::shared_ptr<Engine> engine = weak.lock())
@@ -173,12 +184,15 @@ Error submitCall(Engine &engine, ServiceId id, const std::shared_ptr<Detail::Req
     }
 
     const Now &now = transaction->now();
-    state.calls.add(
-        {id, request, now.awake, caller ? caller->weak_from_this() : std::weak_ptr<const Run>()},
-        after(now.awake, timeout));
+    state.calls.add({id, request, now.awake,
+                     caller ? caller->weak_from_this() : std::weak_ptr<const Run>(),
+                     QThread::currentThread()},
+                    after(now.awake, timeout));
     transaction->setWaitingCalls(id, state.calls.waitingFor(id));
     if (prospect == Prospect::Running) {
         offerCalls(transaction, *state.services[id].driver);
+    } else if (prospect == Prospect::Coming) {
+        releaseEndingCallersSoon(transaction, id);
     } else if (prospect == Prospect::NotStarted) {
         transaction.outbox().later(
             [host, guest = transaction.engine(), at = after(now.real, timeout)] {

@@ -16,7 +16,7 @@ void passCallsToNewRun(Transaction &transaction, RunDriver &driver);
 // Gives up on the calls whose timeouts are due by that awake time. Never means that they are
 // abandoned.
 void expireCalls(Transaction &transaction, Instant upTo);
-// The service's next run waits for its dependants to end, and one of them may be blocked on a call
+// If the service's next run waits for its dependants to end, one of them may be blocked on a call
 // that waits for that run. Gives up on the calls of callers that are soon found still ending.
 void releaseEndingCallersSoon(Transaction &transaction, ServiceId id);
 // Gives up on the calls that wait for the service.

@@ -25,7 +25,8 @@ public:
         ServiceId service = 0;
         std::shared_ptr<Detail::Request> request;
         Instant since;
-        std::weak_ptr<const Run> caller{}; // if a service made the call
+        std::weak_ptr<const Run> caller{}; // if one of its callbacks made the call
+        const QThread *thread = nullptr; // which tells whose plain slot it may have been
         bool began = false;
     };
 

@@ -83,11 +83,15 @@ void borrowedThreadEnding(Engine &engine, BorrowedThread &thread)
 {
     {
         Transaction transaction(engine);
+        // The latest added first, so that dependants stop before their dependencies.
+        std::map<ServiceId, RunDriver *, std::greater<>> drivers;
         for (const auto &[id, record] : transaction.state().services) {
-            if (record.driver && record.driver->borrows(thread)) {
-                record.driver->loseThread(transaction.outbox());
-                transaction->deliver(record.driver->id(), &ServiceMachine::threadLost);
-            }
+            if (record.driver && record.driver->borrows(thread))
+                drivers.emplace(id, record.driver.get());
+        }
+        for (const auto &[id, driver] : drivers) {
+            driver->loseThread(transaction.outbox());
+            transaction->deliver(driver->id(), &ServiceMachine::threadLost);
         }
     }
     thread.serveByHand();

@@ -32,10 +32,14 @@ void ReportQueue::flush(Transaction &transaction)
     std::unique_lock lock(m_mutex);
     const std::vector<Delivery> deliveries = std::exchange(m_waiting, {});
     lock.unlock();
-    for (const Delivery &delivery : deliveries) {
-        delivery(transaction);
-        transaction.applyEffects();
-    }
+    if (deliveries.empty())
+        return;
+    transaction->beforeTheDeadline([&] {
+        for (const Delivery &delivery : deliveries) {
+            delivery(transaction);
+            transaction.applyEffects();
+        }
+    });
 }
 
 } // namespace Steward::Private

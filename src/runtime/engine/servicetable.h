@@ -20,6 +20,7 @@ struct ServiceRecord
     std::shared_ptr<RunDriver> driver{}; // of the current run
     Instant resumedAt{}; // when its `start` or `run` callback last began, or came out of a wait
     Instant timerDue = Never; // where EngineState::timers lists it
+    bool releasesCallersSoon = false;
     LogShare failureLog{};
     LogShare warningLog{};
     std::unique_ptr<Lingering> lingering{}; // while it is still at work after Stopped

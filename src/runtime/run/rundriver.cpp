@@ -128,7 +128,8 @@ Error RunDriver::call(QStringView callback, const Function &function, Step step)
 void RunDriver::reportEnding(ReportQueue::Delivery delivery) const
 {
     Engine &engine = *m_run->engine();
-    engine.reports().submit(engine, m_stopOrder.isInCrowd, std::move(delivery));
+    // A borrowed thread may be ending, and then has to find its next job at once.
+    engine.reports().submit(engine, m_stopOrder.isInCrowd && !m_borrowed, std::move(delivery));
 }
 
 Job RunDriver::inTurn(void (RunDriver::*function)())

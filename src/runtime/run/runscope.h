@@ -13,7 +13,7 @@
 namespace Steward::Private {
 
 // What a run has on its service's thread: its objects, and the jobs that wait for a callback to
-// return. Only isOnThread() and isClosing() may be called on other threads.
+// return. Only isOnThread(), thread() and isClosing() may be called on other threads.
 class RunScope
 {
 public:
@@ -24,6 +24,7 @@ public:
     // Deletes the objects.
     void close();
     bool isOnThread() const { return m_thread == QThread::currentThread(); }
+    const QThread *thread() const { return m_thread; }
     bool isClosing() const { return m_isClosing; }
     const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }
 

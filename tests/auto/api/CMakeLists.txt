@@ -20,6 +20,7 @@ steward_add_test(shutdown)
 steward_add_test(signals)
 steward_add_test(supervisor)
 steward_add_test(switching)
+steward_add_test(timers)
 steward_add_test(validation)
 steward_add_test(verdicts)
 

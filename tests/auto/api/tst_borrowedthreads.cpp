@@ -156,6 +156,28 @@ private Q_SLOTS:
             bringUp(controller, {idle("db"), {.name = "api", .start = start, .thread = &host}}));
         QCOMPARE(answer.get().kind(), Error::Kind::InvalidState);
     }
+
+    void threadsThatEndInACrowdsShutdownAreCleanedUp()
+    {
+        std::array<RunningThread, 20> threads;
+        Supervisor supervisor;
+        for (int i = 0; i < 300; ++i) {
+            Service service = idle(QString::number(i));
+            if (i % 15 == 0) {
+                service.thread = &threads.at(i / 15);
+                service.stop = [](QDeadlineTimer) {
+                    QThread::currentThread()->quit();
+                    return Error();
+                };
+            }
+            VERIFY_OK(supervisor.attach(service));
+        }
+        VERIFY_OK(supervisor.start());
+        BLOCK_UNTIL(
+            std::ranges::count(supervisor.services(), ServiceState::Running, &ServiceInfo::state)
+            == 300);
+        QCOMPARE(unfinishedOf(resultOf(supervisor.stop(10s))), QString());
+    }
 };
 
 QTEST_GUILESS_MAIN(tst_BorrowedThreads)

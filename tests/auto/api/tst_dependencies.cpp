@@ -258,6 +258,12 @@ private Q_SLOTS:
         QVERIFY(stopwatch.spans(deadline.get(), 10s));
     }
 
+    void aDependantThatIsBlockedOnItsFailedDependencyIsLetGo_data()
+    {
+        QTest::addColumn<bool>("isGuarded");
+        QTest::newRow("guarded slot") << true;
+        QTest::newRow("plain slot") << false;
+    }
     void aDependantThatIsBlockedOnItsFailedDependencyIsLetGo()
     {
         Warnings::expectAbout("broken");
@@ -278,13 +284,34 @@ private Q_SLOTS:
         Service service = database(db, log);
         service.restartPolicy = retry(1, Never);
         Controller controller;
-        const auto start =
-            startsThen([write](const Context &context) { context.guard(write)(context); });
+        QFETCH(bool, isGuarded);
+        const auto start = startsThen([=](const Context &context) {
+            isGuarded ? context.guard(write)(context) : write(context);
+        });
         VERIFY_OK(launch(
             controller,
             {service, {.name = "api", .dependsOn = {"db"}, .start = start, .stopTimeout = Never}}));
         BLOCK_UNTIL(stateOf(controller, "db") == Backoff);
         QCOMPARE(result.get().kind(), Kind::Unavailable);
+    }
+
+    void whenASharedThreadEndsDependantsStillStopFirst()
+    {
+        Warnings::expectAbout("borrowed thread");
+        Warnings::allowAbout("unable to start");
+        const Log log;
+        RunningThread thread;
+        std::vector<Service> services{traced(idle("db"), log),
+                                      traced(needing({"db"}, idle("api")), log)};
+        for (int i = 0; i < 20; ++i)
+            services.push_back(idle(QString::number(i)));
+        for (Service &service : services)
+            service.thread = &thread;
+        Controller controller;
+        VERIFY_OK(bringUp(controller, services));
+        thread.quit();
+        BLOCK_UNTIL(stateOf(controller, "db") == Failed);
+        QCOMPARE(log.text("stop"), "api stop, db stop");
     }
 
     void aFailureOnTheWayOutIsNoFailure()

@@ -1,13 +1,21 @@
 // Each macro selects a mistake that must not compile. With none, the file must compile.
 
 #include <Steward/Handle>
+#include <Steward/Task>
+
+#include <QThread>
 
 struct Pump : Steward::Worker
 {
     Steward::Error start(Steward::Context) override { return {}; }
 };
 
-void use(const Steward::Handle<Pump> &handle)
+Steward::Task<int> count()
+{
+    co_return 1;
+}
+
+void use(const Steward::Handle<Pump> &handle, const Steward::Context &context)
 {
 #if defined(WORKER_FACTORY)
     Steward::workerService("pump", [] { return new Pump; });
@@ -19,7 +27,31 @@ void use(const Steward::Handle<Pump> &handle)
     handle.call([](Pump *) {});
 #elif defined(HANDLE_THEN)
     handle.call([](Pump &) {}, nullptr, [](int) {});
+#elif defined(HOOKS_WORKER)
+    handle.service("pump", [] { return std::make_unique<Pump>(); }, {});
+#elif defined(CONNECT_SIGNAL)
+    handle.connect(&QThread::started, context.scope(), [] {});
+#elif defined(CONNECT_SLOT)
+    handle.connect(&QObject::objectNameChanged, context.scope(), [](int) {});
+#elif defined(TASK_CAPTURE)
+    context.spawn([context]() -> Steward::Task<> { co_await context.delay({}); }());
+#elif defined(TASK_GENERIC_CAPTURE)
+    handle.call([context](auto &) mutable -> Steward::Task<> { co_await context.delay({}); });
+#elif defined(TASK_AWAIT)
+    context.spawn([]() -> Steward::Task<> { co_await 5; }());
+#elif defined(TASK_VALUE)
+    context.spawn(count());
+#elif defined(SPAWN_FUNCTION)
+    context.spawn(count);
+#elif defined(EVERY_TASK)
+    context.every({}, count);
+#elif defined(GUARD_TASK)
+    context.guard(count)();
+#elif defined(STARTED_WHEN)
+    context.startedWhen(QFuture<bool>());
 #else
+    context.spawn([](Steward::Context own) -> Steward::Task<> { co_await own.delay({}); }(context));
+    handle.call([context](Pump &) { return count(); });
     handle.call([](Pump &) {}, nullptr, [](const Steward::Result<void> &) {});
     Steward::workerService("pump", [] { return std::make_unique<Pump>(); });
     handle.service("pump", [] { return std::make_unique<Pump>(); });

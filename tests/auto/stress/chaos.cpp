@@ -4,6 +4,7 @@
 #include "threads.h"
 
 #include <Steward/EventLoopCheck>
+#include <Steward/Task>
 
 #include <QScopeGuard>
 #include <QThread>
@@ -44,6 +45,51 @@ public:
 
 private:
     const std::shared_ptr<Chaos> m_chaos;
+};
+
+// A plain QObject whose start, stop and calls are tasks. Each frame holds the Chaos, so one that
+// leaks is noticed.
+class Chaos::Dreamer final : public QObject // clazy:exclude=missing-qobject-macro
+{
+public:
+    explicit Dreamer(std::shared_ptr<Chaos> chaos) : m_chaos(std::move(chaos)) { }
+    ~Dreamer() override { m_chaos->require(m_frames == 0, "no frame outlives its Worker"); }
+
+    Task<Error> dream(int depth)
+    {
+        const std::shared_ptr<Chaos> chaos = m_chaos;
+        const Context context = Context::current();
+        ++m_frames;
+        const auto leave = qScopeGuard([this] {
+            m_chaos->require(thread() == QThread::currentThread(),
+                             "a frame is destroyed on its thread");
+            --m_frames;
+        });
+        for (int steps = chaos->dice.below(4); steps > 0; --steps) {
+            if (depth > 0 && chaos->dice.oneIn(3)) {
+                ignore(co_await dream(depth - 1));
+            } else if (chaos->dice.oneIn(2)) {
+                co_await context.delay(chaos->dice.below(2) * 1ms);
+            } else {
+                const Promise<void> promise;
+                post(this, [chaos, promise] {
+                    !chaos->isCalm && chaos->dice.oneIn(16) ? promise.cancel() : promise.fulfil();
+                });
+                co_await promise.future();
+            }
+            chaos->require(context.scope() != nullptr && !hasStopped,
+                           "a task resumes only on its thread, before the end");
+            if (const Error error = chaos->dice.oneIn(4) ? chaos->misbehave() : Error())
+                co_return error;
+        }
+        co_return Error();
+    }
+
+    bool hasStopped = false;
+
+private:
+    const std::shared_ptr<Chaos> m_chaos;
+    int m_frames = 0;
 };
 
 struct Chaos::Resource
@@ -123,7 +169,7 @@ Service Chaos::service(int index)
     Seat &seat = m_seats.at(index);
     const QString name = nameAt(index);
     Service service;
-    switch (dice.below(6)) {
+    switch (dice.below(8)) {
     case 0:
     case 1:
         seat.hasHadWorker = true;
@@ -135,6 +181,10 @@ Service Chaos::service(int index)
         break;
     case 3:
         service = generationalService(seat, name);
+        break;
+    case 4:
+    case 5:
+        service = taskService(seat, name);
         break;
     default:
         service = plainService(seat, name);
@@ -185,6 +235,37 @@ Service Chaos::plainService(Seat &seat, const QString &name)
     };
     return {
         .name = name, .start = start, .stop = stop, .status = [self] { return self->misbehave(); }};
+}
+
+Service Chaos::taskService(Seat &seat, const QString &name)
+{
+    const auto self = shared_from_this();
+    const Handle<Dreamer> handle;
+    const auto start = [self, &seat](Dreamer &dreamer, const Context &context) {
+        seat.mayGoUnstopped = true;
+        context.startedWhen(dreamer.dream(2));
+        context.spawn(dreamer.dream(2));
+        context.every(1ms, [self, context, &dreamer] {
+            self->require(!dreamer.hasStopped, "every ends at cancellation");
+            context.spawn(dreamer.dream(1));
+        });
+        return Error();
+    };
+    const auto stop = [self](Dreamer &dreamer, QDeadlineTimer) {
+        if (self->dice.oneIn(2))
+            Context::current().stoppedWhen(dreamer.dream(1));
+        else
+            dreamer.hasStopped = true;
+        return Error();
+    };
+    Service service =
+        handle.service(name, [self] { return std::make_unique<Dreamer>(self); }, {start, stop});
+    service.start = [self, handle, begin = service.start](const Context &context) {
+        self->expectToFinish(
+            QFuture<void>(handle.call([](Dreamer &dreamer) { return dreamer.dream(2); }, Never)));
+        return begin(context);
+    };
+    return service;
 }
 
 Service Chaos::runService(const QString &name)

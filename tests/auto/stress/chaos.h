@@ -117,6 +117,7 @@ public:
 
 private:
     class Unruly;
+    class Dreamer;
     struct Resource;
 
     // The books on one name, which no two runs may share.
@@ -139,6 +140,7 @@ private:
 
     Error misbehave();
     Service plainService(Seat &seat, const QString &name);
+    Service taskService(Seat &seat, const QString &name);
     Service runService(const QString &name);
     Service generationalService(Seat &seat, const QString &name);
     Service audited(Seat &seat, Service service);

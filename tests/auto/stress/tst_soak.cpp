@@ -6,6 +6,7 @@
 
 #include <Steward/Handle>
 #include <Steward/Supervisor>
+#include <Steward/Task>
 
 #include <QDir>
 #include <QThread>
@@ -52,6 +53,24 @@ bool awaitCount(const Counter &counter, int count, bool deliversSignals)
             return false;
     }
     return true;
+}
+
+Task<> sleepsForEver(Context context)
+{
+    co_await context.delay(Never);
+}
+
+/// Each signal has a timeout, which is cancelled.
+Task<> awaitsSignals(Context context, int count)
+{
+    QTimer timer;
+    timer.start(0);
+    for (; count > 0; --count) {
+        QFuture<void> timeout = context.delay(Never);
+        const QFuture<void> signal = QtFuture::connect(&timer, &QTimer::timeout);
+        co_await QtFuture::whenAny(signal, timeout);
+        timeout.cancel();
+    }
 }
 
 class Quitter final : public Worker // clazy:exclude=missing-qobject-macro
@@ -106,6 +125,7 @@ private Q_SLOTS:
         QTest::newRow("start fails") << "start" << true;
         QTest::newRow("start fails, and the owner is frozen") << "start" << false;
         QTest::newRow("run fails, and the owner is frozen") << "run" << false;
+        QTest::newRow("a task is suspended, and the owner is frozen") << "task" << false;
         QTest::newRow("a call throws, and the owner is frozen") << "call" << false;
     }
 
@@ -125,6 +145,12 @@ private Q_SLOTS:
         Service flaky{.name = "flaky"};
         if (kind == "start") {
             flaky.start = [=](const Context &) { return fails() ? Error("broken") : Error(); };
+        } else if (kind == "task") {
+            flaky.start = [=](const Context &context) {
+                context.spawn(sleepsForEver(context));
+                context.every(Never, [context] {});
+                return fails() ? Error("broken") : Error();
+            };
         } else if (kind == "run") {
             flaky.run = [=](const Context &context) {
                 const std::stop_callback onStop(context.stopToken(), [] {});
@@ -151,6 +177,27 @@ private Q_SLOTS:
         verifyFlat(before);
         QCOMPARE(infoOf(controller, "flaky").totalRestarts, WarmUp + restarts - 1);
         QCOMPARE(shutDown(controller), Outcome());
+    }
+
+    void awaitedSignalsLeaveNothingBehind()
+    {
+        const Shared<Context> context;
+        const Counter rounds;
+        const auto hear = [](Context own, int count, Counter counter) -> Task<> {
+            for (; count > 0; --count, counter.next())
+                co_await awaitsSignals(own, 1'000);
+        };
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {{.name = "flaky", .start = sharesContext(context)}}));
+        context.get().spawn(hear(context.get(), 1, rounds));
+        QVERIFY(awaitCount(rounds, 1, false));
+        const Footprint before;
+        const int thousands = isFullSize() ? 1'000 : 10;
+        context.get().spawn(hear(context.get(), thousands, rounds));
+        QVERIFY(awaitCount(rounds, 1 + thousands, false));
+        verifyFlat(before);
+        context.get().fail(Error("done"));
+        QCOMPARE(shutDown(controller).error, Error());
     }
 
     void childrenLeaveNothingBehind()

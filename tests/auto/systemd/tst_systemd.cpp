@@ -309,6 +309,8 @@ private Q_SLOTS:
         const QString announced = "READY=1, WATCHDOG_USEC=0, STOPPING=1";
         QTest::newRow("Steward's exec") << QStringList{"quits", "exec"} << announced;
         QTest::newRow("Qt's exec") << QStringList{"quits", "loop"} << announced;
+        QTest::newRow("Steward's exec, no stopOnQuit")
+            << QStringList{"outlives the quit", "exec"} << announced;
         QTest::newRow("no stopOnQuit") << QStringList{"outlives the quit", "loop"} << "READY=1";
     }
 
