@@ -15,9 +15,15 @@ steward_packages=(
     qml6-module-qtquick-templates qml6-module-qtquick-window
 )
 
+# What the data logger needs besides. redis-tools holds the server too, and starts no service.
+steward_datalogger_packages=(libhiredis-dev redis-tools)
+
 # What the tests need besides.
 # shellcheck disable=SC2034
-steward_test_packages=(qml6-module-qttest librapidcheck-dev dpkg-dev file git systemd)
+steward_test_packages=(
+    "${steward_datalogger_packages[@]}"
+    qml6-module-qttest librapidcheck-dev dpkg-dev file git systemd
+)
 
 # CMake's arguments for a build that compiles quickly, and is not optimised.
 # shellcheck disable=SC2034

@@ -52,6 +52,11 @@ void Narrator::serviceChanged(const Steward::ServiceInfo &info)
     QString what = info.name + ": " + nameOf(info.state);
     if (info.state == ServiceState::Backoff || info.state == ServiceState::Failed)
         what += " (" + info.error.message() + ')';
+    else if (info.state == ServiceState::Waiting)
+        what += " (for " + (info.blockedBy.isEmpty() ? info.dependsOn.join(", ") : info.blockedBy)
+                + ')';
+    else if (info.state == ServiceState::Off)
+        what += " (until it is switched on)";
     announce(what);
 }
 

@@ -31,6 +31,14 @@ if(TARGET accounts)
         QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
 endif()
 
+if(TARGET datalogger)
+    find_package(Qt6 REQUIRED COMPONENTS Network)
+
+    steward_add_test(datalogger LIBRARIES datalogger_parts Qt6::Network)
+    target_compile_definitions(tst_datalogger PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:datalogger>")
+    add_dependencies(tst_datalogger datalogger)
+endif()
+
 if(TARGET http-health)
     find_package(Qt6 REQUIRED COMPONENTS Network)
 

@@ -38,6 +38,7 @@ struct Kiosk
     void start()
     {
         VERIFY_OK(controller.start());
+        WAIT_COMPARE(state("journal"), ServiceState::Running);
         WAIT_COMPARE(state("scanner"), ServiceState::Running);
         WAIT_COMPARE(state("printer"), ServiceState::Running);
     }

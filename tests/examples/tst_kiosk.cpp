@@ -54,6 +54,7 @@ private Q_SLOTS:
         SimulatedScanner scanner(directory.filePath("port"));
         scanner.setPlugged(true);
         KioskProcess kiosk({"--database", "sales.db", "--port", scanner.portName()});
+        WAIT_COMPARE(kiosk.transitions("journal"), "Starting Running");
         WAIT_COMPARE(kiosk.transitions("scanner"), "Starting Running");
 
         // While the test holds the write lock, the scans can only queue.
@@ -90,7 +91,8 @@ private Q_SLOTS:
         QVERIFY(kiosk.transitions("scanner").startsWith("Starting Running"));
         QVERIFY(kiosk.output().contains("scanner: Backoff (lost the scanner"));
         QCOMPARE(kiosk.transitions("journal"), "Starting Running Stopping Stopped");
-        QCOMPARE(kiosk.transitions("uploader"), "Starting Running Stopping Stopped");
+        QCOMPARE(kiosk.transitions("uploader"), "Waiting Starting Running Stopping Stopped");
+        QVERIFY(kiosk.output().contains("uploader: Waiting (for journal)"));
         QCOMPARE(kiosk.complaints("scanner"), QString());
         QCOMPARE(kiosk.files(), QStringList());
     }

@@ -10,8 +10,22 @@ using namespace Testing;
 
 namespace {
 
-constexpr char RefuseSales[] =
-    "CREATE TRIGGER refuse BEFORE INSERT ON sales BEGIN SELECT RAISE(FAIL, 'refused'); END";
+// A running kiosk whose database refuses every sale until it is repaired.
+struct SabotagedKiosk : Kiosk
+{
+    explicit SabotagedKiosk(const QTemporaryDir &directory) : Kiosk(directory)
+    {
+        Warnings::expectAbout("journal");
+        start();
+        VERIFY_OK(saboteur.open(databaseFile));
+        saboteur.execute("CREATE TRIGGER refuse BEFORE INSERT ON sales "
+                         "BEGIN SELECT RAISE(FAIL, 'refused'); END");
+    }
+
+    void repair() { saboteur.execute("DROP TRIGGER refuse"); }
+
+    Database saboteur;
+};
 
 QList<qint64> saleIds(qint64 first, qint64 last)
 {
@@ -136,13 +150,8 @@ private Q_SLOTS:
 
     void noScanIsLostWhileTheJournalRestarts()
     {
-        Warnings::expectAbout("journal");
         const QTemporaryDir directory;
-        Kiosk kiosk(directory);
-        kiosk.start();
-        Database saboteur;
-        VERIFY_OK(saboteur.open(kiosk.databaseFile));
-        saboteur.execute(RefuseSales);
+        SabotagedKiosk kiosk(directory);
 
         kiosk.scanner.scan("uncommitted");
         WAIT_UNTIL(infoOf(kiosk.controller, "journal").error);
@@ -153,7 +162,7 @@ private Q_SLOTS:
         }
         WAIT_UNTIL(infoOf(kiosk.controller, "journal").totalRestarts > 0);
         QCOMPARE(kiosk.accepted, QStringList());
-        saboteur.execute("DROP TRIGGER refuse");
+        kiosk.repair();
 
         WAIT_COMPARE(kiosk.accepted, scanned);
         for (int id = 1; id <= scanned.size(); ++id)
@@ -161,17 +170,28 @@ private Q_SLOTS:
         QCOMPARE(storedSales(kiosk.databaseFile), scanned);
     }
 
+    void theUploaderEndsWithTheJournalAndTheScannerStaysOpen()
+    {
+        const QTemporaryDir directory;
+        Kiosk kiosk(directory);
+        const Recorder recorder(kiosk.controller);
+        kiosk.start();
+        WAIT_COMPARE(kiosk.state("uploader"), ServiceState::Running);
+
+        VERIFY_OK(kiosk.controller.restartService("journal"));
+        kiosk.scan(3);
+
+        WAIT_COMPARE(kiosk.received, saleIds(1, 3));
+        WAIT_UNTIL(recorder.transitions("uploader").endsWith("Stopping Waiting Starting Running"));
+        QCOMPARE(recorder.transitions("scanner"), "Starting Running");
+    }
+
     void aSaleThatIsNeverStoredIsNamedAndNotAccepted()
     {
-        Warnings::expectAbout("journal");
         Warnings::expect("the sale of 42 was never stored");
         const QTemporaryDir directory;
         {
-            Kiosk kiosk(directory);
-            kiosk.start();
-            Database saboteur;
-            VERIFY_OK(saboteur.open(kiosk.databaseFile));
-            saboteur.execute(RefuseSales);
+            SabotagedKiosk kiosk(directory);
 
             kiosk.scan(1);
 
@@ -190,8 +210,7 @@ private Q_SLOTS:
         SimulatedScanner scanner(directory.filePath("port"));
         scanner.setPlugged(true);
         Controller controller;
-        VERIFY_OK(bringUp(controller,
-                          {idle("journal"), scannerService(JournalHandle(), scanner.portName())}));
+        VERIFY_OK(bringUp(controller, {scannerService(JournalHandle(), scanner.portName())}));
 
         scanner.scan("42");
 

@@ -18,10 +18,8 @@ public:
     {
     }
 
-    Steward::Error start(Steward::Context context) override
+    Steward::Error start(Steward::Context) override
     {
-        if (Steward::Error error = context.waitFor("journal"))
-            return error;
         m_port.setPortName(m_portName);
         if (!m_port.open(QIODevice::ReadOnly))
             return Steward::Error("cannot open " + m_portName,
@@ -81,6 +79,8 @@ private:
 
 } // namespace
 
+// It has no dependsOn, which would close the port while the journal restarts, and lose the scans
+// made meanwhile. Its calls wait for the journal instead.
 Steward::Service scannerService(const JournalHandle &journal, const QString &portName)
 {
     auto service = Steward::workerService(

@@ -26,8 +26,6 @@ public:
 
     Steward::Error start(Steward::Context context) override
     {
-        if (Steward::Error error = context.waitFor("journal"))
-            return error;
         if (Steward::Error error = m_database.open(m_file))
             return error;
         m_socket.connectToHost(QHostAddress::LocalHost, m_serverPort);
@@ -103,6 +101,8 @@ Steward::Service uploaderService(const JournalHandle &journal, Bus *bus, const Q
 {
     auto service = Steward::workerService(
         "uploader", [=] { return std::make_unique<Uploader>(journal, bus, file, serverPort); });
+    // It reads the journal's table, and what it remembers of that holds for one run of the journal.
+    service.dependsOn = {"journal"};
     service.restartPolicy = {.maxRestarts = Steward::RestartPolicy::Unlimited,
                              .maxBackoff = 4s,
                              .jitter = 0.2, // A fleet of kiosks must not all come back at once.
