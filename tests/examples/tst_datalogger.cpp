@@ -196,7 +196,7 @@ private Q_SLOTS:
         WAIT_COMPARE(desk.server.pending(), 2000);
 
         desk.click("Restart database");
-        WAIT_UNTIL(desk.color() == StatusLabel::Grey);
+        WAIT_UNTIL(desk.shows(StatusLabel::Grey, "Starting…"));
         screenshot(desk.window.get(), "database-restarting");
         desk.gate.open();
 
@@ -302,6 +302,7 @@ private Q_SLOTS:
         QTest::keyClick(saving, Qt::Key_Escape);
         QVERIFY(saving->isVisible());
         QCOMPARE(desk.server.pending(), 1500);
+        QVERIFY(desk.shows(StatusLabel::Grey, "Quitting…"));
         screenshot(saving, "saving");
         screenshot(desk.window.get(), "quitting");
         desk.gate.open();

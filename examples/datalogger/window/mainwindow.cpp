@@ -33,6 +33,7 @@ MainWindow::MainWindow(Logger *logger) : m_logger(logger), m_totals(new QTreeWid
     m_totals->setRootIsDecorated(false);
     setCentralWidget(m_totals);
 
+    statusBar()->setSizeGripEnabled(false);
     statusBar()->addPermanentWidget(new StatusLabel(controller), 1);
     new SavingDialog(controller, this);
 

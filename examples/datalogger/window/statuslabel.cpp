@@ -1,10 +1,18 @@
 #include "statuslabel.h"
 
 using Steward::Controller;
+using Steward::Health;
 using Steward::ServiceInfo;
 using Steward::ServiceState;
 
 namespace {
+
+// A service that was asked to stop is Degraded too, which is no fault.
+bool isFaulty(const ServiceInfo &service)
+{
+    return service.health == Health::Unhealthy
+           || (service.health == Health::Degraded && service.state == ServiceState::Running);
+}
 
 // For example "database: disk is full (holding up summary, reader)".
 QString describe(const ServiceInfo &cause, const QList<ServiceInfo> &services)
@@ -37,11 +45,8 @@ void StatusLabel::refresh()
     bool isDisconnected = false;
     bool isLogging = true;
     for (const ServiceInfo &service : services) {
-        // A service that is only held up by another is not the cause.
-        if (service.health != Steward::Health::Ok && service.blockedBy.isEmpty()
-            && !service.switchedOff && service.state != ServiceState::Waiting) {
+        if (isFaulty(service) && service.blockedBy.isEmpty() && !service.switchedOff)
             return display(Red, describe(service, services));
-        }
         isDisconnected = isDisconnected || service.switchedOff;
         isLogging = isLogging && service.state == ServiceState::Running;
     }
@@ -53,7 +58,7 @@ void StatusLabel::refresh()
     else if (isLogging)
         display(Green, "Logging");
     else
-        display(Grey, "Connecting…");
+        display(Grey, "Starting…");
 }
 
 void StatusLabel::display(const QColor &color, const QString &text)
