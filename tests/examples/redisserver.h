@@ -8,6 +8,11 @@
 #include <QTcpServer>
 #include <QTemporaryDir>
 
+#ifdef Q_OS_LINUX
+#include <csignal>
+#include <sys/prctl.h>
+#endif
+
 namespace Testing {
 
 /// A real Redis server on a free loopback port. What it has confirmed survives a kill.
@@ -24,6 +29,10 @@ public:
             QVERIFY2(QFile::link(QStandardPaths::findExecutable("redis-check-rdb"), m_program),
                      "This test needs Redis on the PATH. On Debian, install redis-tools.");
         }
+#ifdef Q_OS_LINUX
+        // A test that crashes leaves no server behind.
+        m_process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
+#endif
         // Another test may take the port before the server does.
         for (int attempt = 0; attempt < 5 && m_process.state() != QProcess::Running; ++attempt) {
             m_port = freePort();
@@ -32,10 +41,16 @@ public:
         QVERIFY2(m_process.state() == QProcess::Running, m_log.constData());
     }
 
-    ~RedisServer() { kill(); }
+    ~RedisServer()
+    {
+        kill();
+    }
     Q_DISABLE_COPY_MOVE(RedisServer)
 
-    ServerSettings settings() const { return {"127.0.0.1", m_port, Password}; }
+    ServerSettings settings() const
+    {
+        return {"127.0.0.1", m_port, Password};
+    }
 
     /// Returns whether it listens.
     bool start()
@@ -71,12 +86,12 @@ public:
     }
 
     /// Adds \a count samples in one step.
-    void produce(int count, const QString &sensor = "temperature") const
+    void produce(int count) const
     {
-        command({"EVAL",
-                 "for i = 1, ARGV[1] do "
-                 "redis.call('XADD', 'samples', '*', 'sensor', ARGV[2], 'value', i) end",
-                 "0", QString::number(count), sensor});
+        const QString script =
+            "for i = 1, ARGV[1] do "
+            "redis.call('XADD', 'samples', '*', 'sensor', 'temperature', 'value', i) end";
+        command({"EVAL", script, "0", QString::number(count)});
     }
 
     /// The id of every sample, in order.

@@ -8,6 +8,7 @@
 #include "window/settingsdialog.h"
 #include "window/statuslabel.h"
 
+#include <QAction>
 #include <QDialogButtonBox>
 #include <QLineEdit>
 #include <QProgressBar>
@@ -67,18 +68,20 @@ struct Desk
     void click(const QString &text) const
     {
         const auto buttons = window->findChildren<QToolButton *>();
-        const auto button = std::ranges::find(buttons, text, &QToolButton::text);
+        const auto button = std::ranges::find_if(buttons, [&](const QToolButton *candidate) {
+            return candidate->defaultAction() && candidate->defaultAction()->text() == text;
+        });
         QVERIFY2(button != buttons.end(), qPrintable(text));
         WAIT_UNTIL((*button)->isEnabled());
         QTest::mouseClick(*button, Qt::LeftButton);
     }
 
-    void enterSettings(const QString &host, const QString &password) const
+    void enterPassword(const QString &password) const
     {
         click("Settings…");
-        auto *dialog = window->findChildren<SettingsDialog *>().last();
+        auto *dialog = window->findChild<SettingsDialog *>();
+        QVERIFY(dialog);
         const auto fields = dialog->findChildren<QLineEdit *>(Qt::FindDirectChildrenOnly);
-        fields.first()->setText(host);
         fields.last()->setText(password);
         screenshot(dialog, "settings");
         dialog->findChild<QDialogButtonBox *>()->button(QDialogButtonBox::Ok)->click();
@@ -107,6 +110,15 @@ struct Desk
         logger.database().call([next = gate](Database &) { next.pass(); }, Patience);
         previous.open();
         BLOCK_UNTIL(gate.isReached());
+    }
+
+    // The reader has the samples in hand, and waits for the database until `gate` opens.
+    void holdASaveOf(int count)
+    {
+        stepDatabase();
+        server.produce(count);
+        WAIT_COMPARE(infoOf(controller, "reader").progressText,
+                     QString("Saved 0 of %1 samples").arg(count));
     }
 
     ~Desk() { gate.open(); }
@@ -156,7 +168,7 @@ private Q_SLOTS:
         QCOMPARE(desk.timesGreen, 0);
         screenshot(desk.window.get(), "wrong-password");
 
-        desk.enterSettings("127.0.0.1", RedisServer::Password);
+        desk.enterPassword(RedisServer::Password);
 
         WAIT_UNTIL(desk.isLogging());
         QCOMPARE(desk.controller.state(), Controller::State::Running);
@@ -170,9 +182,7 @@ private Q_SLOTS:
         Warnings::expectAbout("reader");
         Desk desk;
         WAIT_UNTIL(desk.isLogging());
-        desk.stepDatabase();
-        desk.server.produce(700);
-        WAIT_COMPARE(desk.server.pending(), 700);
+        desk.holdASaveOf(700);
 
         desk.server.kill();
         desk.gate.open();
@@ -191,9 +201,7 @@ private Q_SLOTS:
         Desk desk;
         WAIT_UNTIL(desk.isLogging());
         const Recorder recorder(desk.controller);
-        desk.stepDatabase();
-        desk.server.produce(2000);
-        WAIT_COMPARE(desk.server.pending(), 2000);
+        desk.holdASaveOf(2000);
 
         desk.click("Restart database");
         WAIT_UNTIL(desk.shows(StatusLabel::Grey, "Starting…"));
@@ -257,7 +265,7 @@ private Q_SLOTS:
         desk.click("Disconnect");
         WAIT_COMPARE(stateOf(desk.controller, "reader"), ServiceState::Off);
         desk.server.produce(5);
-        desk.enterSettings("127.0.0.1", RedisServer::Password);
+        desk.enterPassword(RedisServer::Password);
         desk.click("Restart database");
         WAIT_UNTIL(infoOf(desk.controller, "database").totalRestarts == 1
                    && stateOf(desk.controller, "summary") == ServiceState::Running);
@@ -288,9 +296,7 @@ private Q_SLOTS:
         Desk desk;
         WAIT_UNTIL(desk.isLogging());
         auto *saving = desk.window->findChild<SavingDialog *>();
-        desk.stepDatabase();
-        desk.server.produce(2000);
-        WAIT_COMPARE(desk.server.pending(), 2000);
+        desk.holdASaveOf(2000);
         QVERIFY(!saving->isVisible());
 
         QVERIFY(!desk.window->close());
