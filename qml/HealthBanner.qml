@@ -17,6 +17,9 @@ Rectangle {
         case HealthSummary.Starting: return qsTr("Starting")
         case HealthSummary.NotReady: return qsTr("Not ready")
         case HealthSummary.Healthy: return qsTr("Everything is working")
+        case HealthSummary.SwitchedOff:
+            return summary.offCount + summary.waitingCount < summary.serviceCount
+                    ? qsTr("Partly switched off") : qsTr("Switched off")
         case HealthSummary.Degraded: return qsTr("Working, with problems")
         case HealthSummary.Unhealthy: return qsTr("Needs attention")
         case HealthSummary.UnableToStart: return qsTr("Unable to start")
@@ -39,7 +42,7 @@ Rectangle {
             return Health.Degraded
         }
     }
-    // Grey, while there is no health to show: no services, starting, or shutting down.
+    // Grey, while there is no health to show: no services, starting, switched off or stopping.
     readonly property bool neutral: health === Health.Degraded
                                     && summary.verdict !== HealthSummary.Degraded
                                     && summary.verdict !== HealthSummary.NotReady
@@ -68,9 +71,15 @@ Rectangle {
         readonly property string healthy: qsTr("%n healthy", "", summary.healthyCount)
         readonly property string degraded: qsTr("%n degraded", "", summary.degradedCount)
         readonly property string unhealthy: qsTr("%n unhealthy", "", summary.unhealthyCount)
+        readonly property string waiting: qsTr("%n waiting", "", summary.waitingCount)
+        readonly property string off: qsTr("%n off", "", summary.offCount)
+        readonly property string inactive: HealthWords.join([
+            summary.waitingCount > 0 ? waiting : "",
+            summary.offCount > 0 ? off : ""])
         readonly property string counts: HealthWords.join([
             summary.unhealthyCount > 0 ? unhealthy : "",
             summary.degradedCount > 0 ? degraded : "",
+            inactive,
             summary.healthyCount > 0 ? healthy : ""])
         readonly property string services: summary.serviceCount === 1
             ? qsTr("1 service") : qsTr("%n services", "", summary.serviceCount)
@@ -81,6 +90,17 @@ Rectangle {
     }
 
     RowLayout {
+        id: line
+
+        // The counts become a line of text where badges would crowd out the verdict.
+        readonly property bool hasBadges: !banner.compact
+                                          && banner.width - badgesWidth >= look.px(400)
+        readonly property real badgesWidth:
+            (summary.unhealthyCount > 0 ? unhealthyBadge.implicitWidth + spacing : 0)
+            + (summary.degradedCount > 0 ? degradedBadge.implicitWidth + spacing : 0)
+            + (words.inactive !== "" ? inactiveBadge.implicitWidth + spacing : 0)
+            + (summary.healthyCount > 0 ? healthyBadge.implicitWidth + spacing : 0)
+
         anchors.fill: parent
         anchors.leftMargin: look.px(banner.compact ? 12 : 20)
         anchors.rightMargin: anchors.leftMargin
@@ -109,24 +129,35 @@ Rectangle {
                 visible: text !== ""
                 theme: look
                 color: look.muted
-                text: HealthWords.join([summary.reason, banner.compact ? words.counts : ""])
+                text: HealthWords.join([summary.reason, line.hasBadges ? "" : words.counts])
                       || words.totals
             }
         }
         StatusBadge {
-            visible: !banner.compact && summary.unhealthyCount > 0
+            id: unhealthyBadge
+            visible: line.hasBadges && summary.unhealthyCount > 0
             zoom: look.zoom
             health: Health.Unhealthy
             text: words.unhealthy
         }
         StatusBadge {
-            visible: !banner.compact && summary.degradedCount > 0
+            id: degradedBadge
+            visible: line.hasBadges && summary.degradedCount > 0
             zoom: look.zoom
             health: Health.Degraded
             text: words.degraded
         }
         StatusBadge {
-            visible: !banner.compact && summary.healthyCount > 0
+            id: inactiveBadge
+            objectName: "inactive"
+            visible: line.hasBadges && words.inactive !== ""
+            zoom: look.zoom
+            neutral: true
+            text: words.inactive
+        }
+        StatusBadge {
+            id: healthyBadge
+            visible: line.hasBadges && summary.healthyCount > 0
             zoom: look.zoom
             text: words.healthy
         }

@@ -28,7 +28,9 @@ public:
     ~TransitionRecorder();
     Q_DISABLE_COPY_MOVE(TransitionRecorder)
 
-    /// The states that \a service has entered, in order. The first is usually Starting.
+    /// The states that \a service has entered, in order. The first is usually Starting. It is
+    /// Waiting if its dependencies are not ready. The state in which it was added, Pending or Off,
+    /// is not listed.
     QList<ServiceState> states(const QString &service) const;
     /// The failures of \a service, in order.
     QList<ServiceEvent> failures(const QString &service) const;
