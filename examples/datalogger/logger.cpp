@@ -18,11 +18,16 @@ Steward::Error Logger::addServices(const QString &databaseFile)
     Steward::Service database =
         m_database.service("database", [=] { return std::make_unique<Database>(databaseFile); });
 
-    Steward::Service summary = Steward::workerService("summary", [this] {
-        auto worker = std::make_unique<Summary>(m_database);
-        connect(worker.get(), &Summary::updated, this, &Logger::summarized);
-        return worker;
-    });
+    const Steward::Handle<Summary> totals;
+    totals.connect(&Summary::updated, this, &Logger::summarized);
+    const auto start = [](Summary &summary, Steward::Context context) {
+        context.every(500ms, [&summary] { return summary.update(); });
+        return summary.update();
+    };
+    // Unless the database has failed, it is still there: a dependency ends after its dependants.
+    const auto stop = [](Summary &summary, QDeadlineTimer) { return summary.update(); };
+    Steward::Service summary = totals.service(
+        "summary", [this] { return std::make_unique<Summary>(m_database); }, {start, stop});
     summary.dependsOn = {"database"};
 
     // Each run takes the settings afresh.

@@ -35,12 +35,17 @@ public:
     using promise_type = Detail::Promise<T>;
 
     /// Takes over the coroutine. To begin \a other afterwards is an error that fails the run.
-    Task(Task &&other) noexcept : m_frame(std::exchange(other.m_frame, nullptr)) { }
+    Task(Task &&other) noexcept
+        : m_frame(std::exchange(other.m_frame, nullptr)),
+          m_promise(other.m_promise)
+    {
+    }
     /// Destroys this task's coroutine, and takes over the other's.
     Task &operator=(Task &&other) noexcept
     {
         Task taken(std::move(other));
         std::swap(m_frame, taken.m_frame);
+        m_promise = taken.m_promise;
         return *this;
     }
     /// A task that has not begun never will.
@@ -52,9 +57,12 @@ public:
 
 private:
     friend promise_type;
-    explicit Task(std::coroutine_handle<promise_type> frame) : m_frame(frame) { }
+    Task(std::coroutine_handle<> frame, promise_type *promise) : m_frame(frame), m_promise(promise)
+    {
+    }
 
-    std::coroutine_handle<promise_type> m_frame;
+    std::coroutine_handle<> m_frame;
+    promise_type *m_promise;
 };
 
 /// \cond
@@ -74,6 +82,9 @@ Task<Error> givingError(Task<T> task)
     }
 }
 
+// g++ warns that the frame holds types which are local to the user's source.
+QT_WARNING_PUSH
+QT_WARNING_DISABLE_GCC("-Wsubobject-linkage")
 template <class T, class Keep>
 Task<Error> keepingResult(Task<T> task, Keep keep)
 {
@@ -83,6 +94,7 @@ Task<Error> keepingResult(Task<T> task, Keep keep)
         keep(co_await std::move(task));
     co_return Error();
 }
+QT_WARNING_POP
 
 template <class T, class Keep>
 std::shared_ptr<Task<Error>> taskOfCall(Task<T> task, Keep keep)
@@ -114,13 +126,9 @@ void Context::stoppedWhen(Task<T> task, Detail::Place place) const
 } // namespace Steward
 
 /// \cond
-template <class T, class Closure, class... Parameters>
-requires Steward::Detail::CapturingLambda<Closure, Parameters...>
-struct std::coroutine_traits<Steward::Task<T>, Closure &, Parameters...>
+template <class T, class First, class... Rest>
+struct std::coroutine_traits<Steward::Task<T>, First &, Rest...>
 {
-    static_assert(!sizeof(Closure),
-                  "a lambda that captures cannot be a Steward::Task, as its captures would dangle; "
-                  "use a member function or parameters, or let the lambda return another's Task");
-    using promise_type = Steward::Detail::Promise<T>;
+    using promise_type = Steward::Detail::CheckedPromise<T, First, Rest...>;
 };
 /// \endcond

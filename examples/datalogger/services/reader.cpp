@@ -40,17 +40,8 @@ Steward::Error Reader::start(Steward::Context context)
     if (Steward::Error error = copy({"STREAMS", "samples", "0"}))
         return error;
 
-    m_timer.callOnTimeout(this, context.guard([this] { poll(); }));
-    m_timer.start(200ms);
+    context.every(200ms, [this] { return copy({"COUNT", "10000", "STREAMS", "samples", ">"}); });
     return {};
-}
-
-void Reader::poll()
-{
-    if (context().isCancelled())
-        return;
-    if (const Steward::Error error = copy({"COUNT", "10000", "STREAMS", "samples", ">"}))
-        context().fail(error);
 }
 
 // Once begun, this goes on to its end, even at quit. Steward keeps the database up until then.

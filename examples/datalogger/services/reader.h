@@ -3,8 +3,6 @@
 #include "database.h"
 #include "redis.h"
 
-#include <QTimer>
-
 // Copies the Redis stream "samples" into the database. The server keeps a sample as pending until
 // the reader acknowledges it, and the reader does that only after the commit. So however a run
 // ends, the next one finds what was not saved.
@@ -20,12 +18,10 @@ public:
     Steward::Error start(Steward::Context context) override;
 
 private:
-    void poll();
     Steward::Error copy(const QStringList &request);
     Steward::Error save(const QList<Sample> &samples);
 
     ServerSettings m_settings;
     DatabaseHandle m_database;
     Redis m_redis;
-    QTimer m_timer{this};
 };

@@ -1,24 +1,5 @@
 #include "summary.h"
 
-using namespace std::chrono_literals;
-
-Steward::Error Summary::start(Steward::Context context)
-{
-    m_timer.callOnTimeout(this, context.guard([this, context] {
-        if (const Steward::Error error = update())
-            context.fail(error);
-    }));
-    m_timer.start(500ms);
-    return update();
-}
-
-// Unless the database has failed, it is still there: a dependency ends after its dependants.
-Steward::Error Summary::stop(QDeadlineTimer)
-{
-    m_timer.stop();
-    return update();
-}
-
 Steward::Error Summary::update()
 {
     const auto store = [](Database &database) { return database.updateTotals(); };

@@ -138,7 +138,7 @@ class Promise : public Returns<T>
 public:
     Task<T> get_return_object()
     {
-        return Task<T>(std::coroutine_handle<Promise>::from_promise(*this));
+        return taskOf(std::coroutine_handle<Promise>::from_promise(*this));
     }
 
     // `awaiting` is resumed once the task has finished.
@@ -146,26 +146,47 @@ public:
     {
         if (!task.m_frame)
             throwEmptyTask();
-        task.m_frame.promise().m_resumer = &resumer;
-        task.m_frame.promise().m_awaiting = awaiting;
+        task.m_promise->m_resumer = &resumer;
+        task.m_promise->m_awaiting = awaiting;
         resumer.resumeNext(task.m_frame);
     }
 
     static T takeResult(Task<T> &task)
     {
-        Promise &self = task.m_frame.promise();
+        Promise &self = *task.m_promise;
         if (self.m_exception)
             std::rethrow_exception(self.m_exception);
         if constexpr (!std::is_void_v<T>)
             return std::move(*self.m_value);
     }
+
+protected:
+    Task<T> taskOf(std::coroutine_handle<> frame) { return Task<T>(frame, this); }
 };
+
+template <class T>
+concept CompleteClass = std::is_class_v<T> &&(sizeof(T) > 0);
 
 // Whether a coroutine with these parameters is the call operator of a lambda that captures.
 template <class Closure, class... Parameters>
 concept CapturingLambda =
-    std::is_class_v<Closure> && !std::is_empty_v<
+    CompleteClass<Closure> && !std::is_empty_v<
         Closure> && std::is_invocable_v<Closure &, Parameters...> && !std::is_polymorphic_v<Closure> && !std::is_move_assignable_v<std::remove_const_t<Closure>> && !std::is_default_constructible_v<std::remove_const_t<Closure>>;
+
+// For a coroutine whose first parameter is a reference, as a lambda's own object is. The check is
+// in a function, because g++ chooses the promise before it has seen all of the captures.
+template <class T, class First, class... Rest>
+struct CheckedPromise : Promise<T>
+{
+    Task<T> get_return_object()
+    {
+        static_assert(
+            !CapturingLambda<First, Rest...>,
+            "a lambda that captures cannot be a Steward::Task, as its captures would dangle; "
+            "use a member function or parameters, or let the lambda return another's Task");
+        return this->taskOf(std::coroutine_handle<CheckedPromise>::from_promise(*this));
+    }
+};
 
 enum class TaskRole { Spawned, Start, Stop };
 

@@ -88,7 +88,7 @@ void Effects::operator()(const Do::Abandon &effect) const
     if (m_state.machine.service(effect.service).isLive())
         markLingering(effect.service, {});
     if (const std::shared_ptr<RunDriver> &driver = m_state.services[effect.service].driver) {
-        driver->run().abandon();
+        driver->abandon(m_outbox);
         if (const ChildLink *link = m_state.family.linkOf(driver->id()))
             link->abandon(now(), m_outbox);
     }

@@ -35,6 +35,8 @@ public:
     // Its `stop` is over, or will not come.
     void endTasks() { m_tasksHaveEnded = true; }
     bool mayResumeTasks() const { return !m_tasksHaveEnded && !m_isAbandoned; }
+    // On its thread: whether it may be waiting for a task or a delay that will never go on.
+    bool isStranded() const { return m_isAbandoned && (m_tasks || m_timers.hasEverHadOne()); }
     // On its thread: the tasks, then the timers, then the scope.
     void deleteObjects();
 

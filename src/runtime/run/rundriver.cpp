@@ -45,7 +45,19 @@ void RunDriver::cancel(Context::CancelReason reason, Outbox &outbox)
 {
     m_run->cancellation().cancel(reason, outbox);
     if (isPutOff())
-        outbox.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
+        checkFuturesSoon(outbox);
+}
+
+void RunDriver::abandon(Outbox &outbox)
+{
+    m_run->abandon();
+    if (isPutOff())
+        checkFuturesSoon(outbox);
+}
+
+void RunDriver::checkFuturesSoon(Outbox &outbox)
+{
+    outbox.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
 }
 
 void RunDriver::stop(const StopOrder &order, Outbox &outbox)
@@ -65,7 +77,7 @@ void RunDriver::cleanUp(Outbox &outbox)
 void RunDriver::loseThread(Outbox &outbox)
 {
     m_threadIsLost = true;
-    outbox.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
+    checkFuturesSoon(outbox);
 }
 
 void RunDriver::endWaiting(Outbox &outbox)
@@ -303,7 +315,7 @@ void RunDriver::checkFutures()
         else if (m_threadIsLost)
             errors.prepend(
                 {Error::Kind::Unavailable, u"its borrowed thread ended before its stop"_s});
-        else if (!m_waitingIsEnded)
+        else if (!m_waitingIsEnded && !m_run->isStranded())
             return;
     }
 

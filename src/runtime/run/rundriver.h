@@ -32,6 +32,7 @@ public:
     void cancel(Context::CancelReason reason, Outbox &outbox);
     void stop(const StopOrder &order, Outbox &outbox);
     void cleanUp(Outbox &outbox);
+    void abandon(Outbox &outbox);
     // On the borrowed thread, as it ends.
     void loseThread(Outbox &outbox);
     // An abandoned run waits no longer for the futures of its `stop`.
@@ -65,6 +66,7 @@ private:
     void finishStop(const Error &error);
     void awaitFutures(Step step);
     void checkFutures();
+    void checkFuturesSoon(Outbox &outbox);
     void deleteObjects();
     void reportEnding(ReportQueue::Delivery delivery) const;
 

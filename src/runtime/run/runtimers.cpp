@@ -44,6 +44,12 @@ Instant RunTimers::next() const
     return m_queue.empty() ? Never : m_queue.begin()->first;
 }
 
+bool RunTimers::hasEverHadOne() const
+{
+    const std::lock_guard lock(m_mutex);
+    return m_sweepAt > 0;
+}
+
 void RunTimers::close()
 {
     Queue dropped;

@@ -29,6 +29,7 @@ public:
     bool add(Instant due, Timer timer);
     std::optional<std::pair<Instant, Timer>> takeDue(Instant now);
     Instant next() const;
+    bool hasEverHadOne() const;
     // Destroys the functions and cancels the futures, on the calling thread.
     void close();
 

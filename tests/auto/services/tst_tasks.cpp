@@ -151,6 +151,21 @@ private Q_SLOTS:
         QCOMPARE(rig.log.text(), "suspended, local destroyed on a, worker deleted");
     }
 
+    void aStopTaskThatIsAbandonedIsDestroyed()
+    {
+        Warnings::expectAbout("abandoned");
+        const Promise<void> never;
+        const Log log;
+        const auto stop = [=](QDeadlineTimer) {
+            Context::current().stoppedWhen(waitsFor(never.future(), log));
+            return Error();
+        };
+        Controller controller({.shutdownTimeout = 1s});
+        VERIFY_OK(bringUp(controller, {{.name = "a", .stop = stop}}));
+        QCOMPARE(unfinishedOf(shutDown(controller)), "a Timeout abandoned");
+        WAIT_COMPARE(log.text(), "suspended, local destroyed on a");
+    }
+
     void aTaskOfADeletedWorkerNeverResumes()
     {
         Warnings::expectAbout("deleted");
@@ -242,9 +257,9 @@ private Q_SLOTS:
         Rig rig;
         VERIFY_OK(rig.launch());
         BLOCK_UNTIL(rig.state() == Running);
+        const auto wait = [=](Host &) { return waitsFor(promise.future(), {}); };
         const int line = __LINE__ + 1;
-        const auto call =
-            rig.handle.call([=](Host &) { return waitsFor(promise.future(), {}); }, 1s);
+        const auto call = rig.handle.call(wait, 1s);
         QCOMPARE(kindOf(call), Kind::Timeout);
         promise.raise();
         BLOCK_UNTIL(rig.state() == Failed);
@@ -285,11 +300,15 @@ private Q_SLOTS:
     void aSignalCanBeAwaitedWithATimeout()
     {
         const auto hears = [](Host &host, Duration patience) -> Task<bool> {
-            const QFuture<void> signal(QtFuture::connect(&host, &QObject::objectNameChanged));
             QFuture<void> timeout = Context::current().delay(patience);
-            const auto first = co_await QtFuture::whenAny(signal, timeout);
-            timeout.cancel();
-            co_return first.index() == 0;
+            const QObject listener;
+            connect(&host, &QObject::objectNameChanged, &listener, [&] { timeout.cancel(); });
+            try {
+                co_await timeout;
+                co_return false;
+            } catch (const Error &) {
+                co_return true;
+            }
         };
         Rig rig;
         VERIFY_OK(rig.launch());

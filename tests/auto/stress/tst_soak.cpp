@@ -67,8 +67,7 @@ Task<> awaitsSignals(Context context, int count)
     timer.start(0);
     for (; count > 0; --count) {
         QFuture<void> timeout = context.delay(Never);
-        const QFuture<void> signal = QtFuture::connect(&timer, &QTimer::timeout);
-        co_await QtFuture::whenAny(signal, timeout);
+        co_await QtFuture::connect(&timer, &QTimer::timeout);
         timeout.cancel();
     }
 }
