@@ -96,6 +96,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     values/debug.cpp
     values/disposal.cpp
     values/error.cpp
+    values/errorstack.cpp
     values/health.cpp)
 steward_configure_library(Core)
 steward_precompile_headers(StewardCore)

@@ -80,6 +80,12 @@ public:
     Error cause() const;
     /// The first exception kept by this error or its causes, or null.
     std::exception_ptr exception() const;
+    /// Where the first exception of this error or its causes was thrown, innermost frame first.
+    /// Empty if nothing was thrown, or if the program does not link `Steward::Stacks`.
+    ///
+    /// Any thread. It looks the names up on the calling thread, and the first look-up in a process
+    /// reads the program's debug information, so prefer a thread other than the GUI's.
+    QStringList stack() const;
 
     /// Compares kinds and texts, through all causes.
     bool operator==(const Error &other) const;

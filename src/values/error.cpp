@@ -3,6 +3,7 @@
 
 #include "values/disposal.h"
 #include "values/error_p.h"
+#include "values/errorstack.h"
 
 #include <QException>
 
@@ -20,6 +21,7 @@ struct ErrorPrivate
     QString text;
     Error cause;
     std::shared_ptr<const std::exception_ptr> exception{};
+    std::shared_ptr<const Private::ErrorStack> stack{};
     bool exceptionIsError = false;
     int causeCount = 0;
 
@@ -63,6 +65,8 @@ Error summarised(const ErrorPrivate &newest)
             gap.exception = link->exception;
             gap.exceptionIsError = link->exceptionIsError;
         }
+        if (!gap.stack)
+            gap.stack = link->stack;
     }
     gap.text = u"(%1 causes left out)"_s.arg(gap.linksLeftOut);
     return std::move(gap).toError();
@@ -110,6 +114,15 @@ void forgetThrownError(ErrorPrivate &link)
         link.exception.reset();
 }
 
+const Private::ErrorStack *firstStack(const Error &error)
+{
+    for (const ErrorPrivate *link = ErrorPrivate::of(error); link; link = link->next()) {
+        if (link->stack)
+            return link->stack.get();
+    }
+    return nullptr;
+}
+
 } // namespace
 
 Error::Error() = default;
@@ -129,6 +142,7 @@ Error Private::describeCurrentException(const QString &thrower, QString (*typeNa
         return {};
 
     ErrorPrivate link{Error::Kind::Exception, u"%1 threw %2"_s.arg(thrower, typeName()), {}};
+    link.stack = ErrorStack::find(exception);
     try {
         throw;
     } catch (const QUnhandledException &wrapper) {
@@ -196,6 +210,17 @@ std::exception_ptr Error::exception() const
     if (!d)
         return nullptr;
     return d->exception ? *d->exception : d->cause.exception();
+}
+
+QStringList Error::stack() const
+{
+    const Private::ErrorStack *stack = firstStack(*this);
+    return stack ? stack->frames() : QStringList();
+}
+
+bool Private::hasStack(const Error &error)
+{
+    return firstStack(error) != nullptr;
 }
 
 bool Error::operator==(const Error &other) const

@@ -8,4 +8,7 @@ namespace Steward::Private {
 // platform can find that out.
 Error describeCurrentException(const QString &thrower, QString (*typeName)());
 
+// Whether Error::stack() has frames to give. It looks no names up.
+bool hasStack(const Error &error);
+
 } // namespace Steward::Private
