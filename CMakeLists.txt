@@ -36,11 +36,13 @@ set(steward_install_cmakedir ${CMAKE_INSTALL_LIBDIR}/cmake/Steward)
 
 include(cmake/StewardBuild.cmake)
 include(cmake/StewardComponents.cmake)
+include(cmake/StewardLibbacktrace.cmake)
 
 add_subdirectory(src)
 steward_add_component(Test src/testkit QT Test)
 steward_add_component(Systemd src/systemd PKG_CONFIG libsystemd
     DEBIAN_STATIC libsystemd-dev pkgconf)
+steward_add_component(Stacks src/stacks MISSING ${steward_libbacktrace_missing})
 steward_add_component(Qml qml QT Qml Quick QuickControls2
     DEBIAN qt6-declarative-dev qml6-module-qtqml-workerscript qml6-module-qtquick
         qml6-module-qtquick-layouts qml6-module-qtquick-templates)

@@ -9,15 +9,16 @@ set(steward_debian_depends qt6-base-dev)
 set(steward_package_facts "")
 
 # steward_add_component(<name> <directory> [QT <module>...] [PKG_CONFIG <module>...]
-#                       [DEBIAN <package>...] [DEBIAN_STATIC <package>...])
+#                       [DEBIAN <package>...] [DEBIAN_STATIC <package>...] [MISSING <text>])
 #
 # Adds the directory, which makes Steward<name>, if the dependencies are there, and says so.
 #   QT             the Qt modules that the directory links, besides Core
 #   PKG_CONFIG     other libraries, which are linked here, privately
 #   DEBIAN         what the .deb needs for it, besides the shared libraries that it links
 #   DEBIAN_STATIC  what the .deb of a static build needs as well
+#   MISSING        what else it needs, if the caller has looked for that in vain
 macro(steward_add_component name directory)
-    cmake_parse_arguments(component "" "" "QT;PKG_CONFIG;DEBIAN;DEBIAN_STATIC" ${ARGN})
+    cmake_parse_arguments(component "" "" "QT;PKG_CONFIG;DEBIAN;DEBIAN_STATIC;MISSING" ${ARGN})
     string(TOUPPER STEWARD_BUILD_${name} component_option)
     option(${component_option} "Build Steward::${name} if its dependencies are found" ON)
 
@@ -25,6 +26,8 @@ macro(steward_add_component name directory)
         message(STATUS "Skipping Steward::${name}, because ${component_option} is off")
     else()
         _steward_find_dependencies(${steward_oldest_qt} "${component_QT}" "${component_PKG_CONFIG}")
+        list(APPEND _steward_missing ${component_MISSING})
+        list(JOIN _steward_missing ", " _steward_missing)
         if(_steward_missing)
             message(STATUS "Skipping Steward::${name}, which needs ${_steward_missing}")
         else()

@@ -1,9 +1,9 @@
 #include <Steward/detail/errors.h>
+#include <Steward/detail/errorstack.h>
 #include <Steward/error.h>
 
 #include "values/disposal.h"
 #include "values/error_p.h"
-#include "values/errorstack.h"
 
 #include <QException>
 
@@ -21,7 +21,7 @@ struct ErrorPrivate
     QString text;
     Error cause;
     std::shared_ptr<const std::exception_ptr> exception{};
-    std::shared_ptr<const Private::ErrorStack> stack{};
+    std::shared_ptr<const Detail::ErrorStack> stack{};
     bool exceptionIsError = false;
     int causeCount = 0;
 
@@ -114,7 +114,7 @@ void forgetThrownError(ErrorPrivate &link)
         link.exception.reset();
 }
 
-const Private::ErrorStack *firstStack(const Error &error)
+const Detail::ErrorStack *firstStack(const Error &error)
 {
     for (const ErrorPrivate *link = ErrorPrivate::of(error); link; link = link->next()) {
         if (link->stack)
@@ -142,7 +142,7 @@ Error Private::describeCurrentException(const QString &thrower, QString (*typeNa
         return {};
 
     ErrorPrivate link{Error::Kind::Exception, u"%1 threw %2"_s.arg(thrower, typeName()), {}};
-    link.stack = ErrorStack::find(exception);
+    link.stack = Detail::ErrorStack::find(exception);
     try {
         throw;
     } catch (const QUnhandledException &wrapper) {
@@ -214,7 +214,7 @@ std::exception_ptr Error::exception() const
 
 QStringList Error::stack() const
 {
-    const Private::ErrorStack *stack = firstStack(*this);
+    const Detail::ErrorStack *stack = firstStack(*this);
     return stack ? stack->frames() : QStringList();
 }
 

@@ -1,8 +1,8 @@
-#include "values/errorstack.h"
+#include <Steward/detail/errorstack.h>
 
 #include <atomic>
 
-namespace Steward::Private {
+namespace Steward::Detail {
 
 namespace {
 constinit std::atomic<ErrorStack::Finder> stackFinder = nullptr;
@@ -21,4 +21,4 @@ std::shared_ptr<const ErrorStack> ErrorStack::find(const std::exception_ptr &exc
     return finder ? finder(exception) : nullptr;
 }
 
-} // namespace Steward::Private
+} // namespace Steward::Detail

@@ -55,6 +55,8 @@ constexpr auto Rows = std::to_array<Row>({
      stopTenTimesAsManyWorkers},
     {"done", "Memory after a million `done()` whose futures were dropped", nullptr, "MiB", 1,
      memoryOfDroppedFutures},
+    {"throw", "Throw through 10 calls, with `Steward::Stacks`", "without", "µs", std::nullopt,
+     throwWithStacksBesideWithout},
     {"stall-crashes", "The dashboard's longest stall: 20 crash loops with no backoff", nullptr,
      "ms", 100, [] { return longestStallOfDashboard("crashes"); }},
     {"stall-attaches", "The dashboard's longest stall: 10,000 attaches", nullptr, "ms", 100,

@@ -125,6 +125,7 @@ private:
 double underOtp(const QString &work, int count);
 double childrenUnderSuture(int count);
 Comparison longestStallOfDashboard(const QString &load);
+Comparison throwWithStacksBesideWithout();
 
 // In threads.cpp. Each thread starts, runs one queued call, quits and is joined.
 void runBareThreads(int count);

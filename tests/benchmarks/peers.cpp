@@ -1,5 +1,5 @@
 // Programs that time their own work: the other supervisors, which `run` builds into peers/ beside
-// this program, and the dashboard.
+// this program, the dashboard, and a loop that throws.
 
 #include "measure.h"
 
@@ -42,4 +42,11 @@ Comparison longestStallOfDashboard(const QString &load)
 {
     const QString program = QCoreApplication::applicationDirPath() + "/dashboard_stall";
     return {warm([&] { return ask(program, {load}); })() / 1'000};
+}
+
+Comparison throwWithStacksBesideWithout()
+{
+    const QString program = QCoreApplication::applicationDirPath() + "/throwing";
+    return compare(
+        5, [&] { return ask(program + "_with_stacks", {}); }, [&] { return ask(program, {}); });
 }

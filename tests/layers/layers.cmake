@@ -68,12 +68,14 @@ rule("The threads use no other part of the runtime."
 rule("The runtime does not use the API layer."
     IN src/runtime/ FORBID src/api/)
 rule("This folder reaches the engine only through the public headers."
-    IN "src/(services|model|systemd|testkit)/" FORBID "src/(runtime|machine|api)/")
+    IN "src/(services|model|stacks|systemd|testkit)/" FORBID "src/(runtime|machine|api)/")
 
-rule("OS headers belong in the sources of src/platform."
-    IN "include/|qml/|src/" NOT_IN "src/platform/.*\\.cpp$"
-    FORBID "sys/|(cxxabi|dlfcn|fcntl|poll|pthread|unistd)\\.h$")
+rule("OS headers belong in the sources of src/platform and src/stacks/gnu."
+    IN "include/|qml/|src/" NOT_IN "src/(platform|stacks/gnu)/.*\\.cpp$"
+    FORBID "sys/|(backtrace|cxxabi|dlfcn|fcntl|link|poll|pthread|unistd|unwind)\\.h$")
 rule("The platform's headers hide the OS's signals."
     IN "src/platform/.*\\.h$" FORBID "(csignal|signal\\.h)$")
+rule("Nothing else depends on Steward::Stacks."
+    IN "include/|qml/|src/" NOT_IN src/stacks/ FORBID src/stacks/)
 rule("Only src/systemd uses libsystemd."
     IN "include/|qml/|src/" NOT_IN src/systemd/ FORBID systemd/)

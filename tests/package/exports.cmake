@@ -10,6 +10,9 @@ if(NOT symbols)
 endif()
 
 set(public "^(Steward::|qml_register_types_Steward|qInitResources_)")
+if(LIBRARY MATCHES "StewardStacks[^/]*$")
+    set(public "^__cxa_throw$")
+endif()
 foreach(symbol IN LISTS symbols)
     # What a symbol belongs to is told by its name. Its parameters may mention anything.
     string(REGEX REPLACE "^[0-9a-f]+ . ([a-zA-Z -]+ (for|to) )?([^(]*).*" "\\3" name "${symbol}")

@@ -2,6 +2,7 @@
 
 #include "runtime/threads/guarded.h"
 #include "runtime/threads/realtime.h"
+#include "values/error_p.h"
 
 #include <Steward/servicegroup.h>
 
@@ -28,6 +29,16 @@ void warn(const QString &service, const QString &what, const Error &error, const
     qCWarning(lcService).nospace()
         << Detail::shortened(service) << ' ' << qUtf8Printable(what) << ": "
         << Detail::shortened(error.message()) << qUtf8Printable(remark);
+}
+
+// A message of its own, so that the failure is in the log before the slow search for names begins.
+void warnOfStack(const QString &service, const Error &error)
+{
+    QString lines;
+    for (const QString &frame : error.stack())
+        lines += u"\n    "_s + frame;
+    qCWarning(lcService).nospace()
+        << Detail::shortened(service) << " threw from:" << qUtf8Printable(lines);
 }
 
 QString describe(const ServiceEvent &event)
@@ -88,8 +99,13 @@ void Log::note(const Tell::Warning &warning, LogShare &share, Instant now)
 {
     if (!lcService().isWarningEnabled())
         return;
-    if (const auto remark = admit(share, now))
-        add([warning, remark] { warn(warning.name, warning.what, warning.error, *remark); });
+    if (const auto remark = admit(share, now)) {
+        add([warning, remark, withStack = share.takeStackOf(warning.error)] {
+            warn(warning.name, warning.what, warning.error, *remark);
+            if (withStack)
+                warnOfStack(warning.name, warning.error);
+        });
+    }
 }
 
 void Log::note(const Tell::Failed &failure, LogShare &share, Instant now)
@@ -97,9 +113,13 @@ void Log::note(const Tell::Failed &failure, LogShare &share, Instant now)
     if (!lcService().isWarningEnabled())
         return;
     const bool mayRepeat = failure.event.kind == ServiceEvent::Kind::Retrying;
-    if (const auto remark = mayRepeat ? admit(share, now) : QString()) {
-        add([event = failure.event, remark] {
+    // The failure that brings the stack comes only once, so it is never left out.
+    const bool withStack = share.takeStackOf(failure.event.error);
+    if (const auto remark = mayRepeat && !withStack ? admit(share, now) : QString()) {
+        add([event = failure.event, remark, withStack] {
             warn(event.service, describe(event), event.error, *remark);
+            if (withStack)
+                warnOfStack(event.service, event.error);
         });
     }
 }
@@ -108,8 +128,19 @@ void Log::note(const Tell::Trouble &trouble, LogShare *share, Instant now)
 {
     if (!lcService().isWarningEnabled())
         return;
-    if (const auto remark = share ? admit(*share, now) : QString())
-        add([trouble, remark] { warn(trouble.name, u"ended badly"_s, trouble.error, *remark); });
+    const bool withStack = share ? share->takeStackOf(trouble.error) : hasStack(trouble.error);
+    if (const auto remark = share && !withStack ? admit(*share, now) : QString()) {
+        add([trouble, remark, withStack] {
+            warn(trouble.name, u"ended badly"_s, trouble.error, *remark);
+            if (withStack)
+                warnOfStack(trouble.name, trouble.error);
+        });
+    }
+}
+
+bool LogShare::takeStackOf(const Error &error)
+{
+    return hasStack(error) && !std::exchange(m_stackTaken, true);
 }
 
 std::optional<QString> LogShare::admit(Instant now, Allowance *common)

@@ -36,10 +36,13 @@ public:
     // Gives the remark that ends the line, or nothing if the line is to be left out. A line that is
     // let through also draws on `common`.
     std::optional<QString> admit(Instant now, Allowance *common = nullptr);
+    // True once: for the first error that has a stack.
+    bool takeStackOf(const Error &error);
 
 private:
     Allowance m_allowance;
     qint64 m_omitted = 0;
+    bool m_stackTaken = false;
 };
 
 // What happens to an engine's services. A message handler is users' code, so lines are queued under

@@ -24,6 +24,18 @@ if("Systemd" IN_LIST components)
     target_link_libraries(notifier PRIVATE Steward::Systemd)
 endif()
 
+if("Stacks" IN_LIST components)
+    add_library(throwing OBJECT thrower.cpp)
+    target_compile_options(throwing PRIVATE -g1)
+    target_link_libraries(throwing PUBLIC Steward::Core)
+
+    add_executable(thrower)
+    target_link_options(thrower PRIVATE LINKER:--as-needed)
+    target_link_libraries(thrower PRIVATE throwing Steward::Stacks)
+    add_executable(thrower_without_stacks)
+    target_link_libraries(thrower_without_stacks PRIVATE throwing)
+endif()
+
 if("Qml" IN_LIST components)
     find_package(Qt6 REQUIRED COMPONENTS Quick)
     add_executable(dashboard dashboard.cpp)

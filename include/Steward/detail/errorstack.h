@@ -2,9 +2,9 @@
 
 #include <Steward/error.h>
 
-#include <QStringList>
+#include <QtCore/QStringList>
 
-namespace Steward::Private {
+namespace Steward::Detail {
 
 // Where an exception was thrown. Steward::Stacks implements it; the core only carries it.
 class STEWARD_CORE_EXPORT ErrorStack
@@ -24,4 +24,4 @@ public:
     static std::shared_ptr<const ErrorStack> find(const std::exception_ptr &exception);
 };
 
-} // namespace Steward::Private
+} // namespace Steward::Detail
