@@ -9,7 +9,7 @@
 int main(int argc, char *argv[])
 {
     const QCoreApplication application(argc, argv);
-    Steward::Controller controller;
+    Steward::Controller controller({.stopOnGiveUp = true});
     const auto parse = [](const Steward::Context &) {
         return std::stoi("many") > 0 ? Steward::Error() : Steward::Error(QStringLiteral("none"));
     };
