@@ -4,6 +4,11 @@
 
 namespace Steward::Private {
 
+namespace {
+// The machine's time stands still in a transaction, so no turn could begin during a long one.
+constexpr std::size_t MostReportsAtOnce = 64;
+} // namespace
+
 void ReportQueue::submit(Engine &engine, bool isInCrowd, Delivery delivery)
 {
     if (!isInCrowd) {
@@ -30,7 +35,11 @@ void ReportQueue::submit(Engine &engine, bool isInCrowd, Delivery delivery)
 void ReportQueue::flush(Transaction &transaction)
 {
     std::unique_lock lock(m_mutex);
-    const std::vector<Delivery> deliveries = std::exchange(m_waiting, {});
+    const bool isTimeUp = transaction->now().real >= transaction->abandonAt();
+    std::vector<Delivery> deliveries;
+    for (; !m_waiting.empty() && (isTimeUp || deliveries.size() < MostReportsAtOnce);
+         m_waiting.pop_front())
+        deliveries.push_back(std::move(m_waiting.front()));
     lock.unlock();
     if (deliveries.empty())
         return;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <mutex>
-#include <vector>
 
 namespace Steward::Private {
 
@@ -19,12 +19,12 @@ public:
 
     // In a crowd this may return before the delivery is made, but deliveries keep their order.
     void submit(Engine &engine, bool isInCrowd, Delivery delivery);
-    // Makes the deliveries that wait now.
+    // Makes a batch of the deliveries that wait, or at the deadline all of them.
     void flush(Transaction &transaction);
 
 private:
     std::mutex m_mutex;
-    std::vector<Delivery> m_waiting; // m_mutex
+    std::deque<Delivery> m_waiting; // m_mutex
     bool m_isServed = false; // m_mutex
 };
 
