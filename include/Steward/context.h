@@ -132,9 +132,9 @@ public:
     /// callback, which should use sleep().
     void every(Duration interval, std::function<void()> function,
                Detail::Place place = Detail::Place::here()) const;
-    /// A future that finishes after \a duration of the controller's Clock, on the service's thread,
-    /// so do not block that thread on it: sleep() is for that. It works during `stop` too, and is
-    /// cancelled when the run has ended.
+    /// A future that finishes after \a duration of the controller's Clock. It works during `stop`
+    /// too, and is cancelled when the run has ended. It finishes on the service's thread, or with a
+    /// `run` callback on a helper. To block, use sleep().
     [[nodiscard]] QFuture<void> delay(Duration duration) const;
 
     /// Begins a `Task<Error>` or a `Task<>` that belongs to this run: at once on the service's
@@ -171,6 +171,13 @@ public:
     {
         static_assert(!sizeof(T), "stoppedWhen() wants a QFuture<Steward::Error>, a QFuture<void> "
                                   "or a Task; to ignore a value, convert to QFuture<void>");
+    }
+    template <class F>
+    requires Detail::IsTask<std::invoke_result_t<F &>> //
+    bool post(F) const
+    {
+        static_assert(!sizeof(F), "Steward::Context::post() wants no coroutine; spawn() the Task");
+        return false;
     }
     /// \endcond
 

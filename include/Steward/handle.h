@@ -91,6 +91,9 @@ public:
         if constexpr (acceptsFunction<F>()) {
             using Answer = typename Detail::CallTypes<W, F>::Answer;
             if constexpr (std::is_invocable_v<Then &, Answer>) {
+                static_assert(!Detail::IsTask<std::invoke_result_t<Then &, Answer>>,
+                              "Steward::Handle<W>::call() wants no coroutine as `then`; let it "
+                              "spawn() the Task");
                 submit(std::move(function),
                        Detail::ReceiverReply<Answer, Then>(receiver, std::move(then)), timeout,
                        place);

@@ -36,6 +36,9 @@ public:
     /// Whether the Worker can take work. By default status().
     virtual CheckResult readiness();
 
+    /// Destroys its tasks before `deleteLater()` takes effect.
+    bool event(QEvent *event) override;
+
 protected:
     /// The context that start() is given. Inert in the constructor.
     Context context() const;

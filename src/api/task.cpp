@@ -58,9 +58,9 @@ void throwUnlessFulfilled(QFuture<void> future, bool needsResult)
         throw FutureCancelled(u"an awaited future gave no result"_s);
 }
 
-void throwEmptyTask()
+void throwMisuse(QStringView what)
 {
-    throw Error(Error::Kind::InvalidState, u"a Task can be begun only once"_s);
+    throw Error(Error::Kind::InvalidState, what.toString());
 }
 
 void launch(const Context &context, TaskRole role, Task<Error> task, Place place)
@@ -87,11 +87,10 @@ void launchCall(const Context &context, Task<Error> task, Place place, Finish fi
         supervised(std::move(task), u"a call to", place, std::move(finish)));
 }
 
-void freezeTasks(const Context &context)
+void dropTasks(const Context &context)
 {
-    const std::shared_ptr<Run> &run = Run::behind(context);
-    if (RunTasks *tasks = run ? run->tasks() : nullptr)
-        tasks->freeze();
+    if (const std::shared_ptr<Run> run = Run::behind(context))
+        run->dropTasks();
 }
 
 } // namespace Steward::Detail

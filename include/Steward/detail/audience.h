@@ -3,7 +3,7 @@
 // What Handle::connect() is made of. Nothing here is for users.
 /// \cond
 
-#include <Steward/global.h>
+#include <Steward/context.h>
 
 #include <QtCore/QObject>
 
@@ -60,6 +60,9 @@ auto acceptedArguments(std::index_sequence<Index...>)
 template <class W, class Slot, class Signal, class... Arguments>
 Tap tapOf(Signal signal, std::type_identity<std::tuple<Arguments...>>)
 {
+    static_assert(
+        !IsTask<std::invoke_result_t<Slot &, const Arguments &...>>,
+        "Steward::Handle<W>::connect() wants no coroutine; let the slot spawn() the Task");
     return [signal](QObject &worker, const Forward &forward) {
         const auto pass = [forward](const Arguments &...arguments) {
             forward([arguments...](void *slot) {

@@ -130,7 +130,7 @@ public:
     void return_void() const { }
 };
 
-[[noreturn]] STEWARD_CORE_EXPORT void throwEmptyTask();
+[[noreturn]] STEWARD_CORE_EXPORT void throwMisuse(QStringView what);
 
 template <class T>
 class Promise : public Returns<T>
@@ -145,7 +145,7 @@ public:
     static void begin(Task<T> &task, Resumer &resumer, std::coroutine_handle<> awaiting)
     {
         if (!task.m_frame)
-            throwEmptyTask();
+            throwMisuse(u"a Task can be begun only once");
         task.m_promise->m_resumer = &resumer;
         task.m_promise->m_awaiting = awaiting;
         resumer.resumeNext(task.m_frame);
@@ -156,8 +156,11 @@ public:
         Promise &self = *task.m_promise;
         if (self.m_exception)
             std::rethrow_exception(self.m_exception);
-        if constexpr (!std::is_void_v<T>)
+        if constexpr (!std::is_void_v<T>) {
+            if (!self.m_value) // g++ does not warn of that
+                throwMisuse(u"a Task ended without co_return");
             return std::move(*self.m_value);
+        }
     }
 
 protected:
@@ -196,8 +199,8 @@ STEWARD_CORE_EXPORT void launch(const Context &context, TaskRole role, Task<Erro
 // If the run ends first, `finish` is only destroyed.
 STEWARD_CORE_EXPORT void launchCall(const Context &context, Task<Error> task, Place place,
                                     std::function<void(const Error &)> finish);
-// The tasks that the run has now are never resumed.
-STEWARD_CORE_EXPORT void freezeTasks(const Context &context);
+// On the run's thread, as its Worker is deleted ahead of time. Destroys the suspended tasks.
+STEWARD_CORE_EXPORT void dropTasks(const Context &context);
 
 } // namespace Steward::Detail
 

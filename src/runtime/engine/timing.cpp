@@ -31,6 +31,7 @@ Instant nextTurn(Instant due, Duration interval, Instant now)
 
 void serveTimers(Run &run)
 {
+    const auto serving = run.timers().serving();
     const Instant now = scheduleNow(run);
     while (std::optional<std::pair<Instant, RunTimers::Timer>> due = run.timers().takeDue(now)) {
         if (run.isAbandoned())

@@ -26,8 +26,21 @@ void Run::beginTask(Task<> task)
     }
     m_scope.mailbox()->post(
         [self = shared_from_this(), task = std::make_shared<Task<>>(std::move(task))] {
-            self->m_scope.inTurn([self, task] { self->beginTask(std::move(*task)); });
+            self->m_scope.inTurn([self, task] {
+                if (!self->m_hasDroppedTasks)
+                    self->beginTask(std::move(*task));
+            });
         });
+}
+
+void Run::dropTasks()
+{
+    if (!m_scope.isOnThread())
+        return;
+    m_hasDroppedTasks = true;
+    const CallbackScope destructors(*this);
+    if (m_tasks)
+        m_tasks->dropAll();
 }
 
 void Run::deleteObjects()

@@ -32,6 +32,7 @@ public:
     // Null until it has begun a task, and on any thread but its own.
     RunTasks *tasks() const { return m_scope.isOnThread() ? m_tasks.get() : nullptr; }
     void beginTask(Task<> task);
+    void dropTasks();
     // Its `stop` is over, or will not come.
     void endTasks() { m_tasksHaveEnded = true; }
     bool mayResumeTasks() const { return !m_tasksHaveEnded && !m_isAbandoned; }
@@ -88,6 +89,7 @@ private:
     RunScope m_scope;
     RunTimers m_timers;
     std::unique_ptr<RunTasks> m_tasks; // the service's thread
+    bool m_hasDroppedTasks = false; // the service's thread
     std::atomic<bool> m_tasksHaveEnded = false;
     std::atomic<bool> m_isAdmitted = false;
     std::atomic<bool> m_isLeaving = false;

@@ -119,7 +119,7 @@ Error RunDriver::startKind()
 
 void RunDriver::deliverQueuedCalls()
 {
-    if (const RunTasks *tasks = m_run->tasks())
+    if (RunTasks *tasks = m_run->tasks())
         tasks->deliverQueuedCalls();
     if (!m_run->scope().isOnThread() || !m_run->scope().hasObjects())
         return;

@@ -3,8 +3,8 @@
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/run.h"
 
-#include <QCoreApplication>
 #include <QFutureWatcher>
+#include <QScopedValueRollback>
 
 namespace Steward::Private {
 
@@ -33,13 +33,14 @@ public:
         m_watcher->setFuture(future);
     }
 
-    QObject *watcher() const { return m_watcher.get(); }
+    bool isExecuting() const { return m_isExecuting; }
+    bool canGoOn() const { return !m_watcher || Detail::isOver(m_watcher->future()); }
+    void stopWatching() { m_watcher.reset(); }
 
     // Executes it as far as it can go. Returns whether it has finished.
     bool advance()
     {
-        if (m_watcher && !Detail::isOver(m_watcher->future()))
-            return false;
+        const QScopedValueRollback executing(m_isExecuting, true);
         m_watcher.reset();
         while (m_next && !m_watcher)
             std::exchange(m_next, nullptr).resume();
@@ -50,17 +51,34 @@ private:
     Task<> m_task;
     const Job m_futureChanged;
     std::coroutine_handle<> m_next;
+    bool m_isExecuting = false;
     std::unique_ptr<QFutureWatcher<void>>
         m_watcher; // dies first, so it hears nothing of the frames' end
 };
 
 RunTasks::RunTasks(Run &run) : m_run(run) { }
 
-// The newest first, as it may use what an older one holds.
 RunTasks::~RunTasks()
 {
-    while (!m_roots.empty())
-        m_roots.extract(std::prev(m_roots.end()));
+    dropAll();
+}
+
+void RunTasks::dropAll()
+{
+    m_droppedUpTo = m_count;
+    // A future searches its watchers from the oldest, so they go in that order. The frames go
+    // newest first, as one may use what an older one holds.
+    std::vector<std::unique_ptr<Root>> dropped;
+    for (auto root = m_roots.begin(); root != m_roots.end();) {
+        if (root->second->isExecuting()) {
+            ++root;
+        } else {
+            dropped.emplace_back(std::move(root->second))->stopWatching();
+            root = m_roots.erase(root);
+        }
+    }
+    while (!dropped.empty())
+        dropped.pop_back();
 }
 
 void RunTasks::begin(Task<> task)
@@ -86,19 +104,19 @@ void RunTasks::futureChanged(quint64 number)
 void RunTasks::advance(quint64 number)
 {
     const auto root = m_roots.find(number);
-    if (root == m_roots.end() || number <= m_frozenUpTo || !m_run.mayResumeTasks())
+    if (root == m_roots.end() || !root->second->canGoOn() || !m_run.mayResumeTasks())
         return;
     const auto activity = m_run.engine()->schedule().hold(); // a manual clock waits for it
     const CallbackScope inside(m_run);
-    if (root->second->advance())
+    if (root->second->advance() || number <= m_droppedUpTo)
         m_roots.extract(root);
 }
 
-void RunTasks::deliverQueuedCalls() const
+void RunTasks::deliverQueuedCalls()
 {
     for (const auto &[number, root] : m_roots) {
-        if (QObject *watcher = root->watcher())
-            QCoreApplication::sendPostedEvents(watcher);
+        if (!root->isExecuting() && root->canGoOn())
+            futureChanged(number);
     }
 }
 

@@ -18,10 +18,10 @@ public:
 
     // Executes the task up to its first suspension. It has to catch all of its exceptions.
     void begin(Task<> task);
-    // Those that exist now are never resumed.
-    void freeze() { m_frozenUpTo = m_count; }
+    // Destroys those that are suspended. One that is executing is destroyed when it suspends.
+    void dropAll();
     // Delivers the news of their futures, on a thread whose event loop is not running.
-    void deliverQueuedCalls() const;
+    void deliverQueuedCalls();
 
 private:
     class Root;
@@ -32,7 +32,7 @@ private:
     Run &m_run;
     std::map<quint64, std::unique_ptr<Root>> m_roots;
     quint64 m_count = 0;
-    quint64 m_frozenUpTo = 0;
+    quint64 m_droppedUpTo = 0;
 };
 
 } // namespace Steward::Private

@@ -53,6 +53,7 @@ bool RunTimers::hasEverHadOne() const
 void RunTimers::close()
 {
     Queue dropped;
+    const std::lock_guard afterServing(m_servingMutex);
     const std::lock_guard lock(m_mutex);
     m_isClosed = true;
     dropped.swap(m_queue);

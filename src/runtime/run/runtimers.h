@@ -30,6 +30,8 @@ public:
     std::optional<std::pair<Instant, Timer>> takeDue(Instant now);
     Instant next() const;
     bool hasEverHadOne() const;
+    // Hold this while a timer that was taken is being served. close() waits for it.
+    std::unique_lock<std::recursive_mutex> serving() { return std::unique_lock(m_servingMutex); }
     // Destroys the functions and cancels the futures, on the calling thread.
     void close();
 
@@ -38,6 +40,7 @@ private:
 
     Queue takeCancelled();
 
+    std::recursive_mutex m_servingMutex;
     mutable std::mutex m_mutex; // guards everything below; may be taken under the engine's lock
     Queue m_queue;
     std::size_t m_sweepAt = 0;

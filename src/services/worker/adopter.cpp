@@ -1,5 +1,9 @@
 #include "services/worker/adopter.h"
 
+#include <Steward/task.h>
+
+#include <QEvent>
+
 namespace Steward {
 
 Adopter::Adopter(std::unique_ptr<QObject> object, std::shared_ptr<const Hooks<QObject>> hooks)
@@ -7,6 +11,7 @@ Adopter::Adopter(std::unique_ptr<QObject> object, std::shared_ptr<const Hooks<QO
       m_hooks(std::move(hooks))
 {
     m_object->setParent(this);
+    m_object->installEventFilter(this);
 }
 
 // Even if it has been given another parent.
@@ -34,6 +39,13 @@ Error Adopter::stop(QDeadlineTimer deadline)
 CheckResult Adopter::status()
 {
     return m_hooks->status && m_object ? m_hooks->status(*m_object) : CheckResult();
+}
+
+bool Adopter::eventFilter(QObject *, QEvent *event)
+{
+    if (event->type() == QEvent::DeferredDelete)
+        Detail::dropTasks(context());
+    return false;
 }
 
 } // namespace Steward

@@ -20,6 +20,7 @@ public:
     Error start(Context context) override;
     Error stop(QDeadlineTimer deadline) override;
     CheckResult status() override;
+    bool eventFilter(QObject *watched, QEvent *event) override;
 
 private:
     const QPointer<QObject> m_object;

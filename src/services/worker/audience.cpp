@@ -79,8 +79,11 @@ void Audience::enter(QObject *worker)
 void Audience::leave(const QObject *worker)
 {
     const std::lock_guard lock(m_mutex);
-    if (m_worker == worker)
-        m_worker = nullptr;
+    if (m_worker != worker)
+        return;
+    m_worker = nullptr;
+    for (Listener &listener : m_listeners)
+        listener.toWorker = {};
 }
 
 void Audience::forgetThoseThatHaveGone()

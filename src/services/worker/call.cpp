@@ -17,6 +17,14 @@ using Kind = Error::Kind;
 
 namespace {
 
+// The calls of one run that have timed out, and whose tasks are still suspended. Each holds a copy
+// of the marker. A task goes on after its timeout, because to end it there could leave work half
+// done.
+struct OverdueTasks : QObject // clazy:exclude=missing-qobject-macro
+{
+    const std::shared_ptr<const bool> marker = std::make_shared<const bool>();
+};
+
 // A call on its way. The Worker's thread and the timeout race to finish it.
 class CallRequest final : public Request, public std::enable_shared_from_this<CallRequest>
 {
@@ -48,6 +56,8 @@ private:
 
     std::mutex m_mutex;
     QObject *m_watcher = nullptr; // m_mutex
+    std::weak_ptr<const bool> m_overdueTasks; // m_mutex
+    std::shared_ptr<const bool> m_overdue; // m_mutex
 };
 
 // Finishes a call with the future that its function returned, or as Cancelled when the run ends.
@@ -115,6 +125,17 @@ void CallRequest::begin(const Context &context, Context::Alarm timeout)
 
 void CallRequest::await(Task<Error> task)
 {
+    auto *overdue = m_context.stored<OverdueTasks>();
+    overdue = overdue ? overdue : m_context.store(std::make_unique<OverdueTasks>());
+    if (overdue->marker.use_count() > MaxWaitingCalls) {
+        m_context.fail(
+            {Kind::Timeout,
+             u"the tasks of %1 calls have timed out and never finished"_s.arg(MaxWaitingCalls)});
+    }
+    std::unique_lock lock(m_mutex);
+    m_overdueTasks = overdue->marker;
+    lock.unlock();
+
     // The task holds this, and so the function's captures. If the run ends first, it lets go.
     const std::shared_ptr<CallRequest> request(
         this, [self = shared_from_this()](CallRequest *) { self->finishAsCancelled(); });
@@ -145,6 +166,7 @@ void CallRequest::giveUp(const Error &why)
 
     // A future that never finishes would otherwise keep its watcher for as long as the run lasts.
     const std::lock_guard lock(m_mutex);
+    m_overdue = m_overdueTasks.lock();
     if (m_watcher)
         QMetaObject::invokeMethod(m_watcher, "deleteLater", Qt::QueuedConnection);
 }

@@ -6,6 +6,7 @@
 #include <Steward/servicekind.h>
 #include <Steward/task.h>
 
+#include <QEvent>
 #include <QThread>
 
 using namespace Qt::StringLiterals;
@@ -39,7 +40,7 @@ Error refusalOf(std::unique_ptr<T> &built)
 
 void failAsDeleted(const Context &context)
 {
-    Detail::freezeTasks(context);
+    Detail::dropTasks(context);
     if (!context.isCancelled())
         context.fail(Error(u"the Worker was deleted"_s));
 }
@@ -124,6 +125,13 @@ Worker::Worker() : d(std::make_unique<WorkerPrivate>()) { }
 Worker::~Worker()
 {
     failAsDeleted(d->context);
+}
+
+bool Worker::event(QEvent *event)
+{
+    if (event->type() == QEvent::DeferredDelete)
+        Detail::dropTasks(d->context);
+    return QObject::event(event);
 }
 
 Error Worker::stop(QDeadlineTimer)

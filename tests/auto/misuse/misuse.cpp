@@ -45,6 +45,8 @@ void use(const Steward::Handle<Pump> &handle, const Steward::Context &context)
     context.spawn(count);
 #elif defined(EVERY_TASK)
     context.every({}, count);
+#elif defined(POST_TASK)
+    context.post(count);
 #elif defined(GUARD_TASK)
     context.guard(count)();
 #elif defined(STARTED_WHEN)

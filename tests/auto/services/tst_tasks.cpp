@@ -166,6 +166,36 @@ private Q_SLOTS:
         WAIT_COMPARE(log.text(), "suspended, local destroyed on a");
     }
 
+    void tasksGoBeforeAWorkerThatDeletesItself()
+    {
+        Warnings::expectAbout("cancelled");
+        const Promise<void> never;
+        Rig rig;
+        const auto stop = [=, log = rig.log](const Context &context) {
+            context.stoppedWhen(waitsFor(never.future(), log));
+            context.stored<Worker>()->deleteLater();
+        };
+        VERIFY_OK(rig.launch({}, stop));
+        BLOCK_UNTIL(rig.state() == Running);
+        QCOMPARE(resultOf(rig.controller.stopService("a")).kind(), Kind::Failure);
+        QCOMPARE(rig.log.text(), "stop, suspended, local destroyed on a, worker deleted");
+    }
+
+    void tasksOfCallsThatTimedOutDoNotPileUpForEver()
+    {
+        Warnings::expectAbout("never finished");
+        Warnings::allowAbout("never ran");
+        const auto hang = [](Host &) -> Task<> { co_await Context::current().delay(Never); };
+        Rig rig;
+        VERIFY_OK(rig.launch());
+        for (int round = 0; round < 200 && rig.state() != Failed; ++round) {
+            for (int i = 0; i < 2'000; ++i)
+                rig.handle.call(hang, 200ms);
+            QVERIFY(resultOf(rig.handle.call(hang, 200ms)).error);
+        }
+        QCOMPARE(rig.error().kind(), Kind::Timeout);
+    }
+
     void aTaskOfADeletedWorkerNeverResumes()
     {
         Warnings::expectAbout("deleted");

@@ -10,6 +10,7 @@
 
 #include <QDir>
 #include <QThread>
+#include <QTimer>
 
 using namespace Testing;
 
