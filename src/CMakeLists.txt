@@ -24,6 +24,7 @@ set(headers
     checkresult.h clock.h context.h controller.h enums.h error.h exec.h global.h healthcheck.h
     healthreport.h outcome.h restartpolicy.h service.h serviceevent.h servicegroup.h serviceinfo.h
     servicemodel.h supervisor.h worker.h)
+list(APPEND headers abstractlogbook.h logbookentry.h)
 list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
 
 add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
@@ -37,6 +38,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/servicekind.cpp
     api/supervisor.cpp
     api/waiting.cpp
+    model/abstractlogbook.cpp
     model/servicemodel.cpp
     platform/descriptors.cpp
     platform/exceptiontype.cpp
