@@ -41,6 +41,7 @@ add_subdirectory(src)
 steward_add_component(Test src/testkit QT Test)
 steward_add_component(Systemd src/systemd PKG_CONFIG libsystemd
     DEBIAN_STATIC libsystemd-dev pkgconf)
+steward_add_component(Logbook src/logbook QT Sql DEBIAN libqt6sql6-sqlite)
 steward_add_component(Qml qml QT Qml Quick QuickControls2
     DEBIAN qt6-declarative-dev qml6-module-qtqml-workerscript qml6-module-qtquick
         qml6-module-qtquick-layouts qml6-module-qtquick-templates)

@@ -34,6 +34,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/controller.cpp
     api/exception.cpp
     api/exec.cpp
+    api/newsfeed.cpp
     api/servicegroup.cpp
     api/servicekind.cpp
     api/supervisor.cpp
@@ -50,6 +51,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     platform/thisprocess.cpp
     runtime/clock/stepping.cpp
     runtime/engine/alarms.cpp
+    runtime/engine/audience.cpp
     runtime/engine/calls.cpp
     runtime/engine/calltable.cpp
     runtime/engine/checktable.cpp
@@ -62,6 +64,8 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/engine/launchburst.cpp
     runtime/engine/launching.cpp
     runtime/engine/log.cpp
+    runtime/engine/newsdesk.cpp
+    runtime/engine/newsqueue.cpp
     runtime/engine/notices.cpp
     runtime/engine/promises.cpp
     runtime/engine/reportqueue.cpp

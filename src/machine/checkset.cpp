@@ -55,7 +55,10 @@ void CheckSet::reindex(CheckId id)
     m_owedTickets.move(id, entry.owedTicket, probe.owedTicket());
     m_inFlight +=
         int(probe.isInFlight()) - int(std::exchange(entry.isInFlight, probe.isInFlight()));
-    m_group.healthChanged |= m_board.setCheck(id, entry.check.health());
+    if (m_board.setCheck(id, entry.check.health())) {
+        m_group.healthChanged = true;
+        m_group.tell(Tell::CheckChanged{m_board.check(id)});
+    }
 }
 
 } // namespace Steward::Private

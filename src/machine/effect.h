@@ -3,6 +3,7 @@
 #include "machine/time.h"
 
 #include <Steward/context.h>
+#include <Steward/healthreport.h>
 #include <Steward/outcome.h>
 #include <Steward/serviceevent.h>
 #include <Steward/serviceinfo.h>
@@ -60,6 +61,7 @@ struct Detached { ServiceId service; Error result; };
 struct SwitchedOff { ServiceId service; Error result; };
 struct Removed { ServiceId service; QString name; };
 struct StateChanged { GroupState state; };
+struct CheckChanged { HealthEntry entry; };
 struct HealthChanged { };
 struct Refreshed { Ticket upTo; };
 struct Stopped { Outcome outcome; };
@@ -71,6 +73,7 @@ using Effect =
                  Do::Poll, Do::DropCalls, Do::EndThread, Do::Abandon, Do::RunCheck, Do::CancelCheck,
                  Tell::Added, Tell::Changed, Tell::Failed, Tell::Trouble, Tell::Warning,
                  Tell::AvailabilityChanged, Tell::Detached, Tell::SwitchedOff, Tell::Removed,
-                 Tell::StateChanged, Tell::HealthChanged, Tell::Refreshed, Tell::Stopped>;
+                 Tell::StateChanged, Tell::CheckChanged, Tell::HealthChanged, Tell::Refreshed,
+                 Tell::Stopped>;
 
 } // namespace Steward::Private

@@ -67,6 +67,11 @@ QList<HealthEntry> HealthBoard::checks() const
     return m_sheets[std::size_t(ProbeKind::Status)].entries.sliced(m_serviceCount);
 }
 
+const HealthEntry &HealthBoard::check(CheckId id) const
+{
+    return m_sheets[std::size_t(ProbeKind::Status)].entries.at(m_serviceCount + qsizetype(id));
+}
+
 Health HealthBoard::worstStatus() const
 {
     const Sheet &sheet = m_sheets[std::size_t(ProbeKind::Status)];

@@ -36,6 +36,7 @@ public:
 
     HealthReport report(ProbeKind kind) const;
     QList<HealthEntry> checks() const;
+    const HealthEntry &check(CheckId id) const;
     Health worstStatus() const;
 
 private:

@@ -68,7 +68,7 @@ rule("The threads use no other part of the runtime."
 rule("The runtime does not use the API layer."
     IN src/runtime/ FORBID src/api/)
 rule("This folder reaches the engine only through the public headers."
-    IN "src/(services|model|systemd|testkit)/" FORBID "src/(runtime|machine|api)/")
+    IN "src/(services|logbook|model|systemd|testkit)/" FORBID "src/(runtime|machine|api)/")
 
 rule("OS headers belong in the sources of src/platform."
     IN "include/|qml/|src/" NOT_IN "src/platform/.*\\.cpp$"
@@ -77,3 +77,5 @@ rule("The platform's headers hide the OS's signals."
     IN "src/platform/.*\\.h$" FORBID "(csignal|signal\\.h)$")
 rule("Only src/systemd uses libsystemd."
     IN "include/|qml/|src/" NOT_IN src/systemd/ FORBID systemd/)
+rule("Only src/logbook uses Qt SQL."
+    IN "include/|qml/|src/" NOT_IN src/logbook/ FORBID "Qt?Sql")

@@ -3,6 +3,7 @@
 #include "runtime/engine/calls.h"
 #include "runtime/engine/inbox.h"
 #include "runtime/engine/launching.h"
+#include "runtime/engine/newsdesk.h"
 #include "runtime/run/rundriver.h"
 
 #include <Steward/servicekind.h>
@@ -106,18 +107,22 @@ void Effects::operator()(const Do::CancelCheck &effect) const
 
 void Effects::operator()(Tell::Added &news) const
 {
+    publish(news.info, Audience::Reach::All);
     notify(std::move(news));
 }
 
 void Effects::operator()(Tell::Changed &news) const
 {
     m_engine.log().note(news);
+    if (!news.isProgress)
+        publish(news.info, Audience::Reach::All);
     notify(std::move(news));
 }
 
 void Effects::operator()(Tell::Failed &news) const
 {
     m_engine.log().note(news, m_state.services[news.service].failureLog, now());
+    publish(news.event, Audience::Reach::All);
     notify(std::move(news));
 }
 
@@ -155,12 +160,14 @@ void Effects::operator()(Tell::Removed &news) const
         definition->kind->inbox->unlink(&m_engine, news.service);
     m_state.calls.forget(news.service);
     m_state.services.remove(news.service);
+    publish(News::Removal{news.name}, Audience::Reach::All);
     notify(std::move(news));
 }
 
 void Effects::operator()(const Tell::StateChanged &news) const
 {
     m_engine.log().note(news, m_state.machine.trigger());
+    publish(ServiceGroup::State(news.state), Audience::Reach::Own);
     notify(news);
     if (news.state == GroupState::Stopping) {
         m_outbox.help(m_engine.drainToken().fire());
@@ -168,8 +175,15 @@ void Effects::operator()(const Tell::StateChanged &news) const
     }
 }
 
+void Effects::operator()(const Tell::CheckChanged &news) const
+{
+    publish(news.entry, Audience::Reach::Own);
+}
+
 void Effects::operator()(const Tell::HealthChanged &news) const
 {
+    if (!m_state.machine.isSupervisor())
+        publish(News::Reports{}, Audience::Reach::Own);
     notify(news);
     const Family::Parent &parent = m_state.family.parent();
     if (std::shared_ptr<Engine> engine = parent.engine.lock()) {
@@ -186,6 +200,8 @@ void Effects::operator()(const Tell::Refreshed &news) const
 
 void Effects::operator()(Tell::Stopped &news) const
 {
+    leaveParentsAudience(m_transaction);
+    publish(news.outcome, Audience::Reach::Own);
     const Family::Parent &parent = m_state.family.parent();
     if (std::shared_ptr<Engine> engine = parent.engine.lock())
         m_outbox.later(

@@ -34,6 +34,7 @@ public:
     void operator()(const Tell::SwitchedOff &news) const;
     void operator()(Tell::Removed &news) const;
     void operator()(const Tell::StateChanged &news) const;
+    void operator()(const Tell::CheckChanged &news) const;
     void operator()(const Tell::HealthChanged &news) const;
     void operator()(const Tell::Refreshed &news) const;
     void operator()(Tell::Stopped &news) const;
@@ -41,6 +42,11 @@ public:
 private:
     RunDriver &driverOf(RunId run) const;
     void notify(Notice notice) const;
+    template <class T>
+    void publish(const T &what, Audience::Reach reach) const
+    {
+        m_engine.audience()->tell(what, reach, m_state.machine.now(), m_outbox);
+    }
     void markLingering(ServiceId id, Instant expectedBy) const;
     Instant now() const { return m_state.machine.now().real; }
 

@@ -4,6 +4,7 @@
 #include "runtime/engine/calls.h"
 #include "runtime/engine/inbox.h"
 #include "runtime/engine/launching.h"
+#include "runtime/engine/newsdesk.h"
 #include "runtime/engine/transaction.h"
 #include "runtime/threads/futures.h"
 #include "runtime/threads/realtime.h"
@@ -125,6 +126,7 @@ Error Engine::start(StartOptions options)
         supervision->assign([self] { self->tick(); }, onSignal);
         transaction.state().ticker.start(std::move(supervision));
         transaction.state().family.setParent(std::move(options.parent));
+        joinParentsAudience(transaction);
         m_schedule->engineStarted();
         m_hasStarted = true;
         if (options.parentToken.stop_requested())

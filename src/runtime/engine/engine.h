@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/clock/schedule.h"
+#include "runtime/engine/audience.h"
 #include "runtime/engine/enginestate.h"
 #include "runtime/engine/notices.h"
 #include "runtime/engine/reportqueue.h"
@@ -68,6 +69,7 @@ public:
     // The parts that do their own locking.
     HelperPool &helpers() const { return *m_helpers; }
     Notices &notices() const { return *m_notices; }
+    const std::shared_ptr<Audience> &audience() const { return m_audience; }
     Schedule &schedule() const { return *m_schedule; }
     Log &log() { return m_log; }
     ReportQueue &reports() { return m_reports; }
@@ -82,6 +84,7 @@ private:
 
     const std::shared_ptr<HelperPool> m_helpers = std::make_shared<HelperPool>();
     const std::shared_ptr<Notices> m_notices;
+    const std::shared_ptr<Audience> m_audience = std::make_shared<Audience>();
     const std::unique_ptr<Schedule> m_schedule;
     Log m_log;
     ReportQueue m_reports;

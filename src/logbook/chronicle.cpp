@@ -1,0 +1,150 @@
+#include "logbook/chronicle.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+
+constexpr Duration SmallestClockJump = std::chrono::seconds(5);
+// A child that has left is remembered for a while, because one of the same name may follow.
+constexpr int MostRemovalsRemembered = 4'096;
+
+Moment momentOf(const News &news)
+{
+    return {news.time, news.steadyTime};
+}
+
+} // namespace
+
+void Chronicle::note(const News &news)
+{
+    if (hasEnded())
+        return;
+    noteTime(momentOf(news));
+    std::visit([&](const auto &what) { hear(what, news); }, news.what);
+}
+
+void Chronicle::noteTime(const Moment &moment)
+{
+    const std::optional<Moment> before = std::exchange(m_latestMoment, moment);
+    if (!before || m_phase != Phase::Recording)
+        return;
+    const auto elapsed = std::chrono::duration_cast<Duration>(moment.steady - before->steady);
+    const QDateTime expected = before->wall.addMSecs(elapsed.count());
+    if (std::chrono::abs(Duration(expected.msecsTo(moment.wall))) >= SmallestClockJump) {
+        interrupt({expected, moment.steady}, u"the clock was changed, or the system slept"_s);
+        resume(moment);
+    }
+}
+
+void Chronicle::interrupt(const Moment &moment, const QString &why)
+{
+    if (m_phase != Phase::Recording)
+        return;
+    m_backlog.add(Draft::of(Kind::Interrupted, moment.wall, {}, why));
+    m_phase = Phase::Interrupted;
+}
+
+void Chronicle::resume(const Moment &moment)
+{
+    if (m_phase == Phase::Interrupted)
+        openSpan(Kind::Resumed, moment);
+}
+
+void Chronicle::beginAfresh(const Moment &moment)
+{
+    if (isRunning())
+        openSpan(Kind::Resumed, moment);
+}
+
+void Chronicle::close(const Moment &moment)
+{
+    interrupt(moment, u"the logbook was closed"_s);
+    m_phase = Phase::Ended;
+}
+
+void Chronicle::openSpan(Kind kind, const Moment &moment)
+{
+    m_phase = Phase::Recording;
+    m_backlog.add(Draft::of(kind, moment.wall));
+    for (auto &[name, subject] : m_subjects)
+        subject.restate(moment, kind == Kind::Started ? 1 : 0, m_backlog);
+}
+
+void Chronicle::hear(const ServiceInfo &info, const News &news)
+{
+    if (info.state == ServiceState::Pending)
+        return;
+    Draft draft = Draft::of(Kind::ServiceChanged, news.time, info.name, info.healthMessage);
+    draft.entry.state = info.state;
+    draft.entry.health = info.health;
+    noteChange(std::move(draft), news);
+}
+
+void Chronicle::hear(const ServiceEvent &failure, const News &news)
+{
+    if (m_phase != Phase::Recording)
+        return;
+    Draft draft = Draft::of(failure, news.time);
+    draft.entry.count = news.count;
+    Subject &subject = m_subjects[draft.entry.service];
+    subject.fail(std::move(draft), news.steadyTime, m_backlog);
+}
+
+void Chronicle::hear(const News::Removal &removal, const News &news)
+{
+    if (m_isStopping)
+        return;
+    Draft draft = Draft::of(Kind::ServiceRemoved, news.time, removal.service);
+    draft.entry.state = ServiceState::Stopped;
+    noteChange(std::move(draft), news);
+    if (++m_removals == MostRemovalsRemembered) {
+        std::erase_if(m_subjects, [](const auto &named) { return named.second.isRemoved(); });
+        m_removals = 0;
+    }
+}
+
+// A shutdown ends the checks, which says nothing about what they check.
+void Chronicle::hear(const HealthEntry &check, const News &news)
+{
+    if (check.pending || m_isStopping)
+        return;
+    Draft draft = Draft::of(Kind::CheckChanged, news.time, check.name, check.message);
+    draft.entry.health = check.health;
+    noteChange(std::move(draft), news);
+}
+
+void Chronicle::hear(ServiceGroup::State state, const News &news)
+{
+    m_isStopping = state >= ServiceGroup::State::Stopping;
+    if (m_phase == Phase::NotStarted && state != ServiceGroup::State::NeverStarted)
+        openSpan(Kind::Started, momentOf(news));
+    else if (std::exchange(m_isInGap, false))
+        resume(momentOf(news));
+}
+
+void Chronicle::hear(const Outcome &outcome, const News &news)
+{
+    resume(momentOf(news));
+    m_backlog.add(Draft::of(outcome, news.time));
+    m_phase = Phase::Ended;
+}
+
+// The feed goes on with the controller's state, and then with each service and check.
+void Chronicle::hear(const News::Gap &, const News &news)
+{
+    m_isInGap = m_phase == Phase::Recording;
+    interrupt(momentOf(news), u"more happened at once than could be recorded"_s);
+    m_subjects.clear();
+}
+
+void Chronicle::noteChange(Draft draft, const News &news)
+{
+    draft.entry.count = news.count;
+    Subject &subject = m_subjects[draft.entry.service];
+    subject.change(std::move(draft), news.steadyTime,
+                   m_phase == Phase::Recording ? &m_backlog : nullptr);
+}
+
+} // namespace Steward::Private

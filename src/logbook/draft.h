@@ -1,0 +1,50 @@
+#pragma once
+
+#include <Steward/logbookentry.h>
+#include <Steward/outcome.h>
+#include <Steward/serviceevent.h>
+
+#include <QJsonObject>
+
+namespace Steward::Private {
+
+using SteadyTime = std::chrono::steady_clock::time_point;
+
+// One moment on both clocks. Entries show the first, and every interval is measured on the second.
+struct Moment
+{
+    QDateTime wall{};
+    SteadyTime steady{};
+
+    static Moment now()
+    {
+        return {QDateTime::currentDateTimeUtc(), std::chrono::steady_clock::now()};
+    }
+};
+
+// The longest time that one folded entry stands for, so that a timeline keeps some detail.
+inline constexpr Duration LongestFold = std::chrono::hours(1);
+
+// An entry on its way to the file. Its `id` counts from 1 in this process, and its texts are of
+// bounded length.
+struct Draft
+{
+    LogbookEntry entry{};
+    QJsonObject outcome{}; // for Stopped
+    Error thrown{}; // until its stack has been looked up
+
+    static Draft of(LogbookEntry::Kind kind, const QDateTime &time, const QString &service = {},
+                    const QString &message = {});
+    static Draft of(const ServiceEvent &failure, const QDateTime &time);
+    static Draft of(const Outcome &outcome, const QDateTime &time);
+
+    // Roughly what it takes in the file.
+    qint64 bytes() const;
+    // Returns whether there is a stack. The first call in a process may be slow.
+    bool lookUpStack();
+};
+
+// What is left of a message without its numbers, which often differ from one attempt to the next.
+QString gistOf(const QString &message);
+
+} // namespace Steward::Private

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+namespace Steward::Private {
+
+// When the next write is due. New entries go at once, and all else seldom, to spare a flash card.
+class Pace
+{
+public:
+    using Time = std::chrono::steady_clock::time_point;
+    // The most pressing thing that there is to write.
+    enum class Load { Nothing, Heartbeat, GrownFolds, NewEntries };
+
+    Time dueAt(Load load) const
+    {
+        using namespace std::chrono_literals;
+        if (load == Load::Nothing)
+            return Time::max();
+        if (m_failures > 0)
+            return m_latestAttempt + doubled(250ms, m_failures - 1, 4s);
+        if (load == Load::Heartbeat)
+            return m_latestAttempt + 1min;
+        if (load == Load::GrownFolds)
+            return m_latestAttempt + doubled(250ms, m_foldWrites / 4, 10s);
+        return m_latestAttempt;
+    }
+
+    void noteSuccess(Load load, Time time)
+    {
+        m_foldWrites = load == Load::GrownFolds ? std::min(m_foldWrites + 1, MostCounted) : 0;
+        m_failures = 0;
+        m_latestAttempt = time;
+    }
+
+    void noteFailure(Time time)
+    {
+        m_failures = std::min(m_failures + 1, MostCounted);
+        m_latestAttempt = time;
+    }
+
+    bool isFailing() const { return m_failures > 0; }
+
+private:
+    static constexpr int MostCounted = 24;
+
+    static Time::duration doubled(Time::duration first, int times, Time::duration longest)
+    {
+        return std::min(first * (1 << times), longest);
+    }
+
+    Time m_latestAttempt{};
+    int m_failures = 0; // in a row
+    int m_foldWrites = 0; // writes in a row that had only grown folds
+};
+
+} // namespace Steward::Private

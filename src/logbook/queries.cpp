@@ -1,0 +1,67 @@
+#include "logbook/queries.h"
+
+#include "logbook/format.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private::Queries {
+
+namespace {
+
+using Limits = std::numeric_limits<qint64>;
+
+// A long answer is read in parts, so that a write never waits for more than one.
+constexpr qint64 EntriesInPart = 2'000;
+
+qint64 millisecondsOr(const QDateTime &time, qint64 ifInvalid)
+{
+    return time.isValid() ? time.toMSecsSinceEpoch() : ifInvalid;
+}
+
+} // namespace
+
+QList<LogbookEntry> entries(Store &store, const QDateTime &from, const QDateTime &to)
+{
+    QList<LogbookEntry> entries;
+    for (bool hasMore = true; hasMore;) {
+        const auto readPart = [&](Database &database) {
+            const qint64 after = entries.isEmpty() ? 0 : entries.back().id;
+            const QList<LogbookEntry> part =
+                Format::load(database, u"id > ? AND until >= ? AND time <= ? ORDER BY id LIMIT ?"_s,
+                             {after, millisecondsOr(from, Limits::min()),
+                              millisecondsOr(to, Limits::max()), EntriesInPart});
+            entries += part;
+            hasMore = part.size() == EntriesInPart;
+        };
+        if (!store.read(readPart))
+            return {};
+    }
+    return entries;
+}
+
+QList<LogbookEntry> stateAt(Store &store, const QDateTime &time)
+{
+    const qint64 moment = millisecondsOr(time, Limits::min());
+    QList<LogbookEntry> state;
+    const auto read = [&](Database &database) {
+        // If the clock was set back, several spans may hold the moment. The latest counts.
+        const QVariantList span = database.row(
+            u"SELECT id, next_id FROM (SELECT id, kind, time, lead(id, 1, ?) OVER byId AS next_id, "
+            "lead(time) OVER byId AS next_time FROM entries WHERE %1 WINDOW byId AS (ORDER BY id)) "
+            "WHERE %2 AND time <= ? AND (next_time IS NULL OR next_time > ?) "
+            "ORDER BY id DESC LIMIT 1"_s.arg(Format::BoundsSpan, Format::OpensSpan),
+            {Limits::max(), moment, moment});
+        if (span.isEmpty())
+            return;
+        state = Format::load(database, u"id = ?"_s, {span.front()});
+        state += Format::load(
+            database,
+            u"id IN (SELECT max(id) FROM entries WHERE id > ? AND id < ? AND time <= ? AND %1 "
+            "GROUP BY service) AND (kind != 'ServiceRemoved' OR until > ?) ORDER BY id"_s.arg(
+                Format::TellsState),
+            {span.front(), span.back(), moment, moment});
+    };
+    return store.read(read) ? state : QList<LogbookEntry>();
+}
+
+} // namespace Steward::Private::Queries

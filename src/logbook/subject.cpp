@@ -1,0 +1,107 @@
+#include "logbook/subject.h"
+
+namespace Steward::Private {
+
+namespace {
+
+constexpr Duration QuietSpell = std::chrono::minutes(10);
+constexpr std::size_t MostFailureFolds = 8;
+
+bool isUp(const LogbookEntry &entry)
+{
+    return entry.health != Health::Unhealthy
+           && (entry.kind == LogbookEntry::Kind::CheckChanged
+               || entry.state == ServiceState::Running);
+}
+
+} // namespace
+
+bool Subject::Allowance::take(SteadyTime time)
+{
+    if (time - std::exchange(m_latestEvent, time) >= QuietSpell)
+        m_used = 0;
+    if (m_used == m_size)
+        return false;
+    ++m_used;
+    return true;
+}
+
+void Subject::change(Draft draft, SteadyTime time, Backlog *backlog)
+{
+    LogbookEntry entry = draft.entry;
+    const bool standsAsBefore = m_latest && m_latest->kind == entry.kind
+                                && m_latest->state == entry.state
+                                && m_latest->health == entry.health;
+    // News that stands for several changes may have gone round a whole loop.
+    const bool isRewording = standsAsBefore && entry.count == 1;
+    if (isRewording && m_latest->message == entry.message)
+        return;
+
+    if (backlog && (isRewording ? m_rewordings : m_changes).take(time)) {
+        m_changeFold.reset();
+        backlog->add(std::move(draft));
+    } else if (backlog) {
+        foldChange(std::move(draft), time, *backlog);
+    }
+    m_latest = std::move(entry);
+    m_changedAt = time;
+}
+
+void Subject::foldChange(Draft draft, SteadyTime time, Backlog &backlog)
+{
+    if (!m_changeFold || time - m_changeFoldBegan >= LongestFold) {
+        m_changeFold = backlog.add(std::move(draft));
+        m_changeFoldBegan = time;
+        m_foldedUptime = {};
+        return;
+    }
+    LogbookEntry &fold = m_changeFold->entry;
+    if (isUp(fold))
+        m_foldedUptime += time - m_changedAt;
+    draft.entry.id = fold.id;
+    draft.entry.time = fold.time;
+    draft.entry.count += fold.count;
+    draft.entry.uptime = std::chrono::duration_cast<Duration>(m_foldedUptime);
+    fold = std::move(draft.entry);
+    backlog.revise(m_changeFold);
+}
+
+void Subject::fail(Draft draft, SteadyTime time, Backlog &backlog)
+{
+    const bool isAllowed = m_failures.take(time);
+    if (isAllowed || time - m_failureFoldsBegan >= LongestFold)
+        m_failureFolds.clear();
+    if (isAllowed) {
+        backlog.add(std::move(draft));
+        return;
+    }
+
+    if (m_failureFolds.empty())
+        m_failureFoldsBegan = time;
+    std::pair key(draft.entry.state, gistOf(draft.entry.message));
+    // Failures that never read the same end up in one entry.
+    if (m_failureFolds.size() >= MostFailureFolds && !m_failureFolds.contains(key))
+        key.second.clear();
+    std::shared_ptr<Draft> &fold = m_failureFolds[key];
+    if (!fold) {
+        fold = backlog.add(std::move(draft));
+        return;
+    }
+    fold->entry.count += draft.entry.count;
+    fold->entry.until = draft.entry.until;
+    backlog.revise(fold);
+}
+
+void Subject::restate(const Moment &moment, qint64 count, Backlog &backlog)
+{
+    m_changeFold.reset();
+    m_failureFolds.clear();
+    if (!m_latest || isRemoved())
+        return;
+    Draft draft{*m_latest};
+    draft.entry.time = draft.entry.until = moment.wall;
+    draft.entry.count = count;
+    backlog.add(std::move(draft));
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,68 @@
+#include "runtime/engine/audience.h"
+
+namespace Steward::Private {
+
+namespace {
+
+News withPath(News news, QStringView path)
+{
+    if (path.isEmpty())
+        return news;
+    if (auto *info = std::get_if<ServiceInfo>(&news.what))
+        info->name.prepend(path);
+    else if (auto *event = std::get_if<ServiceEvent>(&news.what))
+        event->service.prepend(path);
+    else if (auto *removal = std::get_if<News::Removal>(&news.what))
+        removal->service.prepend(path);
+    return news;
+}
+
+} // namespace
+
+void Audience::setParent(std::shared_ptr<Audience> parent, const QString &path)
+{
+    m_parent = std::move(parent);
+    m_path = path;
+}
+
+void Audience::add(const std::shared_ptr<NewsQueue> &queue)
+{
+    const std::lock_guard lock(m_mutex);
+    if (std::ranges::find(m_queues, queue) == m_queues.end())
+        m_queues.push_back(queue);
+    m_hasQueues = true;
+}
+
+void Audience::remove(const std::shared_ptr<NewsQueue> &queue)
+{
+    const std::lock_guard lock(m_mutex);
+    std::erase(m_queues, queue);
+    m_hasQueues = !m_queues.empty();
+}
+
+bool Audience::isListening(Reach reach) const
+{
+    return (reach != Reach::Ancestors && m_hasQueues)
+           || (reach != Reach::Own && m_parent && m_parent->isListening(Reach::All));
+}
+
+void Audience::deliver(const News &news, Reach reach, Outbox &outbox)
+{
+    if (reach != Reach::Ancestors)
+        deliverToOwn(news, {}, outbox);
+    if (reach == Reach::Own)
+        return;
+    for (Audience *ancestor = m_parent.get(); ancestor; ancestor = ancestor->m_parent.get())
+        ancestor->deliverToOwn(news, QStringView(m_path).sliced(ancestor->m_path.size()), outbox);
+}
+
+void Audience::deliverToOwn(const News &news, QStringView path, Outbox &outbox)
+{
+    const std::lock_guard lock(m_mutex);
+    for (const std::shared_ptr<NewsQueue> &queue : m_queues) {
+        if (queue->add(withPath(news, path)))
+            outbox.later([queue] { queue->notifyReader(); });
+    }
+}
+
+} // namespace Steward::Private
