@@ -13,15 +13,18 @@
 namespace Steward::Private {
 
 // What a run has on its service's thread: its objects, and the jobs that wait for a callback to
-// return. Only isOnThread() and isClosing() may be called on other threads.
+// return. Only isOnThread(), thread() and isClosing() may be called on other threads.
 class RunScope
 {
 public:
     // The calling thread, which serves that mailbox, becomes the run's.
     void open(std::shared_ptr<Mailbox> mailbox);
-    // Deletes the objects. From then on no thread is the run's.
+    // From now on no thread is the run's, and no guarded slot is called.
+    void beginClosing();
+    // Deletes the objects.
     void close();
     bool isOnThread() const { return m_thread == QThread::currentThread(); }
+    const QThread *thread() const { return m_thread; }
     bool isClosing() const { return m_isClosing; }
     const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }
 
