@@ -19,6 +19,7 @@ class Controller;
 /// It sends:
 /// - `READY=1` when readiness first passes, or when the jobs are done if that comes first.
 /// - `STATUS=`, which names what is wrong: the root cause, and not the services that wait for it.
+///   It stays current while the controller's thread is frozen.
 /// - Before `READY=1`, what services give to Context::reportProgress(), at most once a second. It
 ///   goes in `STATUS=`, and `EXTEND_TIMEOUT_USEC=` asks for 90 s more in which to start.
 /// - `STOPPING=1` at shutdown. A quit that stops the controller counts as its beginning, ahead

@@ -20,15 +20,20 @@ void send(const char *message)
 
 } // namespace
 
-void Announcer::report(const QString &status, bool isReady)
+void Announcer::setStatus(const QString &status)
 {
     const std::lock_guard lock(m_mutex);
-    if (m_phase > Phase::Ready)
-        return;
-    if (std::exchange(m_status, status) != status)
+    if (m_phase <= Phase::Ready && std::exchange(m_status, status) != status)
         send(QByteArray("STATUS=" + status.toUtf8()).constData());
-    if (isReady && std::exchange(m_phase, Phase::Ready) == Phase::Starting)
-        send("READY=1");
+}
+
+void Announcer::becomeReady()
+{
+    const std::lock_guard lock(m_mutex);
+    if (m_phase != Phase::Starting)
+        return;
+    m_phase = Phase::Ready;
+    send("READY=1");
 }
 
 // A program cannot learn its TimeoutStartSec, so this asks for that setting's default, 90 s from

@@ -13,7 +13,8 @@ class Announcer
 public:
     explicit Announcer(bool hasWatchdog) : m_hasWatchdog(hasWatchdog) { }
 
-    void report(const QString &status, bool isReady);
+    void setStatus(const QString &status);
+    void becomeReady();
     void extendStart();
     void ping();
     void beginShutdown();

@@ -47,10 +47,10 @@ QHash<QString, QString> dependantsAmong(const QList<ServiceInfo> &services)
 }
 
 // The worst first, and each name once.
-QList<Remark> problemsOf(const Controller &controller, const QList<ServiceInfo> &services)
+QList<Remark> problemsOf(const News::Reports &reports, const QList<ServiceInfo> &services)
 {
-    const QList<HealthEntry> entries = controller.status().entries + controller.liveness().entries
-                                       + controller.readiness().entries;
+    const QList<HealthEntry> entries =
+        reports.status.entries + reports.liveness.entries + reports.readiness.entries;
     const QHash<QString, QString> dependants = dependantsAmong(services);
     QSet<QString> named;
     QSet<QString> rootCauses;
@@ -102,11 +102,10 @@ void addProgress(QList<Remark> &remarks, const QList<ServiceInfo> &services)
 }
 
 // A check that gates no readiness is no problem before its first answer, but nor has it passed.
-QStringList awaitedChecksOf(const Controller &controller)
+QStringList awaitedChecksOf(const HealthReport &status)
 {
-    const QList<HealthEntry> checks = controller.checks();
     QStringList awaited;
-    for (const HealthEntry &check : checks) {
+    for (const HealthEntry &check : status.entries) {
         if (check.pending)
             awaited.append(printable(check.name + u": not checked yet"_s, LongestProblem));
     }
@@ -115,21 +114,20 @@ QStringList awaitedChecksOf(const Controller &controller)
 
 } // namespace
 
-QString statusLine(const Controller &controller, Progress progress)
+QString statusLine(ServiceGroup::State state, const News::Reports &reports,
+                   const QList<ServiceInfo> &services, Progress progress)
 {
-    const QList<ServiceInfo> services = controller.services();
-    QList<Remark> remarks = problemsOf(controller, services);
-    const QString verdict = controller.state() == Controller::State::UnableToStart
-                                ? u"Unable to start"_s
-                            : !controller.isReady() ? u"Not ready"_s
-                            : remarks.isEmpty()     ? u"Ready"_s
-                                                    : u"Degraded"_s;
+    QList<Remark> remarks = problemsOf(reports, services);
+    const QString verdict = state == ServiceGroup::State::UnableToStart ? u"Unable to start"_s
+                            : !reports.readiness.healthy                ? u"Not ready"_s
+                            : remarks.isEmpty()                         ? u"Ready"_s
+                                                                        : u"Degraded"_s;
     if (progress == Progress::Shown)
         addProgress(remarks, services);
     QStringList details;
     for (const Remark &remark : std::as_const(remarks))
         details.append(printable(remark.name + u": "_s + remark.text, LongestProblem));
-    details += awaitedChecksOf(controller);
+    details += awaitedChecksOf(reports.status);
     details.removeDuplicates();
     return printable((QStringList(verdict) + details).join(u"; "_s), LongestLine);
 }

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <Steward/controller.h>
+#include <Steward/newsfeed.h>
 
 namespace Steward::Private {
 
 enum class Progress { Hidden, Shown };
 
 // One line, of printable characters, that says what is wrong with a controller.
-QString statusLine(const Controller &controller, Progress progress);
+QString statusLine(ServiceGroup::State state, const News::Reports &reports,
+                   const QList<ServiceInfo> &services, Progress progress);
 
 } // namespace Steward::Private

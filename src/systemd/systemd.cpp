@@ -2,7 +2,7 @@
 #include "systemd/logging.h"
 #include "systemd/progresswatch.h"
 #include "systemd/quitwatch.h"
-#include "systemd/statusline.h"
+#include "systemd/statusreporter.h"
 
 #include <Steward/systemd.h>
 
@@ -12,7 +12,6 @@
 
 #include <systemd/sd-daemon.h>
 
-#include <condition_variable>
 #include <system_error>
 #include <thread>
 
@@ -34,8 +33,8 @@ std::optional<Duration> pingInterval()
     return std::max(Duration(1), Duration(std::min(microseconds / 2, Longest) / 1'000));
 }
 
-// Follows a controller. Status and pings come from the controller's thread, so that a frozen one
-// falls silent. The shutdown is announced without that thread, which may be frozen or waiting.
+// Follows a controller. READY=1 and the pings come from the controller's thread, so that a frozen
+// one falls silent. The status and the shutdown are announced without that thread.
 class Notifier final : public QObject
 {
     Q_OBJECT
@@ -49,13 +48,12 @@ private:
     void followQuit();
     void startThread();
     void pingIfOwed();
-    void awaitShutdown(const std::stop_token &destroyed);
 
     Controller &m_controller;
     const std::optional<Duration> m_pingInterval = pingInterval();
     const std::shared_ptr<Announcer> m_announcer =
         std::make_shared<Announcer>(m_pingInterval.has_value());
-    const std::stop_token m_shutdown = m_controller.drainToken();
+    StatusReporter m_status{m_controller, m_announcer};
     bool m_owesPing = false;
     bool m_lackedThread = false;
     bool m_followsQuit = false;
@@ -93,7 +91,7 @@ void Notifier::followProgress()
     });
     connect(progress, &ProgressWatch::changed, this, [this, progress] {
         if (m_announcer->isStarting())
-            report();
+            m_status.report(m_controller.services());
         else
             progress->deleteLater();
     });
@@ -114,11 +112,12 @@ void Notifier::startThread()
     if (m_thread.joinable())
         return;
     try {
-        m_thread = std::jthread(std::bind_front(&Notifier::awaitShutdown, this));
+        m_thread = std::jthread(std::bind_front(&StatusReporter::follow, &m_status));
     } catch (const std::system_error &) {
         if (!std::exchange(m_lackedThread, true))
             qCWarning(lcSystemd)
-                << "No thread could be had; STOPPING=1 needs the event loop until one can";
+                << "No thread could be had; STATUS= and STOPPING=1 need the event loop until "
+                   "one can";
     }
 }
 
@@ -132,9 +131,9 @@ void Notifier::report()
         m_announcer->beginShutdown();
     } else {
         const bool isReady = m_controller.isReady();
-        const Progress progress =
-            !isReady && m_announcer->isStarting() ? Progress::Shown : Progress::Hidden;
-        m_announcer->report(statusLine(m_controller, progress), isReady);
+        m_status.report();
+        if (isReady)
+            m_announcer->becomeReady();
         pingIfOwed();
     }
 }
@@ -146,27 +145,6 @@ void Notifier::pingIfOwed()
         return;
     m_owesPing = false;
     QMetaObject::invokeMethod(qApp, [announcer = m_announcer] { announcer->ping(); });
-}
-
-void Notifier::awaitShutdown(const std::stop_token &destroyed)
-{
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any wait;
-
-    std::stop_source either;
-    const auto wake = [&either] { either.request_stop(); };
-    const std::stop_callback onShutdown(m_shutdown, wake);
-    const std::stop_callback onDestruction(destroyed, wake);
-    // The token is raised before its callbacks run, and one of the user's may hold ours back.
-    const auto isShuttingDown = [this] { return m_shutdown.stop_requested(); };
-    while (!either.stop_requested() && !isShuttingDown())
-        wait.wait_for(lock, either.get_token(), m_pingInterval.value_or(LongestWait) / 2,
-                      isShuttingDown);
-    if (isShuttingDown())
-        m_announcer->beginShutdown();
-    // exit() skips our destructor, and ThreadSanitizer reports a thread that has ended unjoined.
-    wait.wait(lock, destroyed, [] { return false; });
 }
 
 } // namespace

@@ -17,6 +17,12 @@ if(TARGET StewardStacks)
     target_link_libraries(throwing_with_stacks PRIVATE Steward::Stacks)
 endif()
 
+if(TARGET StewardLogbook)
+    target_sources(benchmarks PRIVATE logbook.cpp)
+    target_link_libraries(benchmarks PRIVATE Steward::Logbook)
+    set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS HAS_LOGBOOK)
+endif()
+
 if(TARGET StewardQml)
     find_package(Qt6 REQUIRED COMPONENTS Quick)
     add_executable(dashboard_stall dashboard.cpp)

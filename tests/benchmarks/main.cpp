@@ -26,6 +26,10 @@ constexpr auto Rows = std::to_array<Row>({
     {"restart", "Restart with no backoff", "a new QThread for each run", "µs", 0.75,
      restartBesideNewThreads},
     {"restart-otp", "The same restart", "OTP's supervisor", "µs", 2.5, restartBesideOtp},
+#ifdef HAS_LOGBOOK
+    {"restart-logbook", "A restart with a logbook", "without", "µs", 2,
+     restartWithLogbookBesideNone},
+#endif
     {"children-otp", "Start and stop 10,000 children on shared threads", "OTP's supervisor", "ms",
      2, childrenBesideOtp},
     {"children-suture", "The same children", "suture", "ms", std::nullopt, childrenBesideSuture},

@@ -133,6 +133,8 @@ Comparison startAndStopBesideThreads();
 // In restarts.cpp.
 Comparison restartBesideNewThreads();
 Comparison restartBesideOtp();
+// In logbook.cpp.
+Comparison restartWithLogbookBesideNone();
 // In children.cpp.
 Comparison childrenBesideOtp();
 Comparison childrenBesideSuture();

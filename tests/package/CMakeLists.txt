@@ -53,7 +53,8 @@ endif()
 
 # Never built here: it gives the linters compile commands for the consumer's sources.
 add_library(package_consumer OBJECT EXCLUDE_FROM_ALL
-    consumer/headless.cpp consumer/notifier.cpp consumer/testkit.cpp consumer/thrower.cpp)
+    consumer/headless.cpp consumer/historian.cpp consumer/notifier.cpp consumer/testkit.cpp
+    consumer/thrower.cpp)
 steward_configure_target(package_consumer)
 target_link_libraries(package_consumer PRIVATE Steward::Test)
 if(TARGET StewardQml)

@@ -18,6 +18,10 @@ if(DEBIAN_QT)
         expect_dependency("libqt6core6[^ ]*")
     endif()
 
+    if("Logbook" IN_LIST components)
+        expect_dependency(libqt6sql6-sqlite)
+    endif()
+
     if("Qml" IN_LIST components)
         expect_dependency(qt6-declarative-dev)
         if(NOT EXISTS ${root}${QT_QML_DIR}/Steward/qmldir)

@@ -80,6 +80,11 @@ function(check_consumer build)
         run(${build}/notifier)
     endif()
 
+    if("Logbook" IN_LIST components)
+        run(${build}/historian)
+        expect_output("printer gave up: no paper")
+    endif()
+
     if("Stacks" IN_LIST components)
         run(${build}/thrower)
         expect_output("\"parser\" threw from:.*thrower\\.cpp:[0-9]+")

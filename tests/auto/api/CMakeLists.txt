@@ -8,6 +8,7 @@ steward_add_test(futures)
 steward_add_test(health)
 steward_add_test(lifecycle)
 steward_add_test(nestedloops)
+steward_add_test(newsfeed)
 steward_add_test(process)
 set_tests_properties(process PROPERTIES RUN_SERIAL ON) # It keeps every core busy itself.
 steward_add_test(progress)

@@ -50,6 +50,21 @@ private Q_SLOTS:
         QCOMPARE(m_systemd->messages.text("=1"), "READY=1, STOPPING=1");
     }
 
+    void theStatusMovesBehindAFrozenThread()
+    {
+        Test::ScriptedService db;
+        Controller controller;
+        notifySystemd(controller);
+        VERIFY_OK(launch(controller, {db.service("db")}));
+        BLOCK_UNTIL(m_systemd->status() == "Ready");
+        db.setStatus({Health::Unhealthy, "locked"});
+        BLOCK_UNTIL(m_systemd->status() == "Not ready; db: locked");
+        db.setStatus({});
+        BLOCK_UNTIL(m_systemd->status() == "Ready");
+        QCOMPARE(m_systemd->messages.text("=1"), "");
+        WAIT_UNTIL(m_systemd->messages.contains("READY=1") && m_systemd->pings() > 0);
+    }
+
     void aCheckThatHasNotAnsweredIsNamed_data()
     {
         QTest::addColumn<bool>("gatesReadiness");

@@ -24,6 +24,11 @@ if("Systemd" IN_LIST components)
     target_link_libraries(notifier PRIVATE Steward::Systemd)
 endif()
 
+if("Logbook" IN_LIST components)
+    add_executable(historian historian.cpp)
+    target_link_libraries(historian PRIVATE Steward::Logbook)
+endif()
+
 if("Stacks" IN_LIST components)
     add_library(throwing OBJECT thrower.cpp)
     target_compile_options(throwing PRIVATE -g1)

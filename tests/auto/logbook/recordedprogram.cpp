@@ -1,0 +1,114 @@
+// A program with a logbook. Its arguments are the file, and what happens to it.
+
+#include "services.h"
+#include "threadsanitizer.h"
+
+#include <Steward/Exec>
+#include <Steward/Logbook>
+#include <Steward/Supervisor>
+
+#include <QCoreApplication>
+#include <QTimer>
+
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdio>
+
+using namespace Testing;
+
+namespace {
+
+void say(const char *line)
+{
+    std::puts(line);
+    std::fflush(stdout);
+}
+
+// Writes beyond this size then fail, as they do on a full disk.
+void limitFileSize(rlim_t bytes)
+{
+    std::signal(SIGXFSZ, SIG_IGN);
+    rlimit limit{};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    limit.rlim_cur = std::min(bytes, limit.rlim_max);
+    setrlimit(RLIMIT_FSIZE, &limit);
+}
+
+Error openPort(const Context &)
+{
+    throw std::runtime_error("no port");
+}
+
+// Each failure reads differently and has a service of its own, so none is folded.
+void failOnce(Supervisor &supervisor, int number)
+{
+    const QString name = QString::number(number);
+    if (supervisor.attach({.name = name, .start = returns(Error(name + QString(500, '.')))}))
+        qFatal("Cannot attach");
+    blockUntil([&] { return stateOf(supervisor, name) == ServiceState::Failed; });
+    supervisor.detach(name);
+}
+
+// Writes without a pause, and says the number of each failure that is on disk.
+[[noreturn]] void churn(Supervisor &supervisor, const Logbook &logbook)
+{
+    for (int number = 1;; ++number) {
+        failOnce(supervisor, number);
+        logbook.stateAt({}).waitForFinished();
+        if (!logbook.error())
+            say(QByteArray::number(number).constData());
+    }
+}
+
+void fillDiskAndFreeIt(Supervisor &supervisor, const Logbook &logbook)
+{
+    limitFileSize(16 << 10);
+    for (int number = 1; number <= 40; ++number) {
+        failOnce(supervisor, number);
+        logbook.stateAt({}).waitForFinished();
+    }
+    say(logbook.error() ? "full" : "not full");
+    std::getchar();
+    limitFileSize(RLIM_INFINITY);
+    say(blockUntil([&] { return !logbook.error(); }) ? "resumed" : "still full");
+}
+
+} // namespace
+
+int main(int argc, char *argv[])
+{
+    const QCoreApplication application(argc, argv);
+    const QString file = QCoreApplication::arguments().value(1);
+    const QString fate = QCoreApplication::arguments().value(2);
+
+    Supervisor supervisor;
+    Controller controller({.shutdownTimeout = fate == "hangs" ? 200ms : Patience});
+    Service service = idle("db");
+    if (fate == "hangs")
+        service.stop = blocksAt(Gate());
+    else if (fate == "throws")
+        service = {.name = "db", .start = openPort, .importance = Importance::Critical};
+    if (addAll(controller, {service, supervisor.asService("jobs")}))
+        return 2;
+    const Logbook logbook(controller, {.file = file, .maxBytes = 128 << 10});
+
+    QTimer::singleShot(0, &controller, [&] {
+        if (fate == "throws")
+            return;
+        blockUntil([&] { return controller.isReady(); });
+        if (fate == "exits")
+            std::exit(0);
+        if (fate == "churns")
+            churn(supervisor, logbook);
+        if (fate == "fills the disk")
+            fillDiskAndFreeIt(supervisor, logbook);
+        if (fate == "freezes") {
+            failOnce(supervisor, 1);
+            say("frozen");
+            std::getchar();
+        }
+        QCoreApplication::quit();
+    });
+    return exec(controller);
+}

@@ -1,0 +1,191 @@
+// Logbooks of real processes, which exit, are killed and run out of disk.
+// STEWARD_LOGBOOK_KILLS=200 makes the long form of the test of kills.
+
+#include "logbooks.h"
+
+#include <QProcess>
+#include <QRandomGenerator>
+
+using namespace Testing;
+
+class tst_LogbookProcess : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init()
+    {
+        Warnings::watch();
+        m_folder.emplace();
+        m_file = m_folder->filePath("logbook");
+        m_output.clear();
+    }
+
+    void cleanup()
+    {
+        kill();
+        Warnings::verify();
+    }
+
+    void theOutcomeIsOnDiskHoweverTheProcessLeaves_data()
+    {
+        QTest::addColumn<QString>("fate");
+        QTest::addColumn<int>("code");
+        QTest::addColumn<QString>("message");
+        QTest::newRow("quit") << "quits" << 0 << "the application quit";
+        QTest::newRow("exit()") << "exits" << 0 << "the application quit";
+        QTest::newRow("giving up") << "throws" << 1 << "db gave up: ";
+        QTest::newRow("no destructors") << "hangs" << 1 << "left unfinished";
+    }
+
+    void theOutcomeIsOnDiskHoweverTheProcessLeaves()
+    {
+        QFETCH(QString, fate);
+        QFETCH(int, code);
+        QFETCH(QString, message);
+        start(fate);
+        QVERIFY(m_program.waitForFinished());
+        QCOMPARE(m_program.exitStatus(), QProcess::NormalExit);
+        QCOMPARE(m_program.exitCode(), code);
+
+        const Entries entries = entriesIn(m_file);
+        QCOMPARE(spansOf(entries), "Started, Stopped");
+        QVERIFY2(entries.back().message.contains(message), qPrintable(entries.back().message));
+        QCOMPARE(entries.back().health, code == 0 ? Health::Ok : Health::Unhealthy);
+        QCOMPARE(entries.back().unfinished.filter("db: ").size(), fate == "hangs" ? 1 : 0);
+    }
+
+    void aFailureHasItsStack()
+    {
+#ifndef HAS_STACKS
+        QSKIP("Steward::Stacks was not built");
+#endif
+        start("throws");
+        QVERIFY(m_program.waitForFinished());
+        const Entries entries = entriesIn(m_file);
+        const LogbookEntry failure = only(Kind::ServiceFailed, entries).value(0);
+        QCOMPARE(failure.errorKind, Error::Kind::Exception);
+        QVERIFY2(!failure.stack.filter("openPort").isEmpty(), qPrintable(failure.stack.join('\n')));
+        QCOMPARE(entries.back().stack, failure.stack);
+    }
+
+    void aKillIsNotedOnceWithTheLastSignOfLife()
+    {
+        start("freezes");
+        QVERIFY(says("frozen"));
+        BLOCK_UNTIL(contentsOf(m_file).contains("ServiceFailed")
+                    && Sqlite(m_file)("SELECT kind FROM entries").contains("ServiceFailed"));
+        kill();
+        const QDateTime killed = QDateTime::currentDateTimeUtc();
+
+        const Entries entries = entriesIn(m_file);
+        QCOMPARE(spansOf(entries), "Started, EndedUncleanly");
+        QCOMPARE_GE(entries.back().time, only(Kind::ServiceFailed, entries).value(0).time);
+        QCOMPARE_LE(entries.back().time, killed);
+        QCOMPARE(entriesIn(m_file), entries);
+    }
+
+    void aSecondProcessReadsAndThenTakesOver()
+    {
+        Warnings::expectAbout("another logbook");
+        start("freezes");
+        QVERIFY(says("frozen"));
+        BLOCK_UNTIL(contentsOf(m_file).contains("ServiceFailed"));
+
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file});
+        VERIFY_OK(bringUp(controller, {idle("second")}));
+        BLOCK_UNTIL(spansOf(entriesOf(logbook)) == "Started");
+        QCOMPARE(logbook.error().kind(), Error::Kind::Unavailable);
+
+        kill();
+        BLOCK_UNTIL(!logbook.error());
+        const Entries entries = entriesOf(logbook);
+        QCOMPARE(spansOf(entries), "Started, EndedUncleanly, Started");
+        QVERIFY(storyOf(entries).endsWith("second Running"));
+        QCOMPARE(Warnings::count("logbook"), 1);
+    }
+
+    void aFullDiskLosesNothingOnceThereIsRoom()
+    {
+        start("fills the disk");
+        QVERIFY2(says("full"), m_output);
+        QCOMPARE(Sqlite(m_file)("PRAGMA integrity_check"), "ok");
+        const int failures =
+            Sqlite(m_file)("SELECT count(*) FROM entries WHERE kind = 'ServiceFailed'").toInt();
+        QVERIFY(failures > 0 && failures < 40);
+
+        m_program.write("\n");
+        QVERIFY2(says("resumed"), m_output);
+        QVERIFY(m_program.waitForFinished());
+        QCOMPARE(m_program.exitCode(), 0);
+        QCOMPARE(m_program.readAllStandardError().count("logbook is not recording"), 1);
+        const Entries entries = entriesIn(m_file);
+        QCOMPARE(spansOf(entries), "Started, Stopped");
+        QCOMPARE(countOf(Kind::ServiceFailed, entries), 40);
+    }
+
+    void everyKillLeavesAWholeLogbook()
+    {
+        const int kills = std::max(qEnvironmentVariableIntValue("STEWARD_LOGBOOK_KILLS"), 10);
+        // A kill in the middle of taking the lock file holds up the next logbook for a moment.
+        Warnings::allowAbout("another logbook");
+        for (int round = 0; round < kills; ++round) {
+            // Some kills are to hit the making of the file, and the others a file that is in use.
+            const bool isEarly = round % 5 == 0;
+            if (round % 25 == 0)
+                QFile::remove(m_file);
+            m_output.clear();
+            start("churns");
+            QVERIFY(isEarly ? blockUntil([&] { return QFile::exists(m_file); })
+                            : eventually([&] { return m_program.canReadLine(); }));
+            std::this_thread::sleep_for(1us * QRandomGenerator::global()->bounded(60'000));
+            kill();
+            m_output += m_program.readAllStandardOutput();
+
+            Controller controller;
+            const Logbook logbook(controller, {.file = m_file});
+            Entries entries;
+            BLOCK_UNTIL((entries = entriesOf(logbook), !logbook.error()));
+            QCOMPARE(Sqlite(m_file)("PRAGMA integrity_check"), "ok");
+            const QString acknowledged = m_output.trimmed().split('\n').back();
+            if (acknowledged.isEmpty())
+                continue;
+            QCOMPARE(entries.back().kind, Kind::EndedUncleanly);
+            const QString story = storyOf(entries);
+            QVERIFY(story.section("Started", -1).contains("jobs/" + acknowledged + " failed"));
+        }
+    }
+
+private:
+    void start(const QString &fate)
+    {
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        environment.insert("QT_FORCE_STDERR_LOGGING", "1");
+        environment.insert("QT_LOGGING_RULES", "steward.*=false;steward.logbook=true");
+        m_program.setProcessEnvironment(environment);
+        m_program.start(RECORDED_PROGRAM, {m_file, fate});
+    }
+
+    void kill()
+    {
+        m_program.kill();
+        m_program.waitForFinished();
+    }
+
+    bool says(const QByteArray &line)
+    {
+        return eventually([&] {
+            m_output += m_program.readAllStandardOutput();
+            return m_output.split('\n').contains(line);
+        });
+    }
+
+    std::optional<QTemporaryDir> m_folder;
+    QString m_file;
+    QProcess m_program;
+    QByteArray m_output;
+};
+
+QTEST_GUILESS_MAIN(tst_LogbookProcess)
+#include "tst_logbookprocess.moc"
