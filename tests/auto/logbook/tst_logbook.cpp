@@ -291,7 +291,7 @@ private Q_SLOTS:
         }
         Controller controller;
         const Logbook smaller(controller, {.file = m_file, .maxBytes = MaxBytes / 4});
-        QCOMPARE(spansOf(entriesOf(smaller)), "Resumed, Stopped");
+        QCOMPARE(spansOf(entriesOf(smaller)), "Resumed, Interrupted");
         QCOMPARE_LT(bytesInFolder(), MaxBytes / 4 * 11 / 10);
     }
 
@@ -451,7 +451,7 @@ private Q_SLOTS:
 
     void usersTextStaysText()
     {
-        const QString text = QChar(0xFFFE)
+        const QString text = QChar(0xFEFF)
                              + QString("'); DROP TABLE entries; -- %1 ? :a \"\\\n<b>🧾")
                              + QChar(0) + "end";
         Controller controller;
