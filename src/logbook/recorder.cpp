@@ -76,7 +76,7 @@ void Recorder::run()
 void Recorder::takeNews()
 {
     // A write is kept small, because its journal counts towards maxBytes.
-    const qint64 mostBytesInWrite = std::min(m_store.maxBytes() / 8, MostBytesWaiting);
+    const qint64 mostBytesInWrite = std::min(m_store.maxBytes() / 16, MostBytesWaiting);
     const QList<News> taken = m_feed.take();
     for (const News &news : taken) {
         m_chronicle.note(news);

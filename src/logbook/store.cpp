@@ -85,8 +85,10 @@ Store::Written Store::write(const Batch &batch)
         return {database.error()};
 
     m_idOffset = idOffset;
-    // Pages that were freed are used again, so the file has to shrink only if maxBytes was lowered.
-    if (QFileInfo(m_file).size() > m_maxBytes && database.number(u"PRAGMA freelist_count"_s) > 0)
+    // Freed pages are used again, and shrinking rewrites the whole file. So that is only for a file
+    // that is well over the limit, as when maxBytes was lowered.
+    if (QFileInfo(m_file).size() - m_maxBytes > m_maxBytes / 8
+        && database.number(u"PRAGMA freelist_count"_s) > 0)
         database.execute(u"VACUUM"_s);
     return written;
 }

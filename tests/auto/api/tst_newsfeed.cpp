@@ -160,6 +160,8 @@ private Q_SLOTS:
 
     void whatCannotBeMergedEndsInAGap()
     {
+        if (UnderThreadSanitizer)
+            QSKIP("It is slow, and starts no thread");
         Supervisor supervisor;
         NewsFeed feed(supervisor);
         for (int child = 0; child < 17'000; ++child) {

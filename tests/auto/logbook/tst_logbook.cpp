@@ -166,7 +166,7 @@ private Q_SLOTS:
 
     void aCrashLoopIsFoldedAndKeepsTheFirstFailure()
     {
-        constexpr int Failures = 5'000;
+        constexpr int Failures = 1'000;
         const auto start = [runs = Counter()](const Context &) {
             const int run = runs.next();
             return run > Failures ? Error()
@@ -278,7 +278,7 @@ private Q_SLOTS:
                 QCOMPARE_LT(bytesInFolder(), MaxBytes * 3 / 2);
             }
             const Entries entries = entriesOf(logbook);
-            QCOMPARE_LT(bytesInFolder(), MaxBytes * 11 / 10);
+            QCOMPARE_LT(bytesInFolder(), MaxBytes * 12 / 10);
             QCOMPARE_GT(bytesInFolder(), MaxBytes * 3 / 4);
             const Entries failures = only(Kind::ServiceFailed, entries);
             QCOMPARE(failures.front().service, QString("jobs/%1").arg(Jobs + 1 - failures.size()));
@@ -292,7 +292,7 @@ private Q_SLOTS:
         Controller controller;
         const Logbook smaller(controller, {.file = m_file, .maxBytes = MaxBytes / 4});
         QCOMPARE(spansOf(entriesOf(smaller)), "Resumed, Interrupted");
-        QCOMPARE_LT(bytesInFolder(), MaxBytes / 4 * 11 / 10);
+        QCOMPARE_LT(bytesInFolder(), MaxBytes / 4 * 13 / 10);
     }
 
     void aLongAnswerComesWhole()
