@@ -84,8 +84,10 @@ QStringList readUnfinished(const QVariant &outcome)
 {
     QStringList lines;
     const QJsonArray unfinished = readJson(outcome).object().value(u"unfinished").toArray();
-    for (const QJsonValue left : unfinished)
+    for (qsizetype index = 0; index < unfinished.size(); ++index) {
+        const QJsonObject left = unfinished.at(index).toObject();
         lines.append(left[u"service"].toString() + u": "_s + left[u"error"].toString());
+    }
     return lines;
 }
 
