@@ -24,6 +24,7 @@ set(headers
     checkresult.h clock.h context.h controller.h enums.h error.h exec.h global.h healthcheck.h
     healthreport.h outcome.h restartpolicy.h service.h serviceevent.h servicegroup.h serviceinfo.h
     servicemodel.h supervisor.h worker.h)
+list(APPEND headers abstractlogbook.h logbookentry.h)
 list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
 
 add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
@@ -33,11 +34,13 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/controller.cpp
     api/exception.cpp
     api/exec.cpp
+    api/newsfeed.cpp
     api/servicegroup.cpp
     api/servicekind.cpp
     api/supervisor.cpp
     api/task.cpp
     api/waiting.cpp
+    model/abstractlogbook.cpp
     model/servicemodel.cpp
     platform/descriptors.cpp
     platform/exceptiontype.cpp
@@ -49,6 +52,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     platform/thisprocess.cpp
     runtime/clock/stepping.cpp
     runtime/engine/alarms.cpp
+    runtime/engine/audience.cpp
     runtime/engine/calls.cpp
     runtime/engine/calltable.cpp
     runtime/engine/checktable.cpp
@@ -61,6 +65,8 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/engine/launchburst.cpp
     runtime/engine/launching.cpp
     runtime/engine/log.cpp
+    runtime/engine/newsdesk.cpp
+    runtime/engine/newsqueue.cpp
     runtime/engine/notices.cpp
     runtime/engine/promises.cpp
     runtime/engine/reportqueue.cpp
