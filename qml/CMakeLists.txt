@@ -8,14 +8,12 @@ set(module_dir ${PROJECT_BINARY_DIR}/qml/Steward)
 set(install_dir ${STEWARD_INSTALL_QMLDIR}/Steward)
 
 add_library(StewardQml
-    complaints.cpp complaints.h
+    branch.cpp branch.h
     dashboardmodel.cpp dashboardmodel.h
     foreignenums.h
     foreigntypes.h
-    healthsummary.cpp healthsummary.h
     healthwords.cpp healthwords.h
-    retrycountdown.cpp retrycountdown.h
-    rootcauses.cpp rootcauses.h)
+    retrycountdown.cpp retrycountdown.h)
 steward_configure_library(Qml)
 target_link_libraries(StewardQml PUBLIC Steward::Core Qt6::Qml)
 include(CoreMetaTypes.cmake)

@@ -7,7 +7,8 @@ file(MAKE_DIRECTORY ${core_types_dir})
 
 set(descriptions "")
 foreach(name IN ITEMS checkresult controller enums error healthreport outcome serviceevent
-        servicegroup serviceinfo servicemodel supervisor)
+        servicegroup serviceinfo servicemodel supervisor
+        healthsummary servicetreemodel servicewatcher)
     set(header ${PROJECT_SOURCE_DIR}/include/Steward/${name}.h)
     set(output ${core_types_dir}/${name}.moc)
     add_custom_command(OUTPUT ${output}.json BYPRODUCTS ${output}

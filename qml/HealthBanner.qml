@@ -11,41 +11,11 @@ Rectangle {
     // Smaller, with the counts as a line of text.
     property bool compact: width < look.px(720)
 
-    readonly property string text: {
-        switch (summary.verdict) {
-        case HealthSummary.NotStarted: return qsTr("Not started")
-        case HealthSummary.Starting: return qsTr("Starting")
-        case HealthSummary.NotReady: return qsTr("Not ready")
-        case HealthSummary.Healthy: return qsTr("Everything is working")
-        case HealthSummary.SwitchedOff:
-            return summary.offCount + summary.waitingCount < summary.serviceCount
-                    ? qsTr("Partly switched off") : qsTr("Switched off")
-        case HealthSummary.Degraded: return qsTr("Working, with problems")
-        case HealthSummary.Unhealthy: return qsTr("Needs attention")
-        case HealthSummary.UnableToStart: return qsTr("Unable to start")
-        case HealthSummary.Stopping: return qsTr("Shutting down")
-        case HealthSummary.Stopped: return qsTr("Stopped")
-        case HealthSummary.StoppedByFailure: return qsTr("Stopped with an error")
-        default: return qsTr("No services")
-        }
-    }
+    readonly property string text: summary.headline
     // Ok only while everything works. It is Degraded whenever the banner is neutral.
-    readonly property int health: {
-        switch (summary.verdict) {
-        case HealthSummary.Healthy:
-            return Health.Ok
-        case HealthSummary.Unhealthy:
-        case HealthSummary.UnableToStart:
-        case HealthSummary.StoppedByFailure:
-            return Health.Unhealthy
-        default:
-            return Health.Degraded
-        }
-    }
+    readonly property int health: summary.health
     // Grey, while there is no health to show: no services, starting, switched off or stopping.
-    readonly property bool neutral: health === Health.Degraded
-                                    && summary.verdict !== HealthSummary.Degraded
-                                    && summary.verdict !== HealthSummary.NotReady
+    readonly property bool neutral: summary.neutral
 
     implicitWidth: look.px(440)
     implicitHeight: look.px(compact ? 60 : 88)

@@ -64,7 +64,7 @@ FocusScope {
 
             width: list.width
             zoom: dashboard.zoom
-            services: dashboard.allowRestart ? serviceModel : null
+            services: dashboard.allowRestart ? model?.owner ?? null : null
             onToggled: {
                 rows.setExpanded(index, expanded)
                 list.keepInView(index)

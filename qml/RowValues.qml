@@ -8,6 +8,7 @@ QtObject {
 
     readonly property bool isCheck: model?.isCheck ?? false
     readonly property bool isPending: model?.isPending ?? false
+    readonly property int depth: model?.depth ?? 0
     readonly property string name: model?.name ?? ""
     readonly property int state: model?.state ?? ServiceState.Pending
     readonly property string stateText: model?.stateText ?? ""

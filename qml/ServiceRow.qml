@@ -78,7 +78,10 @@ FocusScope {
     }
 
     Rectangle {
+        id: card
         anchors.fill: parent
+        // A child is set in from its supervisor, but keeps room for its text at any depth.
+        anchors.leftMargin: Math.min(roles.depth * look.px(24), row.width / 4)
         radius: look.px(10)
         color: look.card
         border.color: look.line
@@ -86,7 +89,7 @@ FocusScope {
     RowHeader {
         id: header
         objectName: "header"
-        width: row.width
+        anchors { left: card.left; right: card.right }
         theme: look
         values: roles
         expanded: row.expanded
@@ -102,7 +105,7 @@ FocusScope {
     }
     Column {
         id: details
-        anchors { left: parent.left; right: parent.right; top: header.bottom }
+        anchors { left: card.left; right: card.right; top: header.bottom }
         anchors.leftMargin: look.px(header.roomy ? 54 : 14)
         anchors.rightMargin: look.px(header.roomy ? 20 : 14)
 

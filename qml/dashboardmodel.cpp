@@ -4,53 +4,117 @@
 
 namespace Steward::Qml {
 
-void DashboardModel::setServices(ServiceModel *services)
+namespace {
+
+QString nameAt(const Branch &branch, int row)
 {
-    if (services == m_services)
+    return branch.model()->index(row).data(ServiceModel::NameRole).toString();
+}
+
+void mark(QSet<QString> &names, const QString &name, bool isMarked)
+{
+    if (isMarked)
+        names.insert(name);
+    else
+        names.remove(name);
+}
+
+} // namespace
+
+void DashboardModel::setServices(ServiceModel *model)
+{
+    if (model == services())
         return;
     beginResetModel();
-    if (m_services)
-        m_services->disconnect(this);
-    m_services = services;
-    m_expanded.clear();
-    if (m_services)
-        mirrorServices();
+    if (services())
+        services()->disconnect(this);
+    m_root = std::make_unique<Branch>(model);
+    m_expandedChecks.clear();
+    if (model)
+        followRoot(model);
     endResetModel();
     followController();
     Q_EMIT servicesChanged();
 }
 
-// The services come first, so their rows have the same numbers in both models.
-void DashboardModel::mirrorServices()
+void DashboardModel::followRoot(const ServiceModel *model)
 {
-    connect(m_services, &ServiceModel::rowsAboutToBeInserted, this,
-            [this](const QModelIndex &, int first, int last) { beginInsertRows({}, first, last); });
-    connect(m_services, &ServiceModel::rowsInserted, this, &DashboardModel::endInsertRows);
-    connect(m_services, &ServiceModel::rowsAboutToBeRemoved, this,
-            [this](const QModelIndex &, int first, int last) {
-                for (int row = first; row <= last; ++row)
-                    m_expanded.remove(nameAt(row));
-                beginRemoveRows({}, first, last);
-            });
-    connect(m_services, &ServiceModel::rowsRemoved, this, &DashboardModel::endRemoveRows);
-    connect(m_services, &ServiceModel::modelAboutToBeReset, this, [this] {
+    mirror(*m_root);
+    connect(model, &ServiceModel::modelAboutToBeReset, this, [this] {
         beginResetModel();
+        m_root->rowsRemoved(0, m_root->model()->count() - 1);
+        m_root->expanded.clear();
         m_checks.clear();
-        m_expanded.clear();
+        m_expandedChecks.clear();
     });
-    connect(m_services, &ServiceModel::modelReset, this, &DashboardModel::endResetModel);
-    connect(m_services, &ServiceModel::dataChanged, this,
-            [this](const QModelIndex &first, const QModelIndex &last, const QList<int> &roles) {
-                Q_EMIT dataChanged(index(first.row()), index(last.row()), roles);
+    connect(model, &ServiceModel::modelReset, this, &DashboardModel::endResetModel);
+    connect(model, &ServiceModel::sourceChanged, this, &DashboardModel::followController);
+}
+
+void DashboardModel::mirror(Branch &branch)
+{
+    const ServiceModel *model = branch.model();
+    Branch *const rows = &branch; // its model is silent once it has gone
+    connect(model, &ServiceModel::rowsAboutToBeInserted, this,
+            [this, rows](const QModelIndex &, int first, int last) {
+                const int place = rows->placeOf(first);
+                beginInsertRows({}, place, place + last - first);
             });
-    connect(m_services, &ServiceModel::sourceChanged, this, &DashboardModel::followController);
+    connect(model, &ServiceModel::rowsInserted, this,
+            [this, rows](const QModelIndex &, int first, int last) {
+                rows->rowsInserted(first, last);
+                endInsertRows();
+            });
+    connect(model, &ServiceModel::rowsAboutToBeRemoved, this,
+            [this, rows](const QModelIndex &, int first, int last) {
+                for (int row = first; row <= last; ++row)
+                    rows->expanded.remove(nameAt(*rows, row));
+                beginRemoveRows({}, rows->placeOf(first), rows->placeOf(last + 1) - 1);
+            });
+    connect(model, &ServiceModel::rowsRemoved, this,
+            [this, rows](const QModelIndex &, int first, int last) {
+                rows->rowsRemoved(first, last);
+                endRemoveRows();
+            });
+    connect(
+        model, &ServiceModel::dataChanged, this,
+        [this, rows](const QModelIndex &first, const QModelIndex &last, const QList<int> &roles) {
+            Q_EMIT dataChanged(index(rows->placeOf(first.row())), index(rows->placeOf(last.row())),
+                               roles);
+        });
+}
+
+void DashboardModel::showChildren(Branch &branch, int row)
+{
+    ServiceModel *children = branch.model()->childrenOf(row).release();
+    if (!children)
+        return;
+    children->setParent(this);
+    const int place = branch.placeOf(row);
+    const int count = children->count();
+    if (count > 0)
+        beginInsertRows({}, place + 1, place + count);
+    mirror(branch.open(row, children));
+    if (count > 0)
+        endInsertRows();
+}
+
+void DashboardModel::hideChildren(Branch &branch, int row)
+{
+    const int place = branch.placeOf(row);
+    const int count = branch.under(row)->size();
+    if (count > 0)
+        beginRemoveRows({}, place + 1, place + count);
+    branch.close(row);
+    if (count > 0)
+        endRemoveRows();
 }
 
 void DashboardModel::followController()
 {
     if (m_controller)
         m_controller->disconnect(this);
-    m_controller = m_services ? qobject_cast<Controller *>(m_services->source()) : nullptr;
+    m_controller = services() ? qobject_cast<Controller *>(services()->source()) : nullptr;
     if (m_controller) {
         // Reading the checks waits for the controller's lock, which crash loops keep busy. Once it
         // has started no check can be added, so without any there is nothing to read.
@@ -97,10 +161,17 @@ void DashboardModel::setExpanded(int row, bool expanded)
 {
     if (!hasIndex(row, 0))
         return;
-    if (expanded)
-        m_expanded.insert(nameAt(row));
-    else
-        m_expanded.remove(nameAt(row));
+    if (row >= serviceCount()) {
+        mark(m_expandedChecks, m_checks.at(row - serviceCount()).name, expanded);
+    } else {
+        const Branch::Position at = m_root->find(row);
+        mark(at.branch->expanded, nameAt(*at.branch, at.row), expanded);
+        const bool showsChildren = at.branch->under(at.row) != nullptr;
+        if (expanded && !showsChildren)
+            showChildren(*at.branch, at.row);
+        else if (!expanded && showsChildren)
+            hideChildren(*at.branch, at.row);
+    }
     Q_EMIT dataChanged(index(row), index(row), {ExpandedRole});
 }
 
@@ -114,11 +185,19 @@ QVariant DashboardModel::data(const QModelIndex &index, int role) const
     const int row = index.row();
     if (!hasIndex(row, 0))
         return {};
-    if (role == ExpandedRole)
-        return m_expanded.contains(nameAt(row));
-    if (row < serviceCount())
-        return m_services->data(m_services->index(row), role);
-    return checkData(m_checks.at(row - serviceCount()), role);
+    if (row >= serviceCount())
+        return checkData(m_checks.at(row - serviceCount()), role);
+    const Branch::Position at = m_root->find(row);
+    switch (role) {
+    case ExpandedRole:
+        return at.branch->expanded.contains(nameAt(*at.branch, at.row));
+    case DepthRole:
+        return at.branch->depth();
+    case OwnerRole:
+        return QVariant::fromValue(at.branch->model());
+    default:
+        return at.branch->model()->index(at.row).data(role);
+    }
 }
 
 QHash<int, QByteArray> DashboardModel::roleNames() const
@@ -127,12 +206,9 @@ QHash<int, QByteArray> DashboardModel::roleNames() const
     names.insert(IsCheckRole, QByteArrayLiteral("isCheck"));
     names.insert(IsPendingRole, QByteArrayLiteral("isPending"));
     names.insert(ExpandedRole, QByteArrayLiteral("expanded"));
+    names.insert(DepthRole, QByteArrayLiteral("depth"));
+    names.insert(OwnerRole, QByteArrayLiteral("owner"));
     return names;
-}
-
-QString DashboardModel::nameAt(int row) const
-{
-    return data(index(row), ServiceModel::NameRole).toString();
 }
 
 QVariant DashboardModel::checkData(const HealthEntry &check, int role) const
@@ -140,6 +216,8 @@ QVariant DashboardModel::checkData(const HealthEntry &check, int role) const
     switch (role) {
     case IsCheckRole:
         return true;
+    case ExpandedRole:
+        return m_expandedChecks.contains(check.name);
     case IsPendingRole:
         return check.pending;
     case ServiceModel::NameRole:

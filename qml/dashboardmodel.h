@@ -1,5 +1,7 @@
 #pragma once
 
+#include "branch.h"
+
 #include <Steward/Controller>
 #include <Steward/ServiceModel>
 
@@ -9,7 +11,8 @@
 
 namespace Steward::Qml {
 
-// The rows of HealthDashboard: the services, then the checks, and which of them are open.
+// The rows of HealthDashboard: the services, then the checks, and which of them are open. An open
+// supervisor is followed by its children.
 class DashboardModel : public QAbstractListModel
 {
     Q_OBJECT
@@ -18,12 +21,18 @@ class DashboardModel : public QAbstractListModel
         Steward::ServiceModel *services READ services WRITE setServices NOTIFY servicesChanged)
 
 public:
-    enum Role { IsCheckRole = Qt::UserRole + 100, IsPendingRole, ExpandedRole };
+    enum Role {
+        IsCheckRole = Qt::UserRole + 100,
+        IsPendingRole,
+        ExpandedRole,
+        DepthRole, // how many supervisors' rows it is under
+        OwnerRole, // the ServiceModel that the row comes from
+    };
 
     using QAbstractListModel::QAbstractListModel;
 
-    ServiceModel *services() const { return m_services; }
-    void setServices(ServiceModel *services);
+    ServiceModel *services() const { return m_root->model(); }
+    void setServices(ServiceModel *model);
 
     Q_INVOKABLE void setExpanded(int row, bool expanded);
 
@@ -35,18 +44,20 @@ Q_SIGNALS:
     void servicesChanged();
 
 private:
-    void mirrorServices();
+    void followRoot(const ServiceModel *model);
+    void mirror(Branch &branch);
+    void showChildren(Branch &branch, int row);
+    void hideChildren(Branch &branch, int row);
     void followController();
     void updateChecks();
-    int serviceCount() const { return m_services ? m_services->count() : 0; }
-    QString nameAt(int row) const;
+    int serviceCount() const { return m_root->size(); }
     QVariant checkData(const HealthEntry &check, int role) const;
 
-    QPointer<ServiceModel> m_services;
+    std::unique_ptr<Branch> m_root = std::make_unique<Branch>();
     QPointer<Controller> m_controller; // null for a Supervisor, which has no checks
     QList<HealthEntry> m_checks; // with their texts already cut
     bool m_polling = false;
-    QSet<QString> m_expanded;
+    QSet<QString> m_expandedChecks;
 };
 
 } // namespace Steward::Qml

@@ -3,7 +3,10 @@
 // The core links Qt Core alone, so its types are declared to QML from here.
 
 #include <Steward/Controller>
+#include <Steward/HealthSummary>
 #include <Steward/ServiceModel>
+#include <Steward/ServiceTreeModel>
+#include <Steward/ServiceWatcher>
 #include <Steward/Supervisor>
 
 #include <QtQml/qqml.h>
@@ -39,6 +42,27 @@ struct ServiceModelForeign
     Q_GADGET
     QML_FOREIGN(Steward::ServiceModel)
     QML_NAMED_ELEMENT(ServiceModel)
+};
+
+struct ServiceTreeModelForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::ServiceTreeModel)
+    QML_NAMED_ELEMENT(ServiceTreeModel)
+};
+
+struct ServiceWatcherForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::ServiceWatcher)
+    QML_NAMED_ELEMENT(ServiceWatcher)
+};
+
+struct HealthSummaryForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::HealthSummary)
+    QML_NAMED_ELEMENT(HealthSummary)
 };
 
 struct CheckResultForeign

@@ -23,10 +23,12 @@ target_link_libraries(steward_machine PUBLIC Qt6::Core)
 set(headers
     checkresult.h clock.h context.h controller.h enums.h error.h exec.h global.h healthcheck.h
     healthreport.h outcome.h restartpolicy.h service.h serviceevent.h servicegroup.h serviceinfo.h
-    servicemodel.h supervisor.h worker.h)
+    servicemodel.h supervisor.h worker.h
+    healthsummary.h servicetreemodel.h servicewatcher.h)
 list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
 
 add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
+    api/anchor.cpp
     api/application.cpp
     api/clock.cpp
     api/context.cpp
@@ -38,7 +40,16 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/supervisor.cpp
     api/task.cpp
     api/waiting.cpp
+    model/complaints.cpp
+    model/follower.cpp
+    model/healthsummary.cpp
+    model/judge.cpp
+    model/pathfollower.cpp
+    model/roles.cpp
+    model/rootcauses.cpp
     model/servicemodel.cpp
+    model/servicetreemodel.cpp
+    model/servicewatcher.cpp
     platform/descriptors.cpp
     platform/exceptiontype.cpp
     platform/groupcensus.cpp
@@ -98,6 +109,8 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     services/worker/adopter.cpp
     services/worker/audience.cpp
     services/worker/call.cpp
+    services/worker/propertyfeed.cpp
+    services/worker/selfcontained.cpp
     services/worker/worker.cpp
     values/debug.cpp
     values/disposal.cpp

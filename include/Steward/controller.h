@@ -75,7 +75,7 @@ public:
     Error start();
 
     /// Begins the shutdown and returns at once. Does nothing before start() or a second time.
-    void stop();
+    Q_INVOKABLE void stop();
     /// Like stop(). If this call is what begins the shutdown, \a why becomes Outcome::error.
     void stopWithError(const Steward::Error &why);
 

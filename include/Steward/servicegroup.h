@@ -14,6 +14,7 @@
 namespace Steward {
 
 class ServiceGroupPrivate;
+class Supervisor;
 
 /// The base of Controller and Supervisor: a group of services that you can list, watch, restart and
 /// wait for. A group starts once and stops once.
@@ -53,6 +54,9 @@ public:
     std::optional<ServiceInfo> serviceInfo(const QString &name) const;
     /// Every service, in the order of adding.
     QList<ServiceInfo> services() const;
+    /// The Supervisor whose `asService()` made the named service. Null for any other name, and once
+    /// that supervisor is being destroyed.
+    Supervisor *supervisorOf(const QString &name) const;
 
     /// A new future that finishes at Stopped, with no need of an event loop.
     /// It is cancelled if a Controller is destroyed without having been started.

@@ -5,8 +5,9 @@
 namespace Steward {
 
 namespace Detail {
+class Anchor;
 class Inbox;
-}
+} // namespace Detail
 namespace Private {
 class Engine;
 }
@@ -25,6 +26,7 @@ struct ServiceKind
     bool canComplete = false; ///< The kind may call Context::complete(). Allows `runToCompletion`.
     std::shared_ptr<Detail::Inbox> inbox{}; ///< Internal: only Handle sets it.
     std::weak_ptr<Private::Engine> children{}; ///< Internal: only Supervisor::asService() sets it.
+    std::shared_ptr<Detail::Anchor> supervisor{}; ///< Internal: the owner of `children`.
 };
 
 /// Makes a service of the given \a kind. Safe on any thread.

@@ -81,6 +81,10 @@ public:
     /// why it was refused. An error from its `stop` appears later, in StopErrorTextRole.
     Q_INVOKABLE QString stop(const QString &name);
 
+    /// A new model of the children of the Supervisor in \a row, which follows that supervisor from
+    /// then on. Null if the row is any other service.
+    std::unique_ptr<ServiceModel> childrenOf(int row) const;
+
     /// The number of services.
     int rowCount(const QModelIndex &parent = {}) const override;
     /// The value of one Role; invalid for a row that does not exist.

@@ -48,6 +48,7 @@ Controller::Controller(const ControllerOptions &options, QObject *parent)
 
 Controller::~Controller()
 {
+    d->anchor->release();
     d->engine->notices().close();
     stop();
     disown(*d->engine);

@@ -60,6 +60,7 @@ ServiceGroup::ServiceGroup(std::unique_ptr<ServiceGroupPrivate> d, QObject *pare
     : QObject(parent),
       d(std::move(d))
 {
+    this->d->anchor = std::make_shared<Detail::Anchor>(this);
     this->d->engine->notices().open(
         this, [this](const Notice &notice) { this->d->announce(this, notice); });
 }

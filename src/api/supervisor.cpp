@@ -28,6 +28,7 @@ Supervisor::Supervisor(const SupervisorOptions &options, QObject *parent)
 
 Supervisor::~Supervisor()
 {
+    d->anchor->release();
     d->engine->notices().close();
     const Instant deadline = after(realNow(), DefaultStopTimeout);
     d->engine->stopServices(deadline, deadline);
@@ -86,7 +87,8 @@ Service Supervisor::asService(const QString &name)
         return CheckResult(Health::Degraded, unwell == 1 ? u"1 child is unwell"_s
                                                          : u"%1 children are unwell"_s.arg(unwell));
     };
-    Service service = serviceOfKind(name, {.start = start, .stop = stop, .children = d->engine});
+    Service service = serviceOfKind(
+        name, {.start = start, .stop = stop, .children = d->engine, .supervisor = d->anchor});
     service.status = status;
     service.probeInterval = Duration::max(); // the children report each change
     service.noRestartReason =

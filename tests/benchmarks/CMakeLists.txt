@@ -1,7 +1,7 @@
 # Not part of the tests, which must hold on a busy machine. `run` builds this optimised.
 add_executable(benchmarks
     calls.cpp checks.cpp children.cpp dependencies.cpp idle.cpp main.cpp peers.cpp restarts.cpp
-    stopping.cpp threads.cpp waiting.cpp)
+    stopping.cpp threads.cpp waiting.cpp watching.cpp)
 steward_configure_target(benchmarks)
 target_precompile_headers(benchmarks REUSE_FROM test_headers)
 target_include_directories(benchmarks PRIVATE ../support)

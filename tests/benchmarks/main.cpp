@@ -55,6 +55,7 @@ constexpr auto Rows = std::to_array<Row>({
      stopTenTimesAsManyWorkers},
     {"done", "Memory after a million `done()` whose futures were dropped", nullptr, "MiB", 1,
      memoryOfDroppedFutures},
+    {"watch", "The GUI's processor time each second, for a watched property that changes a million times", "100 times", "µs", 1.25, watchAMillionChangesBesideAHundred},
     {"stall-crashes", "The dashboard's longest stall: 20 crash loops with no backoff", nullptr,
      "ms", 100, [] { return longestStallOfDashboard("crashes"); }},
     {"stall-attaches", "The dashboard's longest stall: 10,000 attaches", nullptr, "ms", 100,

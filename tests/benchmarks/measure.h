@@ -151,6 +151,8 @@ Comparison callAmongWaitersBesideNone();
 // In dependencies.cpp.
 Comparison restartAChainOfTenTimesAsMany();
 Comparison restartAFanOfTenTimesAsMany();
+// In watching.cpp.
+Comparison watchAMillionChangesBesideAHundred();
 // In checks.cpp.
 Comparison roundOfTenTimesAsManyChecks();
 // In stopping.cpp.

@@ -19,6 +19,13 @@ endfunction()
 add_library(docs_snippets OBJECT)
 configure_snippets(docs_snippets)
 
+find_package(Qt6 QUIET OPTIONAL_COMPONENTS Widgets)
+if(TARGET Qt6::Widgets)
+    target_link_libraries(docs_snippets PRIVATE Qt6::Widgets)
+else()
+    list(FILTER pages EXCLUDE REGEX "/views\\.md$")
+endif()
+
 set(opening "\n```cpp\n")
 string(LENGTH "${opening}" opening_length)
 

@@ -6,12 +6,12 @@ find_package(Qt6 REQUIRED COMPONENTS Quick QuickTest)
 set(environment QT_QPA_PLATFORM=offscreen QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
 
 # It is given no import path, which proves that linking Steward::Qml is enough.
-add_executable(tst_qml main.cpp rig.cpp rig.h systemtime.cpp systemtime.h)
+add_executable(tst_qml main.cpp rig.cpp rig.h systemtime.cpp systemtime.h thermometer.h)
 steward_configure_target(tst_qml)
 target_link_libraries(tst_qml PRIVATE Steward::Qml Steward::Test Qt6::Quick Qt6::QuickTest)
 target_compile_definitions(tst_qml PRIVATE
     IMPORT_PATH="${PROJECT_BINARY_DIR}/qml"
-    MANUAL_PAGE="${PROJECT_SOURCE_DIR}/docs/dashboard.md"
+    MANUAL_FOLDER="${PROJECT_SOURCE_DIR}/docs"
     QMLLINT_PROGRAM="$<TARGET_FILE:Qt6::qmllint>")
 qt_add_qml_module(tst_qml URI StewardTests VERSION 1.0 NO_CACHEGEN
     RESOURCE_PREFIX /qt-project.org/imports
@@ -20,7 +20,7 @@ qt_add_qml_module(tst_qml URI StewardTests VERSION 1.0 NO_CACHEGEN
     DEPENDENCIES QtQuick Steward
     QML_FILES DashboardCase.qml)
 
-foreach(name IN ITEMS appearance dependencies input lifecycle module)
+foreach(name IN ITEMS appearance children dependencies input lifecycle module watcher)
     add_test(NAME qml_${name} COMMAND tst_qml -input ${CMAKE_CURRENT_SOURCE_DIR}/tst_${name}.qml)
     # failOnWarning() misses what is said while a test's window is destroyed.
     set_tests_properties(qml_${name} PROPERTIES

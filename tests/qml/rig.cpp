@@ -1,6 +1,7 @@
 #include "rig.h"
 
 #include "systemtime.h"
+#include "thermometer.h"
 
 #include <QAccessible>
 #include <QFile>
@@ -105,6 +106,33 @@ void Rig::attachMany(int count)
 void Rig::detach(const QString &name)
 {
     m_supervisor->detach(name);
+}
+
+void Rig::nest(const QString &name, const QString &parent)
+{
+    m_nested[name] = std::make_unique<Supervisor>(SupervisorOptions{.clock = m_clock});
+    const Service service = m_nested[name]->asService(name);
+    require(parent.isEmpty() ? m_controller->addService(service) : m_nested.at(parent)->attach(service));
+}
+
+void Rig::attachTo(const QString &parent, const QString &name)
+{
+    require(m_nested.at(parent)->attach(describe(name, {})));
+}
+
+void Rig::detachFrom(const QString &parent, const QString &name)
+{
+    m_nested.at(parent)->detach(name);
+}
+
+void Rig::destroyNested(const QString &name)
+{
+    m_nested.erase(name);
+}
+
+void Rig::addThermometer(const QString &name)
+{
+    require(m_controller->addService(workerService(name, [] { return std::make_unique<Thermometer>(); })));
 }
 
 void Rig::start()
@@ -229,9 +257,9 @@ void Rig::setApplicationColors(const QColor &window, const QColor &text)
     QGuiApplication::setPalette(palette);
 }
 
-QStringList Rig::manualExamples()
+QStringList Rig::manualExamples(const QString &file)
 {
-    QFile page(MANUAL_PAGE);
+    QFile page(MANUAL_FOLDER "/" + file);
     if (!page.open(QIODevice::ReadOnly))
         return {};
     static const QRegularExpression block("(?s)```qml\n(.*?)```");

@@ -32,6 +32,13 @@ public:
     Q_INVOKABLE void attach(const QString &name, const QVariantMap &options = {});
     Q_INVOKABLE void attachMany(int count);
     Q_INVOKABLE void detach(const QString &name);
+    // Adds a further Supervisor to the controller, or to the one that was nested as `parent`.
+    Q_INVOKABLE void nest(const QString &name, const QString &parent = {});
+    Q_INVOKABLE void attachTo(const QString &parent, const QString &name);
+    Q_INVOKABLE void detachFrom(const QString &parent, const QString &name);
+    Q_INVOKABLE void destroyNested(const QString &name);
+    // A Worker whose property `temperature` is 21.5.
+    Q_INVOKABLE void addThermometer(const QString &name);
 
     Q_INVOKABLE void start();
     // These two return before any signal is delivered.
@@ -57,8 +64,8 @@ public:
     Q_INVOKABLE static QVariant accessible(QQuickItem *item);
     Q_INVOKABLE static void pressAccessibly(QQuickItem *item);
     Q_INVOKABLE static void setApplicationColors(const QColor &window, const QColor &text);
-    // The ```qml blocks of the manual's page.
-    Q_INVOKABLE static QStringList manualExamples();
+    // The ```qml blocks of one of the manual's pages.
+    Q_INVOKABLE static QStringList manualExamples(const QString &file = "dashboard.md");
     // What qmllint says against the code; empty if nothing.
     Q_INVOKABLE static QString lint(const QString &code);
     // Saves the item's window in $STEWARD_SCREENSHOTS, if that is set.
@@ -71,5 +78,6 @@ private:
     std::stop_source m_checksMayAnswer;
     std::unique_ptr<Steward::Controller> m_controller;
     std::unique_ptr<Steward::Supervisor> m_supervisor;
+    std::map<QString, std::unique_ptr<Steward::Supervisor>> m_nested;
     std::map<QString, Steward::Test::ScriptedService> m_scripts; // Last, so that hangs end first.
 };

@@ -1,71 +1,45 @@
 #pragma once
 
-#include "complaints.h"
+#include "model/complaints.h"
 
-#include <Steward/Controller>
-#include <Steward/ServiceModel>
+#include <Steward/controller.h>
+#include <Steward/healthsummary.h>
+#include <Steward/servicemodel.h>
 
-#include <QtCore/QPointer>
-#include <QtQml/qqmlregistration.h>
+#include <QPointer>
 
 #include <array>
 #include <optional>
 
-namespace Steward::Qml {
+namespace Steward {
 
-// What HealthBanner says: one verdict on a Controller or a Supervisor, and the counts behind it.
-class HealthSummary : public QObject
+// Finds one verdict on a Controller or a Supervisor, and the reason and the counts behind it.
+class Judge final : public QObject // clazy:exclude=missing-qobject-macro
 {
-    Q_OBJECT
-    QML_ELEMENT
-    Q_PROPERTY(QObject *source READ source WRITE setSource NOTIFY sourceChanged)
-    Q_PROPERTY(Verdict verdict READ verdict NOTIFY verdictChanged)
-    Q_PROPERTY(QString reason READ reason NOTIFY reasonChanged)
-    Q_PROPERTY(int serviceCount READ serviceCount NOTIFY countsChanged)
-    Q_PROPERTY(int checkCount READ checkCount NOTIFY countsChanged)
-    Q_PROPERTY(int healthyCount READ healthyCount NOTIFY countsChanged)
-    Q_PROPERTY(int degradedCount READ degradedCount NOTIFY countsChanged)
-    Q_PROPERTY(int unhealthyCount READ unhealthyCount NOTIFY countsChanged)
-    Q_PROPERTY(int waitingCount READ waitingCount NOTIFY countsChanged)
-    Q_PROPERTY(int offCount READ offCount NOTIFY countsChanged)
-
 public:
-    enum Verdict {
-        Empty,
-        NotStarted,
-        Starting,
-        NotReady,
-        Healthy,
-        SwitchedOff, // some or all of it, and nothing is wrong with the rest
-        Degraded,
-        Unhealthy,
-        UnableToStart,
-        Stopping,
-        Stopped,
-        StoppedByFailure,
-    };
-    Q_ENUM(Verdict)
+    using Verdict = HealthSummary::Verdict;
 
-    explicit HealthSummary(QObject *parent = nullptr);
+    struct Totals
+    {
+        int services = 0;
+        int checks = 0;
+        int healthy = 0;
+        int degraded = 0;
+        int unhealthy = 0;
+        int waiting = 0;
+        int off = 0;
+        bool operator==(const Totals &) const = default;
+    };
+
+    // `judged` is called whenever the findings may have changed, and may delete the judge.
+    Judge(std::function<void()> judged, QObject *parent);
 
     QObject *source() const { return m_services.source(); }
     void setSource(QObject *source) { m_services.setSource(source); }
 
     Verdict verdict() const { return m_verdict; }
     QString reason() const { return m_reason; }
-    int serviceCount() const { return m_totals.services; }
-    int checkCount() const { return m_totals.checks; }
-    int healthyCount() const { return m_totals.healthy; }
-    int degradedCount() const { return m_totals.degraded; }
-    int unhealthyCount() const { return m_totals.unhealthy; }
-    int waitingCount() const { return m_totals.waiting; }
-    int offCount() const { return m_totals.off; }
-
-Q_SIGNALS:
-    void sourceChanged();
-    void verdictChanged();
-    void reasonChanged();
-    void countsChanged();
+    const Totals &totals() const { return m_totals; }
 
 private:
     // A service's state and health, reduced to what the verdict needs.
@@ -100,18 +74,6 @@ private:
         Complaints complaints{};
     };
 
-    struct Totals
-    {
-        int services = 0;
-        int checks = 0;
-        int healthy = 0;
-        int degraded = 0;
-        int unhealthy = 0;
-        int waiting = 0;
-        int off = 0;
-        bool operator==(const Totals &) const = default;
-    };
-
     void addRows(int first, int last);
     void dropRows(int first, int last);
     void updateRows(int first, int last, const QList<int> &roles);
@@ -134,15 +96,16 @@ private:
     int checksThatAre(Health health) const;
     Controller *controller() const { return qobject_cast<Controller *>(m_group); }
 
+    const std::function<void()> m_judged;
     ServiceModel m_services{this};
     QPointer<ServiceGroup> m_group;
     QList<Condition> m_conditions; // by row
     std::array<int, std::size_t(Condition::Stopped) + 1> m_counts{}; // the rows, by Condition
     Reading m_reading;
 
-    Verdict m_verdict = Empty;
+    Verdict m_verdict = Verdict::Empty;
     QString m_reason;
     Totals m_totals;
 };
 
-} // namespace Steward::Qml
+} // namespace Steward

@@ -1,6 +1,6 @@
-#include "rootcauses.h"
+#include "model/rootcauses.h"
 
-namespace Steward::Qml {
+namespace Steward {
 
 namespace {
 
@@ -44,4 +44,4 @@ HealthReport RootCauses::withoutDependants(HealthReport report) const
     return report;
 }
 
-} // namespace Steward::Qml
+} // namespace Steward

@@ -1,10 +1,10 @@
-#include "healthsummary.h"
+#include "model/judge.h"
 
-#include "rootcauses.h"
+#include "model/rootcauses.h"
 
 #include <Steward/detail/text.h>
 
-namespace Steward::Qml {
+namespace Steward {
 
 namespace {
 
@@ -30,7 +30,9 @@ QString shortMessage(const Error &error)
 
 } // namespace
 
-HealthSummary::HealthSummary(QObject *parent) : QObject(parent)
+Judge::Judge(std::function<void()> judged, QObject *parent)
+    : QObject(parent),
+      m_judged(std::move(judged))
 {
     connect(&m_services, &ServiceModel::rowsInserted, this,
             [this](const QModelIndex &, int first, int last) {
@@ -50,10 +52,10 @@ HealthSummary::HealthSummary(QObject *parent) : QObject(parent)
         dropRows(0, int(m_conditions.size()) - 1);
         addRows(0, m_services.count() - 1);
     });
-    connect(&m_services, &ServiceModel::sourceChanged, this, &HealthSummary::followGroup);
+    connect(&m_services, &ServiceModel::sourceChanged, this, &Judge::followGroup);
 }
 
-void HealthSummary::addRows(int first, int last)
+void Judge::addRows(int first, int last)
 {
     for (int row = first; row <= last; ++row) {
         m_conditions.insert(row, conditionAt(row));
@@ -61,13 +63,13 @@ void HealthSummary::addRows(int first, int last)
     }
 }
 
-void HealthSummary::dropRows(int first, int last)
+void Judge::dropRows(int first, int last)
 {
     for (int row = last; row >= first; --row)
         --m_counts[std::size_t(m_conditions.takeAt(row))];
 }
 
-void HealthSummary::updateRows(int first, int last, const QList<int> &roles)
+void Judge::updateRows(int first, int last, const QList<int> &roles)
 {
     static constexpr std::array<int, 5> Relevant{
         ServiceModel::StateRole, ServiceModel::HealthRole, ServiceModel::HealthMessageRole,
@@ -84,20 +86,19 @@ void HealthSummary::updateRows(int first, int last, const QList<int> &roles)
         judge();
 }
 
-void HealthSummary::followGroup()
+void Judge::followGroup()
 {
     if (m_group)
         m_group->disconnect(this);
     m_group = qobject_cast<ServiceGroup *>(source());
     if (m_group)
-        connect(m_group, &ServiceGroup::stateChanged, this, &HealthSummary::readGroup);
+        connect(m_group, &ServiceGroup::stateChanged, this, &Judge::readGroup);
     if (controller())
-        connect(controller(), &Controller::healthChanged, this, &HealthSummary::readGroup);
+        connect(controller(), &Controller::healthChanged, this, &Judge::readGroup);
     readGroup();
-    Q_EMIT sourceChanged();
 }
 
-void HealthSummary::readGroup()
+void Judge::readGroup()
 {
     m_reading = {};
     if (controller())
@@ -111,7 +112,7 @@ void HealthSummary::readGroup()
     judge();
 }
 
-void HealthSummary::readReports(const Controller &controller)
+void Judge::readReports(const Controller &controller)
 {
     // Copying every service is costly, so it is done only while it can make a difference.
     m_reading.knowsRootCauses = needsRootCauses();
@@ -138,21 +139,16 @@ void HealthSummary::readReports(const Controller &controller)
     }
 }
 
-// Signals only what changed, because each signal makes the banner evaluate its bindings again.
-void HealthSummary::judge()
+void Judge::judge()
 {
-    const Verdict verdictBefore = std::exchange(m_verdict, findVerdict());
-    const QString reasonBefore = std::exchange(m_reason, Detail::shortened(explain()));
-    const Totals totalsBefore = std::exchange(m_totals, findTotals());
-    if (m_verdict != verdictBefore)
-        Q_EMIT verdictChanged();
-    if (m_reason != reasonBefore)
-        Q_EMIT reasonChanged();
-    if (m_totals != totalsBefore)
-        Q_EMIT countsChanged();
+    m_verdict = findVerdict();
+    m_reason = Detail::shortened(explain());
+    m_totals = findTotals();
+    const std::function<void()> outlivesThis = m_judged;
+    outlivesThis();
 }
 
-HealthSummary::Totals HealthSummary::findTotals() const
+Judge::Totals Judge::findTotals() const
 {
     return {.services = int(m_conditions.size()),
             .checks = m_reading.checks,
@@ -163,18 +159,18 @@ HealthSummary::Totals HealthSummary::findTotals() const
             .off = count(Condition::Off)};
 }
 
-int HealthSummary::unhealthyRows() const
+int Judge::unhealthyRows() const
 {
     return count(Condition::Unhealthy) + count(Condition::UnhealthyAndBlocked);
 }
 
-bool HealthSummary::needsRootCauses() const
+bool Judge::needsRootCauses() const
 {
     return count(Condition::Waiting) + count(Condition::Off) + count(Condition::UnhealthyAndBlocked)
            > 0;
 }
 
-int HealthSummary::checksThatAre(Health health) const
+int Judge::checksThatAre(Health health) const
 {
     // Before the start and during shutdown the checks are not polled, so their answers do not
     // count.
@@ -183,19 +179,19 @@ int HealthSummary::checksThatAre(Health health) const
     return arePolled ? m_reading.answeredChecks[std::size_t(health)] : 0;
 }
 
-QString HealthSummary::explain() const
+QString Judge::explain() const
 {
     switch (m_verdict) {
-    case StoppedByFailure:
+    case Verdict::StoppedByFailure:
         return m_reading.failure.value_or(QString());
-    case Starting:
+    case Verdict::Starting:
         return m_reading.complaints.text();
-    case SwitchedOff:
+    case Verdict::SwitchedOff:
         return rowsThatAre({Condition::Off}).text();
-    case NotReady:
-    case Degraded:
-    case Unhealthy:
-    case UnableToStart:
+    case Verdict::NotReady:
+    case Verdict::Degraded:
+    case Verdict::Unhealthy:
+    case Verdict::UnableToStart:
         // Prefer the reports: the verdict came from them, and the rows may not have caught up.
         return (m_reading.complaints.isEmpty() ? complaintsFromRows() : m_reading.complaints)
             .text();
@@ -204,7 +200,7 @@ QString HealthSummary::explain() const
     }
 }
 
-Complaints HealthSummary::complaintsFromRows() const
+Complaints Judge::complaintsFromRows() const
 {
     // With no fault to be their root cause, the blocked ones wait for a service that is off.
     const bool hasFault = count(Condition::Unhealthy) + count(Condition::Stopped) > 0;
@@ -212,7 +208,7 @@ Complaints HealthSummary::complaintsFromRows() const
                         Condition::Degraded, Condition::Stopped, Condition::Stopping});
 }
 
-Complaints HealthSummary::rowsThatAre(std::initializer_list<Condition> conditions) const
+Complaints Judge::rowsThatAre(std::initializer_list<Condition> conditions) const
 {
     Complaints complaints;
     for (const Condition condition : conditions) {
@@ -228,7 +224,7 @@ Complaints HealthSummary::rowsThatAre(std::initializer_list<Condition> condition
     return complaints;
 }
 
-HealthSummary::Condition HealthSummary::conditionAt(int row) const
+Judge::Condition Judge::conditionAt(int row) const
 {
     const QModelIndex index = m_services.index(row);
     const auto health = index.data(ServiceModel::HealthRole).value<Health>();
@@ -257,19 +253,19 @@ HealthSummary::Condition HealthSummary::conditionAt(int row) const
     }
 }
 
-HealthSummary::Verdict HealthSummary::findVerdict() const
+Judge::Verdict Judge::findVerdict() const
 {
     if (!m_group)
-        return Empty;
+        return Verdict::Empty;
     switch (m_reading.state) {
     case ServiceGroup::State::NeverStarted:
-        return NotStarted;
+        return Verdict::NotStarted;
     case ServiceGroup::State::UnableToStart:
-        return UnableToStart;
+        return Verdict::UnableToStart;
     case ServiceGroup::State::Stopping:
-        return Stopping;
+        return Verdict::Stopping;
     case ServiceGroup::State::Stopped:
-        return m_reading.failure ? StoppedByFailure : Stopped;
+        return m_reading.failure ? Verdict::StoppedByFailure : Verdict::Stopped;
     case ServiceGroup::State::Running:
         break;
     }
@@ -277,40 +273,40 @@ HealthSummary::Verdict HealthSummary::findVerdict() const
 }
 
 // For a Controller that is Running.
-HealthSummary::Verdict HealthSummary::verdictFromReports() const
+Judge::Verdict Judge::verdictFromReports() const
 {
     const bool starting =
         count(Condition::Pending) + count(Condition::Starting) > 0 || m_reading.awaitsACheck;
     if (m_reading.failing)
-        return Unhealthy;
+        return Verdict::Unhealthy;
     if (!m_reading.ready) {
         const bool goesWell = count(Condition::Degraded) + count(Condition::Stopped) == 0;
-        return starting && goesWell ? Starting : NotReady;
+        return starting && goesWell ? Verdict::Starting : Verdict::NotReady;
     }
     if (m_reading.degraded || count(Condition::Degraded) + unhealthyRows() > 0)
-        return Degraded;
-    return starting ? Starting : verdictWithoutFaults();
+        return Verdict::Degraded;
+    return starting ? Verdict::Starting : verdictWithoutFaults();
 }
 
 // When nothing is wrong, and nothing is starting.
-HealthSummary::Verdict HealthSummary::verdictWithoutFaults() const
+Judge::Verdict Judge::verdictWithoutFaults() const
 {
     if (count(Condition::Off) > 0)
-        return SwitchedOff;
-    return count(Condition::Waiting) > 0 ? Starting : Healthy;
+        return Verdict::SwitchedOff;
+    return count(Condition::Waiting) > 0 ? Verdict::Starting : Verdict::Healthy;
 }
 
 // For a Supervisor that is Running. It has no health reports, so its children decide.
-HealthSummary::Verdict HealthSummary::verdictFromRows() const
+Judge::Verdict Judge::verdictFromRows() const
 {
     if (m_conditions.isEmpty())
-        return Empty;
+        return Verdict::Empty;
     if (unhealthyRows() > 0)
-        return Unhealthy;
+        return Verdict::Unhealthy;
     if (count(Condition::Degraded) + count(Condition::Stopping) + count(Condition::Stopped) > 0)
-        return Degraded;
-    return count(Condition::Pending) + count(Condition::Starting) > 0 ? Starting
+        return Verdict::Degraded;
+    return count(Condition::Pending) + count(Condition::Starting) > 0 ? Verdict::Starting
                                                                       : verdictWithoutFaults();
 }
 
-} // namespace Steward::Qml
+} // namespace Steward

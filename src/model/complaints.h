@@ -1,10 +1,10 @@
 #pragma once
 
-#include <Steward/HealthReport>
+#include <Steward/healthreport.h>
 
-#include <QtCore/QCoreApplication>
+#include <QCoreApplication>
 
-namespace Steward::Qml {
+namespace Steward {
 
 // The services and checks that keep the banner from being green, as one line of text.
 class Complaints
@@ -32,4 +32,4 @@ private:
     qsizetype m_count = 0;
 };
 
-} // namespace Steward::Qml
+} // namespace Steward

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <Steward/HealthReport>
-#include <Steward/ServiceInfo>
+#include <Steward/healthreport.h>
+#include <Steward/serviceinfo.h>
 
-#include <QtCore/QSet>
+#include <QSet>
 
-namespace Steward::Qml {
+namespace Steward {
 
 // Tells the services that are at fault from those that are switched off, or only wait for another.
 class RootCauses
@@ -25,4 +25,4 @@ private:
     QSet<QString> m_dependants;
 };
 
-} // namespace Steward::Qml
+} // namespace Steward

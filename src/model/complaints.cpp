@@ -1,12 +1,12 @@
-#include "complaints.h"
+#include "model/complaints.h"
 
 #include <Steward/detail/text.h>
 
-#include <QtCore/QSet>
+#include <QSet>
 
 using namespace Qt::StringLiterals;
 
-namespace Steward::Qml {
+namespace Steward {
 
 Complaints Complaints::fromReports(const HealthReport &status, const HealthReport &liveness,
                                    const HealthReport &readiness)
@@ -68,4 +68,4 @@ QString Complaints::text() const
     return names;
 }
 
-} // namespace Steward::Qml
+} // namespace Steward

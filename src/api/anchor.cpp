@@ -1,0 +1,77 @@
+#include "api/servicegroup_p.h"
+#include "runtime/run/rundriver.h"
+
+#include <Steward/detail/anchor.h>
+#include <Steward/servicekind.h>
+#include <Steward/supervisor.h>
+
+namespace Steward {
+
+namespace {
+
+// Reads the record of a service that has a kind, under the engine's lock.
+template <class Reader>
+auto readRecord(const Detail::Anchor &anchor, Private::ServiceId service, const Reader &reader)
+{
+    std::invoke_result_t<Reader, const Private::ServiceRecord &> result{};
+    anchor.use([&](const ServiceGroup &group) {
+        const Private::Engine::Access state = ServiceGroupPrivate::of(group).engine->lock();
+        if (!state->services.contains(service))
+            return;
+        const Private::ServiceRecord &record = state->services[service];
+        if (record.definition && record.definition->kind)
+            result = reader(record);
+    });
+    return result;
+}
+
+} // namespace
+
+std::shared_ptr<Detail::Anchor> Detail::Anchor::of(const ServiceGroup *group)
+{
+    return group ? ServiceGroupPrivate::of(*group).anchor : nullptr;
+}
+
+void Detail::Anchor::release()
+{
+    const std::lock_guard lock(m_mutex);
+    m_group = nullptr;
+}
+
+ServiceGroup *Detail::Anchor::group() const
+{
+    const std::lock_guard lock(m_mutex);
+    return m_group;
+}
+
+bool Detail::Anchor::use(const std::function<void(ServiceGroup &)> &function) const
+{
+    const std::lock_guard lock(m_mutex);
+    if (!m_group)
+        return false;
+    function(*m_group);
+    return true;
+}
+
+std::shared_ptr<Detail::Anchor> Detail::Anchor::supervisorOf(quint64 serial) const
+{
+    return readRecord(*this, serial, [](const Private::ServiceRecord &record) {
+        return record.definition->kind->supervisor;
+    });
+}
+
+Context Detail::Anchor::contextOf(quint64 serial) const
+{
+    return readRecord(*this, serial, [](const Private::ServiceRecord &record) {
+        return record.driver ? record.driver->run().context() : Context();
+    });
+}
+
+Supervisor *ServiceGroup::supervisorOf(const QString &name) const
+{
+    const std::optional<ServiceInfo> info = serviceInfo(name);
+    const auto supervisor = info ? d->anchor->supervisorOf(info->serial) : nullptr;
+    return supervisor ? static_cast<Supervisor *>(supervisor->group()) : nullptr;
+}
+
+} // namespace Steward

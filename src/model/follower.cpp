@@ -1,0 +1,163 @@
+#include "model/follower.h"
+
+#include <Steward/detail/text.h>
+#include <Steward/servicegroup.h>
+#include <Steward/servicemodel.h>
+
+#include <QPointer>
+
+#include <algorithm>
+
+namespace Steward {
+
+namespace {
+
+// A refusal is there at once. But a quick `stop` may have failed by now too, and that is none.
+Error refusalOfStop(ServiceGroup &group, const QString &name)
+{
+    const std::optional<ServiceInfo> before = group.serviceInfo(name);
+    const QFuture<Error> ended = group.stopService(name);
+    if (!ended.isFinished())
+        return {};
+    const std::optional<ServiceInfo> after = group.serviceInfo(name);
+    const bool wasAccepted = before && before->canSwitch && after && after->switchedOff;
+    return wasAccepted ? Error() : ended.result();
+}
+
+Error refusalOf(Follower::Request request, ServiceGroup &group, const QString &name)
+{
+    switch (request) {
+    case Follower::Request::Restart:
+        return group.restartService(name);
+    case Follower::Request::Start:
+        return group.startService(name);
+    case Follower::Request::Stop:
+        break;
+    }
+    return refusalOfStop(group, name);
+}
+
+} // namespace
+
+Follower::Follower(std::shared_ptr<Detail::Anchor> group, QObject *owner, Observer &observer)
+    : m_group(std::move(group)),
+      m_observer(observer),
+      m_receiver(m_group ? std::make_unique<QObject>(owner) : nullptr)
+{
+    if (!m_group)
+        return;
+    QList<ServiceInfo> snapshot;
+    m_group->use([&](const ServiceGroup &followed) {
+        connectTo(followed);
+        snapshot = followed.services();
+    });
+    for (const ServiceInfo &info : std::as_const(snapshot)) {
+        if (m_observer.wants(info.name))
+            m_rows.push_back(std::make_unique<ServiceInfo>(info));
+        m_newestInSnapshot = info.serial;
+    }
+}
+
+void Follower::connectTo(const ServiceGroup &group)
+{
+    const QObject *receiver = m_receiver.get();
+    QObject::connect(&group, &ServiceGroup::serviceAdded, receiver,
+                     [this](const ServiceInfo &info) { insert(info); });
+    QObject::connect(&group, &ServiceGroup::serviceChanged, receiver,
+                     [this](const ServiceInfo &info) { update(info); });
+    QObject::connect(&group, &QObject::destroyed, receiver, [this] { loseGroup(); });
+    QObject::connect(&group, &ServiceGroup::stateChanged, receiver,
+                     [this](ServiceGroup::State state) {
+                         if (state == ServiceGroup::State::Stopping)
+                             forbidRequests();
+                     });
+    QObject::connect(&group, &ServiceGroup::serviceAboutToBeRemoved, receiver,
+                     [this](quint64 serial) {
+                         if (const std::optional<int> row = rowOf(serial))
+                             remove(*row, *row);
+                     });
+}
+
+void Follower::insert(const ServiceInfo &info)
+{
+    if (info.serial <= m_newestInSnapshot || !m_observer.wants(info.name))
+        return;
+    // Usually the end, but a nested event loop in another receiver can reorder signals.
+    const int row = placeOf(info.serial);
+    // If a later child has the same name, this one has already been removed.
+    const auto tookItsName = [&info](const auto &later) { return later->name == info.name; };
+    if (std::any_of(m_rows.begin() + row, m_rows.end(), tookItsName))
+        return;
+    m_observer.aboutToInsert(row);
+    m_rows.insert(m_rows.begin() + row, std::make_unique<ServiceInfo>(info));
+    m_observer.inserted(row);
+}
+
+void Follower::update(const ServiceInfo &info)
+{
+    const std::optional<int> row = rowOf(info.serial);
+    if (row && info.revision > at(*row).revision)
+        m_observer.changed(*row, std::exchange(*m_rows[*row], info));
+}
+
+void Follower::remove(int first, int last)
+{
+    m_observer.aboutToRemove(first, last);
+    m_rows.erase(m_rows.begin() + first, m_rows.begin() + last + 1);
+    m_observer.removed();
+}
+
+void Follower::forbidRequests()
+{
+    const auto forbid = [](ServiceInfo &info) {
+        const bool couldRestart = std::exchange(info.canRestart, false);
+        return std::exchange(info.canSwitch, false) || couldRestart;
+    };
+    // One call for each stretch of adjacent rows, as there may be many thousands. This counts rows
+    // and keeps no iterator, because the observer may change the rows.
+    const QPointer alive(m_receiver.get());
+    for (int row = 0; alive && row < count(); ++row) {
+        const int first = row;
+        while (row < count() && forbid(*m_rows[row]))
+            ++row;
+        if (row > first)
+            m_observer.requestsForbidden(first, row - 1);
+    }
+}
+
+void Follower::loseGroup()
+{
+    const QPointer alive(m_receiver.get());
+    if (count() > 0)
+        remove(0, count() - 1);
+    if (alive)
+        m_observer.groupLost();
+}
+
+int Follower::placeOf(quint64 serial) const
+{
+    const auto isEarlier = [serial](const auto &info) { return info->serial < serial; };
+    return int(std::partition_point(m_rows.begin(), m_rows.end(), isEarlier) - m_rows.begin());
+}
+
+std::optional<int> Follower::rowOf(quint64 serial) const
+{
+    const int row = placeOf(serial);
+    return row < count() && at(row).serial == serial ? std::optional(row) : std::nullopt;
+}
+
+std::shared_ptr<Detail::Anchor> Follower::supervisorAt(int row) const
+{
+    return m_group->supervisorOf(at(row).serial);
+}
+
+QString Follower::ask(Request request, const QString &name) const
+{
+    Error refusal;
+    const auto send = [&](ServiceGroup &group) { refusal = refusalOf(request, group, name); };
+    if (!m_group || !m_group->use(send))
+        return ServiceModel::tr("the model has no source");
+    return Detail::shortened(refusal.message());
+}
+
+} // namespace Steward

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <Steward/detail/anchor.h>
+#include <Steward/serviceinfo.h>
+
+#include <deque>
+#include <optional>
+
+namespace Steward {
+
+// A copy of one group's services, kept up to date on the thread of the view that owns it. The list,
+// the tree and the watcher are each built on it.
+//
+// The rows start as a snapshot of the group. A signal that was already queued by then can be older
+// than the snapshot, so serials and revisions are compared to ignore such signals.
+class Follower
+{
+public:
+    // Once a change is complete, the observer may destroy the follower.
+    class Observer
+    {
+    public:
+        virtual ~Observer() = default;
+
+        // Whether to keep a row for the service of this name.
+        virtual bool wants(const QString &) const { return true; }
+        virtual void aboutToInsert(int /*row*/) { }
+        virtual void inserted(int row) = 0;
+        virtual void changed(int row, const ServiceInfo &before) = 0;
+        // Shutdown has begun, so these rows have lost `canRestart` and `canSwitch`.
+        virtual void requestsForbidden(int first, int last) = 0;
+        virtual void aboutToRemove(int first, int last) = 0;
+        virtual void removed() = 0;
+        // The group was destroyed. Its rows have been removed by now.
+        virtual void groupLost() = 0;
+    };
+
+    enum class Request { Restart, Start, Stop };
+
+    // It is on the thread of `owner`, and moves with it. With a null group it stays empty.
+    Follower(std::shared_ptr<Detail::Anchor> group, QObject *owner, Observer &observer);
+    Q_DISABLE_COPY_MOVE(Follower)
+
+    // Null once it is being destroyed.
+    ServiceGroup *group() const { return m_group ? m_group->group() : nullptr; }
+    bool follows(const std::shared_ptr<Detail::Anchor> &group) const { return group == m_group; }
+
+    int count() const { return int(m_rows.size()); }
+    const ServiceInfo &at(int row) const { return *m_rows[row]; }
+    std::optional<int> rowOf(quint64 serial) const;
+    // The Supervisor that the row stands for, or null.
+    std::shared_ptr<Detail::Anchor> supervisorAt(int row) const;
+    Context contextAt(int row) const { return m_group->contextOf(at(row).serial); }
+
+    // Gives why it was refused, or an empty string.
+    QString ask(Request request, const QString &name) const;
+
+private:
+    void connectTo(const ServiceGroup &group);
+    void insert(const ServiceInfo &info);
+    void update(const ServiceInfo &info);
+    void remove(int first, int last);
+    void forbidRequests();
+    void loseGroup();
+    int placeOf(quint64 serial) const;
+
+    const std::shared_ptr<Detail::Anchor> m_group;
+    Observer &m_observer;
+    std::deque<std::unique_ptr<ServiceInfo>> m_rows; // by serial
+    quint64 m_newestInSnapshot = 0;
+    const std::unique_ptr<QObject> m_receiver; // deleting it also drops the signals that are queued
+};
+
+} // namespace Steward

@@ -1,0 +1,322 @@
+#include "model/follower.h"
+#include "model/roles.h"
+
+#include <Steward/detail/text.h>
+#include <Steward/servicetreemodel.h>
+
+#include <unordered_map>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward {
+
+namespace {
+
+constexpr int ColumnCount = ServiceTreeModel::MessageColumn + 1;
+
+QString roleText(const ServiceInfo &info, ServiceModel::Role role)
+{
+    return Roles::value(info, role).toString();
+}
+
+QString healthCell(const ServiceInfo &info)
+{
+    if (info.health == Health::Unhealthy)
+        return ServiceTreeModel::tr("Unhealthy");
+    const bool isUp = info.state == ServiceState::Running || info.state == ServiceState::Completed;
+    if (info.health == Health::Ok)
+        return isUp ? ServiceTreeModel::tr("Healthy") : QString();
+    return isUp || info.state == ServiceState::Starting ? ServiceTreeModel::tr("Degraded")
+                                                        : QString();
+}
+
+QString messageCell(const ServiceInfo &info)
+{
+    QStringList parts{roleText(info, ServiceModel::ProgressTextRole),
+                      roleText(info, ServiceModel::HealthMessageRole)};
+    if (info.progress >= 0)
+        parts.prepend(ServiceTreeModel::tr("%1%").arg(qRound(info.progress * 100)));
+    parts.removeAll(QString());
+    if (parts.isEmpty() && info.error) {
+        parts.append(ServiceTreeModel::tr("Last failure: %1")
+                         .arg(roleText(info, ServiceModel::ErrorTextRole)));
+    }
+    return Detail::shortened(parts.join(u" · "));
+}
+
+QString cellText(const ServiceInfo &info, int column)
+{
+    switch (column) {
+    case ServiceTreeModel::NameColumn:
+        return roleText(info, ServiceModel::NameRole);
+    case ServiceTreeModel::StateColumn:
+        return roleText(info, ServiceModel::StateTextRole);
+    case ServiceTreeModel::HealthColumn:
+        return healthCell(info);
+    case ServiceTreeModel::RestartsColumn:
+        return roleText(info, ServiceModel::TotalRestartsRole);
+    default:
+        return messageCell(info);
+    }
+}
+
+// A tool tip guesses whether its text is markup, so give it markup that can mean only this text.
+QString asToolTip(const QString &text)
+{
+    if (text.isEmpty())
+        return {};
+    return "<p style='white-space: pre-wrap'>"_L1 + text.toHtmlEscaped() + "</p>"_L1;
+}
+
+} // namespace
+
+// One group's rows, and a node of the same class for each of them that is a Supervisor. The model
+// owns the root. An index points to the node that holds its row.
+class ServiceTreeModelPrivate final : public Follower::Observer
+{
+public:
+    using Node = ServiceTreeModelPrivate;
+
+    ServiceTreeModelPrivate(ServiceTreeModel *q, std::shared_ptr<Detail::Anchor> group,
+                            const Node *parent = nullptr, quint64 serial = 0);
+
+    static const Node &holding(const QModelIndex &index)
+    {
+        return *static_cast<const Node *>(index.constInternalPointer());
+    }
+
+    const Follower &rows() const { return m_rows; }
+    // The row that this node's rows are under.
+    QModelIndex ownIndex() const;
+
+    // These three are for the root, and take any index.
+    bool has(const QModelIndex &index) const;
+    // The node whose rows are under `parent`, or null.
+    const Node *under(const QModelIndex &parent) const;
+    QString ask(Follower::Request request, const QModelIndex &index) const;
+
+    void aboutToInsert(int row) override { q->beginInsertRows(ownIndex(), row, row); }
+    void inserted(int row) override;
+    void changed(int row, const ServiceInfo &before) override;
+    void requestsForbidden(int first, int last) override;
+    void aboutToRemove(int first, int last) override;
+    void removed() override;
+    void groupLost() override;
+
+private:
+    void branchAt(int row);
+    void announce(int first, int last, const QList<int> &roles);
+
+    ServiceTreeModel *const q;
+    const Node *const m_parent;
+    const quint64 m_serial; // of its row in the parent
+    Follower m_rows;
+    std::unordered_map<quint64, std::unique_ptr<Node>> m_branches; // by serial
+    std::vector<std::unique_ptr<Node>> m_leaving; // indexes point to these until the removal ends
+};
+
+ServiceTreeModelPrivate::ServiceTreeModelPrivate(ServiceTreeModel *q,
+                                                 std::shared_ptr<Detail::Anchor> group,
+                                                 const Node *parent, quint64 serial)
+    : q(q),
+      m_parent(parent),
+      m_serial(serial),
+      m_rows(std::move(group), q, *this)
+{
+    for (int row = 0; row < m_rows.count(); ++row)
+        branchAt(row);
+}
+
+void ServiceTreeModelPrivate::branchAt(int row)
+{
+    std::shared_ptr<Detail::Anchor> supervisor = m_rows.supervisorAt(row);
+    if (!supervisor)
+        return;
+    // A supervisor that was attached to itself, or to its own child, would never end.
+    for (const Node *node = this; node; node = node->m_parent) {
+        if (node->m_rows.follows(supervisor))
+            return;
+    }
+    const quint64 serial = m_rows.at(row).serial;
+    m_branches[serial] = std::make_unique<Node>(q, std::move(supervisor), this, serial);
+}
+
+bool ServiceTreeModelPrivate::has(const QModelIndex &index) const
+{
+    return index.model() == q && index.row() < holding(index).m_rows.count();
+}
+
+const ServiceTreeModelPrivate *ServiceTreeModelPrivate::under(const QModelIndex &parent) const
+{
+    if (!parent.isValid())
+        return this;
+    if (!has(parent) || parent.column() != 0)
+        return nullptr;
+    const Node &node = holding(parent);
+    const auto branch = node.m_branches.find(node.m_rows.at(parent.row()).serial);
+    return branch == node.m_branches.end() ? nullptr : branch->second.get();
+}
+
+QModelIndex ServiceTreeModelPrivate::ownIndex() const
+{
+    const std::optional<int> row = m_parent ? m_parent->m_rows.rowOf(m_serial) : std::nullopt;
+    return row ? q->createIndex(*row, 0, m_parent) : QModelIndex();
+}
+
+void ServiceTreeModelPrivate::inserted(int row)
+{
+    branchAt(row);
+    q->endInsertRows();
+}
+
+void ServiceTreeModelPrivate::changed(int row, const ServiceInfo &before)
+{
+    if (const QList<int> roles = Roles::changed(before, m_rows.at(row)); !roles.isEmpty())
+        announce(row, row, roles + QList<int>{Qt::DisplayRole, Qt::ToolTipRole});
+}
+
+void ServiceTreeModelPrivate::requestsForbidden(int first, int last)
+{
+    announce(first, last, {ServiceModel::CanRestartRole, ServiceModel::CanSwitchRole});
+}
+
+void ServiceTreeModelPrivate::announce(int first, int last, const QList<int> &roles)
+{
+    Q_EMIT q->dataChanged(q->createIndex(first, 0, this),
+                          q->createIndex(last, ColumnCount - 1, this), roles);
+}
+
+void ServiceTreeModelPrivate::aboutToRemove(int first, int last)
+{
+    q->beginRemoveRows(ownIndex(), first, last);
+    for (int row = first; row <= last; ++row) {
+        if (auto branch = m_branches.extract(m_rows.at(row).serial))
+            m_leaving.push_back(std::move(branch.mapped()));
+    }
+}
+
+void ServiceTreeModelPrivate::removed()
+{
+    const std::vector<std::unique_ptr<Node>> left = std::exchange(m_leaving, {});
+    q->endRemoveRows();
+}
+
+void ServiceTreeModelPrivate::groupLost()
+{
+    if (!m_parent)
+        Q_EMIT q->sourceChanged(ServiceTreeModel::QPrivateSignal());
+}
+
+QString ServiceTreeModelPrivate::ask(Follower::Request request, const QModelIndex &index) const
+{
+    if (!has(index))
+        return ServiceTreeModel::tr("the index is not a row of this model");
+    const Follower &siblings = holding(index).m_rows;
+    return siblings.ask(request, siblings.at(index.row()).name);
+}
+
+ServiceTreeModel::ServiceTreeModel(QObject *parent)
+    : QAbstractItemModel(parent),
+      d(std::make_unique<ServiceTreeModelPrivate>(this, nullptr))
+{
+}
+
+ServiceTreeModel::~ServiceTreeModel() = default;
+
+ServiceGroup *ServiceTreeModel::source() const
+{
+    return d->rows().group();
+}
+
+void ServiceTreeModel::setSource(ServiceGroup *group)
+{
+    if (group == source())
+        return;
+    beginResetModel();
+    d = std::make_unique<ServiceTreeModelPrivate>(this, Detail::Anchor::of(group));
+    endResetModel();
+    Q_EMIT sourceChanged(QPrivateSignal());
+}
+
+QString ServiceTreeModel::restart(const QModelIndex &index)
+{
+    return d->ask(Follower::Request::Restart, index);
+}
+
+QString ServiceTreeModel::start(const QModelIndex &index)
+{
+    return d->ask(Follower::Request::Start, index);
+}
+
+QString ServiceTreeModel::stop(const QModelIndex &index)
+{
+    return d->ask(Follower::Request::Stop, index);
+}
+
+QModelIndex ServiceTreeModel::index(int row, int column, const QModelIndex &parent) const
+{
+    const ServiceTreeModelPrivate *node = d->under(parent);
+    const bool exists =
+        node && row >= 0 && row < node->rows().count() && column >= 0 && column < ColumnCount;
+    return exists ? createIndex(row, column, node) : QModelIndex();
+}
+
+QModelIndex ServiceTreeModel::parent(const QModelIndex &child) const
+{
+    return child.isValid() ? ServiceTreeModelPrivate::holding(child).ownIndex() : QModelIndex();
+}
+
+int ServiceTreeModel::rowCount(const QModelIndex &parent) const
+{
+    const ServiceTreeModelPrivate *node = d->under(parent);
+    return node ? node->rows().count() : 0;
+}
+
+int ServiceTreeModel::columnCount(const QModelIndex &) const
+{
+    return ColumnCount;
+}
+
+QVariant ServiceTreeModel::data(const QModelIndex &index, int role) const
+{
+    if (!d->has(index))
+        return {};
+    const ServiceInfo &info = ServiceTreeModelPrivate::holding(index).rows().at(index.row());
+    switch (role) {
+    case Qt::DisplayRole:
+        if (index.column() == RestartsColumn)
+            return info.totalRestarts; // so that it sorts as a number
+        return cellText(info, index.column()).replace(u'\n', u' ');
+    case Qt::ToolTipRole:
+        return asToolTip(cellText(info, index.column()));
+    default:
+        return Roles::value(info, role);
+    }
+}
+
+QVariant ServiceTreeModel::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
+        return QAbstractItemModel::headerData(section, orientation, role);
+    switch (section) {
+    case NameColumn:
+        return tr("Service");
+    case StateColumn:
+        return tr("State");
+    case HealthColumn:
+        return tr("Health");
+    case RestartsColumn:
+        return tr("Restarts");
+    case MessageColumn:
+        return tr("Message");
+    default:
+        return {};
+    }
+}
+
+QHash<int, QByteArray> ServiceTreeModel::roleNames() const
+{
+    return Roles::names();
+}
+
+} // namespace Steward

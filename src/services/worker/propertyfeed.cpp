@@ -1,0 +1,184 @@
+#include "services/worker/propertyfeed.h"
+
+#include "services/worker/adopter.h"
+#include "services/worker/selfcontained.h"
+
+#include <QBasicTimer>
+#include <QCoreApplication>
+#include <QMetaProperty>
+#include <QSet>
+
+#include <mutex>
+#include <optional>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward {
+
+// Each side wakes the other with a bare event, and the values wait here. ThreadSanitizer can follow
+// that, unlike a queued signal.
+struct PropertyChannel
+{
+    std::mutex mutex; // guards everything below
+    QObject *feed = nullptr;
+    QObject *reader = nullptr;
+    std::optional<QVariantMap> waiting; // if set, an event is on its way to the feed
+};
+
+// Reads a Worker's properties on its thread. It does so from the event loop and never inside a
+// notify signal, where the Worker may be halfway through a change, or hold a lock.
+class PropertyReader final : public QObject
+{
+    Q_OBJECT
+
+public:
+    PropertyReader(QObject *subject, Context context, std::shared_ptr<PropertyChannel> channel);
+    ~PropertyReader() override;
+
+protected:
+    void timerEvent(QTimerEvent *) override;
+    // The feed has gone.
+    void customEvent(QEvent *) override { deleteLater(); }
+
+private Q_SLOTS:
+    void noteChange();
+
+private:
+    // The least time between two readings: 30 a second are as many as a person can follow.
+    static constexpr int PauseInMilliseconds = 34;
+
+    QVariantMap read();
+    void send(QVariantMap values);
+
+    const QPointer<QObject> m_subject;
+    const Context m_context;
+    const std::shared_ptr<PropertyChannel> m_channel;
+    QList<QMetaProperty> m_properties;
+    QSet<QString> m_thrown; // the properties that have been warned of
+    QBasicTimer m_timer;
+    bool m_hasChanged = false;
+};
+
+PropertyReader::PropertyReader(QObject *subject, Context context,
+                               std::shared_ptr<PropertyChannel> channel)
+    : QObject(context.scope()),
+      m_subject(subject),
+      m_context(std::move(context)),
+      m_channel(std::move(channel))
+{
+    const QMetaMethod slot = staticMetaObject.method(staticMetaObject.indexOfSlot("noteChange()"));
+    const QMetaObject *description = subject->metaObject();
+    for (int i = QObject::staticMetaObject.propertyCount(); i < description->propertyCount(); ++i) {
+        const QMetaProperty property = description->property(i);
+        if (property.isReadable() && property.hasNotifySignal()) {
+            m_properties.append(property);
+            connect(subject, property.notifySignal(), this, slot, Qt::UniqueConnection);
+        }
+    }
+    noteChange();
+
+    const std::lock_guard lock(m_channel->mutex);
+    m_channel->reader = this;
+    if (!m_channel->feed)
+        deleteLater();
+}
+
+PropertyReader::~PropertyReader()
+{
+    const std::lock_guard lock(m_channel->mutex);
+    m_channel->reader = nullptr;
+}
+
+void PropertyReader::noteChange()
+{
+    m_hasChanged = true;
+    if (!m_timer.isActive())
+        m_timer.start(0, this);
+}
+
+void PropertyReader::timerEvent(QTimerEvent *)
+{
+    if (!std::exchange(m_hasChanged, false)) {
+        m_timer.stop();
+        return;
+    }
+    const QPointer alive(this); // a getter may run an event loop
+    QVariantMap values = read();
+    if (alive) {
+        send(std::move(values));
+        m_timer.start(PauseInMilliseconds, Qt::PreciseTimer, this);
+    }
+}
+
+QVariantMap PropertyReader::read()
+{
+    const QPointer alive(this);
+    QVariantMap values;
+    for (qsizetype i = 0; alive && i < m_properties.size(); ++i) {
+        if (!m_subject || !m_context.isRunning())
+            return {};
+        const QMetaProperty property = m_properties.at(i);
+        const QString name = QString::fromUtf8(property.name());
+        // Looking at a service must not fail it, so an exception only leaves the property out.
+        try {
+            if (const QVariant value = property.read(m_subject); isSelfContained(value))
+                values.insert(name, value);
+        } catch (...) {
+            if (alive && !m_thrown.contains(name)) {
+                m_thrown.insert(name);
+                m_context.warn(u"could not give its property '%1'"_s.arg(name),
+                               Error::fromCurrentException(u"the getter"_s));
+            }
+        }
+    }
+    return values;
+}
+
+void PropertyReader::send(QVariantMap values)
+{
+    std::optional<QVariantMap> swapped = std::move(values); // destroyed after the unlock
+    const std::lock_guard lock(m_channel->mutex);
+    if (!m_channel->feed)
+        return;
+    m_channel->waiting.swap(swapped);
+    if (!swapped)
+        QCoreApplication::postEvent(m_channel->feed, new QEvent(QEvent::User));
+}
+
+PropertyFeed::PropertyFeed(Context context, std::function<void()> changed, QObject *parent)
+    : QObject(parent),
+      m_context(std::move(context)),
+      m_changed(std::move(changed)),
+      m_channel(std::make_shared<PropertyChannel>())
+{
+    m_channel->feed = this;
+    m_hasReader = m_context.post([channel = m_channel] {
+        const Context current = Context::current();
+        if (QObject *subject = Adopter::subjectOf(current.stored<Worker>()))
+            new PropertyReader(subject, current, channel);
+    });
+}
+
+PropertyFeed::~PropertyFeed()
+{
+    const std::lock_guard lock(m_channel->mutex);
+    m_channel->feed = nullptr;
+    if (m_channel->reader)
+        QCoreApplication::postEvent(m_channel->reader, new QEvent(QEvent::User));
+}
+
+void PropertyFeed::customEvent(QEvent *)
+{
+    std::unique_lock lock(m_channel->mutex);
+    std::optional<QVariantMap> arrived = std::exchange(m_channel->waiting, std::nullopt);
+    lock.unlock();
+    if (!arrived)
+        return;
+    m_values = std::move(*arrived);
+    const std::function<void()> outlivesThis = m_changed;
+    outlivesThis();
+}
+
+} // namespace Steward
+
+#include "propertyfeed.moc"

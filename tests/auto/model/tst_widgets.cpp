@@ -1,0 +1,139 @@
+// The tree and the summary in plain widgets. Set STEWARD_SCREENSHOTS to a directory for a picture.
+
+#include "testing.h"
+
+#include <Steward/Steward>
+
+#include <QLabel>
+#include <QTextDocumentFragment>
+#include <QTreeView>
+
+using namespace Testing;
+
+namespace {
+
+struct CountingTree : ServiceTreeModel
+{
+    QModelIndex index(int row, int column, const QModelIndex &parent = {}) const override
+    {
+        ++lookUps;
+        return ServiceTreeModel::index(row, column, parent);
+    }
+
+    mutable qint64 lookUps = 0;
+};
+
+} // namespace
+
+class tst_Widgets : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init()
+    {
+        Warnings::watch();
+        Warnings::allow("^default: This plugin does not support");
+    }
+
+    void cleanup() { Warnings::verify(); }
+
+    void usersTextStaysText()
+    {
+        Warnings::allowAbout("paper");
+        const QString name = "<b>printer</b> &amp;";
+        const QString failure = "<img src='x'>  no paper\nin tray 2";
+        Supervisor devices;
+        Supervisor hub;
+        Controller controller;
+        VERIFY_OK(devices.attach({.name = name, .start = returns(Error(failure))}));
+        VERIFY_OK(devices.attach(hub.asService("hub")));
+        VERIFY_OK(hub.attach(idle("scanner")));
+        VERIFY_OK(hub.attach({.name = "scales", .autoStart = false, .start = returns()}));
+        VERIFY_OK(launch(controller, {idle("database"), devices.asService("devices")}));
+
+        ServiceTreeModel model;
+        model.setSource(&controller);
+        QTreeView view;
+        view.setModel(&model);
+        view.expandAll();
+        view.resize(800, 200);
+        view.setColumnWidth(0, 200);
+        view.show();
+        const QModelIndex printer = model.index(0, 0, model.index(1, 0));
+        const QModelIndex message = printer.siblingAtColumn(ServiceTreeModel::MessageColumn);
+        WAIT_UNTIL(message.data().toString().endsWith("<img src='x'>  no paper in tray 2"));
+        QCOMPARE(printer.data().toString(), name);
+        QCOMPARE(view.visualRect(printer).height(), view.visualRect(model.index(0, 0)).height());
+
+        // A tool tip is a QLabel that guesses the format.
+        const auto shownInToolTip = [](const QModelIndex &cell) {
+            const QString tip = cell.data(Qt::ToolTipRole).toString();
+            return Qt::mightBeRichText(tip) ? QTextDocumentFragment::fromHtml(tip).toPlainText() : tip;
+        };
+        QCOMPARE(shownInToolTip(printer), name);
+        QVERIFY2(shownInToolTip(message).endsWith(failure), qPrintable(shownInToolTip(message)));
+
+        WAIT_COMPARE(model.index(1, ServiceTreeModel::HealthColumn).data().toString(), "Degraded");
+        if (const QString folder = qEnvironmentVariable("STEWARD_SCREENSHOTS"); !folder.isEmpty())
+            QVERIFY(view.grab().save(folder + "/tree.png"));
+    }
+
+    // Counts the view's questions, because time would depend on the machine.
+    void tenThousandChildrenCostLinearWork()
+    {
+        constexpr int Children = 10'000;
+        Supervisor devices;
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {devices.asService("devices")}));
+        CountingTree model;
+        model.setSource(&controller);
+        QTreeView view;
+        view.setModel(&model);
+        const QModelIndex parent = model.index(0, 0);
+        view.expand(parent);
+        view.show();
+
+        for (int i = 0; i < Children; ++i) {
+            Service child = idle(QString::number(i));
+            child.thread = thread();
+            VERIFY_OK(devices.attach(child));
+        }
+        const auto lastIs = [&](ServiceState state) {
+            return model.index(Children - 1, 0, parent).data(ServiceModel::StateRole) == QVariant::fromValue(state);
+        };
+        WAIT_UNTIL(lastIs(ServiceState::Running));
+        qInfo() << "TEMP" << model.lookUps;
+        for (int i = 0; i < Children; ++i)
+            devices.detach(QString::number(i));
+        WAIT_COMPARE(model.rowCount(parent), 0);
+        qInfo() << "TEMP" << model.lookUps;
+        QVERIFY2(model.lookUps < 100 * Children, QByteArray::number(model.lookUps));
+    }
+
+    void theSummaryIsOneLine()
+    {
+        Warnings::allowAbout("paper");
+        HealthSummary summary;
+        QLabel label(summary.text());
+        connect(&summary, &HealthSummary::textChanged, &label, &QLabel::setText);
+        QCOMPARE(label.text(), "No services");
+
+        const Shared<Context> printer;
+        auto controller = std::make_unique<Controller>();
+        summary.setSource(controller.get());
+        QCOMPARE(label.text(), "Not started");
+        QVERIFY(summary.isNeutral());
+        VERIFY_OK(launch(*controller, {{.name = "printer", .start = sharesContext(printer)}}));
+        WAIT_COMPARE(label.text(), "Everything is working");
+        QCOMPARE(summary.health(), Health::Ok);
+        printer.get().fail(Error("no\npaper"));
+        WAIT_COMPARE(label.text(), "Needs attention · printer: no paper");
+        QCOMPARE(summary.health(), Health::Unhealthy);
+        controller.reset();
+        QCOMPARE(label.text(), "No services");
+    }
+};
+
+QTEST_MAIN(tst_Widgets)
+#include "tst_widgets.moc"

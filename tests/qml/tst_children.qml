@@ -1,0 +1,87 @@
+import QtQuick
+import Steward
+import StewardTests
+
+// A supervisor's row opens into its children.
+DashboardCase {
+    id: test
+    name: "Children"
+
+    // A dot for each level.
+    function outline(): string {
+        const rows = []
+        for (let i = 0; i < list.count; ++i)
+            rows.push(".".repeat(row(i)?.model.depth ?? 0) + row(i)?.model.name)
+        return rows.join(" ")
+    }
+
+    function expectRows(rows: string) {
+        tryVerify(() => outline() === rows, 30000, rows)
+    }
+
+    function showDevices() {
+        window.height = 900
+        rig.nest("devices")
+        rig.attachTo("devices", "printer")
+        rig.nest("hub", "devices")
+        rig.attachTo("hub", "scanner")
+        rig.add("database")
+        rig.addCheck("disk", Health.Ok, "")
+        show(rig.controller)
+        expectRows("devices database disk")
+        toggle(0)
+        expectRows("devices .printer .hub database disk")
+        toggle(2)
+        expectRows("devices .printer .hub ..scanner database disk")
+    }
+
+    function test_opensAndCloses() {
+        showDevices()
+        verify(find(row(3), "header").x > find(row(2), "header").x)
+        verify(find(row(2), "header").x > find(row(0), "header").x)
+        rig.fail("scanner", ["<b>unplugged</b>"])
+        expect(row(3), "Unhealthy · <b>unplugged</b>")
+        expect(row(0), "1 child is unwell")
+        layOut()
+        rig.saveScreenshot(dashboard, "children")
+        toggle(0)
+        expectRows("devices database disk")
+        toggle(0)
+        expectRows("devices .printer .hub database disk")
+        verify(!row(2).expanded)
+    }
+
+    function test_childrenComeAndGo() {
+        showDevices()
+        rig.attachTo("devices", "scales")
+        rig.attachTo("hub", "camera")
+        expectRows("devices .printer .hub ..scanner ..camera .scales database disk")
+        rig.detachFrom("devices", "printer")
+        rig.detachFrom("hub", "scanner")
+        expectRows("devices .hub ..camera .scales database disk")
+        rig.detachFrom("devices", "hub")
+        expectRows("devices .scales database disk")
+        rig.destroyNested("devices")
+        expectRows("devices database disk")
+    }
+
+    function test_restartsAChild() {
+        showDevices()
+        toggle(3)
+        mouseClick(find(row(3), "restart"))
+        tryVerify(() => test.rig.startCount("scanner") === 2)
+        dashboard.allowRestart = false
+        compare(find(row(3), "restart"), null)
+    }
+
+    function test_sourceGoesWhileOpen_data() {
+        return [{ tag: "destroyed", go: () => test.rig.destroySources() },
+                { tag: "replaced", go: () => test.dashboard.controller = test.rig.supervisor }]
+    }
+
+    function test_sourceGoesWhileOpen(data: var) {
+        showDevices()
+        data.go()
+        tryCompare(list, "count", 0)
+    }
+}
