@@ -17,6 +17,9 @@ class ServiceTreeModelPrivate;
 ///
 /// Use the model only on its own thread, where all of its changes happen. It is reset only when its
 /// source changes. A group's rows are removed if it is destroyed, on whichever thread.
+///
+/// A QTreeView lays out every row again whenever one comes or goes. So in a group of hundreds, rows
+/// come and go in batches, up to 200 ms late for 10,000.
 class STEWARD_CORE_EXPORT ServiceTreeModel : public QAbstractItemModel
 {
     Q_OBJECT

@@ -23,8 +23,9 @@ class STEWARD_CORE_EXPORT ServiceWatcher : public QObject
     Q_PROPERTY(Steward::ServiceInfo info READ info NOTIFY infoChanged)
     /// Whether the service is Running.
     Q_PROPERTY(bool running READ isRunning NOTIFY runningChanged)
-    /// The Worker's notifying properties, by name.
-    Q_PROPERTY(QVariantMap properties READ properties NOTIFY propertiesChanged)
+    /// The Worker's notifying properties, by name. Declared as a QVariant, so that qmllint accepts
+    /// any key.
+    Q_PROPERTY(QVariant properties READ properties NOTIFY propertiesChanged)
 
 public:
     /// A watcher that follows nothing.

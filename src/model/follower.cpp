@@ -5,6 +5,7 @@
 #include <Steward/servicemodel.h>
 
 #include <QPointer>
+#include <QTimer>
 
 #include <algorithm>
 
@@ -72,10 +73,7 @@ void Follower::connectTo(const ServiceGroup &group)
                              forbidRequests();
                      });
     QObject::connect(&group, &ServiceGroup::serviceAboutToBeRemoved, receiver,
-                     [this](quint64 serial) {
-                         if (const std::optional<int> row = rowOf(serial))
-                             remove(*row, *row);
-                     });
+                     [this](quint64 serial) { depart(serial); });
 }
 
 void Follower::insert(const ServiceInfo &info)
@@ -88,16 +86,71 @@ void Follower::insert(const ServiceInfo &info)
     const auto tookItsName = [&info](const auto &later) { return later->name == info.name; };
     if (std::any_of(m_rows.begin() + row, m_rows.end(), tookItsName))
         return;
-    m_observer.aboutToInsert(row);
+    if (row >= count() && waitForBatch()) {
+        m_rows.insert(m_rows.begin() + row, std::make_unique<ServiceInfo>(info));
+        ++m_arriving;
+        return;
+    }
+    m_observer.aboutToInsert(row, row);
     m_rows.insert(m_rows.begin() + row, std::make_unique<ServiceInfo>(info));
-    m_observer.inserted(row);
+    m_observer.inserted(row, row);
 }
 
 void Follower::update(const ServiceInfo &info)
 {
-    const std::optional<int> row = rowOf(info.serial);
-    if (row && info.revision > at(*row).revision)
-        m_observer.changed(*row, std::exchange(*m_rows[*row], info));
+    const int row = placeOf(info.serial);
+    if (!holds(row, info.serial) || info.revision <= at(row).revision)
+        return;
+    const ServiceInfo before = std::exchange(*m_rows[row], info);
+    if (row < count())
+        m_observer.changed(row, before);
+}
+
+void Follower::depart(quint64 serial)
+{
+    const int row = placeOf(serial);
+    if (!holds(row, serial))
+        return;
+    if (row >= count()) {
+        m_rows.erase(m_rows.begin() + row);
+        --m_arriving;
+    } else if (waitForBatch()) {
+        m_departed.insert(serial);
+    } else {
+        remove(row, row);
+    }
+}
+
+// Whether a batch is to come. Begins one if the observer wants that.
+bool Follower::waitForBatch()
+{
+    if (const Duration wait = m_observer.batchingTime(); !m_batchIsDue && wait > Duration::zero()) {
+        m_batchIsDue = true;
+        QTimer::singleShot(wait, m_receiver.get(), [this] { applyBatch(); });
+    }
+    return m_batchIsDue;
+}
+
+void Follower::applyBatch()
+{
+    const QPointer alive(m_receiver.get());
+    while (!m_departed.empty()) {
+        const int first = placeOf(*m_departed.begin());
+        int end = first;
+        while (end < count() && m_departed.erase(at(end).serial) > 0)
+            ++end;
+        remove(first, end - 1);
+        if (!alive)
+            return;
+    }
+    m_batchIsDue = false;
+    if (m_arriving == 0)
+        return;
+    const int first = count();
+    const int last = first + m_arriving - 1;
+    m_observer.aboutToInsert(first, last);
+    m_arriving = 0;
+    m_observer.inserted(first, last);
 }
 
 void Follower::remove(int first, int last)
@@ -113,6 +166,8 @@ void Follower::forbidRequests()
         const bool couldRestart = std::exchange(info.canRestart, false);
         return std::exchange(info.canSwitch, false) || couldRestart;
     };
+    for (int row = count(); row < int(m_rows.size()); ++row)
+        forbid(*m_rows[row]);
     // One call for each stretch of adjacent rows, as there may be many thousands. This counts rows
     // and keeps no iterator, because the observer may change the rows.
     const QPointer alive(m_receiver.get());
@@ -127,6 +182,9 @@ void Follower::forbidRequests()
 
 void Follower::loseGroup()
 {
+    m_rows.resize(count());
+    m_arriving = 0;
+    m_departed.clear();
     const QPointer alive(m_receiver.get());
     if (count() > 0)
         remove(0, count() - 1);
@@ -140,10 +198,15 @@ int Follower::placeOf(quint64 serial) const
     return int(std::partition_point(m_rows.begin(), m_rows.end(), isEarlier) - m_rows.begin());
 }
 
+bool Follower::holds(int place, quint64 serial) const
+{
+    return place < int(m_rows.size()) && at(place).serial == serial;
+}
+
 std::optional<int> Follower::rowOf(quint64 serial) const
 {
     const int row = placeOf(serial);
-    return row < count() && at(row).serial == serial ? std::optional(row) : std::nullopt;
+    return row < count() && holds(row, serial) ? std::optional(row) : std::nullopt;
 }
 
 std::shared_ptr<Detail::Anchor> Follower::supervisorAt(int row) const

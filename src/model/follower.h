@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 
 namespace Steward {
 
@@ -24,8 +25,10 @@ public:
 
         // Whether to keep a row for the service of this name.
         virtual bool wants(const QString &) const { return true; }
-        virtual void aboutToInsert(int /*row*/) { }
-        virtual void inserted(int row) = 0;
+        // How long additions and removals may wait, so that many are made at once.
+        virtual Duration batchingTime() const { return {}; }
+        virtual void aboutToInsert(int /*first*/, int /*last*/) { }
+        virtual void inserted(int first, int last) = 0;
         virtual void changed(int row, const ServiceInfo &before) = 0;
         // Shutdown has begun, so these rows have lost `canRestart` and `canSwitch`.
         virtual void requestsForbidden(int first, int last) = 0;
@@ -45,7 +48,7 @@ public:
     ServiceGroup *group() const { return m_group ? m_group->group() : nullptr; }
     bool follows(const std::shared_ptr<Detail::Anchor> &group) const { return group == m_group; }
 
-    int count() const { return int(m_rows.size()); }
+    int count() const { return int(m_rows.size()) - m_arriving; }
     const ServiceInfo &at(int row) const { return *m_rows[row]; }
     std::optional<int> rowOf(quint64 serial) const;
     // The Supervisor that the row stands for, or null.
@@ -59,14 +62,21 @@ private:
     void connectTo(const ServiceGroup &group);
     void insert(const ServiceInfo &info);
     void update(const ServiceInfo &info);
+    void depart(quint64 serial);
     void remove(int first, int last);
+    bool waitForBatch();
+    void applyBatch();
     void forbidRequests();
     void loseGroup();
     int placeOf(quint64 serial) const;
+    bool holds(int place, quint64 serial) const;
 
     const std::shared_ptr<Detail::Anchor> m_group;
     Observer &m_observer;
     std::deque<std::unique_ptr<ServiceInfo>> m_rows; // by serial
+    int m_arriving = 0; // how many rows at the end wait for the batch, unknown to the observer
+    std::set<quint64> m_departed; // the serials of the rows that the batch will remove
+    bool m_batchIsDue = false;
     quint64 m_newestInSnapshot = 0;
     const std::unique_ptr<QObject> m_receiver; // deleting it also drops the signals that are queued
 };

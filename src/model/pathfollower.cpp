@@ -32,9 +32,10 @@ bool PathFollower::wants(const QString &name) const
            && (m_path.size() == name.size() || m_path.at(name.size()) == u'/');
 }
 
-void PathFollower::inserted(int row)
+void PathFollower::inserted(int first, int last)
 {
-    descendAt(row);
+    for (int row = first; row <= last; ++row)
+        descendAt(row);
     announce();
 }
 

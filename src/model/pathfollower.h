@@ -29,7 +29,7 @@ public:
 
 private:
     bool wants(const QString &name) const override;
-    void inserted(int row) override;
+    void inserted(int first, int last) override;
     void changed(int, const ServiceInfo &) override { announce(); }
     void requestsForbidden(int, int) override { announce(); }
     void aboutToRemove(int first, int last) override;

@@ -26,8 +26,8 @@ public:
     void announceCounts();
     QString ask(Follower::Request request, const QString &shownName) const;
 
-    void aboutToInsert(int row) override { q->beginInsertRows({}, row, row); }
-    void inserted(int row) override;
+    void aboutToInsert(int first, int last) override { q->beginInsertRows({}, first, last); }
+    void inserted(int first, int last) override;
     void changed(int row, const ServiceInfo &before) override;
     void requestsForbidden(int first, int last) override;
     void aboutToRemove(int first, int last) override;
@@ -48,9 +48,10 @@ void ServiceModelPrivate::follow(std::shared_ptr<Detail::Anchor> group)
         ++countOf(rows->at(row).health);
 }
 
-void ServiceModelPrivate::inserted(int row)
+void ServiceModelPrivate::inserted(int first, int last)
 {
-    ++countOf(rows->at(row).health);
+    for (int row = first; row <= last; ++row)
+        ++countOf(rows->at(row).health);
     const QPointer alive(q);
     q->endInsertRows();
     if (alive)

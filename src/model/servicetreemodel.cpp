@@ -95,8 +95,12 @@ public:
     const Node *under(const QModelIndex &parent) const;
     QString ask(Follower::Request request, const QModelIndex &index) const;
 
-    void aboutToInsert(int row) override { q->beginInsertRows(ownIndex(), row, row); }
-    void inserted(int row) override;
+    Duration batchingTime() const override;
+    void aboutToInsert(int first, int last) override
+    {
+        q->beginInsertRows(ownIndex(), first, last);
+    }
+    void inserted(int first, int last) override;
     void changed(int row, const ServiceInfo &before) override;
     void requestsForbidden(int first, int last) override;
     void aboutToRemove(int first, int last) override;
@@ -163,9 +167,19 @@ QModelIndex ServiceTreeModelPrivate::ownIndex() const
     return row ? q->createIndex(*row, 0, m_parent) : QModelIndex();
 }
 
-void ServiceTreeModelPrivate::inserted(int row)
+// A QTreeView lays out all of its rows after each change to their number. Waiting in proportion to
+// that number keeps this to a fixed share of the time.
+Duration ServiceTreeModelPrivate::batchingTime() const
 {
-    branchAt(row);
+    constexpr int FewRows = 200;
+    constexpr int RowsForEachMillisecond = 50;
+    return Duration(m_rows.count() < FewRows ? 0 : m_rows.count() / RowsForEachMillisecond);
+}
+
+void ServiceTreeModelPrivate::inserted(int first, int last)
+{
+    for (int row = first; row <= last; ++row)
+        branchAt(row);
     q->endInsertRows();
 }
 

@@ -52,7 +52,8 @@ double microsecondsOfThisThread()
 double watchForASecond(int rate)
 {
     Controller controller;
-    require(controller.addService(workerService("pulse", [rate] { return std::make_unique<Pulse>(rate); })));
+    require(controller.addService(
+        workerService("pulse", [rate] { return std::make_unique<Pulse>(rate); })));
     require(controller.start());
     sleepUntilReady(controller);
     ServiceWatcher watcher;
@@ -73,7 +74,8 @@ double watchForASecond(int rate)
 
 Comparison watchAMillionChangesBesideAHundred()
 {
-    return compare(5, [] { return watchForASecond(1'000'000); }, [] { return watchForASecond(100); });
+    return compare(
+        5, [] { return watchForASecond(1'000'000); }, [] { return watchForASecond(100); });
 }
 
 #include "watching.moc"

@@ -112,7 +112,8 @@ void Rig::nest(const QString &name, const QString &parent)
 {
     m_nested[name] = std::make_unique<Supervisor>(SupervisorOptions{.clock = m_clock});
     const Service service = m_nested[name]->asService(name);
-    require(parent.isEmpty() ? m_controller->addService(service) : m_nested.at(parent)->attach(service));
+    require(parent.isEmpty() ? m_controller->addService(service)
+                             : m_nested.at(parent)->attach(service));
 }
 
 void Rig::attachTo(const QString &parent, const QString &name)
@@ -132,7 +133,8 @@ void Rig::destroyNested(const QString &name)
 
 void Rig::addThermometer(const QString &name)
 {
-    require(m_controller->addService(workerService(name, [] { return std::make_unique<Thermometer>(); })));
+    require(m_controller->addService(
+        workerService(name, [] { return std::make_unique<Thermometer>(); })));
 }
 
 void Rig::start()

@@ -20,7 +20,8 @@ struct Tree : ServiceTreeModel
         QStringList rows;
         for (int row = 0; row < rowCount(parent); ++row) {
             const QModelIndex at = index(row, 0, parent);
-            rows.append(at.data().toString() + (hasChildren(at) ? '(' + outline(at) + ')' : QString()));
+            rows.append(at.data().toString()
+                        + (hasChildren(at) ? '(' + outline(at) + ')' : QString()));
         }
         return rows.join(' ');
     }
@@ -97,18 +98,22 @@ private Q_SLOTS:
         Tree tree(&controller);
         const QModelIndex pump = tree.index(0, 0, tree.index(1, 0));
         int changes = 0;
-        connect(&tree, &Tree::dataChanged, this, [&](const QModelIndex &first, const QModelIndex &last) {
-            changes += first == pump && last == pump.siblingAtColumn(Tree::MessageColumn);
-        });
-        WAIT_UNTIL(tree.cells(pump).startsWith("pump|Failed|Unhealthy|0|") && tree.cells(pump).endsWith("not yet"));
+        connect(&tree, &Tree::dataChanged, this,
+                [&](const QModelIndex &first, const QModelIndex &last) {
+                    changes += first == pump && last == pump.siblingAtColumn(Tree::MessageColumn);
+                });
+        WAIT_UNTIL(tree.cells(pump).startsWith("pump|Failed|Unhealthy|0|")
+                   && tree.cells(pump).endsWith("not yet"));
         QCOMPARE(tree.restart(pump), QString());
-        WAIT_UNTIL(tree.cells(pump).startsWith("pump|Running|Healthy|") && tree.cells(pump).contains("|Last failure: "));
+        WAIT_UNTIL(tree.cells(pump).startsWith("pump|Running|Healthy|")
+                   && tree.cells(pump).contains("|Last failure: "));
         QVERIFY(changes > 0);
         QCOMPARE(tree.stop(pump.siblingAtColumn(2)), QString());
         WAIT_UNTIL(tree.cells(pump).startsWith("pump|Off||"));
         QVERIFY(!infoOf(controller, "pump").switchedOff);
         QCOMPARE(tree.start(pump), QString());
-        WAIT_COMPARE(pump.data(ServiceModel::StateRole).value<ServiceState>(), ServiceState::Running);
+        WAIT_COMPARE(pump.data(ServiceModel::StateRole).value<ServiceState>(),
+                     ServiceState::Running);
         QVERIFY(!tree.restart({}).isEmpty());
 
         shutDown(controller);
@@ -156,6 +161,37 @@ private Q_SLOTS:
             root.detach("nested");
             WAIT_COMPARE(tree.outline(), "");
         }
+    }
+
+    void aLargeGroupChangesInBatches()
+    {
+        Supervisor hub;
+        VERIFY_OK(hub.attach(idle("leaf")));
+        auto devices = std::make_unique<Supervisor>();
+        QStringList names;
+        for (int i = 0; i < 200; ++i) {
+            names.append(QString::number(i));
+            VERIFY_OK(devices->attach(idle(names.last())));
+        }
+        Tree tree(devices.get());
+        for (const char *name : {"a", "b", "brief"})
+            VERIFY_OK(devices->attach(idle(name)));
+        VERIFY_OK(devices->attach(hub.asService("hub")));
+        devices->stopService("b");
+        for (const char *name : {"brief", "7", "8", "199"}) {
+            devices->detach(name);
+            names.removeOne(name);
+        }
+        WAIT_COMPARE(tree.outline(), names.join(' ') + " a b hub(leaf)");
+        QVERIFY(tree.index(198, 0).data(ServiceModel::SwitchedOffRole).toBool());
+
+        // A batch is still to come when the group goes.
+        VERIFY_OK(devices->attach(idle("late")));
+        devices->detach("0");
+        connect(devices.get(), &Supervisor::serviceRemoved, this, [&] { devices.reset(); });
+        WAIT_UNTIL(!devices);
+        linger(20ms);
+        QCOMPARE(tree.outline(), "");
     }
 
     void aSupervisorInsideItselfIsShownOnce()

@@ -17,7 +17,9 @@ class Thermometer : public Worker
     Q_PROPERTY(int serial MEMBER value CONSTANT)
 
 public:
-    explicit Thermometer(int first = 20, Counter reads = {}) : value(first), reads(std::move(reads)) { }
+    explicit Thermometer(int first = 20, Counter reads = {}) : value(first), reads(std::move(reads))
+    {
+    }
 
     Error start(Context) override { return {}; }
     Error stop(QDeadlineTimer) override { return whenStopping ? whenStopping() : Error(); }
@@ -33,7 +35,10 @@ public:
         value = to;
         Q_EMIT changed();
     }
-    bool isWatched() const { return isSignalConnected(QMetaMethod::fromSignal(&Thermometer::changed)); }
+    bool isWatched() const
+    {
+        return isSignalConnected(QMetaMethod::fromSignal(&Thermometer::changed));
+    }
     void fail() { context().fail(Error("unplugged")); }
 
     int value;
@@ -74,7 +79,10 @@ public:
     int broken() const { throw std::runtime_error("boom"); }
     QObject *self() { return this; }
     QList<QObject *> list() { return {this}; }
-    QVariant hidden() { return QVariantMap{{"deep", QVariantList{1, QVariant::fromValue(self())}}}; }
+    QVariant hidden()
+    {
+        return QVariantMap{{"deep", QVariantList{1, QVariant::fromValue(self())}}};
+    }
     Wrapped wrapped() { return {this}; }
     QList<double> samples() const { return {1, 2}; }
     QVariantMap settings() const { return {{"ports", QVariantList{1, "two"}}}; }
@@ -97,7 +105,8 @@ Service restless(const QString &name)
     return workerService(name, [] {
         auto worker = std::make_unique<Thermometer>();
         auto *timer = new QTimer(worker.get());
-        QObject::connect(timer, &QTimer::timeout, worker.get(), [self = worker.get()] { self->set(self->value + 1); });
+        QObject::connect(timer, &QTimer::timeout, worker.get(),
+                         [self = worker.get()] { self->set(self->value + 1); });
         timer->start(0);
         return worker;
     });
@@ -119,7 +128,9 @@ struct Bench
 {
     Bench()
     {
-        const auto build = [reads = reads, runs = Counter()] { return std::make_unique<Thermometer>(20 * runs.next(), reads); };
+        const auto build = [reads = reads, runs = Counter()] {
+            return std::make_unique<Thermometer>(20 * runs.next(), reads);
+        };
         VERIFY_OK(bringUp(controller, {handle.service("probe", build)}));
     }
 
@@ -130,7 +141,10 @@ struct Bench
         blockUntil([&] { return future.isFinished(); });
         return future.result();
     }
-    void set(int value) const { VERIFY_OK(call([value](Thermometer &probe) { probe.set(value); }).error); }
+    void set(int value) const
+    {
+        VERIFY_OK(call([value](Thermometer &probe) { probe.set(value); }).error);
+    }
     bool isWatched() const
     {
         const Shared<bool> answer;
@@ -169,7 +183,10 @@ private Q_SLOTS:
         Controller controller;
         Watcher watcher(&controller, "probe");
         Log log;
-        connect(&watcher, &ServiceWatcher::runningChanged, this, [&] { log.add(QString::number(watcher.isRunning()) + QString::number(watcher.properties().size())); });
+        connect(&watcher, &ServiceWatcher::runningChanged, this, [&] {
+            log.add(QString::number(watcher.isRunning())
+                    + QString::number(watcher.properties().size()));
+        });
         VERIFY_OK(launch(controller, {thermometer("probe")}));
         WAIT_COMPARE(watcher.temperature(), 20);
 
@@ -228,7 +245,8 @@ private Q_SLOTS:
         const Watcher watcher(&bench.controller, "probe");
         WAIT_COMPARE(watcher.temperature(), 20);
         QList<int> seen;
-        connect(&watcher, &ServiceWatcher::propertiesChanged, this, [&] { seen.append(watcher.temperature()); });
+        connect(&watcher, &ServiceWatcher::propertiesChanged, this,
+                [&] { seen.append(watcher.temperature()); });
         for (int value = 1; value <= 3; ++value) {
             const int reads = bench.reads.value();
             bench.set(value);
@@ -274,7 +292,8 @@ private Q_SLOTS:
         Warnings::expectAbout("'broken'");
         const Handle<Awkward> handle;
         Controller controller;
-        VERIFY_OK(bringUp(controller, {handle.service("odd", [] { return std::make_unique<Awkward>(); }, {})}));
+        VERIFY_OK(bringUp(controller,
+                          {handle.service("odd", [] { return std::make_unique<Awkward>(); }, {})}));
         const Watcher watcher(&controller, "odd");
         WAIT_COMPARE(watcher.properties().keys(), (QStringList{"error", "samples", "settings"}));
         QCOMPARE(stateOf(controller, "odd"), ServiceState::Running);
@@ -303,7 +322,9 @@ private Q_SLOTS:
 
     void tellsCopiesOfOneServiceApart()
     {
-        Service first = workerService("first", [] { return std::make_unique<Thermometer>(int(Context::current().name().size())); });
+        Service first = workerService("first", [] {
+            return std::make_unique<Thermometer>(int(Context::current().name().size()));
+        });
         Service second = first;
         second.name = "second";
         Controller controller;

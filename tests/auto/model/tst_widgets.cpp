@@ -12,15 +12,16 @@ using namespace Testing;
 
 namespace {
 
+// Counts the rows that the view lays out: it asks each of them whether it has children.
 struct CountingTree : ServiceTreeModel
 {
-    QModelIndex index(int row, int column, const QModelIndex &parent = {}) const override
+    bool hasChildren(const QModelIndex &parent = {}) const override
     {
-        ++lookUps;
-        return ServiceTreeModel::index(row, column, parent);
+        ++rowsLaidOut;
+        return ServiceTreeModel::hasChildren(parent);
     }
 
-    mutable qint64 lookUps = 0;
+    mutable qint64 rowsLaidOut = 0;
 };
 
 } // namespace
@@ -69,7 +70,8 @@ private Q_SLOTS:
         // A tool tip is a QLabel that guesses the format.
         const auto shownInToolTip = [](const QModelIndex &cell) {
             const QString tip = cell.data(Qt::ToolTipRole).toString();
-            return Qt::mightBeRichText(tip) ? QTextDocumentFragment::fromHtml(tip).toPlainText() : tip;
+            return Qt::mightBeRichText(tip) ? QTextDocumentFragment::fromHtml(tip).toPlainText()
+                                            : tip;
         };
         QCOMPARE(shownInToolTip(printer), name);
         QVERIFY2(shownInToolTip(message).endsWith(failure), qPrintable(shownInToolTip(message)));
@@ -79,8 +81,7 @@ private Q_SLOTS:
             QVERIFY(view.grab().save(folder + "/tree.png"));
     }
 
-    // Counts the view's questions, because time would depend on the machine.
-    void tenThousandChildrenCostLinearWork()
+    void tenThousandChildrenDoNotKeepTheViewLayingOut()
     {
         constexpr int Children = 10'000;
         Supervisor devices;
@@ -94,21 +95,25 @@ private Q_SLOTS:
         view.expand(parent);
         view.show();
 
+        const Stopwatch stopwatch;
         for (int i = 0; i < Children; ++i) {
             Service child = idle(QString::number(i));
             child.thread = thread();
             VERIFY_OK(devices.attach(child));
         }
         const auto lastIs = [&](ServiceState state) {
-            return model.index(Children - 1, 0, parent).data(ServiceModel::StateRole) == QVariant::fromValue(state);
+            return model.index(Children - 1, 0, parent).data(ServiceModel::StateRole)
+                   == QVariant::fromValue(state);
         };
         WAIT_UNTIL(lastIs(ServiceState::Running));
-        qInfo() << "TEMP" << model.lookUps;
+        qInfo() << "TEMP" << model.rowsLaidOut << stopwatch.elapsed() / 1ms;
         for (int i = 0; i < Children; ++i)
             devices.detach(QString::number(i));
         WAIT_COMPARE(model.rowCount(parent), 0);
-        qInfo() << "TEMP" << model.lookUps;
-        QVERIFY2(model.lookUps < 100 * Children, QByteArray::number(model.lookUps));
+        qInfo() << "TEMP" << model.rowsLaidOut << stopwatch.elapsed() / 1ms;
+        // A slow machine has time for more batches.
+        QVERIFY2(model.rowsLaidOut < 5 * Children + 75 * (stopwatch.elapsed() / 1ms),
+                 QByteArray::number(model.rowsLaidOut));
     }
 
     void theSummaryIsOneLine()
