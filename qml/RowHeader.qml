@@ -9,7 +9,7 @@ RowButton {
     property bool expanded: false
     property string countdown
 
-    readonly property bool roomy: width >= theme.px(720)
+    required property bool roomy
     readonly property bool nameIsCut: name.truncated
     readonly property bool neutral: theme.isNeutral(values.state, values.health) || values.isPending
                                     || (values.isCheck && values.state !== ServiceState.Running)

@@ -93,6 +93,7 @@ FocusScope {
         theme: look
         values: roles
         expanded: row.expanded
+        roomy: row.width >= look.px(720)
         countdown: retry.text
         focus: true
         activeFocusOnTab: self.tabStop || activeFocus

@@ -153,6 +153,9 @@ Comparison restartAChainOfTenTimesAsMany();
 Comparison restartAFanOfTenTimesAsMany();
 // In watching.cpp.
 Comparison watchAMillionChangesBesideAHundred();
+// In tasks.cpp.
+Comparison tenTimesAsManyTimers();
+Comparison tenTimesAsManyTasks();
 // In checks.cpp.
 Comparison roundOfTenTimesAsManyChecks();
 // In stopping.cpp.
