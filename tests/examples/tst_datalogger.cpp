@@ -8,6 +8,8 @@
 #include "window/settingsdialog.h"
 #include "window/statuslabel.h"
 
+#include <Steward/ServiceTreeModel>
+
 #include <QAction>
 #include <QDialogButtonBox>
 #include <QLineEdit>
@@ -63,7 +65,7 @@ struct Desk
     {
         return color() == wanted && status->text().contains(text);
     }
-    bool isLogging() const { return shows(StatusLabel::Green, "Logging"); }
+    bool isLogging() const { return shows(StatusLabel::Green, "Everything is working"); }
 
     void click(const QString &text) const
     {
@@ -91,6 +93,12 @@ struct Desk
     {
         const QTreeWidgetItem *row = window->findChild<QTreeWidget *>()->topLevelItem(0);
         return row ? row->text(0) + ' ' + row->text(1) + ' ' + row->text(2) : QString();
+    }
+
+    QString serviceCell(int row, int column) const
+    {
+        const QAbstractItemModel *model = window->findChild<QTreeView *>("services")->model();
+        return model->index(row, column).data().toString();
     }
 
     QStringList stored() const { return runSql(file, "SELECT id FROM samples ORDER BY number"); }
@@ -204,7 +212,8 @@ private Q_SLOTS:
         desk.holdASaveOf(2000);
 
         desk.click("Restart database");
-        WAIT_UNTIL(desk.shows(StatusLabel::Grey, "Starting…"));
+        WAIT_UNTIL(desk.serviceCell(2, ServiceTreeModel::StateColumn) == "Stopping");
+        QVERIFY(!desk.isLogging());
         screenshot(desk.window.get(), "database-restarting");
         desk.gate.open();
 
@@ -236,9 +245,11 @@ private Q_SLOTS:
 
         desk.server.produce(10);
         WAIT_UNTIL(
-            desk.shows(StatusLabel::Red, "<b>disk</b> is full (holding up summary, reader)"));
+            desk.shows(StatusLabel::Red, "<b>disk</b> is full")
+            && desk.status->text().startsWith("Needs attention · database: ")
+            && desk.serviceCell(0, ServiceTreeModel::MessageColumn).endsWith("<b>disk</b> is full")
+            && desk.serviceCell(1, ServiceTreeModel::StateColumn) == "Waiting");
         desk.timesGreen = 0;
-        QVERIFY(desk.status->text().startsWith("database: "));
         QCOMPARE(desk.status->textFormat(), Qt::PlainText);
         screenshot(desk.window.get(), "inserts-fail");
 
@@ -269,7 +280,7 @@ private Q_SLOTS:
         desk.click("Restart database");
         WAIT_UNTIL(infoOf(desk.controller, "database").totalRestarts == 1
                    && stateOf(desk.controller, "summary") == ServiceState::Running);
-        WAIT_UNTIL(desk.shows(StatusLabel::Grey, "Disconnected"));
+        WAIT_UNTIL(desk.shows(StatusLabel::Grey, "Partly switched off · reader"));
         QCOMPARE(stateOf(desk.controller, "reader"), ServiceState::Off);
         QCOMPARE(desk.stored().size(), 5);
         screenshot(desk.window.get(), "disconnected");
@@ -308,7 +319,7 @@ private Q_SLOTS:
         QTest::keyClick(saving, Qt::Key_Escape);
         QVERIFY(saving->isVisible());
         QCOMPARE(desk.server.pending(), 1500);
-        QVERIFY(desk.shows(StatusLabel::Grey, "Quitting…"));
+        QVERIFY(desk.shows(StatusLabel::Grey, "Shutting down"));
         screenshot(saving, "saving");
         screenshot(desk.window.get(), "quitting");
         desk.gate.open();

@@ -4,8 +4,11 @@
 #include "settingsdialog.h"
 #include "statuslabel.h"
 
+#include <Steward/ServiceTreeModel>
+
 #include <QCloseEvent>
 #include <QHeaderView>
+#include <QSplitter>
 #include <QStatusBar>
 #include <QToolBar>
 #include <QTreeWidget>
@@ -16,8 +19,8 @@ using Steward::ServiceState;
 MainWindow::MainWindow(Logger *logger) : m_logger(logger), m_totals(new QTreeWidget)
 {
     setWindowTitle("Data logger");
-    resize(640, 320);
-    const Controller *controller = &logger->controller();
+    resize(720, 400);
+    Controller *controller = &logger->controller();
 
     QToolBar *tools = addToolBar("Tools");
     tools->setMovable(false);
@@ -31,7 +34,17 @@ MainWindow::MainWindow(Logger *logger) : m_logger(logger), m_totals(new QTreeWid
     m_totals->setHeaderLabels({"Sensor", "Samples", "Latest value"});
     m_totals->header()->setSectionResizeMode(QHeaderView::Stretch);
     m_totals->setRootIsDecorated(false);
-    setCentralWidget(m_totals);
+
+    auto *services = new Steward::ServiceTreeModel(this);
+    services->setSource(controller);
+    auto *serviceView = new QTreeView;
+    serviceView->setObjectName("services");
+    serviceView->setModel(services);
+
+    auto *splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(m_totals);
+    splitter->addWidget(serviceView);
+    setCentralWidget(splitter);
 
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addPermanentWidget(new StatusLabel(controller), 1);

@@ -1,24 +1,26 @@
 #pragma once
 
 #include <Steward/Controller>
+#include <Steward/HealthSummary>
 
 #include <QLabel>
 
-// Green only while every service runs and is healthy. Otherwise it names the root cause.
+// Steward's one-line summary, in its colour.
 class StatusLabel : public QLabel
 {
     Q_OBJECT
 
 public:
     static constexpr QColor Green{0x1b, 0x7a, 0x3a};
+    static constexpr QColor Amber{0x98, 0x58, 0x00};
     static constexpr QColor Red{0xb3, 0x26, 0x1e};
     static constexpr QColor Grey{0x5f, 0x63, 0x68};
 
-    explicit StatusLabel(const Steward::Controller *controller);
+    explicit StatusLabel(Steward::Controller *controller);
 
 private:
     void refresh();
-    void display(const QColor &color, const QString &text);
+    QColor color() const;
 
-    const Steward::Controller *m_controller;
+    Steward::HealthSummary m_summary;
 };
