@@ -91,6 +91,7 @@ private Q_SLOTS:
         model.setSource(&controller);
         QTreeView view;
         view.setModel(&model);
+        view.setUniformRowHeights(true);
         const QModelIndex parent = model.index(0, 0);
         view.expand(parent);
         view.show();
@@ -106,11 +107,9 @@ private Q_SLOTS:
                    == QVariant::fromValue(state);
         };
         WAIT_UNTIL(lastIs(ServiceState::Running));
-        qInfo() << "TEMP" << model.rowsLaidOut << stopwatch.elapsed() / 1ms;
         for (int i = 0; i < Children; ++i)
             devices.detach(QString::number(i));
         WAIT_COMPARE(model.rowCount(parent), 0);
-        qInfo() << "TEMP" << model.rowsLaidOut << stopwatch.elapsed() / 1ms;
         // A slow machine has time for more batches.
         QVERIFY2(model.rowsLaidOut < 5 * Children + 75 * (stopwatch.elapsed() / 1ms),
                  QByteArray::number(model.rowsLaidOut));
