@@ -1,7 +1,7 @@
 #include "services/worker/selfcontained.h"
 
 #include <QMetaProperty>
-#include <QSequentialIterable>
+#include <QtCore/qiterable.h>
 
 #include <algorithm>
 
@@ -25,6 +25,16 @@ bool isPlain(QMetaType type)
 {
     return type.id() < QMetaType::User && !refersToAnObject(type)
            && !QLatin1StringView(type.name()).contains("QVariant"_L1);
+}
+
+// Spares a look at each of a million samples.
+bool isSequenceOfPlainValues(const QVariant &value)
+{
+    const QVariantList none;
+    QIterable<QMetaSequence> sequence(QMetaSequence::fromContainer<QVariantList>(), &none);
+    return QMetaType::convert(value.metaType(), value.constData(),
+                              QMetaType::fromType<decltype(sequence)>(), &sequence)
+           && isPlain(sequence.metaContainer().valueMetaType());
 }
 
 bool hasSelfContainedProperties(const QVariant &gadget)
@@ -56,10 +66,10 @@ bool isSelfContained(const QVariant &value)
         return hasSelfContainedProperties(value);
     if (value.canConvert<QVariantMap>())
         return std::ranges::all_of(value.value<QVariantMap>().values(), isSelfContained);
-    if (value.canConvert<QSequentialIterable>()) {
-        return isPlain(value.value<QSequentialIterable>().metaContainer().valueMetaType())
-               || std::ranges::all_of(value.value<QVariantList>(), isSelfContained);
-    }
+    if (isSequenceOfPlainValues(value))
+        return true;
+    if (value.canConvert<QVariantList>())
+        return std::ranges::all_of(value.value<QVariantList>(), isSelfContained);
     if (value.canConvert<QVariantPair>()) {
         const auto pair = value.value<QVariantPair>();
         return isSelfContained(pair.first) && isSelfContained(pair.second);
