@@ -115,6 +115,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     values/debug.cpp
     values/disposal.cpp
     values/error.cpp
+    values/errorstack.cpp
     values/health.cpp
     values/place.cpp)
 steward_configure_library(Core)
