@@ -154,6 +154,8 @@ Comparison callAmongWaitersBesideNone();
 // In dependencies.cpp.
 Comparison restartAChainOfTenTimesAsMany();
 Comparison restartAFanOfTenTimesAsMany();
+// In watching.cpp.
+Comparison watchAMillionChangesBesideAHundred();
 // In tasks.cpp.
 Comparison tenTimesAsManyTimers();
 Comparison tenTimesAsManyTasks();
