@@ -83,8 +83,10 @@ void launch(const Context &context, TaskRole role, Task<Error> task, Place place
 
 void launchCall(const Context &context, Task<Error> task, Place place, Finish finish)
 {
-    Run::behind(context)->beginTask(
-        supervised(std::move(task), u"a call to", place, std::move(finish)));
+    Run &run = *Run::behind(context);
+    Finish finishAndClose = [finish = std::move(finish),
+                             open = run.openCallTask()](const Error &error) { finish(error); };
+    run.beginTask(supervised(std::move(task), u"a call to", place, std::move(finishAndClose)));
 }
 
 void dropTasks(const Context &context)

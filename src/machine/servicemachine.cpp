@@ -66,6 +66,7 @@ void ServiceMachine::launch()
     }
 
     ++m_runCount;
+    m_expiredCalls = 0;
     m_run.emplace(m_group.now);
     if (!m_spec.borrowsThread)
         m_thread = Thread::Kept;
@@ -266,7 +267,7 @@ void ServiceMachine::setWaiting(bool waiting)
 
 void ServiceMachine::callExpired()
 {
-    m_expiredCalls += int(m_group.isShuttingDown());
+    m_expiredCalls += int(m_group.isShuttingDown() || m_switchOff.isOpen() || m_detaching);
     callsOverflowed();
 }
 
@@ -349,7 +350,8 @@ void ServiceMachine::failed(const Report &report)
 
     if (m_run->cancelled) {
         // A broken device may report the same thing in a busy loop.
-        if (!ordinary && !std::exchange(m_run->failedLate, true))
+        const bool isItsFailure = m_unannounced && m_unannounced->error == error;
+        if (!ordinary && !isItsFailure && !std::exchange(m_run->failedLate, true))
             recordStopError(error);
         else if (error.is(Kind::Exception))
             warn(u"threw while it was ending"_s, error);

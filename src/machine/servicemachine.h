@@ -124,6 +124,8 @@ public:
     // Whether a call that has waited since then may still begin, or has to leave the time to
     // `stop`.
     bool hasTimeForCall(Instant waitingSince) const;
+    Instant timeForCallEndsAt(Instant waitingSince) const;
+    bool isFailing() const { return m_failing; }
     Ticket owedTicket() const { return m_run ? m_run->probes.owedTicket() : NoTicket; }
     Deadlines deadlines() const;
 
@@ -214,7 +216,7 @@ private:
     Escalation m_escalation;
 
     qsizetype m_waitingCalls = 0;
-    qsizetype m_expiredCalls = 0; // since shutdown began
+    qsizetype m_expiredCalls = 0; // since it began to end with no run to follow
 
     std::optional<Instant> m_turnEndsAt;
     Instant m_overrunsAt = Never; // its own stopTimeout, in a shutdown

@@ -63,7 +63,8 @@ HealthViews ServiceMachine::runningHealth() const
 {
     HealthViews views = m_run->probes.health();
     if (views.status.health == Health::Ok && m_run->losesCallsUntil != Never)
-        views.status = {Health::Degraded, u"it does not keep up with its calls; some never ran"_s};
+        views.status = {Health::Degraded,
+                        u"it does not keep up with its calls; some timed out or never ran"_s};
     if (m_run->leavesFor) {
         const std::optional<Obstacle> fault = m_group.graph.faultBefore(id());
         if (fault && views.status.health == Health::Ok)
@@ -265,24 +266,26 @@ ServiceMachine::Prospect ServiceMachine::prospect() const
     return isComing ? Prospect::Coming : Prospect::None;
 }
 
-// The call may use four fifths of the time in which it could have run. In a shutdown that time
-// began at the trigger, not at the service's turn, so a late turn is not spent on an old backlog.
 bool ServiceMachine::hasTimeForCall(Instant waitingSince) const
 {
     // A Worker that has failed would most likely fail each of them too.
     if (m_run->cancelled && m_next == Next::Retry && prospect() == Prospect::Coming)
         return false;
+    return m_group.now.awake < timeForCallEndsAt(waitingSince);
+}
+
+// The call may use four fifths of the time in which it could have run. In a shutdown that time
+// began at the trigger, not at the service's turn, so a late turn is not spent on an old backlog.
+Instant ServiceMachine::timeForCallEndsAt(Instant waitingSince) const
+{
     const Instant end = endBy();
     if (end == Never)
-        return true;
+        return Never;
     const Instant stopBegan =
         m_group.isShuttingDown() ? m_group.stoppingSince : m_run->stopTimedFrom;
     const Instant since = std::min(std::max(waitingSince, stopBegan), end);
-    return m_group.now.awake
-           < end
-                 - (std::min(end, after(since, m_spec.stopTimeout.value_or(Duration::max())))
-                    - since)
-                       / 5;
+    const Instant limit = std::min(end, after(since, m_spec.stopTimeout.value_or(Duration::max())));
+    return end - (limit - since) / 5;
 }
 
 Deadlines ServiceMachine::deadlines() const

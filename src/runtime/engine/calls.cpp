@@ -213,6 +213,7 @@ void expireCalls(Transaction &transaction, Instant upTo)
     EngineState &state = transaction.state();
     const bool isAbandoned = upTo == Never;
     std::vector<ServiceId> neverBegan;
+    std::set<ServiceId> late;
     for (CallTable::Call &call : state.calls.expire(upTo)) {
         const QString name = transaction->service(call.service).spec().name;
         if (call.began) {
@@ -220,6 +221,7 @@ void expireCalls(Transaction &transaction, Instant upTo)
                    {isAbandoned ? Error::Kind::Cancelled : Error::Kind::Timeout,
                     u"the call to '%1' began but %2; its result is unknown"_s.arg(
                         name, isAbandoned ? u"was abandoned"_s : u"ran out of time"_s)});
+            late.insert(call.service);
             continue;
         }
         neverBegan.push_back(call.service);
@@ -230,6 +232,8 @@ void expireCalls(Transaction &transaction, Instant upTo)
     }
     for (const ServiceId id : neverBegan)
         transaction->callExpired(id);
+    for (const ServiceId id : transaction->isShuttingDown() ? std::set<ServiceId>() : late)
+        transaction->callsOverflowed(id);
 }
 
 // Not logged here, because the machine has already logged how many calls were dropped.

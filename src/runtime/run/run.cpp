@@ -33,6 +33,18 @@ void Run::beginTask(Task<> task)
         });
 }
 
+std::shared_ptr<const void> Run::openCallTask()
+{
+    ++m_openCallTasks;
+    return {this, [self = shared_from_this()](const void *) {
+                if (--self->m_openCallTasks > 0 || !self->m_cancellation.isCancelled())
+                    return;
+                Transaction transaction(*self->m_engine);
+                if (RunDriver *driver = transaction.state().services.driverOf(self->m_id))
+                    driver->checkFuturesSoon(transaction.outbox());
+            }};
+}
+
 void Run::dropTasks()
 {
     if (!m_scope.isOnThread())

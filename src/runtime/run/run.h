@@ -33,6 +33,9 @@ public:
     RunTasks *tasks() const { return m_scope.isOnThread() ? m_tasks.get() : nullptr; }
     void beginTask(Task<> task);
     void dropTasks();
+    // On its thread. The call counts as open for as long as the result lives.
+    std::shared_ptr<const void> openCallTask();
+    int openCallTasks() const { return m_openCallTasks; }
     // Its `stop` is over, or will not come.
     void endTasks() { m_tasksHaveEnded = true; }
     bool mayResumeTasks() const { return !m_tasksHaveEnded && !m_isAbandoned; }
@@ -89,6 +92,7 @@ private:
     RunScope m_scope;
     RunTimers m_timers;
     std::unique_ptr<RunTasks> m_tasks; // the service's thread
+    int m_openCallTasks = 0; // the service's thread
     bool m_hasDroppedTasks = false; // the service's thread
     std::atomic<bool> m_tasksHaveEnded = false;
     std::atomic<bool> m_isAdmitted = false;

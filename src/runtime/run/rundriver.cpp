@@ -13,7 +13,9 @@ namespace Steward::Private {
 
 namespace {
 constexpr Duration NestedLoopRecheck{10};
-}
+// A shutdown that begins meanwhile can bring the end of the wait forward.
+constexpr Duration CallTasksRecheck{50};
+} // namespace
 
 RunDriver::RunDriver(const std::shared_ptr<Engine> &engine, RunId id,
                      std::shared_ptr<const Service> service,
@@ -229,6 +231,8 @@ void RunDriver::callProbe(ProbeKind kind)
 void RunDriver::beginStop()
 {
     Q_ASSERT(m_run->cancellation().isCancelled());
+    if ((m_awaitsCallTasks = awaitCallTasks()))
+        return;
     // `stop` must find the tokens raised.
     m_run->cancellation().reason();
     if (m_stopOrder.awaitsDrainTokens) {
@@ -239,6 +243,29 @@ void RunDriver::beginStop()
     if (m_borrowed && m_borrowed->isServedByHand())
         deliverQueuedCalls();
     callStop(m_service->kind ? m_service->kind->stop : m_service->stop);
+}
+
+// Calls whose tasks are under way share the time that the waiting calls have. Returns whether
+// `stop` has to wait for them.
+bool RunDriver::awaitCallTasks()
+{
+    if (!m_run->tasks() || m_run->openCallTasks() == 0 || m_run->isAbandoned() || m_threadIsLost)
+        return false;
+    const Transaction transaction(*m_run->engine());
+    const ServiceMachine &service = transaction->service(id().service);
+    const Instant until = service.timeForCallEndsAt({});
+    m_owesCallTasks = !service.isFailing();
+    if (!m_owesCallTasks || transaction->now().awake >= until)
+        return false;
+
+    // Under the lock, so that whoever ends the wait finds it.
+    m_awaitsCallTasks = true;
+    const Instant next =
+        std::min(transaction->clock().toReal(until), transaction->now().real + CallTasksRecheck);
+    transaction.state().alarms.set(next, [self = shared_from_this()] {
+        self->m_mailbox->post([self] { self->checkFutures(); });
+    });
+    return true;
 }
 
 void RunDriver::callStop(const std::function<Error(QDeadlineTimer)> &stop)
@@ -279,7 +306,11 @@ void RunDriver::finishStop(const Error &error)
         return;
     }
     m_run->endTasks();
-    const Error first = m_kindsStopError.value_or(Error());
+    Error first = m_kindsStopError.value_or(Error());
+    if (!first && m_owesCallTasks && m_run->openCallTasks() > 0) {
+        first = {Error::Kind::Cancelled,
+                 u"%1 call(s) began and did not finish"_s.arg(m_run->openCallTasks())};
+    }
     if (first && error)
         m_run->warn(u"ended badly"_s, error);
     reportEnding([run = id(), result = first ? first : error](Transaction &transaction) {
@@ -302,6 +333,11 @@ void RunDriver::checkFutures()
         return;
     if (m_run->scope().isInCallback()) {
         m_run->scope().inTurn([self = shared_from_this()] { self->checkFutures(); });
+        return;
+    }
+
+    if (m_awaitsCallTasks) {
+        beginStop();
         return;
     }
 

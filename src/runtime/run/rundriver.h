@@ -33,6 +33,8 @@ public:
     void stop(const StopOrder &order, Outbox &outbox);
     void cleanUp(Outbox &outbox);
     void abandon(Outbox &outbox);
+    // Has it look again at whatever its start or stop waits for.
+    void checkFuturesSoon(Outbox &outbox);
     // On the borrowed thread, as it ends.
     void loseThread(Outbox &outbox);
     // An abandoned run waits no longer for the futures of its `stop`.
@@ -42,7 +44,7 @@ public:
     // Null until the launch.
     const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }
     bool borrows(const BorrowedThread &thread) const { return m_borrowed.get() == &thread; }
-    bool isPutOff() const { return m_putOff.isAwaited(); }
+    bool isPutOff() const { return m_putOff.isAwaited() || m_awaitsCallTasks; }
 
     // From inside `start` or `stop`.
     void putOff(const PutOffStep::Future &future) { m_putOff.add(future); }
@@ -61,12 +63,12 @@ private:
     void finishStart(const Error &error);
     void callProbe(ProbeKind kind);
     void beginStop();
+    bool awaitCallTasks();
     void callStop(const std::function<Error(QDeadlineTimer)> &stop);
     Instant stopDeadline() const;
     void finishStop(const Error &error);
     void awaitFutures(Step step);
     void checkFutures();
-    void checkFuturesSoon(Outbox &outbox);
     void deleteObjects();
     void reportEnding(ReportQueue::Delivery delivery) const;
 
@@ -82,6 +84,8 @@ private:
     // of a service with a `run` callback begins on a helper.
     PutOffStep m_putOff;
     std::optional<Error> m_kindsStopError; // set once the kind's `stop` is over
+    std::atomic<bool> m_awaitsCallTasks = false; // ahead of `stop`
+    bool m_owesCallTasks = false; // it has not failed, so it is an error to cut them short
     bool m_kindHasStarted = false;
     bool m_threadIsLost = false;
     bool m_waitingIsEnded = false;

@@ -3,6 +3,7 @@
 #include "futures.h"
 #include "testing.h"
 
+#include <Steward/Handle>
 #include <Steward/Supervisor>
 
 using namespace Testing;
@@ -80,6 +81,22 @@ private Q_SLOTS:
         QCOMPARE(stateOf(controller, "full"), Off);
         QCOMPARE(resultOf(controller.stopService("full")).kind(), Kind::InvalidState);
         QCOMPARE(controller.startService("full").kind(), Kind::InvalidState);
+    }
+
+    void callsThatExpireOnTheWayOffAreInTheResult()
+    {
+        Warnings::expectAbout("never ran");
+        const Gate gate;
+        const Handle<QObject> handle;
+        Controller controller;
+        VERIFY_OK(bringUp(controller,
+                          {handle.service("a", [] { return std::make_unique<QObject>(); }, {})}));
+        handle.call([gate](QObject &) { gate.pass(); }, Never);
+        const auto expires = handle.call([](QObject &) {}, 1s);
+        const QFuture<Error> off = controller.stopService("a");
+        QCOMPARE(kindOf(expires), Kind::Unavailable);
+        gate.open();
+        QCOMPARE(resultOf(off), Error(Kind::Unavailable, "1 call never ran"));
     }
 
     void switchingOffEndsABackoff()

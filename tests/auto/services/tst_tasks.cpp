@@ -80,12 +80,14 @@ struct Rig
         Service service = handle.service(
             "a", [log = log, start, stop] { return std::make_unique<Host>(log, start, stop); });
         service.thread = thread;
+        service.stopTimeout = stopTimeout;
         return Testing::launch(controller, {service});
     }
 
     ServiceState state() const { return stateOf(controller, "a"); }
     Error error() const { return infoOf(controller, "a").error; }
 
+    std::optional<Duration> stopTimeout;
     Log log;
     Handle<Host> handle;
     Controller controller;
@@ -268,16 +270,36 @@ private Q_SLOTS:
         QCOMPARE(rig.state(), Running);
     }
 
-    void aCallWhoseTaskIsCutShortIsCancelled()
+    void stopWaitsForTheTasksOfCalls()
     {
+        const Promise<void> saved;
+        Rig rig;
+        VERIFY_OK(rig.launch());
+        const auto call = rig.handle.call(
+            [=, log = rig.log](Host &) { return waitsFor(saved.future(), log); }, Never);
+        BLOCK_UNTIL(rig.log.contains("suspended"));
+        rig.controller.stop();
+        linger();
+        saved.fulfil();
+        QVERIFY(awaitOutcome(rig.controller).isComplete());
+        QCOMPARE(kindOf(call), Kind::NoError);
+        QCOMPARE(rig.log.text(),
+                 "suspended, resumed on a, local destroyed on a, stop, worker deleted");
+    }
+
+    void aCallWhoseTaskIsCutShortIsCancelledAndCounted()
+    {
+        Warnings::expectAbout("1 call(s) began and did not finish");
         const Promise<void> never;
         Rig rig;
+        rig.stopTimeout = 3s;
         VERIFY_OK(rig.launch());
         const auto call = rig.handle.call(
             [=, log = rig.log](Host &) { return waitsFor(never.future(), log); }, Never);
         BLOCK_UNTIL(rig.log.contains("suspended"));
-        VERIFY_OK(rig.controller.restartService("a"));
+        QCOMPARE(resultOf(rig.controller.stopService("a")).kind(), Kind::Cancelled);
         QCOMPARE(kindOf(call), Kind::Cancelled);
+        QVERIFY(rig.log.contains("stop"));
     }
 
     void aCallsTaskThatThrowsFailsTheRunEvenAfterTheTimeout()
@@ -291,6 +313,7 @@ private Q_SLOTS:
         const int line = __LINE__ + 1;
         const auto call = rig.handle.call(wait, 1s);
         QCOMPARE(kindOf(call), Kind::Timeout);
+        QCOMPARE(rig.controller.health(), Health::Degraded);
         promise.raise();
         BLOCK_UNTIL(rig.state() == Failed);
         QCOMPARE(
