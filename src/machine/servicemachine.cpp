@@ -462,7 +462,8 @@ void ServiceMachine::advance()
             const Instant now = m_group.now.awake;
             const Instant late =
                 shuttingDown ? withinStopTimeout(m_group.abandonAt) : after(now, stopTimeout());
-            const Instant given = m_turnEndsAt.value_or(m_run->stopBy);
+            const Instant given =
+                m_turnEndsAt ? std::min(*m_turnEndsAt, m_group.abandonAt) : m_run->stopBy;
             const Instant stopBy = given > now && given != Never ? given : late;
             m_run->stage = Run::Stage::Stopping;
             const Instant abandonAt = shuttingDown ? m_group.abandonAt : stopBy;

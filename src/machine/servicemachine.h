@@ -109,7 +109,7 @@ public:
     bool holdsItsTurn() const { return isBusy() && !m_overtaken; }
     bool isDetaching() const { return m_detaching; }
     Error takeDetachResult() { return m_detach.takeResult(); }
-    bool hasHadTurn() const { return m_turnEndsAt.has_value(); }
+    bool hasHadTurn() const { return m_hasHadTurn; }
     bool hasMadeUnableToStart() const { return m_madeUnableToStart; }
     // The place of its latest failure among all of the group's.
     quint64 failureNumber() const { return m_failureNumber; }
@@ -221,6 +221,7 @@ private:
     std::optional<Instant> m_turnEndsAt;
     Instant m_overrunsAt = Never; // its own stopTimeout, in a shutdown
     Instant m_overtakeAt = Never; // in a Supervisor, if a dependency waits for it
+    bool m_hasHadTurn = false;
     bool m_overtaken = false;
     bool m_threadOutlastsTurn = false;
     std::optional<qsizetype> m_timeoutEntry; // its place in Group::unfinished

@@ -89,6 +89,7 @@ void ServiceMachine::drain()
 
 void ServiceMachine::takeTurn(Instant stopBy, Instant overtakeAt)
 {
+    m_hasHadTurn = true;
     m_overtakeAt = overtakeAt;
     m_turnEndsAt = withinStopTimeout(stopBy);
     if (m_run)

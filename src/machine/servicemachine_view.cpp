@@ -85,7 +85,7 @@ HealthViews ServiceMachine::waitingHealth() const
 
     const CheckResult notReady(Health::Unhealthy, why);
     if (m_failing) {
-        const CheckResult down(Error(why, m_info.error));
+        const CheckResult down(Error(why + u"; its last run failed"_s, m_info.error));
         return {down, {Health::Degraded, down.message}, down};
     }
     if (!cause)
@@ -140,7 +140,7 @@ Standing ServiceMachine::standing() const
         standing.fault =
             standing.halt = {m_spec.name, m_next == Next::Fail ? Why::Failed : Why::Stopped};
     }
-    if (m_failing && !standing.fault)
+    if (m_failing && !standing.fault && !standing.halt)
         standing.fault = {m_spec.name, Why::Failing};
     return standing;
 }

@@ -141,7 +141,11 @@ private:
                        && (chaos.supervisor.get()->state() == ServiceGroup::State::NeverStarted
                            || Chaos::hasRecovered(*chaos.supervisor.get())));
         };
-        chaos.require(serveUntil(hasRecovered), "once faults cease, all that may run comes to run");
+        if (!serveUntil(hasRecovered)) {
+            faults.add("once faults cease, all that may run comes to run: "
+                       + QDebug::toString(chaos.controller.get()->services()
+                                          + chaos.supervisor.get()->services()));
+        }
         ++m_tally.recoveries;
         chaos.isCalm = false;
     }
