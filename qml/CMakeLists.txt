@@ -2,6 +2,8 @@ set(public_files HealthBanner.qml HealthDashboard.qml ServiceRow.qml StatusBadge
 set(internal_files
     HealthGlyph.qml HealthText.qml HealthTheme.qml HistoryStrip.qml ProgressStrip.qml RowButton.qml
     RowDetails.qml RowHeader.qml RowList.qml RowSwitch.qml RowValues.qml)
+list(APPEND internal_files FailureRow.qml HistoryChoice.qml HistoryList.qml HistoryPage.qml
+    TimelineBar.qml TimelinePane.qml TimelineRow.qml)
 set_source_files_properties(${internal_files} PROPERTIES QT_QML_INTERNAL_TYPE ON)
 
 set(module_dir ${PROJECT_BINARY_DIR}/qml/Steward)
@@ -19,6 +21,18 @@ add_library(StewardQml
 steward_configure_library(Qml)
 target_link_libraries(StewardQml PUBLIC Steward::Core Qt6::Qml)
 include(CoreMetaTypes.cmake)
+
+# The history page.
+target_sources(StewardQml PRIVATE
+    historyrows.cpp historyrows.h
+    historywords.cpp historywords.h
+    logbookhistory.cpp logbookhistory.h
+    logbookreader.cpp logbookreader.h
+    retrospect.cpp retrospect.h
+    timeline.cpp timeline.h
+    timelinepainter.cpp timelinepainter.h
+    track.cpp track.h)
+target_link_libraries(StewardQml PRIVATE Qt6::Quick)
 
 # A static module is always linked, so nothing would ever load its plugin.
 if(NOT BUILD_SHARED_LIBS)

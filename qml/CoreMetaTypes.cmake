@@ -6,7 +6,8 @@ set(qt_includes $<TARGET_PROPERTY:Qt6::Core,INTERFACE_INCLUDE_DIRECTORIES>)
 file(MAKE_DIRECTORY ${core_types_dir})
 
 set(descriptions "")
-foreach(name IN ITEMS checkresult controller enums error healthreport outcome serviceevent
+foreach(name IN ITEMS abstractlogbook
+        checkresult controller enums error healthreport outcome serviceevent
         servicegroup serviceinfo servicemodel supervisor)
     set(header ${PROJECT_SOURCE_DIR}/include/Steward/${name}.h)
     set(output ${core_types_dir}/${name}.moc)

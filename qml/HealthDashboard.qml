@@ -9,6 +9,10 @@ FocusScope {
 
     // A Controller, a Supervisor or null.
     property QtObject controller: null
+    // With a Logbook, the dashboard has a history page too.
+    property alias logbook: history.logbook
+    // Whether the history page is the one in front.
+    property alias showHistory: history.wanted
     // False hides the restart buttons and the switches, for a public screen.
     property bool allowRestart: true
     // Scales the text and everything with it.
@@ -36,11 +40,19 @@ FocusScope {
         anchors.fill: parent
         color: look.page
     }
+    HistoryPage {
+        id: history
+        objectName: "history"
+        anchors { left: banner.left; right: banner.right; top: parent.top; bottom: parent.bottom }
+        anchors { topMargin: dashboard.padding; bottomMargin: dashboard.padding }
+        theme: look
+    }
     HealthBanner {
         id: banner
         objectName: "banner"
         anchors.horizontalCenter: parent.horizontalCenter
-        y: dashboard.padding
+        y: dashboard.padding + history.tabsHeight
+        visible: !history.open
         width: Math.min(parent.width - 2 * dashboard.padding, look.px(1200))
         controller: dashboard.controller
         zoom: dashboard.zoom
@@ -54,6 +66,8 @@ FocusScope {
         anchors { topMargin: look.px(banner.compact ? 8 : 14); bottomMargin: dashboard.padding }
         spacing: look.px(banner.compact ? 4 : 6)
         focus: true
+        visible: !history.open
+        enabled: !history.open
 
         model: DashboardModel {
             id: rows
@@ -82,7 +96,7 @@ FocusScope {
             anchors.leftMargin: Math.min(look.px(2), dashboard.padding - width)
             width: look.px(4)
             onPressedChanged: list.keptIndex = -1
-            visible: size > 0 && size < 1
+            visible: list.visible && size > 0 && size < 1
             minimumSize: Math.min(1, 44 / Math.max(1, height))
 
             contentItem: Rectangle {

@@ -11,6 +11,7 @@
 #include "simulation/simulatedscanner.h"
 #include "window/kioskview.h"
 
+#include <Steward/Logbook>
 #include <Steward/Steward>
 #include <Steward/Systemd>
 
@@ -76,6 +77,7 @@ int main(int argc, char *argv[])
 #ifdef WITH_SYSTEMD
     Steward::notifySystemd(controller);
 #endif
+    Steward::Logbook logbook(controller, {.file = options.databaseFile + ".logbook"});
 
     Narrator narrator(&controller, &bus);
     KioskView view(&controller, &bus, scanner.get(), &backOffice);
@@ -93,7 +95,10 @@ int main(int argc, char *argv[])
 
     QQmlApplicationEngine engine;
     engine.addImportPath("qrc:/qt/qml");
-    engine.setInitialProperties({{"kiosk", QVariant::fromValue(&view)}});
+    engine.setInitialProperties({{"kiosk", QVariant::fromValue(&view)},
+                                 {"logbook", QVariant::fromValue(&logbook)},
+                                 {"operatorPage", options.operatorPage},
+                                 {"dark", options.dark}});
     engine.load(QUrl("qrc:/qt/qml/Kiosk/Main.qml"));
     auto *window = qobject_cast<QQuickWindow *>(engine.rootObjects().value(0));
     if (!window)

@@ -61,6 +61,8 @@ Options parseOptions()
         {"no-faults", "Do not unplug the simulated scanner during the first seconds."},
         {"freeze-after", "Freeze the window once, this long after it is first ready.", "SECONDS"},
         {"freeze-for", "How long a freeze lasts (5).", "SECONDS"},
+        {"operator", "Begin on the operator's page, which has the history."},
+        {"dark", "Use dark colours."},
     });
     parser.process(QCoreApplication::arguments());
 
@@ -75,6 +77,8 @@ Options parseOptions()
     options.scanInterval =
         std::chrono::milliseconds(qRound(number(parser, "scan-interval", 1, 60'000)));
     options.unplugOnce = !parser.isSet("no-faults");
+    options.operatorPage = parser.isSet("operator");
+    options.dark = parser.isSet("dark");
     options.quitAfter = seconds(parser, "quit-after");
     options.freezeAfter = seconds(parser, "freeze-after");
     options.freezeFor = seconds(parser, "freeze-for").value_or(std::chrono::seconds(5));

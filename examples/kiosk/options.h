@@ -15,6 +15,8 @@ struct Options
     std::chrono::milliseconds freezeFor{};
     std::chrono::milliseconds scanInterval{};
     bool unplugOnce = true;
+    bool operatorPage = false;
+    bool dark = false;
 };
 
 // Reads the application's arguments. For --help or a mistake, it says so and ends the process.

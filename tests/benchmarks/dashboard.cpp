@@ -12,6 +12,16 @@
 #include <QQuickWindow>
 #include <QTimer>
 
+#ifdef HAS_LOGBOOK
+#include <Steward/Logbook>
+
+#include <QFileInfo>
+#include <QSqlDatabase>
+#include <QSqlError>
+#include <QSqlQuery>
+#include <QTemporaryDir>
+#endif
+
 #include <cstdio>
 #include <thread>
 
@@ -26,6 +36,8 @@ constexpr auto WindowSource = R"(
 
     Window {
         property alias group: dashboard.controller
+        property alias logbook: dashboard.logbook
+        property alias showHistory: dashboard.showHistory
 
         width: 1024; height: 768; visible: true
         HealthDashboard { id: dashboard; anchors.fill: parent }
@@ -50,6 +62,8 @@ public:
                          [this] { ++m_frames; });
         awaitFrame();
     }
+
+    QObject *window() const { return m_window.get(); }
 
     void openFirstRow()
     {
@@ -148,6 +162,73 @@ qint64 underAttaches()
     return screen.longestStall([&] { return running == Children; });
 }
 
+#ifdef HAS_LOGBOOK
+// Spreads short entries over the last week, since those make the most work for the page. One in
+// four is a failure. Half are about 20 services, and the rest about 5,000 children.
+void fillLogbook(const QString &file)
+{
+    {
+        Controller controller;
+        const Logbook logbook(controller, {.file = file});
+        require(controller.start());
+        logbook.entries({}, {}).waitForFinished();
+    }
+    QSqlDatabase database = QSqlDatabase::addDatabase("QSQLITE");
+    database.setDatabaseName(file);
+    database.open();
+    const auto execute = [&database](const QString &statement) {
+        if (QSqlQuery query(database); !query.exec(statement))
+            qFatal("%s", qPrintable(query.lastError().text()));
+    };
+    execute("DELETE FROM entries");
+    execute(QString(R"(
+        WITH RECURSIVE steps(n, time) AS (
+            SELECT 0, %1 UNION ALL SELECT n + 1, time + 3000 FROM steps WHERE n < 200000)
+        INSERT INTO entries (time, until, count, kind, service, message, state, health)
+        SELECT time, time, 1,
+            iif(n = 0, 'Started', iif(n % 4 = 1, 'ServiceFailed', 'ServiceChanged')),
+            iif(n / 4 % 2, 'a service ' || (n / 8 % 20), 'pool/child ' || (n / 8 % 5000)),
+            iif(n % 4 = 1, 'cannot open the port', NULL),
+            iif(n % 4 = 3, 'Running', 'Backoff'), iif(n % 4 = 3, 'Ok', 'Unhealthy')
+        FROM steps)")
+                .arg(QDateTime::currentDateTimeUtc().addDays(-7).toMSecsSinceEpoch()));
+    database.close();
+    if (QFileInfo(file).size() < LogbookOptions().maxBytes / 8 * 7)
+        qFatal("The logbook is not full");
+}
+
+// Opens the page, turns to the week, waits until a crash loop has renewed it, and closes it.
+qint64 underFullLogbook()
+{
+    const QTemporaryDir folder;
+    fillLogbook(folder.filePath("logbook"));
+    Controller controller;
+    require(controller.addService(
+        {.name = "a crash loop",
+         .start = [](const Context &) { return Error("cannot open the port"); },
+         .restartPolicy = {.maxRestarts = RestartPolicy::Unlimited,
+                           .initialBackoff = 100ms,
+                           .maxBackoff = 100ms}}));
+    Logbook logbook(controller, {.file = folder.filePath("logbook")});
+    Screen screen(&controller);
+    screen.window()->setProperty("logbook", QVariant::fromValue(&logbook));
+    require(controller.start());
+
+    auto *records = screen.window()->findChild<QObject *>("records");
+    auto *failures = records->property("failures").value<QAbstractItemModel *>();
+    int readings = 0;
+    QObject::connect(failures, &QAbstractItemModel::dataChanged, &logbook, [&] {
+        if (++readings == 3 && failures->rowCount() < 30'000)
+            qFatal("The page has only %d failures", failures->rowCount());
+    });
+    return screen.longestStall([&] {
+        screen.window()->setProperty("showHistory", readings < 3);
+        records->setProperty("days", readings == 0 ? 1 : 7);
+        return readings >= 3;
+    });
+}
+#endif
+
 } // namespace
 
 int main(int argc, char *argv[])
@@ -157,8 +238,11 @@ int main(int argc, char *argv[])
     const QGuiApplication application(argc, argv);
     QLoggingCategory::setFilterRules("steward.*=false");
 
-    const QHash<QString, qint64 (*)()> loads{
+    QHash<QString, qint64 (*)()> loads{
         {"crashes", underCrashLoops}, {"attaches", underAttaches}, {"error", underHugeErrors}};
+#ifdef HAS_LOGBOOK
+    loads.insert("history", underFullLogbook);
+#endif
     const auto load = loads.value(QCoreApplication::arguments().value(1));
     if (!load) {
         qCritical("Name a load: %s", qPrintable(loads.keys().join(' ')));

@@ -70,6 +70,10 @@ constexpr auto Rows = std::to_array<Row>({
      [] { return longestStallOfDashboard("attaches"); }},
     {"stall-error", "The dashboard's longest stall: a 10 MB error", nullptr, "ms", 100,
      [] { return longestStallOfDashboard("error"); }},
+#ifdef HAS_LOGBOOK
+    {"stall-history", "The dashboard's longest stall: a week's history from a full logbook",
+     nullptr, "ms", 100, [] { return longestStallOfDashboard("history"); }},
+#endif
 });
 
 QString figure(double value, const QString &unit)

@@ -7,7 +7,9 @@ if(TARGET kiosk)
     add_dependencies(tst_kiosk kiosk)
 
     steward_add_test(kioskservices LIBRARIES kiosk_parts)
-    steward_add_test(kioskwindow LIBRARIES kiosk_window kiosk_windowplugin)
+    steward_add_test(kioskwindow LIBRARIES kiosk_window kiosk_windowplugin Steward::Logbook)
+    target_compile_definitions(tst_kioskwindow PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:kiosk>")
+    add_dependencies(tst_kioskwindow kiosk)
     set_property(TEST kioskwindow APPEND PROPERTY ENVIRONMENT
         QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
     foreach(test tst_kioskservices tst_kioskwindow)

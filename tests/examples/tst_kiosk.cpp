@@ -117,6 +117,20 @@ private Q_SLOTS:
         QVERIFY(colors.size() > 200);
     }
 
+    void beginsOnTheOperatorsPageInDarkColours()
+    {
+        KioskProcess kiosk({"--quit-after", "1", "--screenshot", "window.png", "--no-faults",
+                            "--operator", "--dark", "--database", "sales.db"});
+
+        QCOMPARE(kiosk.exitCode(), 0);
+        QCOMPARE(kiosk.complaints(), QString());
+        QVERIFY(kiosk.files().contains("sales.db.logbook"));
+        // The checkout has a card here, and the operator's page the gap between its tabs.
+        const QImage image(kiosk.filePath("window.png"), "PNG");
+        QCOMPARE(image.pixelColor(300, 90), image.pixelColor(2, 90));
+        QVERIFY(image.pixelColor(2, 90).lightness() < 64);
+    }
+
     void givesUpOnAFileThatIsNoDatabase()
     {
         const QTemporaryDir directory;

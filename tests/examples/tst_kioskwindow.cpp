@@ -1,13 +1,18 @@
 // The kiosk's window over its real services, used as a person would.
 
+#include "exampleprocess.h"
 #include "kioskfixture.h"
 #include "window/kioskview.h"
+
+#include <Steward/Logbook>
 
 #include <QQmlApplicationEngine>
 #include <QQmlExtensionPlugin>
 #include <QQuickItem>
 #include <QQuickWindow>
 #include <QSignalSpy>
+#include <QSqlDatabase>
+#include <QSqlQuery>
 
 Q_IMPORT_QML_PLUGIN(KioskPlugin)
 
@@ -15,9 +20,11 @@ using namespace Testing;
 
 namespace {
 
-// The item that draws exactly this text, or null.
+// The item that shows exactly this text, or null.
 QQuickItem *findLabel(QQuickItem *item, const QString &text)
 {
+    if (!item->isVisible())
+        return nullptr;
     if (item->inherits("QQuickText") && item->property("text") == text)
         return item;
     const QList<QQuickItem *> children = item->childItems();
@@ -28,12 +35,26 @@ QQuickItem *findLabel(QQuickItem *item, const QString &text)
     return nullptr;
 }
 
+bool hasRecordedAFailure(const QString &logbookFile, const QString &service)
+{
+    const auto removal = qScopeGuard([] { QSqlDatabase::removeDatabase("peek"); });
+    QSqlDatabase database = QSqlDatabase::addDatabase("QSQLITE", "peek");
+    database.setDatabaseName(logbookFile);
+    database.setConnectOptions("QSQLITE_OPEN_READONLY");
+    if (!database.open())
+        return false;
+    QSqlQuery query("SELECT service FROM entries WHERE kind = 'ServiceFailed'", database);
+    return query.next() && query.value(0) == service;
+}
+
 struct Screen
 {
-    Screen()
+    // It goes on with the files of an earlier kiosk, if it is given their directory.
+    explicit Screen(const QTemporaryDir *earlier = nullptr) : kiosk(earlier ? *earlier : directory)
     {
         engine.addImportPath("qrc:/qt/qml");
-        engine.setInitialProperties({{"kiosk", QVariant::fromValue(&view)}});
+        engine.setInitialProperties(
+            {{"kiosk", QVariant::fromValue(&view)}, {"logbook", QVariant::fromValue(&logbook)}});
         engine.load(QUrl("qrc:/qt/qml/Kiosk/Main.qml"));
         window = qobject_cast<QQuickWindow *>(engine.rootObjects().value(0));
         kiosk.start();
@@ -50,7 +71,8 @@ struct Screen
     }
 
     QTemporaryDir directory;
-    Kiosk kiosk{directory};
+    Kiosk kiosk;
+    Logbook logbook{kiosk.controller, {.file = kiosk.databaseFile + ".logbook"}};
     KioskView view{&kiosk.controller, &kiosk.bus, &kiosk.scanner, &kiosk.backOffice};
     QQmlApplicationEngine engine;
     QQuickWindow *window = nullptr;
@@ -124,6 +146,39 @@ private Q_SLOTS:
         const QSignalSpy freezes(&screen.view, &KioskView::freezeWanted);
         screen.click("Freeze this window");
         QCOMPARE(freezes.size(), 1);
+    }
+
+    void operatorSeesAFailureDuringAFreezeAndTheKillAfterIt()
+    {
+        const QTemporaryDir directory;
+        const QString database = directory.filePath("sales.db");
+        SimulatedScanner scanner(directory.filePath("first port"));
+        scanner.setPlugged(true);
+        ExampleProcess frozen({"--database", database, "--port", scanner.portName(),
+                               "--freeze-after", "0", "--freeze-for", "3600"});
+        WAIT_UNTIL(frozen.output().contains("gui: Frozen"));
+        scanner.setPlugged(false);
+        WAIT_UNTIL(hasRecordedAFailure(database + ".logbook", "scanner"));
+        frozen.send(SIGKILL);
+        QCOMPARE(frozen.exitCode(), -1);
+        QVERIFY(!frozen.output().contains("gui: Thawed"));
+
+        const Screen screen(&directory);
+        QVERIFY(screen.window && QTest::qWaitForWindowExposed(screen.window));
+        screen.click("Operator");
+
+        WAIT_UNTIL(screen.label("The application ended uncleanly"));
+        WAIT_UNTIL(screen.label("2 starts · 1 unclean end"));
+        const QList<LogbookEntry> entries = screen.logbook.entries({}, {}).result();
+        const auto failure =
+            std::ranges::find(entries, LogbookEntry::Kind::ServiceFailed, &LogbookEntry::kind);
+        QVERIFY(failure != entries.end() && failure->message.startsWith("lost the scanner"));
+        WAIT_UNTIL(screen.label(failure->message));
+        screen.click(failure->message);
+        WAIT_UNTIL(screen.label(failure->causes.join('\n')));
+
+        screen.click("Checkout");
+        QVERIFY(screen.label("Unplug scanner") && !screen.label("History"));
     }
 
     void showsABarcodeAsPlainText()

@@ -8,6 +8,7 @@ set(environment QT_QPA_PLATFORM=offscreen QT_QUICK_BACKEND=software QML_DISABLE_
 # It is given no import path, which proves that linking Steward::Qml is enough.
 add_executable(tst_qml main.cpp rig.cpp rig.h systemtime.cpp systemtime.h)
 steward_configure_target(tst_qml)
+target_sources(tst_qml PRIVATE scriptedlogbook.cpp scriptedlogbook.h)
 target_link_libraries(tst_qml PRIVATE Steward::Qml Steward::Test Qt6::Quick Qt6::QuickTest)
 target_compile_definitions(tst_qml PRIVATE
     IMPORT_PATH="${PROJECT_BINARY_DIR}/qml"
@@ -20,7 +21,7 @@ qt_add_qml_module(tst_qml URI StewardTests VERSION 1.0 NO_CACHEGEN
     DEPENDENCIES QtQuick Steward
     QML_FILES DashboardCase.qml)
 
-foreach(name IN ITEMS appearance dependencies input lifecycle module)
+foreach(name IN ITEMS appearance dependencies history input lifecycle module)
     add_test(NAME qml_${name} COMMAND tst_qml -input ${CMAKE_CURRENT_SOURCE_DIR}/tst_${name}.qml)
     # failOnWarning() misses what is said while a test's window is destroyed.
     set_tests_properties(qml_${name} PROPERTIES

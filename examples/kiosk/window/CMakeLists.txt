@@ -10,4 +10,5 @@ qt_add_qml_module(kiosk_window URI Kiosk VERSION 1.0 NO_CACHEGEN
     IMPORT_PATH ${PROJECT_BINARY_DIR}/qml
     DEPENDENCIES QtQuick Steward
     QML_FILES
-        Card.qml Checkout.qml FaultButton.qml LatestRows.qml Main.qml PlainText.qml Theme.qml)
+        Card.qml Checkout.qml FaultButton.qml HeaderButton.qml LatestRows.qml Main.qml
+        PlainText.qml Theme.qml)

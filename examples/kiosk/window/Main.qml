@@ -8,6 +8,9 @@ Window {
     id: window
 
     required property KioskView kiosk
+    required property AbstractLogbook logbook
+    property bool operatorPage: false
+    property bool dark: false
 
     width: 1180
     height: 720
@@ -19,20 +22,28 @@ Window {
     palette.window: Theme.page
     palette.windowText: Theme.ink
 
+    onDarkChanged: Theme.dark = dark
+
     Rectangle {
         id: header
         width: parent.width
         height: 64
-        color: Theme.ink
+        color: Theme.header
 
         PlainText {
             anchors { left: parent.left; margins: 24; verticalCenter: parent.verticalCenter }
-            text: qsTr("Self-checkout")
-            color: Theme.card
+            text: window.operatorPage ? qsTr("Operator's page") : qsTr("Self-checkout")
+            color: Theme.headerInk
             font.pixelSize: 22
             font.bold: true
         }
+        HeaderButton {
+            anchors { right: badge.left; margins: 16; verticalCenter: parent.verticalCenter }
+            text: window.operatorPage ? qsTr("Checkout") : qsTr("Operator")
+            onClicked: window.operatorPage = !window.operatorPage
+        }
         StatusBadge {
+            id: badge
             anchors { right: parent.right; margins: 24; verticalCenter: parent.verticalCenter }
             zoom: 1.2
             health: window.kiosk.controller.ready ? Health.Ok : Health.Unhealthy
@@ -40,8 +51,18 @@ Window {
         }
     }
 
+    HealthDashboard {
+        anchors { left: parent.left; right: parent.right; top: header.bottom; bottom: parent.bottom }
+        visible: window.operatorPage
+        padding: 16
+        controller: window.operatorPage ? window.kiosk.controller : null
+        logbook: window.logbook
+        showHistory: true
+    }
+
     ColumnLayout {
         id: shop
+        visible: !window.operatorPage
         anchors { left: parent.left; top: header.bottom; bottom: parent.bottom; margins: 16 }
         width: 420
         spacing: 16
@@ -89,6 +110,7 @@ Window {
     ColumnLayout {
         anchors { left: shop.right; right: parent.right; top: header.bottom; bottom: parent.bottom }
         anchors.margins: 16
+        visible: !window.operatorPage
         spacing: 16
 
         HealthDashboard {

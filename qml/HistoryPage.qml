@@ -1,0 +1,133 @@
+pragma ComponentBehavior: Bound
+import QtQuick
+import Steward
+
+// The tabs of a dashboard that has a logbook, and under them the history while it is open.
+Item {
+    id: page
+
+    required property HealthTheme theme
+    property AbstractLogbook logbook: null
+    property bool wanted: false
+
+    readonly property bool open: wanted && logbook !== null
+    // The room that the dashboard's other page leaves for the tabs.
+    readonly property real tabsHeight: logbook !== null ? tabs.height + theme.px(4) : 0
+
+    visible: logbook !== null
+
+    LogbookHistory {
+        id: records
+        objectName: "records"
+        logbook: page.open && page.visible ? page.logbook : null
+    }
+
+    HistoryChoice {
+        id: tabs
+        anchors.left: parent.left
+        theme: page.theme
+        names: [qsTr("Status"), qsTr("History")]
+        current: page.open ? 1 : 0
+        onChosen: index => page.wanted = index === 1
+    }
+    Item {
+        id: body
+
+        // Timelines and failures are side by side, or one above the other, or take turns.
+        readonly property bool isWide: width >= page.theme.px(900)
+        readonly property bool takesTurns: !isWide && height < page.theme.px(480)
+        readonly property real contentTop: page.tabsHeight + (problem.visible ? problem.height : 0)
+
+        anchors.fill: parent
+        visible: page.open
+        enabled: page.open
+
+        HistoryChoice {
+            id: turn
+            anchors { right: period.left; rightMargin: page.theme.px(16) }
+            visible: body.takesTurns
+            theme: page.theme
+            names: [qsTr("Timelines"), qsTr("Failures")]
+            onChosen: index => current = index
+        }
+        HistoryChoice {
+            id: period
+            anchors.right: parent.right
+            theme: page.theme
+            names: [qsTr("Day"), qsTr("Week")]
+            current: records.days === 1 ? 0 : 1
+            onChosen: index => records.days = index === 0 ? 1 : 7
+        }
+        HealthText {
+            id: problem
+            y: page.tabsHeight
+            width: parent.width
+            visible: records.problem !== ""
+            bottomPadding: page.theme.px(6)
+            theme: page.theme
+            wraps: true
+            maximumLineCount: 2
+            color: page.theme.tone(Health.Unhealthy, false)
+            text: qsTr("Not recording: %1").arg(records.problem)
+        }
+        TimelinePane {
+            id: timelines
+            anchors.left: parent.left
+            y: body.contentTop
+            width: body.isWide ? Math.round(body.width * 0.55) : body.width
+            height: Math.round((body.height - y) * (body.isWide || body.takesTurns ? 1 : 0.58))
+            visible: !body.takesTurns || turn.current === 0
+            theme: page.theme
+            history: records
+        }
+        HealthText {
+            id: heading
+            anchors { left: failures.left; right: failures.right; margins: page.theme.px(14) }
+            y: body.isWide || body.takesTurns ? body.contentTop
+                                              : timelines.y + timelines.height + page.theme.px(10)
+            height: page.theme.px(20)
+            visible: failures.visible
+            theme: page.theme
+            size: 12
+            wraps: true
+            color: page.theme.muted
+            text: !records.loaded ? qsTr("Reading the logbook")
+                                  : failures.count > 0 ? qsTr("Failures, newest first")
+                                                       : qsTr("No failures were recorded")
+        }
+        HistoryList {
+            id: failures
+            objectName: "failures"
+
+            // The ids of the entries that are open. A row forgets when it is scrolled away.
+            property var opened: []
+
+            anchors { right: parent.right; top: heading.bottom; bottom: parent.bottom }
+            width: body.isWide ? body.width - timelines.width - page.theme.px(16) : body.width
+            visible: !body.takesTurns || turn.current === 1
+            theme: page.theme
+            model: records.failures
+
+            Accessible.name: qsTr("Failures")
+
+            delegate: FailureRow {
+                required property int index
+
+                width: failures.width
+                theme: page.theme
+                expanded: failures.opened.includes(values?.id)
+                onToggled: {
+                    const entry = values.id
+                    failures.opened = expanded ? failures.opened.filter(other => other !== entry)
+                                               : failures.opened.concat(entry)
+                    failures.currentIndex = index
+                    failures.keepInView(index)
+                }
+                onHeightChanged: {
+                    if (index === failures.keptIndex)
+                        failures.rowResized()
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "historyrows.h"
+#include "logbookreader.h"
+
+#include <QtCore/QPointer>
+#include <QtCore/QVariant>
+
+namespace Steward::Qml {
+
+struct AbstractLogbookForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::AbstractLogbook)
+    QML_NAMED_ELEMENT(AbstractLogbook)
+    QML_UNCREATABLE("Make a Logbook in C++.")
+};
+
+// What the history page shows. It reads nothing while it has no logbook.
+class LogbookHistory : public QObject
+{
+    Q_OBJECT
+    QML_ELEMENT
+    Q_PROPERTY(
+        Steward::AbstractLogbook *logbook READ logbook WRITE setLogbook NOTIFY logbookChanged)
+    Q_PROPERTY(int days READ days WRITE setDays NOTIFY daysChanged)
+    Q_PROPERTY(Steward::Qml::HistoryRows *timelines READ timelines CONSTANT)
+    Q_PROPERTY(Steward::Qml::HistoryRows *failures READ failures CONSTANT)
+    Q_PROPERTY(QVariantList legend READ legend NOTIFY changed)
+    Q_PROPERTY(QStringList axis READ axis NOTIFY changed)
+    // The application's timeline, which has the restarts.
+    Q_PROPERTY(QVariant application READ application NOTIFY changed)
+    Q_PROPERTY(bool loaded READ isLoaded NOTIFY changed)
+    // Why the logbook is not recording, or empty.
+    Q_PROPERTY(QString problem READ problem NOTIFY changed)
+
+public:
+    using QObject::QObject;
+
+    AbstractLogbook *logbook() const { return m_logbook; }
+    void setLogbook(AbstractLogbook *logbook);
+    int days() const { return m_days; }
+    void setDays(int days);
+
+    HistoryRows *timelines() { return &m_timelines; }
+    HistoryRows *failures() { return &m_failures; }
+    static QVariantList legend();
+    QStringList axis() const;
+    QVariant application() const;
+    bool isLoaded() const { return m_shown != nullptr; }
+    QString problem() const;
+
+Q_SIGNALS:
+    void logbookChanged();
+    void daysChanged();
+    void changed();
+
+private:
+    void readAfresh();
+    void show(const std::shared_ptr<const Retrospect> &retrospect);
+
+    QPointer<AbstractLogbook> m_logbook;
+    int m_days = 1;
+    std::unique_ptr<LogbookReader> m_reader;
+    std::shared_ptr<const Retrospect> m_shown;
+    HistoryRows m_timelines{this};
+    HistoryRows m_failures{this};
+};
+
+} // namespace Steward::Qml

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "track.h"
+
+#include <vector>
+
+namespace Steward::Qml {
+
+// What a logbook says about one period. Making one takes time in proportion to the entries, so it
+// is made off the GUI thread, and never changed afterwards.
+struct Retrospect
+{
+    struct Row
+    {
+        QString name;
+        Track track;
+    };
+
+    // `entries` are those of stateAt() and entries() together. Unless `isRecording`, the time
+    // since the last of them is unknown.
+    static Retrospect of(QList<LogbookEntry> entries, Period period, bool isRecording);
+
+    Period period;
+    Track application{period};
+    qint64 starts = 0;
+    qint64 uncleanEnds = 0;
+    std::vector<Row> rows{}; // the services by name, and then the checks
+    QList<LogbookEntry> failures{}; // of services and of the application, the newest first
+};
+
+} // namespace Steward::Qml

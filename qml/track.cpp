@@ -1,0 +1,123 @@
+#include "track.h"
+
+#include <algorithm>
+
+namespace Steward::Qml {
+
+namespace {
+
+bool isWorking(Timeline::Level level)
+{
+    return level == Timeline::Level::Healthy || level == Timeline::Level::Degraded;
+}
+
+Timeline::Level levelAfter(const LogbookEntry &entry)
+{
+    using Level = Timeline::Level;
+    const bool isCheck = entry.kind == LogbookEntry::Kind::CheckChanged;
+    const ServiceState state = isCheck ? ServiceState::Running : entry.state;
+    if (entry.kind == LogbookEntry::Kind::ServiceRemoved || state == ServiceState::Off)
+        return Level::Off;
+    if (entry.health == Health::Unhealthy)
+        return Level::Down;
+    switch (state) {
+    case ServiceState::Running:
+        return entry.health == Health::Ok ? Level::Healthy : Level::Degraded;
+    case ServiceState::Backoff:
+    case ServiceState::Failed:
+        return Level::Down;
+    case ServiceState::Starting:
+    case ServiceState::Waiting:
+        return Level::Starting;
+    default:
+        return Level::Off;
+    }
+}
+
+} // namespace
+
+void Track::change(const LogbookEntry &entry)
+{
+    const Timeline::Level level = levelAfter(entry);
+    m_isCheck = entry.kind == LogbookEntry::Kind::CheckChanged;
+    if (level == Timeline::Level::Down)
+        m_wasLastSwitchedOff = false;
+    else if (level == Timeline::Level::Off && entry.state != ServiceState::Stopping)
+        m_wasLastSwitchedOff = true;
+
+    enter(level, entry.time.toMSecsSinceEpoch());
+    if (entry.until > entry.time) {
+        addFold(entry, level);
+        m_since = entry.until.toMSecsSinceEpoch();
+    }
+}
+
+// A folded entry says for how long the service worked, but neither when, nor what it did otherwise.
+// It is taken to have gone on as it did last: being switched off, or going down.
+void Track::addFold(const LogbookEntry &entry, Timeline::Level levelAtEnd)
+{
+    using Level = Timeline::Level;
+    const qint64 from = entry.time.toMSecsSinceEpoch();
+    const qint64 to = entry.until.toMSecsSinceEpoch();
+    // The uptime and the dates come from two clocks, which may differ a little.
+    const qint64 tolerance = std::min(2 + (to - from) / 2'000, (to - from) / 2);
+    const bool workedThroughout = entry.uptime.count() >= to - from - tolerance;
+    const double share =
+        workedThroughout ? 1 : std::max(0.0, double(entry.uptime.count()) / double(to - from));
+
+    Level level = Level::Unstable;
+    if (share == 0)
+        level = m_wasLastSwitchedOff ? Level::Off : Level::Down;
+    else if (workedThroughout || m_wasLastSwitchedOff)
+        level = isWorking(levelAtEnd) ? levelAtEnd : Level::Healthy;
+
+    const double length = draw(level, from, to);
+    m_uptime += length * share;
+    if (!m_wasLastSwitchedOff)
+        m_downtime += length * (1 - share);
+}
+
+void Track::fail(const LogbookEntry &entry)
+{
+    m_failures += entry.count;
+    m_wasLastSwitchedOff = false;
+    mark(Timeline::Level::Down, entry);
+}
+
+void Track::enter(std::optional<Timeline::Level> level, qint64 time)
+{
+    if (m_level && time > m_since) {
+        const double length = draw(*m_level, m_since, time);
+        if (*m_level != Timeline::Level::Off)
+            (isWorking(*m_level) ? m_uptime : m_downtime) += length;
+    }
+    m_level = level;
+    m_since = time;
+}
+
+void Track::mark(Timeline::Level level, const LogbookEntry &entry)
+{
+    for (const qint64 time : {entry.time.toMSecsSinceEpoch(), entry.until.toMSecsSinceEpoch()})
+        draw(level, time, time + 1);
+}
+
+std::optional<double> Track::availability() const
+{
+    const double total = m_uptime + m_downtime;
+    return total > 0 ? std::optional(m_uptime / total) : std::nullopt;
+}
+
+double Track::draw(Timeline::Level level, qint64 from, qint64 to)
+{
+    from = std::max(from, m_period.from);
+    to = std::min(to, m_period.to);
+    if (from >= to)
+        return 0;
+    const auto slotOf = [this](qint64 time) {
+        return int((time - m_period.from) * Timeline::SlotCount / (m_period.to - m_period.from));
+    };
+    m_timeline.add(level, {slotOf(from), slotOf(to - 1)});
+    return double(to - from);
+}
+
+} // namespace Steward::Qml
