@@ -83,7 +83,14 @@ FocusScope {
         spacing: row.theme.px(8)
         bottomPadding: row.theme.px(12)
 
-        // A count as the model keeps the items, and so the scroll position, when the row is renewed.
+        HealthText {
+            width: details.width
+            visible: row.expanded && title.truncated
+            theme: row.theme
+            wraps: true
+            text: visible ? title.text : ""
+        }
+        // With a count as the model, the items and the scroll position outlast a new reading.
         Repeater {
             model: row.expanded ? row.values?.sections?.length ?? 0 : 0
 

@@ -86,7 +86,7 @@ Item {
             y: body.isWide || body.takesTurns ? body.contentTop
                                               : timelines.y + timelines.height + page.theme.px(10)
             height: page.theme.px(20)
-            visible: failures.visible
+            visible: failures.visible || !records.loaded
             theme: page.theme
             size: 12
             wraps: true
@@ -109,6 +109,12 @@ Item {
             model: records.failures
 
             Accessible.name: qsTr("Failures")
+
+            // Tab enters at the current row, which new failures would push out of view.
+            onCountChanged: {
+                if (!activeFocus && atYBeginning && count > 0)
+                    currentIndex = 0
+            }
 
             delegate: FailureRow {
                 required property int index

@@ -75,8 +75,6 @@ QVariantMap HistoryWords::failure(const LogbookEntry &entry)
         if (!lines.isEmpty())
             sections.append(QVariantMap{{u"caption"_s, caption}, {u"text"_s, asLines(lines)}});
     };
-    if (entry.kind == LogbookEntry::Kind::ServiceFailed)
-        addSection(tr("Service"), {entry.service});
     if (entry.kind != LogbookEntry::Kind::ServiceFailed || entry.causes.isEmpty())
         addSection(tr("What happened"), {entry.message});
     if (entry.count > 1) {
@@ -104,10 +102,12 @@ QVariantList HistoryWords::legend()
     const auto item = [](const QString &name, std::optional<Level> level) {
         constexpr int Middle = Timeline::SlotCount / 2;
         Timeline timeline;
-        if (level == Level::Restart)
+        if (level == Level::Restart) {
             timeline.add(*level, {Middle, Middle});
-        else if (level)
+            timeline.add(Level::Healthy, {Middle, Timeline::SlotCount - 1});
+        } else if (level) {
             timeline.add(*level, {0, Timeline::SlotCount - 1});
+        }
         return QVariantMap{{u"name"_s, name}, {u"timeline"_s, QVariant::fromValue(timeline)}};
     };
     return {item(tr("Healthy"), Level::Healthy),

@@ -5,6 +5,7 @@
 
 #include <QtCore/QPointer>
 #include <QtCore/QVariant>
+#include <QtQml/qqml.h>
 
 namespace Steward::Qml {
 

@@ -60,13 +60,17 @@ void TimelinePainter::paintRestarts(QPainter *painter, const Timeline &timeline)
 {
     const qreal size = height() * (1 - TallestBar) - 1;
     const qreal half = size * 0.7;
+    const auto placeOf = [&](int slot) {
+        const qreal centre = width() * (slot + 0.5) / Timeline::SlotCount;
+        return std::max(half, std::min(centre, width() - half));
+    };
     painter->save();
     painter->setRenderHint(QPainter::Antialiasing);
     painter->setPen(Qt::NoPen);
     painter->setBrush(m_ink);
     for (const Timeline::Stretch stretch : timeline.stretches(Timeline::Level::Restart)) {
-        const qreal left = width() * (stretch.first + 0.5) / Timeline::SlotCount;
-        const qreal right = width() * (stretch.last + 0.5) / Timeline::SlotCount;
+        const qreal left = placeOf(stretch.first);
+        const qreal right = placeOf(stretch.last);
         const std::array<QPointF, 4> corners{
             {{left - half, 0}, {right + half, 0}, {right, size}, {left, size}}};
         painter->drawConvexPolygon(corners.data(), int(corners.size()));

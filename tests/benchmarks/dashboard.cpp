@@ -184,8 +184,8 @@ void fillLogbook(const QString &file)
     execute(QString(R"(
         WITH RECURSIVE steps(n, time) AS (
             SELECT 0, %1 UNION ALL SELECT n + 1, time + 3000 FROM steps WHERE n < 200000)
-        INSERT INTO entries (time, until, count, kind, service, message, state, health)
-        SELECT time, time, 1,
+        INSERT INTO entries (time, until, count, uptime, kind, service, message, state, health)
+        SELECT time, time, 1, 0,
             iif(n = 0, 'Started', iif(n % 4 = 1, 'ServiceFailed', 'ServiceChanged')),
             iif(n / 4 % 2, 'a service ' || (n / 8 % 20), 'pool/child ' || (n / 8 % 5000)),
             iif(n % 4 = 1, 'cannot open the port', NULL),

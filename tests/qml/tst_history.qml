@@ -211,6 +211,20 @@ DashboardCase {
         verify(shows(dashboard, "journal: it did not stop"))
     }
 
+    function test_newFailuresComeIntoView() {
+        begin(2)
+        for (let index = 0; index < 40; ++index)
+            logbook.add(1, "ServiceFailed", { service: "old" })
+        open()
+        const failures = find(dashboard, "failures")
+        for (let index = 0; index < 20; ++index)
+            logbook.add(0.5, "ServiceFailed", { service: "new" })
+        tryCompare(failures, "count", 60, 30000)
+        layOut()
+        verify(failures.atYBeginning && shows(rowOf("failures", 0), "new"))
+        compare(failures.currentIndex, 0)
+    }
+
     function test_textStaysText() {
         const markup = "<b>%1</b><img src='nowhere.png'>"
         begin(2)
@@ -220,7 +234,7 @@ DashboardCase {
         open()
         mouseClick(find(rowOf("failures", 0), "header"))
         const showing = labels(dashboard).filter(label => label.text.includes(markup))
-        compare(showing.length, 7)
+        compare(showing.length, 6)
         for (const label of showing)
             verify(label.textFormat === Text.PlainText && label.text.length <= 4096)
     }

@@ -52,7 +52,8 @@ Window {
     }
 
     HealthDashboard {
-        anchors { left: parent.left; right: parent.right; top: header.bottom; bottom: parent.bottom }
+        anchors { top: header.bottom; bottom: parent.bottom }
+        width: parent.width
         visible: window.operatorPage
         padding: 16
         controller: window.operatorPage ? window.kiosk.controller : null
