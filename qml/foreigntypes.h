@@ -2,6 +2,7 @@
 
 // The core links Qt Core alone, so its types are declared to QML from here.
 
+#include <Steward/AbstractLogbook>
 #include <Steward/Controller>
 #include <Steward/ServiceModel>
 #include <Steward/Supervisor>
@@ -9,6 +10,22 @@
 #include <QtQml/qqml.h>
 
 namespace Steward::Qml {
+
+// Without this, qmllint 6.4 cannot resolve any model of a module that links Qt Quick.
+struct ItemModelForeign
+{
+    Q_GADGET
+    QML_FOREIGN(QAbstractItemModel)
+    QML_ANONYMOUS
+};
+
+struct AbstractLogbookForeign
+{
+    Q_GADGET
+    QML_FOREIGN(Steward::AbstractLogbook)
+    QML_NAMED_ELEMENT(AbstractLogbook)
+    QML_UNCREATABLE("Make a Logbook in C++.")
+};
 
 struct ServiceGroupForeign
 {

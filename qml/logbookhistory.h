@@ -5,17 +5,9 @@
 
 #include <QtCore/QPointer>
 #include <QtCore/QVariant>
-#include <QtQml/qqml.h>
+#include <QtQml/qqmlregistration.h>
 
 namespace Steward::Qml {
-
-struct AbstractLogbookForeign
-{
-    Q_GADGET
-    QML_FOREIGN(Steward::AbstractLogbook)
-    QML_NAMED_ELEMENT(AbstractLogbook)
-    QML_UNCREATABLE("Make a Logbook in C++.")
-};
 
 // What the history page shows. It reads nothing while it has no logbook.
 class LogbookHistory : public QObject
