@@ -6,26 +6,30 @@ import Steward
 FocusScope {
     id: row
 
-    required property HealthTheme theme
     required property var values
+    property alias zoom: look.zoom
     property bool expanded: false
 
     signal toggled
 
     implicitHeight: header.height + (expanded ? details.height : 0)
 
+    HealthTheme {
+        id: look
+        item: row
+    }
     Rectangle {
         anchors.fill: parent
-        radius: row.theme.px(10)
-        color: row.theme.card
-        border.color: row.theme.line
+        radius: look.px(10)
+        color: look.card
+        border.color: look.line
     }
     RowButton {
         id: header
         objectName: "header"
         width: row.width
-        height: row.theme.px(52)
-        theme: row.theme
+        height: look.px(52)
+        theme: look
         focus: true
         activeFocusOnTab: row.ListView.isCurrentItem || activeFocus
         onClicked: row.toggled()
@@ -38,39 +42,39 @@ FocusScope {
         HealthGlyph {
             id: glyph
             anchors { left: parent.left; verticalCenter: parent.verticalCenter }
-            anchors.leftMargin: row.theme.px(14)
-            theme: row.theme
+            anchors.leftMargin: look.px(14)
+            theme: look
             health: Health.Unhealthy
         }
         HealthText {
             id: title
-            anchors { left: glyph.right; right: when.left; margins: row.theme.px(12) }
-            y: row.theme.px(8)
-            theme: row.theme
+            anchors { left: glyph.right; right: when.left; margins: look.px(12) }
+            y: look.px(8)
+            theme: look
             size: 14
             font.weight: Font.DemiBold
             text: row.values?.title ?? ""
         }
         HealthText {
             id: when
-            anchors { right: parent.right; rightMargin: row.theme.px(14); baseline: title.baseline }
-            theme: row.theme
+            anchors { right: parent.right; rightMargin: look.px(14); baseline: title.baseline }
+            theme: look
             size: 12
-            color: row.theme.muted
+            color: look.muted
             text: row.values?.when ?? ""
         }
         HealthText {
             id: message
-            anchors { left: title.left; right: hint.left; rightMargin: row.theme.px(12) }
-            anchors { top: title.bottom; topMargin: row.theme.px(2) }
-            theme: row.theme
-            color: row.theme.muted
+            anchors { left: title.left; right: hint.left; rightMargin: look.px(12) }
+            anchors { top: title.bottom; topMargin: look.px(2) }
+            theme: look
+            color: look.muted
             text: row.values?.message ?? ""
         }
         HealthText {
             id: hint
             anchors { right: when.right; baseline: message.baseline }
-            theme: row.theme
+            theme: look
             size: 12
             font.underline: true
             text: row.expanded ? qsTr("Close") : qsTr("Details")
@@ -79,14 +83,14 @@ FocusScope {
     Column {
         id: details
         anchors { left: parent.left; right: parent.right; top: header.bottom }
-        anchors { leftMargin: row.theme.px(48); rightMargin: row.theme.px(14) }
-        spacing: row.theme.px(8)
-        bottomPadding: row.theme.px(12)
+        anchors { leftMargin: look.px(48); rightMargin: look.px(14) }
+        spacing: look.px(8)
+        bottomPadding: look.px(12)
 
         HealthText {
             width: details.width
             visible: row.expanded && title.truncated
-            theme: row.theme
+            theme: look
             wraps: true
             text: visible ? title.text : ""
         }
@@ -100,18 +104,23 @@ FocusScope {
                 required property int index
                 readonly property var words: row.values?.sections?.[index]
 
+                HealthTheme {
+                    id: sectionLook
+                    item: section
+                    zoom: row.zoom
+                }
                 HealthText {
                     width: details.width
-                    theme: row.theme
+                    theme: sectionLook
                     size: 12
                     wraps: true
-                    color: row.theme.muted
+                    color: sectionLook.muted
                     font.weight: Font.DemiBold
                     text: section.words?.caption ?? ""
                 }
                 HealthText {
                     width: details.width
-                    theme: row.theme
+                    theme: sectionLook
                     wraps: true
                     maximumLineCount: 1000
                     text: section.words?.text ?? ""

@@ -27,7 +27,7 @@ Row {
 
             width: Math.max(choice.theme.px(44), label.implicitWidth + choice.theme.px(18))
             height: choice.theme.px(40)
-            theme: choice.theme
+            theme: HealthTheme { item: button; zoom: choice.theme.zoom }
             onClicked: choice.chosen(index)
 
             Accessible.role: Accessible.PageTab
@@ -38,7 +38,7 @@ Row {
             HealthText {
                 id: label
                 anchors.centerIn: parent
-                theme: choice.theme
+                theme: button.theme
                 font.weight: Font.DemiBold
                 color: button.isCurrent ? choice.theme.ink : choice.theme.muted
                 text: button.modelData

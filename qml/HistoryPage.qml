@@ -3,6 +3,7 @@ import QtQuick
 import Steward
 
 // The tabs of a dashboard that has a logbook, and under them the history while it is open.
+// Each delegate has a theme of its own, because it may outlive the page's for a moment.
 Item {
     id: page
 
@@ -120,7 +121,7 @@ Item {
                 required property int index
 
                 width: failures.width
-                theme: page.theme
+                zoom: page.theme.zoom
                 expanded: failures.opened.includes(values?.id)
                 onToggled: {
                     const entry = values.id

@@ -19,6 +19,8 @@ Item {
             model: pane.history.axis.length
 
             HealthText {
+                id: tick
+
                 required property int index
                 readonly property real share: index / Math.max(1, ticks.count - 1)
 
@@ -27,9 +29,9 @@ Item {
                     const centre = (LayoutMirroring.enabled ? 1 - share : share) * axis.width
                     return Math.max(0, Math.min(axis.width - width, centre - width / 2))
                 }
-                theme: pane.theme
+                theme: HealthTheme { item: tick; zoom: pane.theme.zoom }
                 size: 11
-                color: pane.theme.muted
+                color: theme.muted
                 text: pane.history.axis[index] ?? ""
             }
         }
@@ -48,7 +50,7 @@ Item {
 
         delegate: TimelineRow {
             width: list.width
-            theme: pane.theme
+            zoom: pane.theme.zoom
             restarts: pane.history.application
         }
     }
@@ -74,16 +76,21 @@ Item {
                 spacing: pane.theme.px(5)
                 rightPadding: pane.theme.px(8)
 
+                HealthTheme {
+                    id: keyLook
+                    item: key
+                    zoom: pane.theme.zoom
+                }
                 TimelineBar {
                     width: pane.theme.px(16)
                     height: pane.theme.px(18)
-                    theme: pane.theme
+                    theme: keyLook
                     paper: pane.theme.page
                     timeline: keys.all[key.index].timeline
                 }
                 HealthText {
                     anchors.bottom: parent.bottom
-                    theme: pane.theme
+                    theme: keyLook
                     size: 11
                     color: pane.theme.muted
                     text: keys.all[key.index].name

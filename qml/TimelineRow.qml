@@ -5,26 +5,30 @@ import Steward
 Rectangle {
     id: row
 
-    required property HealthTheme theme
     required property var values
+    property alias zoom: look.zoom
     property alias restarts: bar.restarts
 
-    implicitHeight: theme.px(54)
-    radius: theme.px(10)
-    color: theme.card
-    border.width: activeFocus ? theme.px(2) : 1
-    border.color: activeFocus ? theme.ink : theme.line
+    implicitHeight: look.px(54)
+    radius: look.px(10)
+    color: look.card
+    border.width: activeFocus ? look.px(2) : 1
+    border.color: activeFocus ? look.ink : look.line
     activeFocusOnTab: ListView.isCurrentItem || activeFocus
 
     Accessible.role: Accessible.ListItem
     Accessible.name: name.text
     Accessible.description: summary.text
 
+    HealthTheme {
+        id: look
+        item: row
+    }
     HealthText {
         id: name
-        anchors { left: bar.left; right: summary.left; rightMargin: row.theme.px(12) }
-        y: row.theme.px(5)
-        theme: row.theme
+        anchors { left: bar.left; right: summary.left; rightMargin: look.px(12) }
+        y: look.px(5)
+        theme: look
         size: 14
         font.weight: Font.DemiBold
         text: row.values?.name ?? ""
@@ -32,16 +36,16 @@ Rectangle {
     HealthText {
         id: summary
         anchors { right: bar.right; baseline: name.baseline }
-        theme: row.theme
-        color: row.theme.muted
+        theme: look
+        color: look.muted
         text: row.values?.summary ?? ""
     }
     TimelineBar {
         id: bar
         objectName: "bar"
         anchors { left: parent.left; right: parent.right; bottom: parent.bottom }
-        anchors { margins: row.theme.px(14); bottomMargin: row.theme.px(7) }
-        theme: row.theme
+        anchors { margins: look.px(14); bottomMargin: look.px(7) }
+        theme: look
         timeline: row.values?.timeline ?? null
     }
 }

@@ -45,8 +45,8 @@ public:
         closeSpan(isRecording ? m_result.period.to : m_lastHeard);
         for (auto &[name, track] : m_tracks)
             m_result.rows.push_back({name, std::move(track)});
-        std::ranges::stable_partition(
-            m_result.rows, [](const Retrospect::Row &row) { return !row.track.isCheck(); });
+        std::stable_partition(m_result.rows.begin(), m_result.rows.end(),
+                              [](const Retrospect::Row &row) { return !row.track.isCheck(); });
         std::ranges::reverse(m_result.failures);
         return std::move(m_result);
     }

@@ -141,6 +141,7 @@ DashboardCase {
         logbook.add(15, data.tag)
         logbook.add(1, data.next)
         change(1, "scanner", running)
+        logbook.add(0, "Stopped")
         open()
         expectSummary(0, data.summary)
         expectSummary(1, "66.66% available")
@@ -176,7 +177,8 @@ DashboardCase {
         change(10, "scanner", backoff)
         change(6, "scanner", running)
         open()
-        expectSummary(1, "66.66% available")
+        // Both spans reach the present, so the decimals grow while the test runs.
+        verify(shows(rowOf("timelines", 1), "66."))
     }
 
     function test_dayAndWeek() {
@@ -184,6 +186,7 @@ DashboardCase {
         change(72, "scanner", backoff)
         logbook.add(72, "ServiceFailed", { service: "scanner", message: "long ago" })
         change(48, "scanner", running)
+        logbook.add(0, "Stopped")
         open()
         expectSummary(1, "100% available")
         verify(isDrawn(1, 23.5, "healthy") && !shows(dashboard, "long ago"))
@@ -278,6 +281,20 @@ DashboardCase {
             expect(dashboard, "Application")
         logbook.destroy()
         tryVerify(() => test.banner.visible && !shows(test.dashboard, "History"))
+    }
+
+    function test_dashboardMayGoWhileAFailureIsOpen() {
+        stageNight()
+        const other = Qt.createQmlObject("import Steward; HealthDashboard { anchors.fill: parent }",
+                                         window.contentItem)
+        other.logbook = logbook
+        other.showHistory = true
+        expect(other, "cannot send 12 sales")
+        grabImage(other)
+        mouseClick(find(find(other, "failures"), "header"))
+        expect(other, "Close")
+        other.destroy()
+        tryVerify(() => test.window.contentItem.children.length === 1)
     }
 
     function test_fits_data() {
