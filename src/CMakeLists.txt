@@ -21,13 +21,14 @@ target_include_directories(steward_machine PUBLIC . ${PROJECT_SOURCE_DIR}/includ
 target_link_libraries(steward_machine PUBLIC Qt6::Core)
 
 set(headers
-    checkresult.h clock.h context.h controller.h enums.h error.h exec.h global.h healthcheck.h
-    healthreport.h outcome.h restartpolicy.h service.h serviceevent.h servicegroup.h serviceinfo.h
-    servicemodel.h supervisor.h worker.h)
-list(APPEND headers abstractlogbook.h logbookentry.h)
+    abstractlogbook.h checkresult.h clock.h context.h controller.h enums.h error.h exec.h global.h
+    healthcheck.h healthreport.h healthsummary.h logbookentry.h outcome.h restartpolicy.h service.h
+    serviceevent.h servicegroup.h serviceinfo.h servicemodel.h servicetreemodel.h servicewatcher.h
+    supervisor.h worker.h)
 list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
 
 add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
+    api/anchor.cpp
     api/application.cpp
     api/clock.cpp
     api/context.cpp
@@ -41,7 +42,16 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/task.cpp
     api/waiting.cpp
     model/abstractlogbook.cpp
+    model/complaints.cpp
+    model/follower.cpp
+    model/healthsummary.cpp
+    model/judge.cpp
+    model/pathfollower.cpp
+    model/roles.cpp
+    model/rootcauses.cpp
     model/servicemodel.cpp
+    model/servicetreemodel.cpp
+    model/servicewatcher.cpp
     platform/descriptors.cpp
     platform/exceptiontype.cpp
     platform/groupcensus.cpp
@@ -104,6 +114,8 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     services/worker/adopter.cpp
     services/worker/audience.cpp
     services/worker/call.cpp
+    services/worker/propertyfeed.cpp
+    services/worker/selfcontained.cpp
     services/worker/worker.cpp
     values/debug.cpp
     values/disposal.cpp
