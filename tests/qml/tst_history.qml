@@ -297,6 +297,15 @@ DashboardCase {
         tryVerify(() => test.window.contentItem.children.length === 1)
     }
 
+    function test_manualLoadsAndLints() {
+        stageNight()
+        const [code] = rig.manualExamples("history.md")
+        compare(rig.lint(code), "")
+        const given = code.replace(/required (property Controller \w+)/, "$1: test.rig.controller")
+                          .replace(/required (property AbstractLogbook \w+)/, "$1: test.logbook")
+        expect(createTemporaryQmlObject(given, window.contentItem), "History")
+    }
+
     function test_fits_data() {
         const light = { page: "#eef1f5", ink: "#17212e" }
         const dark = { page: "#1d2026", ink: "#eceff3" }
