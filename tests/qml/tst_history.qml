@@ -254,6 +254,7 @@ DashboardCase {
         tabTo("History")
         keyClick(Qt.Key_Space)
         expect(dashboard, "Failures, newest first")
+        layOut()
         tabTo("Week")
         tabTo("Application")
         keyClick(Qt.Key_End)
