@@ -64,6 +64,16 @@ bool readName(const QVariant &name, Enum &target)
     return isKnown;
 }
 
+// As a condition, so that a LIMIT counts only the rows that are given.
+QString hasKnownKind()
+{
+    const QMetaEnum kinds = QMetaEnum::fromType<LogbookEntry::Kind>();
+    QStringList names;
+    for (int index = 0; index < kinds.keyCount(); ++index)
+        names.append(QString::fromLatin1(kinds.key(index)));
+    return u"kind IN ('%1')"_s.arg(names.join(u"', '"));
+}
+
 QDateTime readTime(const QVariant &milliseconds)
 {
     static const QDateTime epoch = QDateTime::fromMSecsSinceEpoch(0, QTimeZone::utc()).toUTC();
@@ -179,8 +189,7 @@ QList<LogbookEntry> load(Database &database, const QString &condition, const QVa
         LogbookEntry entry;
         entry.id = next().toLongLong();
         entry.time = readTime(next());
-        if (!readName(next(), entry.kind))
-            return;
+        readName(next(), entry.kind);
         entry.service = next().toString();
         entry.message = next().toString();
         readName(next(), entry.state);
@@ -197,7 +206,7 @@ QList<LogbookEntry> load(Database &database, const QString &condition, const QVa
     };
     database.forEachRow(u"SELECT id, time, kind, service, message, state, health, count, until, "
                         "uptime, error_kind, causes, stack, outcome FROM entries WHERE "_s
-                            + condition,
+                            + hasKnownKind() + u" AND "_s + condition,
                         values, read);
     return entries;
 }

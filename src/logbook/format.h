@@ -17,7 +17,7 @@ void createTables(Database &database);
 
 // Adds the entry, or replaces the one with that id.
 void store(Database &database, const Draft &draft, qint64 id);
-// `condition` is the rest of the statement, after WHERE.
+// `condition` is the rest of the statement, after WHERE and AND. Unknown kinds are left out.
 QList<LogbookEntry> load(Database &database, const QString &condition, const QVariantList &values);
 
 // Conditions on a row of `entries`.

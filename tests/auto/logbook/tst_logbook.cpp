@@ -305,6 +305,9 @@ private Q_SLOTS:
         const Entries entries = entriesIn(m_file);
         QCOMPARE(entries.size(), 4'500);
         QCOMPARE(entries.back().id, 4'500);
+
+        QCOMPARE(Sqlite(m_file)("UPDATE entries SET kind = 'OfALaterRelease' WHERE id = 5"), "");
+        QCOMPARE(entriesIn(m_file).size(), 4'499);
     }
 
     void aFileThatIsNotOursIsLeftUntouched_data()
