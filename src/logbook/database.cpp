@@ -4,6 +4,7 @@
 #include <QSqlDatabase>
 #include <QSqlError>
 #include <QSqlRecord>
+#include <QUrl>
 
 using namespace Qt::StringLiterals;
 
@@ -13,12 +14,31 @@ namespace {
 
 Error errorOf(const QSqlError &error)
 {
+    constexpr int NotADatabase = 26; // SQLITE_NOTADB
+    if (error.nativeErrorCode().toInt() == NotADatabase)
+        return notALogbook();
     return Error(error.databaseText().isEmpty() ? error.text() : error.databaseText());
 }
 
 } // namespace
 
+Error notALogbook()
+{
+    return {Error::Kind::InvalidConfiguration, u"it is not a logbook"_s};
+}
+
 Database::Database(const QString &file, Duration patience)
+    : Database(file, u"QSQLITE_BUSY_TIMEOUT=%1"_s.arg(patience.count()))
+{
+}
+
+Database Database::asItLies(const QString &file)
+{
+    return {u"file:"_s + QString::fromLatin1(QUrl::toPercentEncoding(file)) + u"?immutable=1"_s,
+            u"QSQLITE_OPEN_URI;QSQLITE_OPEN_READONLY"_s};
+}
+
+Database::Database(const QString &name, const QString &options)
 {
     const QString driver = u"QSQLITE"_s;
     if (!QCoreApplication::instance()) {
@@ -31,8 +51,8 @@ Database::Database(const QString &file, Duration patience)
     }
     m_connection = u"steward.logbook.%1"_s.arg(quintptr(this));
     QSqlDatabase connection = QSqlDatabase::addDatabase(driver, m_connection);
-    connection.setDatabaseName(file);
-    connection.setConnectOptions(u"QSQLITE_BUSY_TIMEOUT=%1"_s.arg(patience.count()));
+    connection.setDatabaseName(name);
+    connection.setConnectOptions(options);
     if (!connection.open())
         fail(errorOf(connection.lastError()));
 }

@@ -11,6 +11,8 @@
 
 namespace Steward::Private {
 
+Error notALogbook();
+
 // A short-lived connection to an SQLite file, for one thread. After the first error every statement
 // does nothing and gives no rows, so a sequence of them needs one check, at its end. What has not
 // been committed is rolled back at destruction.
@@ -19,6 +21,8 @@ class Database
 public:
     // `patience` is how long a statement waits for another program's lock.
     Database(const QString &file, Duration patience);
+    // Reads the file as it lies. It takes no lock, replays no journal and writes nothing.
+    static Database asItLies(const QString &file);
     ~Database();
     Q_DISABLE_COPY_MOVE(Database)
 
@@ -34,6 +38,8 @@ public:
     const Error &error() const { return m_error; }
 
 private:
+    Database(const QString &name, const QString &options);
+
     QSqlQuery *run(const QString &statement, const QVariantList &values);
 
     QString m_connection;

@@ -1,12 +1,10 @@
 #include "logbook/format.h"
 
-#include <QFile>
 #include <QFileInfo>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QMetaEnum>
 #include <QTimeZone>
-#include <QtEndian>
 
 using namespace Qt::StringLiterals;
 
@@ -16,11 +14,6 @@ namespace {
 
 constexpr qint32 ApplicationId = 0x53747764; // "Stwd"
 constexpr qint32 Version = 1;
-
-Error notALogbook()
-{
-    return {Error::Kind::InvalidConfiguration, u"it is not a logbook"_s};
-}
 
 Error checkMarks(qint64 applicationId, qint64 version)
 {
@@ -105,23 +98,20 @@ QStringList readUnfinished(const QVariant &outcome)
 
 Error checkHeader(const QString &file)
 {
-    // From SQLite's description of its file format.
-    constexpr qsizetype HeaderSize = 100;
-    constexpr qsizetype VersionOffset = 60;
-    constexpr qsizetype ApplicationIdOffset = 68;
-
-    if (!QFileInfo(file).isFile())
+    const QFileInfo info(file);
+    if (!info.isFile())
         return notALogbook();
-    QFile reader(file);
-    if (!reader.open(QIODevice::ReadOnly | QIODevice::Unbuffered))
-        return Error(reader.errorString());
-    if (reader.size() == 0)
+    if (info.size() == 0)
         return {};
-    const QByteArray header = reader.read(HeaderSize);
-    if (header.size() < HeaderSize || !header.startsWith("SQLite format 3"))
-        return notALogbook();
-    return checkMarks(qFromBigEndian<qint32>(header.constData() + ApplicationIdOffset),
-                      qFromBigEndian<qint32>(header.constData() + VersionOffset));
+    // Only SQLite may open the file. On POSIX, closing any other descriptor for it would drop every
+    // lock that this process has on it.
+    Database database = Database::asItLies(file);
+    // A kill can leave fewer pages than the header counts, until the journal is replayed. This has
+    // SQLite accept that.
+    database.execute(u"PRAGMA writable_schema = ON"_s);
+    const qint64 applicationId = database.number(u"PRAGMA application_id"_s);
+    database.fail(checkMarks(applicationId, database.number(u"PRAGMA user_version"_s)));
+    return database.error();
 }
 
 bool checkTables(Database &database)

@@ -8,7 +8,7 @@
 
 namespace Steward::Private::Format {
 
-// Judges a file by its first bytes, because SQLite may write to a file that it merely opens. An
+// Judges a file by its header, because SQLite may write to a file that it opens as usual. An
 // empty file passes.
 Error checkHeader(const QString &file);
 // Whether the database has its tables. One that is no logbook of this format fails.

@@ -106,6 +106,19 @@ private Q_SLOTS:
         QCOMPARE(Warnings::count("logbook"), 1);
     }
 
+    void theApplicationsOwnLockOnTheFileSurvives()
+    {
+        Warnings::expectAbout("locked");
+        entriesIn(m_file);
+        const Sqlite own(m_file);
+        QCOMPARE(own("BEGIN EXCLUSIVE"), "");
+        entriesIn(m_file);
+
+        start("quits");
+        QVERIFY(m_program.waitForFinished());
+        QVERIFY(m_program.readAllStandardError().contains("database is locked"));
+    }
+
     void aFullDiskLosesNothingOnceThereIsRoom()
     {
         start("fills the disk");
