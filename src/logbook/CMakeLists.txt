@@ -10,6 +10,7 @@ add_library(StewardLogbook ${PROJECT_SOURCE_DIR}/include/Steward/logbook.h
     queries.cpp
     recorder.cpp
     runfolding.cpp
+    stacklookup.cpp
     store.cpp
     subject.cpp)
 steward_configure_library(Logbook)

@@ -2,6 +2,10 @@
 
 namespace Steward::Private {
 
+namespace {
+constexpr Duration TimeForLastAnswers{400};
+}
+
 void Answerer::run()
 {
     for (;;) {
@@ -11,9 +15,12 @@ void Answerer::run()
             return;
         auto [question, promise] = std::move(m_questions.front());
         m_questions.pop_front();
+        const bool isTooLate = std::chrono::steady_clock::now() >= m_answersUntil;
         lock.unlock();
 
-        if (!promise.isCanceled()) {
+        if (isTooLate) {
+            promise.addResult(Answer());
+        } else if (!promise.isCanceled()) {
             m_recorder->flush();
             promise.addResult(question(m_recorder->store()));
         }
@@ -42,6 +49,7 @@ void Answerer::close()
 {
     const std::lock_guard lock(m_mutex);
     m_isClosed = true;
+    m_answersUntil = std::chrono::steady_clock::now() + TimeForLastAnswers;
     m_changed.notify_one();
 }
 

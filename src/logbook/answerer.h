@@ -21,7 +21,8 @@ public:
     void run();
     // After close(), the answer is empty.
     QFuture<Answer> ask(Question question);
-    // Has run() return once all has been answered.
+    // Has run() return once all has been answered. Questions that it does not reach soon get an
+    // empty answer, as the process may be about to exit.
     void close();
 
 private:
@@ -31,6 +32,7 @@ private:
     std::condition_variable m_changed;
     std::deque<std::pair<Question, QPromise<Answer>>> m_questions;
     bool m_isClosed = false;
+    SteadyTime m_answersUntil = SteadyTime::max();
 };
 
 } // namespace Steward::Private

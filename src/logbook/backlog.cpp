@@ -13,19 +13,17 @@ void Backlog::markWritten()
 {
     for (auto &[id, draft] : m_drafts) {
         if (draft->thrown)
-            m_lackingStacks.push_back(std::move(draft));
+            m_stacks.add(std::move(draft));
     }
     m_drafts.clear();
     m_newBytes = 0;
 }
 
-void Backlog::lookUpStacks()
+void Backlog::lookUpStacks(SteadyTime deadline)
 {
-    for (const std::shared_ptr<Draft> &draft : std::exchange(m_lackingStacks, {})) {
-        if (draft->thrown && draft->lookUpStack()) {
-            revise(draft);
-            m_newBytes += draft->bytes();
-        }
+    for (const std::shared_ptr<Draft> &draft : m_stacks.collect(deadline)) {
+        revise(draft);
+        m_newBytes += draft->bytes();
     }
 }
 

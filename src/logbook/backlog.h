@@ -1,6 +1,6 @@
 #pragma once
 
-#include "logbook/draft.h"
+#include "logbook/stacklookup.h"
 
 #include <map>
 #include <memory>
@@ -19,7 +19,8 @@ public:
     void markWritten();
     // For entries that are on disk already, so that a slow look-up cannot hold back a failure.
     // Those that gain a stack count as new again.
-    void lookUpStacks();
+    void lookUpStacks(SteadyTime deadline);
+    bool awaitsStacks() const { return m_stacks.isBusy(); }
 
     const Drafts &drafts() const { return m_drafts; }
     // The size of what is new, as opposed to folded entries that have grown.
@@ -27,7 +28,7 @@ public:
 
 private:
     Drafts m_drafts;
-    std::vector<std::shared_ptr<Draft>> m_lackingStacks;
+    StackLookup m_stacks;
     qint64 m_newBytes = 0;
     qint64 m_latestId = 0;
 };

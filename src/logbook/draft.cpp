@@ -123,9 +123,9 @@ qint64 Draft::bytes() const
     return bytes;
 }
 
-bool Draft::lookUpStack()
+bool Draft::setStack(const QStringList &frames)
 {
-    entry.stack = boundedList(std::exchange(thrown, {}).stack());
+    entry.stack = boundedList(frames);
     return !entry.stack.isEmpty();
 }
 

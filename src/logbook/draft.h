@@ -40,8 +40,8 @@ struct Draft
 
     // Roughly what it takes in the file.
     qint64 bytes() const;
-    // Returns whether there is a stack. The first call in a process may be slow.
-    bool lookUpStack();
+    // Returns whether there are any frames.
+    bool setStack(const QStringList &frames);
 };
 
 // What is left of a message without its numbers, which often differ from one attempt to the next.

@@ -12,6 +12,11 @@ namespace {
 
 // How long news is gathered for one write. The rest of the second is for the disk.
 constexpr Duration GatheringTime{400};
+// How long the recording waits for stacks at a time. At the end nothing else is left to do.
+constexpr Duration PatienceWithStacks{200};
+constexpr Duration LastPatienceWithStacks{5'000};
+// Each waits for a lock, and together they fit in the time that the process waits for its Outcome.
+constexpr int AttemptsAtOutcome = 3;
 // What is kept while the file cannot be written. It is the oldest, which has the first failure.
 constexpr qint64 MostBytesWaiting = 1 << 20;
 // A disk that is nearly full may fail and recover all day.
@@ -44,10 +49,17 @@ void Recorder::run()
         takeNews();
         if (isClosing)
             m_chronicle.close(Moment::now());
+        const bool wasWell = !m_pace.isFailing();
         if (isDue() || (isAsked && load() > Pace::Load::Heartbeat))
             write();
+        for (int attempt = 1;
+             attempt < AttemptsAtOutcome && wasWell && m_chronicle.hasEnded() && m_pace.isFailing();
+             ++attempt)
+            write(Lock::Await);
         // Stacks follow in a write of their own.
-        m_backlog.lookUpStacks();
+        m_backlog.lookUpStacks(
+            std::chrono::steady_clock::now()
+            + (isClosing || m_chronicle.hasEnded() ? LastPatienceWithStacks : PatienceWithStacks));
         if (!m_pace.isFailing() && m_backlog.newBytes() > 0)
             write();
         if (m_chronicle.hasEnded() && (isClosing || load() == Pace::Load::Nothing))
@@ -58,7 +70,7 @@ void Recorder::run()
         m_hasFinished = isClosing;
         m_changed.notify_all();
         const auto isWanted = [this] { return m_isClosing || m_flushesAsked > m_flushesDone; };
-        if (isWanted())
+        if (isWanted() || (m_backlog.awaitsStacks() && !m_chronicle.hasEnded()))
             continue;
         lock.unlock();
         // After the controller has stopped the process may be exiting, so nothing is retried
@@ -104,14 +116,15 @@ bool Recorder::isDue() const
     return std::chrono::steady_clock::now() >= m_pace.dueAt(load());
 }
 
-void Recorder::write()
+void Recorder::write(Lock lock)
 {
     const Moment now = Moment::now();
     const bool wasFailing = m_pace.isFailing();
-    const Store::Written written = m_store.write({.drafts = m_backlog.drafts(),
-                                                  .isRunning = m_chronicle.isRunning(),
-                                                  .time = now.wall,
-                                                  .waitsForLock = !wasFailing});
+    const Store::Written written =
+        m_store.write({.drafts = m_backlog.drafts(),
+                       .isRunning = m_chronicle.isRunning(),
+                       .time = now.wall,
+                       .waitsForLock = !wasFailing || lock == Lock::Await});
     if (written.error) {
         m_pace.noteFailure(std::chrono::steady_clock::now());
         setError(written.error);

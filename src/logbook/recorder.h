@@ -35,7 +35,8 @@ private:
     void takeNews();
     Pace::Load load() const;
     bool isDue() const;
-    void write();
+    enum class Lock { AwaitUnlessFailing, Await };
+    void write(Lock lock = Lock::AwaitUnlessFailing);
     void setError(const Error &cause);
     void tell(Change change);
 

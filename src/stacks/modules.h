@@ -27,6 +27,10 @@ using Modules = std::vector<Module>;
 // Any thread. Cheap, and the same list, until a library is loaded or unloaded.
 std::shared_ptr<const Modules> loadedModules();
 
+// libbacktrace holds the loader's lock while it reads debug information. No library comes or goes
+// meanwhile, so loadedModules() gives its last list, and a `throw` does not wait.
+void setLoaderBusy(bool isBusy);
+
 // Leaves out the libraries whose files have been replaced, as an upgrade does. Empty if the system
 // does not say which those are.
 Modules modulesWithTheirFiles();

@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -42,6 +43,8 @@ int appendModule(dl_phdr_info *info, std::size_t, void *modules)
     return 0;
 }
 
+constinit std::atomic<bool> isLoaderBusy = false;
+
 struct ModuleCache
 {
     std::mutex mutex;
@@ -56,6 +59,11 @@ std::shared_ptr<const Modules> loadedModules()
     // Never destroyed, because threads may throw while the process exits.
     static auto &cache = *new ModuleCache;
 
+    if (isLoaderBusy) {
+        const std::lock_guard lock(cache.mutex);
+        return cache.modules;
+    }
+
     // The loader has a lock of its own, so it is never called with the cache's held.
     const std::uint64_t changes = loaderChanges();
     std::unique_lock lock(cache.mutex);
@@ -69,6 +77,11 @@ std::shared_ptr<const Modules> loadedModules()
     cache.changes = changes;
     cache.modules = modules;
     return modules;
+}
+
+void setLoaderBusy(bool isBusy)
+{
+    isLoaderBusy = isBusy;
 }
 
 Modules modulesWithTheirFiles()

@@ -83,8 +83,14 @@ private:
         if (!isAmong(modules, module))
             return nullptr;
         backtrace_state *state = backtrace_create_state(nullptr, 0, ignoreError, nullptr);
-        if (state)
-            m_readers.push_back({std::move(modules), state});
+        if (!state)
+            return nullptr;
+        m_readers.push_back({std::move(modules), state});
+        // The first question makes it read everything.
+        std::vector<Place> unused;
+        setLoaderBusy(true);
+        backtrace_pcinfo(state, module.begin, appendPlace, ignoreError, &unused);
+        setLoaderBusy(false);
         return state;
     }
 
