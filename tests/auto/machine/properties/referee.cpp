@@ -50,6 +50,8 @@ void Referee::runSucceeded(const ServiceRecord &service)
 void Referee::progressReported(ServiceId id)
 {
     m_notes[id].detachMayWait = true;
+    for (auto &[ticket, since] : m_refreshes)
+        since = m_world.now;
 }
 
 void Referee::restartAccepted(ServiceId id)
