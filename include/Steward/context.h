@@ -158,7 +158,8 @@ public:
     requires(!Detail::IsTask<Other>) //
         void spawn(const Other &) const
     {
-        static_assert(!sizeof(Other), "Steward::Context::spawn() wants a Task; call the coroutine");
+        static_assert(!sizeof(Other *),
+                      "Steward::Context::spawn() wants a Task; call the coroutine");
     }
     template <class T>
     void startedWhen(const QFuture<T> &) const
