@@ -18,16 +18,7 @@ double timeOfRestart(bool hasLogbook)
     const QTemporaryDir folder;
     Latch recovered(1);
     Controller controller;
-    const auto start = [&recovered, runs = 0](const Context &) mutable {
-        if (++runs <= RecordedRestarts)
-            return Error(QStringLiteral("failed"));
-        recovered.countDown();
-        return Error();
-    };
-    require(controller.addService(
-        {.name = "child",
-         .start = start,
-         .restartPolicy = {.maxRestarts = RecordedRestarts, .initialBackoff = Duration::zero()}}));
+    require(controller.addService(crashLoop(RecordedRestarts, recovered)));
     std::optional<Logbook> logbook;
     if (hasLogbook)
         logbook.emplace(controller, LogbookOptions{.file = folder.filePath("logbook")});

@@ -98,6 +98,21 @@ private:
     int m_count;
 };
 
+// Its `start` fails that often, with no backoff, and then counts the latch down.
+inline Steward::Service crashLoop(int restarts, Latch &recovered)
+{
+    const auto start = [restarts, &recovered, runs = 0](const Steward::Context &) mutable {
+        if (++runs <= restarts)
+            return Steward::Error(QStringLiteral("failed"));
+        recovered.countDown();
+        return Steward::Error();
+    };
+    return {
+        .name = "child",
+        .start = start,
+        .restartPolicy = {.maxRestarts = restarts, .initialBackoff = Steward::Duration::zero()}};
+}
+
 class SharedThreads
 {
 public:

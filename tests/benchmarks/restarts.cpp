@@ -15,16 +15,7 @@ double restartUnderSteward()
     const auto work = [] {
         Latch recovered(1);
         Controller controller;
-        const auto start = [&recovered, runs = 0](const Context &) mutable {
-            if (++runs <= Restarts)
-                return Error(QStringLiteral("failed"));
-            recovered.countDown();
-            return Error();
-        };
-        require(controller.addService(
-            {.name = "child",
-             .start = start,
-             .restartPolicy = {.maxRestarts = Restarts, .initialBackoff = Duration::zero()}}));
+        require(controller.addService(crashLoop(Restarts, recovered)));
         require(controller.start());
         recovered.wait();
     };
