@@ -8,7 +8,7 @@
 
 namespace Steward::Private::Format {
 
-// Judges a file by its first bytes, because SQLite may write to a file that it merely opens. An
+// Judges a file by its header, because SQLite may write to a file that it opens as usual. An
 // empty file passes.
 Error checkHeader(const QString &file);
 // Whether the database has its tables. One that is no logbook of this format fails.
@@ -17,7 +17,7 @@ void createTables(Database &database);
 
 // Adds the entry, or replaces the one with that id.
 void store(Database &database, const Draft &draft, qint64 id);
-// `condition` is the rest of the statement, after WHERE.
+// `condition` is the rest of the statement, after WHERE and AND. Unknown kinds are left out.
 QList<LogbookEntry> load(Database &database, const QString &condition, const QVariantList &values);
 
 // Conditions on a row of `entries`.
