@@ -44,9 +44,10 @@ class STEWARD_LOGBOOK_EXPORT Logbook : public Steward::AbstractLogbook // in ful
     Q_OBJECT
 
 public:
-    /// Follows \a controller from now on, and opens the file in the background. Construct it after
-    /// the application object, on any thread. If the controller is already running, its start is
-    /// recorded as now. Either of the two may be destroyed first.
+    /// Follows \a controller from now on. Until that starts, the logbook only reads: it takes no
+    /// lock, and creates and writes nothing. Construct it after the application object, on any
+    /// thread. If the controller is already running, its start is recorded as now. Either of the
+    /// two may be destroyed first.
     Logbook(Controller &controller, const LogbookOptions &options, QObject *parent = nullptr);
     /// Writes what is left, and waits a second at most for the disk. If the controller is still
     /// running, the last entry is Interrupted. Call it on the logbook's thread.

@@ -88,7 +88,7 @@ private:
     qint64 uptimeInMilliseconds() const { return uptime.count(); }
 };
 
-/// Prints the kind, time, service, message and count.
+/// Prints the kind, time, service, message and count, and the state and health where they apply.
 STEWARD_CORE_EXPORT QDebug operator<<(QDebug debug, const LogbookEntry &entry);
 
 } // namespace Steward

@@ -49,7 +49,8 @@ public:
     bool isRunning() const;
 
     /// The values of the Q_PROPERTYs that have a NOTIFY signal, of the service's Worker or of the
-    /// QObject that it drives through Hooks. Empty unless the service is Running.
+    /// QObject that it drives through Hooks. Empty unless the service is Running, and also while it
+    /// is Unhealthy and its thread does not answer.
     ///
     /// They are read together, from the event loop of the Worker's thread, at most 30 times a
     /// second. The latest values always arrive. A property that holds a pointer is left out. So is

@@ -16,7 +16,10 @@ public:
     std::shared_ptr<Draft> add(Draft draft);
     // A folded entry has grown.
     void revise(const std::shared_ptr<Draft> &draft) { m_drafts.emplace(draft->entry.id, draft); }
-    void markWritten();
+    void markWritten(const QDateTime &time);
+    // For a file that has none of the earlier entries. If the last write was within a span, this
+    // puts Resumed, and how things stood then, before what is waiting.
+    void beginAfresh();
     // For entries that are on disk already, so that a slow look-up cannot hold back a failure.
     // Those that gain a stack count as new again.
     void lookUpStacks();
@@ -26,10 +29,18 @@ public:
     qint64 newBytes() const { return m_newBytes; }
 
 private:
+    void noteStanding(const LogbookEntry &entry);
+
     Drafts m_drafts;
     std::vector<std::shared_ptr<Draft>> m_lackingStacks;
     qint64 m_newBytes = 0;
     qint64 m_latestId = 0;
+
+    // As of the last write.
+    QDateTime m_writtenAt;
+    qint64 m_writtenId = 0;
+    bool m_isInSpan = false;
+    std::map<QString, LogbookEntry> m_standing; // the latest change of each service and check
 };
 
 } // namespace Steward::Private

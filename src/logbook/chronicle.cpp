@@ -52,10 +52,11 @@ void Chronicle::resume(const Moment &moment)
         openSpan(Kind::Resumed, moment);
 }
 
-void Chronicle::beginAfresh(const Moment &moment)
+void Chronicle::beginAfresh()
 {
-    if (isRunning())
-        openSpan(Kind::Resumed, moment);
+    m_backlog.beginAfresh();
+    for (auto &[name, subject] : m_subjects)
+        subject.endFolds();
 }
 
 void Chronicle::close(const Moment &moment)
@@ -89,7 +90,7 @@ void Chronicle::hear(const ServiceEvent &failure, const News &news)
     Draft draft = Draft::of(failure, news.time);
     draft.entry.count = news.count;
     Subject &subject = m_subjects[draft.entry.service];
-    subject.fail(std::move(draft), news.steadyTime, m_backlog);
+    m_isUrgent |= subject.fail(std::move(draft), news.steadyTime, m_backlog);
 }
 
 void Chronicle::hear(const News::Removal &removal, const News &news)
@@ -118,10 +119,17 @@ void Chronicle::hear(const HealthEntry &check, const News &news)
 void Chronicle::hear(ServiceGroup::State state, const News &news)
 {
     m_isStopping = state >= ServiceGroup::State::Stopping;
-    if (m_phase == Phase::NotStarted && state != ServiceGroup::State::NeverStarted)
+    if (m_phase != Phase::NotStarted) {
+        if (std::exchange(m_isInGap, false))
+            resume(momentOf(news));
+    } else if (state == ServiceGroup::State::NeverStarted) {
+        m_awaitsStart = true;
+    } else if (m_awaitsStart && m_isStopping) {
+        m_phase = Phase::Ended; // it never ran, as when a viewer's controller is destroyed
+    } else {
+        m_hasStarted = m_isUrgent = true;
         openSpan(Kind::Started, momentOf(news));
-    else if (std::exchange(m_isInGap, false))
-        resume(momentOf(news));
+    }
 }
 
 void Chronicle::hear(const Outcome &outcome, const News &news)

@@ -21,12 +21,15 @@ public:
     void interrupt(const Moment &moment, const QString &why);
     void resume(const Moment &moment);
     // For a file that has none of the earlier entries.
-    void beginAfresh(const Moment &moment);
+    void beginAfresh();
     // The logbook is going, while the controller may run on.
     void close(const Moment &moment);
 
     // Whether an end of the process would now be unclean.
     bool isRunning() const { return m_phase == Phase::Recording || m_phase == Phase::Interrupted; }
+    bool hasStarted() const { return m_hasStarted; }
+    // Whether there has been a start, or a service's first failure, since the last call.
+    bool takeUrgency() { return std::exchange(m_isUrgent, false); }
     bool hasEnded() const { return m_phase == Phase::Ended; }
 
 private:
@@ -48,6 +51,9 @@ private:
     Backlog &m_backlog;
     std::map<QString, Subject> m_subjects;
     Phase m_phase = Phase::NotStarted;
+    bool m_awaitsStart = false; // the controller was seen before its start
+    bool m_hasStarted = false;
+    bool m_isUrgent = false;
     bool m_isStopping = false;
     bool m_isInGap = false;
     int m_removals = 0; // since removed subjects were last forgotten

@@ -13,6 +13,7 @@ namespace {
 
 constexpr qsizetype MostCharactersInList = 8'192;
 constexpr qsizetype MostUnfinished = 32;
+constexpr QLatin1StringView OtherNumbers(" (and others with different numbers)");
 
 // A list that is too long loses its middle, because the last item may be the root cause.
 QStringList boundedList(const QStringList &texts)
@@ -132,7 +133,14 @@ bool Draft::lookUpStack()
 QString gistOf(const QString &message)
 {
     QString gist = message;
+    if (gist.endsWith(OtherNumbers))
+        gist.chop(OtherNumbers.size());
     return gist.removeIf([](QChar character) { return character.isDigit(); });
+}
+
+QString withOtherNumbers(const QString &message)
+{
+    return message.endsWith(OtherNumbers) ? message : QString(message + OtherNumbers);
 }
 
 } // namespace Steward::Private

@@ -32,6 +32,9 @@ struct Draft
     LogbookEntry entry{};
     QJsonObject outcome{}; // for Stopped
     Error thrown{}; // until its stack has been looked up
+    // How much of a folded entry is in the file.
+    qint64 writtenCount = 0;
+    Duration writtenUptime{};
 
     static Draft of(LogbookEntry::Kind kind, const QDateTime &time, const QString &service = {},
                     const QString &message = {});
@@ -46,5 +49,7 @@ struct Draft
 
 // What is left of a message without its numbers, which often differ from one attempt to the next.
 QString gistOf(const QString &message);
+// The message of an entry that also stands for others of the same gist.
+QString withOtherNumbers(const QString &message);
 
 } // namespace Steward::Private

@@ -40,10 +40,24 @@ public:
         m_latestAttempt = time;
     }
 
+    // Whether a write may skip the gathering. A stream of new children that fail may not.
+    bool takeHaste(Time time)
+    {
+        if (time >= m_hasteRenewsAt) {
+            m_hasteRenewsAt = time + std::chrono::minutes(1);
+            m_hasteLeft = MostHastyWrites;
+        }
+        if (m_hasteLeft == 0)
+            return false;
+        --m_hasteLeft;
+        return true;
+    }
+
     bool isFailing() const { return m_failures > 0; }
 
 private:
     static constexpr int MostCounted = 24;
+    static constexpr int MostHastyWrites = 8; // in a minute
 
     static Time::duration doubled(Time::duration first, int times, Time::duration longest)
     {
@@ -51,6 +65,8 @@ private:
     }
 
     Time m_latestAttempt{};
+    Time m_hasteRenewsAt{};
+    int m_hasteLeft = 0;
     int m_failures = 0; // in a row
     int m_foldWrites = 0; // writes in a row that had only grown folds
 };

@@ -32,6 +32,9 @@ QList<LogbookEntry> entries(Store &store, const QDateTime &from, const QDateTime
                               millisecondsOr(to, Limits::max()), EntriesInPart});
             entries += part;
             hasMore = part.size() == EntriesInPart;
+            const auto end = hasMore ? std::nullopt : store.unrecordedEnd(database);
+            if (end && (!from.isValid() || from <= end->time) && (!to.isValid() || end->time <= to))
+                entries += *end;
         };
         if (!store.read(readPart))
             return {};
@@ -52,6 +55,10 @@ QList<LogbookEntry> stateAt(Store &store, const QDateTime &time)
             "ORDER BY id DESC LIMIT 1"_s.arg(Format::BoundsSpan, Format::OpensSpan),
             {Limits::max(), moment, moment});
         if (span.isEmpty())
+            return;
+        const auto end =
+            span.back() == Limits::max() ? store.unrecordedEnd(database) : std::nullopt;
+        if (end && end->time <= time)
             return;
         state = Format::load(database, u"id = ?"_s, {span.front()});
         state += Format::load(

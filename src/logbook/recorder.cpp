@@ -2,6 +2,7 @@
 
 #include <Steward/detail/text.h>
 
+#include <QFile>
 #include <QLoggingCategory>
 
 using namespace Qt::StringLiterals;
@@ -12,6 +13,8 @@ namespace {
 
 // How long news is gathered for one write. The rest of the second is for the disk.
 constexpr Duration GatheringTime{400};
+// The least time between two looks at the news, so that a busy controller seldom wakes this thread.
+constexpr Duration LookInterval{5};
 // What is kept while the file cannot be written. It is the oldest, which has the first failure.
 constexpr qint64 MostBytesWaiting = 1 << 20;
 // A disk that is nearly full may fail and recover all day.
@@ -44,12 +47,10 @@ void Recorder::run()
         takeNews();
         if (isClosing)
             m_chronicle.close(Moment::now());
-        if (isDue() || (isAsked && load() > Pace::Load::Heartbeat))
-            write();
-        // Stacks follow in a write of their own.
-        m_backlog.lookUpStacks();
-        if (!m_pace.isFailing() && m_backlog.newBytes() > 0)
-            write();
+        if (m_chronicle.hasStarted())
+            record(isAsked);
+        else if (isAsked && !isClosing)
+            setError(m_store.inspect());
         if (m_chronicle.hasEnded() && (isClosing || load() == Pace::Load::Nothing))
             m_store.release();
 
@@ -63,13 +64,44 @@ void Recorder::run()
         lock.unlock();
         // After the controller has stopped the process may be exiting, so nothing is retried
         // unasked.
-        const SteadyTime due = m_chronicle.hasEnded() ? SteadyTime::max() : m_pace.dueAt(load());
+        const SteadyTime due = m_chronicle.hasEnded()
+                                   ? SteadyTime::max()
+                                   : m_gatheringEnds.value_or(m_pace.dueAt(load()));
+        const SteadyTime nextLook = std::chrono::steady_clock::now() + LookInterval;
         const bool hasNews =
             m_feed.wait(due == SteadyTime::max() ? QDeadlineTimer(QDeadlineTimer::Forever)
                                                  : QDeadlineTimer(due, Qt::PreciseTimer));
         lock.lock();
         if (hasNews)
-            m_changed.wait_for(lock, GatheringTime, isWanted);
+            m_changed.wait_until(lock, nextLook, isWanted);
+    }
+}
+
+void Recorder::record(bool isAsked)
+{
+    writeIfUrgent();
+    if (m_gatheringEnds && !isAsked && !m_chronicle.hasEnded()
+        && std::chrono::steady_clock::now() < *m_gatheringEnds) {
+        return;
+    }
+    m_gatheringEnds.reset();
+    const auto isFileMissing = [this] {
+        return m_chronicle.isRunning() && !QFile::exists(m_store.file());
+    };
+    if (isDue() || (isAsked && (load() > Pace::Load::Heartbeat || isFileMissing())))
+        write();
+    // Stacks follow in a write of their own.
+    m_backlog.lookUpStacks();
+    if (!m_pace.isFailing() && m_backlog.newBytes() > 0)
+        write();
+}
+
+// A process that is about to crash has no time to gather.
+void Recorder::writeIfUrgent()
+{
+    if (m_chronicle.takeUrgency() && !m_pace.isFailing()
+        && m_pace.takeHaste(std::chrono::steady_clock::now())) {
+        write();
     }
 }
 
@@ -79,7 +111,13 @@ void Recorder::takeNews()
     const qint64 mostBytesInWrite = std::min(m_store.maxBytes() / 16, MostBytesWaiting);
     const QList<News> taken = m_feed.take();
     for (const News &news : taken) {
+        // Folding an exception looks up its stack, which may be slow.
+        const auto *failure = std::get_if<ServiceEvent>(&news.what);
+        if (failure && failure->error.exception())
+            writeIfUrgent();
         m_chronicle.note(news);
+        if (!m_gatheringEnds && m_chronicle.hasStarted())
+            m_gatheringEnds = std::chrono::steady_clock::now() + GatheringTime;
         if (!m_pace.isFailing() && m_backlog.newBytes() >= mostBytesInWrite)
             write();
         if (m_pace.isFailing() && m_backlog.newBytes() >= MostBytesWaiting)
@@ -108,10 +146,15 @@ void Recorder::write()
 {
     const Moment now = Moment::now();
     const bool wasFailing = m_pace.isFailing();
-    const Store::Written written = m_store.write({.drafts = m_backlog.drafts(),
-                                                  .isRunning = m_chronicle.isRunning(),
-                                                  .time = now.wall,
-                                                  .waitsForLock = !wasFailing});
+    const Store::Batch batch{.drafts = m_backlog.drafts(),
+                             .isRunning = m_chronicle.isRunning(),
+                             .time = now.wall,
+                             .waitsForLock = !wasFailing};
+    Store::Written written = m_store.write(batch);
+    if (written.lacksEarlierEntries) {
+        m_chronicle.beginAfresh();
+        written = m_store.write(batch);
+    }
     if (written.error) {
         m_pace.noteFailure(std::chrono::steady_clock::now());
         setError(written.error);
@@ -119,10 +162,9 @@ void Recorder::write()
     }
     m_pace.noteSuccess(load(), now.steady);
     m_fileSaysRunning = m_chronicle.isRunning();
-    m_backlog.markWritten();
-    if (written.lacksEarlierEntries)
-        m_chronicle.beginAfresh(now);
-    else if (wasFailing)
+    m_backlog.markWritten(now.wall);
+    m_gatheringEnds.reset();
+    if (wasFailing)
         m_chronicle.resume(now);
     setError({});
     if (written.hasNewEntries)

@@ -33,6 +33,8 @@ public:
 
 private:
     void takeNews();
+    void writeIfUrgent();
+    void record(bool isAsked);
     Pace::Load load() const;
     bool isDue() const;
     void write();
@@ -46,7 +48,8 @@ private:
     Backlog m_backlog;
     Chronicle m_chronicle{m_backlog};
     Pace m_pace;
-    std::optional<bool> m_fileSaysRunning; // empty until the first write
+    std::optional<SteadyTime> m_gatheringEnds; // set while news is being gathered
+    bool m_fileSaysRunning = false;
     QString m_latestWarning;
     SteadyTime m_warnedAt{};
 

@@ -38,9 +38,11 @@ bool isBriefAndBad(const Landmarks &run)
 
 const LogbookEntry *counterpartIn(const Landmarks &run, const LogbookEntry &entry)
 {
+    // A process may have ended before it wrote the stack.
     const auto found = std::ranges::find_if(run, [&entry](const LogbookEntry &other) {
         return other.kind == entry.kind && other.service == entry.service
-               && other.state == entry.state && gistOf(other.message) == gistOf(entry.message);
+               && other.state == entry.state && gistOf(other.message) == gistOf(entry.message)
+               && (entry.stack.isEmpty() || other.stack == entry.stack);
     });
     return found == run.end() ? nullptr : &*found;
 }
@@ -57,9 +59,14 @@ bool repeats(const Landmarks &run, const Landmarks &earlier)
 void foldInto(Database &database, const Landmarks &earlier, const Landmarks &run)
 {
     for (const LogbookEntry &entry : run) {
+        const LogbookEntry &fold = *counterpartIn(earlier, entry);
+        if (entry.message != fold.message) {
+            database.execute(u"UPDATE entries SET message = ? WHERE id = ?"_s,
+                             {withOtherNumbers(fold.message), fold.id});
+        }
         database.execute(
             u"UPDATE entries SET count = count + ?, until = max(until, ?) WHERE id = ?"_s,
-            {entry.count, entry.until.toMSecsSinceEpoch(), counterpartIn(earlier, entry)->id});
+            {entry.count, entry.until.toMSecsSinceEpoch(), fold.id});
     }
     database.execute(u"DELETE FROM entries WHERE id BETWEEN ? AND ?"_s,
                      {run.front().id, run.back().id});

@@ -14,6 +14,8 @@ namespace {
 
 constexpr qint64 SmallestMaxBytes = 64 << 10;
 constexpr Duration PatienceWithLocks{250};
+// A recorder that lives writes once a minute.
+constexpr Duration LongestSilence = std::chrono::minutes(3);
 constexpr QFile::Permissions OwnerOnly = QFile::ReadOwner | QFile::WriteOwner;
 
 void configureForWriting(Database &database)
@@ -32,18 +34,31 @@ qint64 latestId(Database &database)
     return database.number(u"SELECT max(id) FROM entries"_s);
 }
 
-// Returns whether the previous recorder's end was unclean.
-bool noteUncleanEnd(Database &database)
+// The entry that is due if the recorder that wrote last has gone.
+std::optional<Draft> uncleanEnd(Database &database)
 {
     const QVariantList lastAlive = database.row(u"SELECT last_alive FROM recorder WHERE running"_s);
     if (lastAlive.isEmpty())
-        return false;
-    const QDateTime time = QDateTime::fromMSecsSinceEpoch(lastAlive.front().toLongLong());
-    Format::store(database,
-                  Draft::of(LogbookEntry::Kind::EndedUncleanly, time, {},
-                            u"the process ended without stopping"_s),
-                  latestId(database) + 1);
-    return true;
+        return {};
+    const QDateTime time = QDateTime::fromMSecsSinceEpoch(lastAlive.front().toLongLong()).toUTC();
+    Draft end = Draft::of(LogbookEntry::Kind::EndedUncleanly, time, {},
+                          u"the process ended without stopping"_s);
+    end.entry.id = latestId(database) + 1;
+    return end;
+}
+
+// Returns whether the previous recorder's end was unclean.
+bool noteUncleanEnd(Database &database)
+{
+    const std::optional<Draft> end = uncleanEnd(database);
+    if (end)
+        Format::store(database, *end, end->entry.id);
+    return end.has_value();
+}
+
+QString lockNameOf(const QString &file)
+{
+    return QFileInfo(file).canonicalFilePath() + u".lock"_s;
 }
 
 } // namespace
@@ -69,8 +84,12 @@ Store::Written Store::write(const Batch &batch)
 
     Written written{.hasNewEntries = !batch.drafts.empty()};
     std::optional<qint64> idOffset = m_idOffset;
-    if (!idOffset || database.number(u"SELECT token FROM recorder"_s) != m_token) {
-        written.lacksEarlierEntries = idOffset.has_value();
+    if (idOffset && database.number(u"SELECT token FROM recorder"_s) != m_token
+        && !database.error()) {
+        m_idOffset.reset();
+        return {.lacksEarlierEntries = true};
+    }
+    if (!idOffset) {
         written.hasNewEntries |= noteUncleanEnd(database);
         idOffset = latestId(database);
     }
@@ -93,6 +112,12 @@ Store::Written Store::write(const Batch &batch)
     return written;
 }
 
+Error Store::inspect()
+{
+    const std::unique_lock turn = takeTurn();
+    return QFile::exists(m_file) ? Format::checkHeader(m_file) : Error();
+}
+
 bool Store::read(const std::function<void(Database &)> &reader)
 {
     const std::unique_lock turn = takeTurn();
@@ -104,6 +129,20 @@ bool Store::read(const std::function<void(Database &)> &reader)
         return false;
     reader(database);
     return !database.error();
+}
+
+std::optional<LogbookEntry> Store::unrecordedEnd(Database &database) const
+{
+    std::optional<Draft> end = uncleanEnd(database);
+    if (!end || database.number(u"SELECT token FROM recorder"_s) == m_token)
+        return {};
+    if (!QFile::exists(lockNameOf(m_file)))
+        return end->entry;
+    // A crash leaves the lock file behind, and only taking it would tell whether its owner lives.
+    if (Duration(end->entry.time.msecsTo(QDateTime::currentDateTimeUtc())) < LongestSilence)
+        return {};
+    end->entry.message = u"the process has given no sign of life since"_s;
+    return end->entry;
 }
 
 std::unique_lock<std::mutex> Store::takeTurn()
@@ -135,7 +174,7 @@ Error Store::acquire()
     if (m_lockFile)
         return {};
 
-    const QString lockName = QFileInfo(m_file).canonicalFilePath() + u".lock"_s;
+    const QString lockName = lockNameOf(m_file);
     auto lockFile = std::make_unique<QLockFile>(lockName);
     // The number of a process that is gone may be in use again, so Qt is to try removing any lock
     // that is not brand new. The system does not let it while the owner lives.

@@ -28,17 +28,23 @@ public:
     {
         Error error{};
         bool hasNewEntries = false;
-        bool lacksEarlierEntries = false; // the file was deleted or replaced since the last write
+        // The file was deleted or replaced since the last write, so nothing was written. The next
+        // write goes into the file as it is now.
+        bool lacksEarlierEntries = false;
     };
 
     explicit Store(const LogbookOptions &options);
 
     // All of it or nothing.
     Written write(const Batch &batch);
+    // Why the file, if there is one, cannot be read. It changes nothing.
+    Error inspect();
     // Lets another logbook record in the file.
     void release() { m_lockFile.reset(); }
     // Calls `reader`, unless the file has no tables. False if that or anything else has failed.
     bool read(const std::function<void(Database &)> &reader);
+    // For a reader: the EndedUncleanly of another process, which no later run has written yet.
+    std::optional<LogbookEntry> unrecordedEnd(Database &database) const;
 
     const QString &file() const { return m_file; }
     qint64 maxBytes() const { return m_maxBytes; }

@@ -1,5 +1,7 @@
 #include "logbook/subject.h"
 
+using namespace Qt::StringLiterals;
+
 namespace Steward::Private {
 
 namespace {
@@ -66,36 +68,55 @@ void Subject::foldChange(Draft draft, SteadyTime time, Backlog &backlog)
     backlog.revise(m_changeFold);
 }
 
-void Subject::fail(Draft draft, SteadyTime time, Backlog &backlog)
+bool Subject::fail(Draft draft, SteadyTime time, Backlog &backlog)
 {
     const bool isAllowed = m_failures.take(time);
     if (isAllowed || time - m_failureFoldsBegan >= LongestFold)
         m_failureFolds.clear();
     if (isAllowed) {
         backlog.add(std::move(draft));
-        return;
+        return m_failures.used() == 1;
     }
 
     if (m_failureFolds.empty())
         m_failureFoldsBegan = time;
-    std::pair key(draft.entry.state, gistOf(draft.entry.message));
-    // Failures that never read the same end up in one entry.
-    if (m_failureFolds.size() >= MostFailureFolds && !m_failureFolds.contains(key))
-        key.second.clear();
-    std::shared_ptr<Draft> &fold = m_failureFolds[key];
-    if (!fold) {
-        fold = backlog.add(std::move(draft));
+    foldFailure(std::move(draft), backlog);
+    return false;
+}
+
+void Subject::foldFailure(Draft draft, Backlog &backlog)
+{
+    draft.lookUpStack();
+    const QString message = draft.entry.message;
+    const Likeness likeness(draft.entry.state, gistOf(message), draft.entry.stack);
+    // Failures that are never alike end up in one entry.
+    const bool hasRoom =
+        m_failureFolds.size() < MostFailureFolds || m_failureFolds.contains(likeness);
+    FailureFold &fold = m_failureFolds[hasRoom ? likeness : Likeness(draft.entry.state, {}, {})];
+    if (!fold.draft) {
+        fold = {backlog.add(std::move(draft)), likeness, message};
         return;
     }
-    fold->entry.count += draft.entry.count;
-    fold->entry.until = draft.entry.until;
-    backlog.revise(fold);
+    LogbookEntry &entry = fold.draft->entry;
+    fold.isMixed |= likeness != fold.likeness;
+    if (fold.isMixed)
+        entry.message = fold.message + u" (and other failures)"_s;
+    else if (message != fold.message)
+        entry.message = withOtherNumbers(fold.message);
+    entry.count += draft.entry.count;
+    entry.until = draft.entry.until;
+    backlog.revise(fold.draft);
+}
+
+void Subject::endFolds()
+{
+    m_changeFold.reset();
+    m_failureFolds.clear();
 }
 
 void Subject::restate(const Moment &moment, qint64 count, Backlog &backlog)
 {
-    m_changeFold.reset();
-    m_failureFolds.clear();
+    endFolds();
     if (!m_latest || isRemoved())
         return;
     Draft draft{*m_latest};

@@ -3,6 +3,7 @@
 #include "logbook/backlog.h"
 
 #include <optional>
+#include <tuple>
 
 namespace Steward::Private {
 
@@ -13,9 +14,12 @@ public:
     // A change, or a removal. One that changes nothing is ignored. `backlog` is null while nothing
     // is being recorded.
     void change(Draft draft, SteadyTime time, Backlog *backlog);
-    void fail(Draft draft, SteadyTime time, Backlog &backlog);
+    // Returns whether it is the first failure, or the first after a quiet spell.
+    bool fail(Draft draft, SteadyTime time, Backlog &backlog);
     // Begins a recorded span with how it stands, in an entry of the given count.
     void restate(const Moment &moment, qint64 count, Backlog &backlog);
+    // What comes next is not added to an earlier entry.
+    void endFolds();
 
     bool isRemoved() const { return m_latest && m_latest->kind == Kind::ServiceRemoved; }
 
@@ -28,6 +32,7 @@ private:
     public:
         explicit Allowance(int size) : m_size(size) { }
         bool take(SteadyTime time);
+        int used() const { return m_used; }
 
     private:
         int m_size;
@@ -35,7 +40,18 @@ private:
         SteadyTime m_latestEvent{};
     };
 
+    // The state, the gist of the message and the stack.
+    using Likeness = std::tuple<ServiceState, QString, QStringList>;
+    struct FailureFold
+    {
+        std::shared_ptr<Draft> draft;
+        Likeness likeness; // of its first failure, as is the message
+        QString message;
+        bool isMixed = false;
+    };
+
     void foldChange(Draft draft, SteadyTime time, Backlog &backlog);
+    void foldFailure(Draft draft, Backlog &backlog);
 
     std::optional<LogbookEntry> m_latest;
     SteadyTime m_changedAt{};
@@ -47,7 +63,7 @@ private:
     std::shared_ptr<Draft> m_changeFold;
     SteadyTime m_changeFoldBegan{};
     std::chrono::nanoseconds m_foldedUptime{};
-    std::map<std::pair<ServiceState, QString>, std::shared_ptr<Draft>> m_failureFolds; // by gist
+    std::map<Likeness, FailureFold> m_failureFolds;
     SteadyTime m_failureFoldsBegan{};
 };
 

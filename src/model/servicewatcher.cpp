@@ -25,6 +25,7 @@ public:
 
     void follow();
     void refresh();
+    void showEndOfRun();
     void announce();
     QString ask(Follower::Request request) const;
 
@@ -51,18 +52,39 @@ void ServiceWatcherPrivate::refresh()
     const bool isRunning = info.state == ServiceState::Running;
     const bool isSameService = match && match->rows == fed && info.serial == shown.info.serial;
     // Changes can be dropped, so Running may follow Running. The feed knows if its run has ended.
-    if (feed && !(isRunning && isSameService && feed->isLive()))
+    if (feed && isRunning && isSameService && feed->hasEnded()) {
+        // Unless another run has begun, the news of the end is on its way.
+        if (fed->contextAt(match->row).isRunning()) {
+            showEndOfRun();
+            return;
+        }
+    } else if (feed && !(isRunning && isSameService && (feed->isLive() || feed->hasEnded()))) {
         feed.reset();
+    }
     if (isRunning && !feed) {
         fed = match->rows;
         feed = std::make_unique<PropertyFeed>(
             fed->contextAt(match->row), [this] { refresh(); }, q);
     }
+    if (feed)
+        feed->setInDoubt(info.health == Health::Unhealthy);
     shown.source = path->group();
     shown.info = info;
     shown.isRunning = isRunning;
     shown.properties = feed ? feed->values() : QVariantMap();
     announce();
+}
+
+// So that the properties never go while the service seems to run on.
+void ServiceWatcherPrivate::showEndOfRun()
+{
+    feed.reset();
+    shown.isRunning = false;
+    shown.properties.clear();
+    const QPointer alive(q);
+    announce();
+    if (alive)
+        refresh();
 }
 
 // Any slot may delete the watcher, or change what it follows.

@@ -37,8 +37,8 @@ public:
 
 protected:
     void timerEvent(QTimerEvent *) override;
-    // The feed has gone.
-    void customEvent(QEvent *) override { deleteLater(); }
+    // The feed has gone, or wants a reading.
+    void customEvent(QEvent *) override;
 
 private Q_SLOTS:
     void noteChange();
@@ -87,6 +87,15 @@ PropertyReader::~PropertyReader()
 {
     const std::lock_guard lock(m_channel->mutex);
     m_channel->reader = nullptr;
+}
+
+void PropertyReader::customEvent(QEvent *)
+{
+    const std::lock_guard lock(m_channel->mutex);
+    if (m_channel->feed)
+        noteChange();
+    else
+        deleteLater();
 }
 
 void PropertyReader::noteChange()
@@ -167,13 +176,49 @@ PropertyFeed::~PropertyFeed()
         QCoreApplication::postEvent(m_channel->reader, new QEvent(QEvent::User));
 }
 
+void PropertyFeed::setInDoubt(bool isInDoubt)
+{
+    constexpr int PatienceInMilliseconds = 250;
+    if (!isInDoubt) {
+        m_doubt.stop();
+    } else if (m_hasReader && !m_doubt.isActive()) {
+        m_doubt.start(PatienceInMilliseconds, this);
+        askForReading();
+    }
+}
+
+void PropertyFeed::askForReading()
+{
+    const std::lock_guard lock(m_channel->mutex);
+    if (m_channel->reader && !std::exchange(m_awaitsReading, true))
+        QCoreApplication::postEvent(m_channel->reader, new QEvent(QEvent::User));
+}
+
+void PropertyFeed::timerEvent(QTimerEvent *)
+{
+    std::unique_lock lock(m_channel->mutex);
+    const bool isOverdue = m_awaitsReading && !m_channel->waiting;
+    lock.unlock();
+    if (!isOverdue) {
+        // If this thread was held up, the next tick could otherwise come too soon for an answer.
+        m_doubt.stop();
+        setInDoubt(true);
+    } else if (!m_values.isEmpty()) {
+        m_values.clear();
+        const std::function<void()> outlivesThis = m_changed;
+        outlivesThis();
+    }
+}
+
 void PropertyFeed::customEvent(QEvent *)
 {
     std::unique_lock lock(m_channel->mutex);
     std::optional<QVariantMap> arrived = std::exchange(m_channel->waiting, std::nullopt);
     lock.unlock();
-    if (!arrived)
+    // The end of a run is for the service's own news to tell.
+    if (!arrived || !m_context.isRunning())
         return;
+    m_awaitsReading = false;
     m_values = std::move(*arrived);
     const std::function<void()> outlivesThis = m_changed;
     outlivesThis();

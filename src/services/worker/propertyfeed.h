@@ -2,6 +2,7 @@
 
 #include <Steward/context.h>
 
+#include <QBasicTimer>
 #include <QVariantMap>
 
 namespace Steward {
@@ -21,17 +22,26 @@ public:
 
     // Whether the run was running when the feed was made, and still is.
     bool isLive() const { return m_hasReader && m_context.isRunning(); }
-    // The latest values that have arrived.
+    // Whether the run was running when the feed was made, and no longer is.
+    bool hasEnded() const { return m_hasReader && !m_context.isRunning(); }
+    // A Worker that is in doubt is asked for readings, to find out whether it still answers.
+    void setInDoubt(bool isInDoubt);
+    // The latest values that have arrived. Empty while a reading that was asked for is overdue.
     const QVariantMap &values() const { return m_values; }
 
 protected:
     void customEvent(QEvent *) override;
+    void timerEvent(QTimerEvent *) override;
 
 private:
+    void askForReading();
+
     const Context m_context;
     const std::function<void()> m_changed;
     const std::shared_ptr<PropertyChannel> m_channel;
     bool m_hasReader = false;
+    bool m_awaitsReading = false;
+    QBasicTimer m_doubt;
     QVariantMap m_values;
 };
 

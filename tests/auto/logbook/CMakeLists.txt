@@ -14,6 +14,8 @@ set_source_files_properties(tst_logbookprocess.cpp PROPERTIES
     COMPILE_DEFINITIONS RECORDED_PROGRAM="$<TARGET_FILE:recordedprogram>")
 
 if(TARGET Steward::Stacks)
+    target_link_libraries(tst_logbook PRIVATE Steward::Stacks)
+    target_compile_definitions(tst_logbook PRIVATE HAS_STACKS)
     target_link_libraries(recordedprogram PRIVATE Steward::Stacks)
     set_property(SOURCE tst_logbookprocess.cpp APPEND PROPERTY COMPILE_DEFINITIONS HAS_STACKS)
 endif()

@@ -60,11 +60,25 @@ inline Entries entriesOf(const Logbook &logbook)
     return answerOf(logbook.entries({}, {}));
 }
 
-/// Opens the file as a later run of the application would, without starting anything.
+/// Opens the file as a viewer would.
 inline Entries entriesIn(const QString &file)
 {
     Controller controller;
     return entriesOf(Logbook(controller, {.file = file}));
+}
+
+/// Records a run with no services in the file, and gives the entries that come before that run.
+inline Entries entriesAtNextStart(const QString &file)
+{
+    Controller controller;
+    const Logbook logbook(controller, {.file = file});
+    if (controller.start())
+        qFatal("Cannot start");
+    Entries entries;
+    if (!blockUntil([&] { return entries = entriesOf(logbook), !logbook.error(); }))
+        qFatal("Cannot record");
+    while (!entries.isEmpty() && entries.takeLast().kind != Kind::Started) { }
+    return entries;
 }
 
 inline Entries only(Kind kind, Entries entries)

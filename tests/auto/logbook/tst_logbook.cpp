@@ -291,13 +291,15 @@ private Q_SLOTS:
         }
         Controller controller;
         const Logbook smaller(controller, {.file = m_file, .maxBytes = MaxBytes / 4});
-        QCOMPARE(spansOf(entriesOf(smaller)), "Resumed, Interrupted");
+        VERIFY_OK(controller.start());
+        QCOMPARE(spansOf(entriesOf(smaller)), "Resumed, Interrupted, Started");
         QCOMPARE_LT(bytesInFolder(), MaxBytes / 4 * 13 / 10);
     }
 
     void aLongAnswerComesWhole()
     {
-        entriesIn(m_file);
+        entriesAtNextStart(m_file);
+        QCOMPARE(Sqlite(m_file)("DELETE FROM entries"), "");
         QCOMPARE(Sqlite(m_file)("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n "
                                 "WHERE i < 4500) INSERT INTO entries (time, kind, count, until, "
                                 "uptime) SELECT i, 'Started', 1, i, 0 FROM n"),
@@ -356,6 +358,7 @@ private Q_SLOTS:
         for (const QString &path : {QString(), m_folder->path(), m_file + "/below"}) {
             Controller controller;
             const Logbook logbook(controller, {.file = path});
+            VERIFY_OK(controller.start());
             QCOMPARE(entriesOf(logbook), Entries());
             QVERIFY(logbook.error());
         }
@@ -367,8 +370,9 @@ private Q_SLOTS:
         Warnings::expectAbout("locked");
         Controller controller;
         const Logbook logbook(controller, {.file = m_file});
-        entriesOf(logbook);
+        entriesAtNextStart(m_file);
         const Sqlite other(m_file);
+        QCOMPARE(other("DELETE FROM entries"), "");
         QCOMPARE(other("BEGIN EXCLUSIVE"), "");
         const QByteArray before = contentsOf(m_file);
         VERIFY_OK(bringUp(controller, {idle("db")}));
@@ -417,6 +421,107 @@ private Q_SLOTS:
         QCOMPARE(storyOf(answerOf(logbook.stateAt(now()))), "Resumed, db Running, ui Off");
     }
 
+    void aFileThatIsMadeAgainBeginsWithHowThingsStood()
+    {
+        const Shared<Context> context;
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file});
+        VERIFY_OK(bringUp(controller, {{.name = "db", .start = sharesContext(context)}}));
+        entriesOf(logbook);
+        QVERIFY(QFile::remove(m_file));
+        QCOMPARE(storyOf(entriesOf(logbook)), "Resumed, db Running");
+
+        QVERIFY(QFile::remove(m_file));
+        context.get().fail(Error("broken"));
+        BLOCK_UNTIL(stateOf(controller, "db") == ServiceState::Failed);
+        const Entries entries = entriesOf(logbook);
+        QVERIFY2(storyOf(entries).startsWith("Resumed, db Running"), qPrintable(storyOf(entries)));
+        QCOMPARE(countOf(Kind::ServiceFailed, entries), 1);
+        QCOMPARE_LE(entries.front().time, only(Kind::ServiceFailed, entries).value(0).time);
+
+        QVERIFY(QFile::remove(m_file));
+        shutDown(controller);
+        QVERIFY(storyOf(entriesOf(logbook)).startsWith("Resumed, db Failed"));
+        QCOMPARE(spansOf(entriesOf(logbook)), "Resumed, Stopped");
+    }
+
+    void aViewerTakesNoLockAndChangesNothing()
+    {
+        auto unstarted = std::make_unique<Controller>();
+        const Logbook viewer(*unstarted, {.file = m_file});
+        QCOMPARE(entriesOf(viewer), Entries());
+        QCOMPARE(filesInFolder().size(), 0);
+        {
+            Controller controller;
+            const Logbook logbook(controller, {.file = m_file});
+            VERIFY_OK(bringUp(controller, {idle("db")}));
+            QCOMPARE(storyOf(entriesOf(logbook)), "Started, db Starting, db Running");
+            QCOMPARE(entriesOf(viewer), entriesOf(logbook));
+        }
+        const QByteArray before = contentsOf(m_file);
+        unstarted.reset();
+        QCOMPARE(spansOf(entriesOf(viewer)), "Started, Interrupted");
+        QCOMPARE(contentsOf(m_file), before);
+        VERIFY_OK(viewer.error());
+    }
+
+    // Gathering takes 400 ms. The machine may be busy, so one quick round in many is proof.
+    void theStartAndAFirstFailureAreWrittenAtOnce()
+    {
+        std::chrono::nanoseconds quickest = Never;
+        for (int round = 0; round < 20 && quickest >= 350ms; ++round) {
+            const QString file = m_file + QString::number(round);
+            const Shared<Context> context;
+            Controller controller;
+            const Logbook logbook(controller, {.file = file});
+            entriesOf(logbook);
+            const Stopwatch stopwatch;
+            VERIFY_OK(bringUp(controller, {{.name = "db", .start = sharesContext(context)}}));
+            BLOCK_UNTIL(countOf(Kind::Started, entriesIn(file)) == 1);
+            context.get().fail(Error("broken"));
+            BLOCK_UNTIL(countOf(Kind::ServiceFailed, entriesIn(file)) == 1);
+            quickest = stopwatch.elapsed();
+        }
+        QVERIFY(quickest < 350ms);
+    }
+
+    void anEntryForDifferentFailuresSaysSo()
+    {
+        const Entries failures = failuresOf(22, [](int run) {
+            return Error(run <= 10 ? QString("attempt %1").arg(run) : QString(QChar('a' + run)));
+        });
+        QCOMPARE(failures.size(), 17);
+        QCOMPARE(failures.at(8).message, "attempt 9 (and others with different numbers)");
+        QCOMPARE(failures.at(15).message, "r");
+        QCOMPARE(failures.back().message, "s (and other failures)");
+        QCOMPARE(failures.back().count, 5);
+    }
+
+    void throwsFromDifferentLinesStayApart()
+    {
+#ifndef HAS_STACKS
+        QSKIP("Steward::Stacks was not built");
+#endif
+        const Entries failures = failuresOf(14, [](int run) -> Error {
+            if (run % 2 == 0)
+                throw std::runtime_error("no port");
+            throw std::runtime_error("no port");
+        });
+        QCOMPARE(failures.size(), 10);
+        QCOMPARE(failures.back().count, 3);
+        QCOMPARE(failures.at(8).message, failures.at(9).message);
+        QVERIFY(failures.at(8).stack != failures.at(9).stack);
+    }
+
+    void anEntryPrintsItsStateAndHealth()
+    {
+        const QString text = QDebug::toString(LogbookEntry{.kind = Kind::ServiceChanged,
+                                                           .state = ServiceState::Running,
+                                                           .health = Health::Degraded});
+        QVERIFY2(text.contains("Running") && text.contains("Degraded"), qPrintable(text));
+        QVERIFY(!QDebug::toString(LogbookEntry()).contains("Pending"));
+    }
+
     void aNewFileIsPrivate()
     {
 #ifdef Q_OS_WIN
@@ -424,6 +529,7 @@ private Q_SLOTS:
 #endif
         Controller controller;
         const Logbook logbook(controller, {.file = m_folder->filePath("new/folder/logbook")});
+        VERIFY_OK(controller.start());
         entriesOf(logbook);
         const QFileInfoList files =
             QDir(m_folder->filePath("new/folder")).entryInfoList(QDir::Files);
@@ -499,6 +605,20 @@ private Q_SLOTS:
     }
 
 private:
+    // What is recorded of a service whose first runs fail.
+    Entries failuresOf(int runs, const std::function<Error(int run)> &fail) const
+    {
+        const auto start = [runs, fail, counter = Counter()](const Context &) {
+            const int run = counter.next();
+            return run > runs ? Error() : fail(run);
+        };
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file});
+        if (bringUp(controller, {{.name = "db", .start = start, .restartPolicy = retry(runs)}}))
+            return {};
+        return only(Kind::ServiceFailed, entriesOf(logbook));
+    }
+
     static QDateTime now()
     {
         return QDateTime::currentDateTimeUtc();

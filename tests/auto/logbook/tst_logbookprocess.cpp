@@ -78,11 +78,28 @@ private Q_SLOTS:
         kill();
         const QDateTime killed = QDateTime::currentDateTimeUtc();
 
-        const Entries entries = entriesIn(m_file);
+        QCOMPARE(spansOf(entriesIn(m_file)), "Started");
+        const Entries entries = entriesAtNextStart(m_file);
         QCOMPARE(spansOf(entries), "Started, EndedUncleanly");
         QCOMPARE_GE(entries.back().time, only(Kind::ServiceFailed, entries).value(0).time);
         QCOMPARE_LE(entries.back().time, killed);
-        QCOMPARE(entriesIn(m_file), entries);
+        QCOMPARE(countOf(Kind::EndedUncleanly, entriesAtNextStart(m_file)), 1);
+    }
+
+    void aViewerSeesThatAProcessHasFallenSilent()
+    {
+        start("freezes");
+        QVERIFY(says("frozen"));
+        BLOCK_UNTIL(spansOf(entriesIn(m_file)) == "Started");
+        kill();
+        QCOMPARE(Sqlite(m_file)("UPDATE recorder SET last_alive = last_alive - 200000"), "");
+        const QByteArray before = contentsOf(m_file);
+
+        Controller controller;
+        const Logbook viewer(controller, {.file = m_file});
+        QCOMPARE(spansOf(entriesOf(viewer)), "Started, EndedUncleanly");
+        QCOMPARE(answerOf(viewer.stateAt(QDateTime::currentDateTimeUtc())), Entries());
+        QCOMPARE(contentsOf(m_file), before);
     }
 
     void aSecondProcessReadsAndThenTakesOver()
@@ -108,8 +125,7 @@ private Q_SLOTS:
 
     void theApplicationsOwnLockOnTheFileSurvives()
     {
-        Warnings::expectAbout("locked");
-        entriesIn(m_file);
+        entriesAtNextStart(m_file);
         const Sqlite own(m_file);
         QCOMPARE(own("BEGIN EXCLUSIVE"), "");
         entriesIn(m_file);
@@ -156,10 +172,7 @@ private Q_SLOTS:
             kill();
             m_output += m_program.readAllStandardOutput();
 
-            Controller controller;
-            const Logbook logbook(controller, {.file = m_file});
-            Entries entries;
-            BLOCK_UNTIL((entries = entriesOf(logbook), !logbook.error()));
+            const Entries entries = entriesAtNextStart(m_file);
             QCOMPARE(Sqlite(m_file)("PRAGMA integrity_check"), "ok");
             const QString acknowledged = m_output.trimmed().split('\n').back();
             if (acknowledged.isEmpty())

@@ -227,6 +227,48 @@ private Q_SLOTS:
         QVERIFY(!watcher.isRunning());
     }
 
+    void isNotRunningWhenAnEndEmptiesTheProperties()
+    {
+        Bench bench;
+        const Watcher watcher(&bench.controller, "probe");
+        WAIT_COMPARE(watcher.temperature(), 20);
+        Log log;
+        connect(&watcher, &ServiceWatcher::propertiesChanged, this, [&] {
+            if (watcher.properties().isEmpty())
+                log.add(watcher.isRunning() ? "running" : "down");
+        });
+        // This reading is delivered after its run has ended, and before the news of that.
+        const int reads = bench.reads.value();
+        bench.set(21);
+        BLOCK_UNTIL(bench.reads.value() > reads);
+        QVERIFY(bench.isWatched());
+        VERIFY_OK(bench.controller.restartService("probe"));
+        BLOCK_UNTIL(!bench.call([](Thermometer &) {}).error);
+        WAIT_COMPARE(watcher.temperature(), 40);
+        QCOMPARE(log.text(), "down");
+    }
+
+    void isEmptyWhileTheWorkerHangs()
+    {
+        Warnings::allowAbout("probe");
+        Handle<Thermometer> handle;
+        Service service = handle.service("probe", [] { return std::make_unique<Thermometer>(); });
+        service.probeInterval = 20ms;
+        service.probeTimeout = 50ms;
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {service}));
+        const Gate gate;
+        const auto open = qScopeGuard([&] { gate.open(); });
+        const Watcher watcher(&controller, "probe");
+        WAIT_COMPARE(watcher.temperature(), 20);
+        handle.call([gate](Thermometer &) { gate.pass(); });
+        WAIT_UNTIL(gate.isReached() && watcher.properties().isEmpty());
+        QVERIFY(watcher.isRunning());
+        gate.open();
+        WAIT_COMPARE(watcher.temperature(), 20);
+        QCOMPARE(watcher.info().totalRestarts, 0);
+    }
+
     void followsTheLatestRunAfterAFreeze()
     {
         Bench bench;
