@@ -16,7 +16,7 @@ void Backlog::markWritten(const QDateTime &time)
         draft->writtenCount = draft->entry.count;
         draft->writtenUptime = draft->entry.uptime;
         if (draft->thrown)
-            m_lackingStacks.push_back(std::move(draft));
+            m_stacks.add(std::move(draft));
     }
     m_drafts.clear();
     m_newBytes = 0;
@@ -40,7 +40,7 @@ void Backlog::noteStanding(const LogbookEntry &entry)
 void Backlog::beginAfresh()
 {
     const Drafts waiting = std::exchange(m_drafts, {});
-    m_lackingStacks.clear();
+    m_lostId = m_latestId;
     m_newBytes = 0;
 
     // News that came during the last write is a little older than that write.
@@ -75,13 +75,30 @@ void Backlog::beginAfresh()
     }
 }
 
-void Backlog::lookUpStacks()
+bool Backlog::lookUpStackNow(Draft &draft)
 {
-    for (const std::shared_ptr<Draft> &draft : std::exchange(m_lackingStacks, {})) {
-        if (draft->thrown && draft->lookUpStack()) {
-            revise(draft);
-            m_newBytes += draft->bytes();
-        }
+    constexpr Duration PatienceWithTrial{200};
+    if (!draft.thrown)
+        return true;
+    SteadyTime deadline = std::chrono::steady_clock::now();
+    if (!m_trial) {
+        m_trial.emplace().add(std::make_shared<Draft>(draft));
+        deadline += PatienceWithTrial;
+    }
+    m_trial->collect(deadline);
+    if (m_trial->isBusy())
+        return false;
+    draft.setStack(std::exchange(draft.thrown, {}).stack());
+    return true;
+}
+
+void Backlog::lookUpStacks(SteadyTime deadline)
+{
+    for (const std::shared_ptr<Draft> &draft : m_stacks.collect(deadline)) {
+        if (draft->entry.id <= m_lostId)
+            continue;
+        revise(draft);
+        m_newBytes += draft->bytes();
     }
 }
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "logbook/draft.h"
+#include "logbook/stacklookup.h"
 
 #include <map>
 #include <memory>
+#include <optional>
 
 namespace Steward::Private {
 
@@ -22,7 +23,10 @@ public:
     void beginAfresh();
     // For entries that are on disk already, so that a slow look-up cannot hold back a failure.
     // Those that gain a stack count as new again.
-    void lookUpStacks();
+    void lookUpStacks(SteadyTime deadline);
+    // For a failure that is to be folded by its stack. False while look-ups are still slow.
+    bool lookUpStackNow(Draft &draft);
+    bool awaitsStacks() const { return m_stacks.isBusy(); }
 
     const Drafts &drafts() const { return m_drafts; }
     // The size of what is new, as opposed to folded entries that have grown.
@@ -32,7 +36,9 @@ private:
     void noteStanding(const LogbookEntry &entry);
 
     Drafts m_drafts;
-    std::vector<std::shared_ptr<Draft>> m_lackingStacks;
+    StackLookup m_stacks;
+    std::optional<StackLookup> m_trial; // once it has finished, look-ups are quick
+    qint64 m_lostId = 0; // entries up to this one went with an earlier file
     qint64 m_newBytes = 0;
     qint64 m_latestId = 0;
 

@@ -15,6 +15,11 @@ namespace {
 constexpr Duration GatheringTime{400};
 // The least time between two looks at the news, so that a busy controller seldom wakes this thread.
 constexpr Duration LookInterval{5};
+// How long the recording waits for stacks at a time. At the end nothing else is left to do.
+constexpr Duration PatienceWithStacks{200};
+constexpr Duration LastPatienceWithStacks{5'000};
+// Each waits for a lock, and together they fit in the time that the process waits for its Outcome.
+constexpr int AttemptsAtOutcome = 3;
 // What is kept while the file cannot be written. It is the oldest, which has the first failure.
 constexpr qint64 MostBytesWaiting = 1 << 20;
 // A disk that is nearly full may fail and recover all day.
@@ -59,7 +64,7 @@ void Recorder::run()
         m_hasFinished = isClosing;
         m_changed.notify_all();
         const auto isWanted = [this] { return m_isClosing || m_flushesAsked > m_flushesDone; };
-        if (isWanted())
+        if (isWanted() || (m_backlog.awaitsStacks() && !m_chronicle.hasEnded()))
             continue;
         lock.unlock();
         // After the controller has stopped the process may be exiting, so nothing is retried
@@ -79,30 +84,26 @@ void Recorder::run()
 
 void Recorder::record(bool isAsked)
 {
-    writeIfUrgent();
-    if (m_gatheringEnds && !isAsked && !m_chronicle.hasEnded()
-        && std::chrono::steady_clock::now() < *m_gatheringEnds) {
-        return;
-    }
-    m_gatheringEnds.reset();
-    const auto isFileMissing = [this] {
-        return m_chronicle.isRunning() && !QFile::exists(m_store.file());
-    };
-    if (isDue() || (isAsked && (load() > Pace::Load::Heartbeat || isFileMissing())))
-        write();
-    // Stacks follow in a write of their own.
-    m_backlog.lookUpStacks();
-    if (!m_pace.isFailing() && m_backlog.newBytes() > 0)
-        write();
-}
+    const bool wasWell = !m_pace.isFailing();
+    // A process that is about to crash has no time to gather.
+    if (m_chronicle.takeUrgency() && wasWell && m_pace.takeHaste(std::chrono::steady_clock::now()))
+        m_gatheringEnds.reset();
+    if (isAsked || m_chronicle.hasEnded() || m_gatheringEnds <= std::chrono::steady_clock::now())
+        m_gatheringEnds.reset();
 
-// A process that is about to crash has no time to gather.
-void Recorder::writeIfUrgent()
-{
-    if (m_chronicle.takeUrgency() && !m_pace.isFailing()
-        && m_pace.takeHaste(std::chrono::steady_clock::now())) {
+    const bool lacksFile = isAsked && m_chronicle.isRunning() && !QFile::exists(m_store.file());
+    if (!m_gatheringEnds && (isDue() || lacksFile || (isAsked && load() > Pace::Load::Heartbeat)))
         write();
-    }
+    for (int attempt = 1;
+         attempt < AttemptsAtOutcome && wasWell && m_chronicle.hasEnded() && m_pace.isFailing();
+         ++attempt)
+        write(Lock::Await);
+    // Stacks follow in a write of their own.
+    m_backlog.lookUpStacks(
+        std::chrono::steady_clock::now()
+        + (m_chronicle.hasEnded() ? LastPatienceWithStacks : PatienceWithStacks));
+    if (!m_gatheringEnds && !m_pace.isFailing() && m_backlog.newBytes() > 0)
+        write();
 }
 
 void Recorder::takeNews()
@@ -111,10 +112,6 @@ void Recorder::takeNews()
     const qint64 mostBytesInWrite = std::min(m_store.maxBytes() / 16, MostBytesWaiting);
     const QList<News> taken = m_feed.take();
     for (const News &news : taken) {
-        // Folding an exception looks up its stack, which may be slow.
-        const auto *failure = std::get_if<ServiceEvent>(&news.what);
-        if (failure && failure->error.exception())
-            writeIfUrgent();
         m_chronicle.note(news);
         if (!m_gatheringEnds && m_chronicle.hasStarted())
             m_gatheringEnds = std::chrono::steady_clock::now() + GatheringTime;
@@ -142,14 +139,14 @@ bool Recorder::isDue() const
     return std::chrono::steady_clock::now() >= m_pace.dueAt(load());
 }
 
-void Recorder::write()
+void Recorder::write(Lock lock)
 {
     const Moment now = Moment::now();
     const bool wasFailing = m_pace.isFailing();
     const Store::Batch batch{.drafts = m_backlog.drafts(),
                              .isRunning = m_chronicle.isRunning(),
                              .time = now.wall,
-                             .waitsForLock = !wasFailing};
+                             .waitsForLock = !wasFailing || lock == Lock::Await};
     Store::Written written = m_store.write(batch);
     if (written.lacksEarlierEntries) {
         m_chronicle.beginAfresh();

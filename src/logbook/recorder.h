@@ -33,11 +33,11 @@ public:
 
 private:
     void takeNews();
-    void writeIfUrgent();
     void record(bool isAsked);
     Pace::Load load() const;
     bool isDue() const;
-    void write();
+    enum class Lock { AwaitUnlessFailing, Await };
+    void write(Lock lock = Lock::AwaitUnlessFailing);
     void setError(const Error &cause);
     void tell(Change change);
 

@@ -86,9 +86,10 @@ bool Subject::fail(Draft draft, SteadyTime time, Backlog &backlog)
 
 void Subject::foldFailure(Draft draft, Backlog &backlog)
 {
-    draft.lookUpStack();
+    const auto stack =
+        backlog.lookUpStackNow(draft) ? std::optional(draft.entry.stack) : std::nullopt;
     const QString message = draft.entry.message;
-    const Likeness likeness(draft.entry.state, gistOf(message), draft.entry.stack);
+    const Likeness likeness(draft.entry.state, gistOf(message), stack);
     // Failures that are never alike end up in one entry.
     const bool hasRoom =
         m_failureFolds.size() < MostFailureFolds || m_failureFolds.contains(likeness);
@@ -101,6 +102,8 @@ void Subject::foldFailure(Draft draft, Backlog &backlog)
     fold.isMixed |= likeness != fold.likeness;
     if (fold.isMixed)
         entry.message = fold.message + u" (and other failures)"_s;
+    else if (!stack)
+        entry.message = fold.message + u" (and others, perhaps thrown elsewhere)"_s;
     else if (message != fold.message)
         entry.message = withOtherNumbers(fold.message);
     entry.count += draft.entry.count;

@@ -40,8 +40,8 @@ private:
         SteadyTime m_latestEvent{};
     };
 
-    // The state, the gist of the message and the stack.
-    using Likeness = std::tuple<ServiceState, QString, QStringList>;
+    // The state, the gist of the message and the stack if it is known.
+    using Likeness = std::tuple<ServiceState, QString, std::optional<QStringList>>;
     struct FailureFold
     {
         std::shared_ptr<Draft> draft;

@@ -502,6 +502,12 @@ private Q_SLOTS:
 #ifndef HAS_STACKS
         QSKIP("Steward::Stacks was not built");
 #endif
+        // The first look-up is slow, and the logbook would not wait for it.
+        try {
+            throw std::runtime_error("early");
+        } catch (...) {
+            QVERIFY(!Error::fromCurrentException("the test").stack().isEmpty());
+        }
         const Entries failures = failuresOf(14, [](int run) -> Error {
             if (run % 2 == 0)
                 throw std::runtime_error("no port");
