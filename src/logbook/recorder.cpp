@@ -2,6 +2,7 @@
 
 #include <Steward/detail/text.h>
 
+#include <QFile>
 #include <QLoggingCategory>
 
 using namespace Qt::StringLiterals;
@@ -12,6 +13,8 @@ namespace {
 
 // How long news is gathered for one write. The rest of the second is for the disk.
 constexpr Duration GatheringTime{400};
+// The least time between two looks at the news, so that a busy controller seldom wakes this thread.
+constexpr Duration LookInterval{5};
 // How long the recording waits for stacks at a time. At the end nothing else is left to do.
 constexpr Duration PatienceWithStacks{200};
 constexpr Duration LastPatienceWithStacks{5'000};
@@ -49,19 +52,10 @@ void Recorder::run()
         takeNews();
         if (isClosing)
             m_chronicle.close(Moment::now());
-        const bool wasWell = !m_pace.isFailing();
-        if (isDue() || (isAsked && load() > Pace::Load::Heartbeat))
-            write();
-        for (int attempt = 1;
-             attempt < AttemptsAtOutcome && wasWell && m_chronicle.hasEnded() && m_pace.isFailing();
-             ++attempt)
-            write(Lock::Await);
-        // Stacks follow in a write of their own.
-        m_backlog.lookUpStacks(
-            std::chrono::steady_clock::now()
-            + (isClosing || m_chronicle.hasEnded() ? LastPatienceWithStacks : PatienceWithStacks));
-        if (!m_pace.isFailing() && m_backlog.newBytes() > 0)
-            write();
+        if (m_chronicle.hasStarted())
+            record(isAsked);
+        else if (isAsked && !isClosing)
+            setError(m_store.inspect());
         if (m_chronicle.hasEnded() && (isClosing || load() == Pace::Load::Nothing))
             m_store.release();
 
@@ -75,14 +69,41 @@ void Recorder::run()
         lock.unlock();
         // After the controller has stopped the process may be exiting, so nothing is retried
         // unasked.
-        const SteadyTime due = m_chronicle.hasEnded() ? SteadyTime::max() : m_pace.dueAt(load());
+        const SteadyTime due = m_chronicle.hasEnded()
+                                   ? SteadyTime::max()
+                                   : m_gatheringEnds.value_or(m_pace.dueAt(load()));
+        const SteadyTime nextLook = std::chrono::steady_clock::now() + LookInterval;
         const bool hasNews =
             m_feed.wait(due == SteadyTime::max() ? QDeadlineTimer(QDeadlineTimer::Forever)
                                                  : QDeadlineTimer(due, Qt::PreciseTimer));
         lock.lock();
         if (hasNews)
-            m_changed.wait_for(lock, GatheringTime, isWanted);
+            m_changed.wait_until(lock, nextLook, isWanted);
     }
+}
+
+void Recorder::record(bool isAsked)
+{
+    const bool wasWell = !m_pace.isFailing();
+    // A process that is about to crash has no time to gather.
+    if (m_chronicle.takeUrgency() && wasWell && m_pace.takeHaste(std::chrono::steady_clock::now()))
+        m_gatheringEnds.reset();
+    if (isAsked || m_chronicle.hasEnded() || m_gatheringEnds <= std::chrono::steady_clock::now())
+        m_gatheringEnds.reset();
+
+    const bool lacksFile = isAsked && m_chronicle.isRunning() && !QFile::exists(m_store.file());
+    if (!m_gatheringEnds && (isDue() || lacksFile || (isAsked && load() > Pace::Load::Heartbeat)))
+        write();
+    for (int attempt = 1;
+         attempt < AttemptsAtOutcome && wasWell && m_chronicle.hasEnded() && m_pace.isFailing();
+         ++attempt)
+        write(Lock::Await);
+    // Stacks follow in a write of their own.
+    m_backlog.lookUpStacks(
+        std::chrono::steady_clock::now()
+        + (m_chronicle.hasEnded() ? LastPatienceWithStacks : PatienceWithStacks));
+    if (!m_gatheringEnds && !m_pace.isFailing() && m_backlog.newBytes() > 0)
+        write();
 }
 
 void Recorder::takeNews()
@@ -92,6 +113,8 @@ void Recorder::takeNews()
     const QList<News> taken = m_feed.take();
     for (const News &news : taken) {
         m_chronicle.note(news);
+        if (!m_gatheringEnds && m_chronicle.hasStarted())
+            m_gatheringEnds = std::chrono::steady_clock::now() + GatheringTime;
         if (!m_pace.isFailing() && m_backlog.newBytes() >= mostBytesInWrite)
             write();
         if (m_pace.isFailing() && m_backlog.newBytes() >= MostBytesWaiting)
@@ -120,11 +143,15 @@ void Recorder::write(Lock lock)
 {
     const Moment now = Moment::now();
     const bool wasFailing = m_pace.isFailing();
-    const Store::Written written =
-        m_store.write({.drafts = m_backlog.drafts(),
-                       .isRunning = m_chronicle.isRunning(),
-                       .time = now.wall,
-                       .waitsForLock = !wasFailing || lock == Lock::Await});
+    const Store::Batch batch{.drafts = m_backlog.drafts(),
+                             .isRunning = m_chronicle.isRunning(),
+                             .time = now.wall,
+                             .waitsForLock = !wasFailing || lock == Lock::Await};
+    Store::Written written = m_store.write(batch);
+    if (written.lacksEarlierEntries) {
+        m_chronicle.beginAfresh();
+        written = m_store.write(batch);
+    }
     if (written.error) {
         m_pace.noteFailure(std::chrono::steady_clock::now());
         setError(written.error);
@@ -132,10 +159,9 @@ void Recorder::write(Lock lock)
     }
     m_pace.noteSuccess(load(), now.steady);
     m_fileSaysRunning = m_chronicle.isRunning();
-    m_backlog.markWritten();
-    if (written.lacksEarlierEntries)
-        m_chronicle.beginAfresh(now);
-    else if (wasFailing)
+    m_backlog.markWritten(now.wall);
+    m_gatheringEnds.reset();
+    if (wasFailing)
         m_chronicle.resume(now);
     setError({});
     if (written.hasNewEntries)
