@@ -7,6 +7,7 @@
 
 #include <QtCore/QObject>
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <tuple>
@@ -25,6 +26,30 @@ using Tap = std::function<QMetaObject::Connection(QObject &worker, const Forward
 STEWARD_CORE_EXPORT std::shared_ptr<Audience> makeAudience();
 STEWARD_CORE_EXPORT QMetaObject::Connection listen(Audience &audience, const QObject *receiver,
                                                    std::shared_ptr<void> slot, Tap tap);
+
+// What a slot captures, if one thread connects it, another calls it and either destroys it. Qt
+// orders those three, but ThreadSanitizer cannot see how, so this orders them once more.
+template <class T>
+class Captured
+{
+public:
+    explicit Captured(T value) : m_value(std::move(value)) { ++m_uses; }
+    Captured(const Captured &other) : Captured(other.copy()) { }
+    Captured &operator=(const Captured &) = delete;
+    ~Captured() { m_uses.load(); }
+
+    T copy() const
+    {
+        m_uses.load();
+        T value = m_value;
+        ++m_uses;
+        return value;
+    }
+
+private:
+    const T m_value;
+    mutable std::atomic<unsigned> m_uses = 0;
+};
 
 template <class Signal>
 struct SignalTraits
@@ -64,8 +89,9 @@ Tap tapOf(Signal signal, std::type_identity<std::tuple<Arguments...>>)
         !IsTask<std::invoke_result_t<Slot &, const Arguments &...>>,
         "Steward::Handle<W>::connect() wants no coroutine; let the slot spawn() the Task");
     return [signal](QObject &worker, const Forward &forward) {
-        const auto pass = [forward](const Arguments &...arguments) {
-            forward([arguments...](void *slot) {
+        const auto pass = [captured = Captured(std::make_shared<const Forward>(forward))](
+                              const Arguments &...arguments) {
+            (*captured.copy())([arguments...](void *slot) {
                 std::invoke(*static_cast<Slot *>(slot), arguments...);
             });
         };

@@ -54,9 +54,12 @@ QMetaObject::Connection Audience::listen(const QObject *receiver, std::shared_pt
                               Q_EMIT relay->emissionWaits();
                           }
                       }};
+    const auto deliver = [captured = Captured(std::pair(emissions, std::move(slot)))] {
+        const auto [waiting, function] = captured.copy();
+        waiting->take()(function.get());
+    };
     QMetaObject::Connection connection =
-        QObject::connect(relay.get(), &Relay::emissionWaits, receiver,
-                         [emissions, slot = std::move(slot)] { emissions->take()(slot.get()); });
+        QObject::connect(relay.get(), &Relay::emissionWaits, receiver, deliver);
 
     const std::lock_guard lock(m_mutex);
     if (m_listeners.size() >= m_sweepAt)
