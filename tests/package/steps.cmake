@@ -81,7 +81,9 @@ function(check_consumer build)
     endif()
 
     if("Logbook" IN_LIST components)
-        run(${build}/historian)
+        # CMake leaves a Qt that lies inside the source tree, as CI's newest does, out of the RPATH.
+        file(READ ${build}/qt-libraries qt_libraries)
+        run(${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${qt_libraries} ${build}/historian)
         expect_output("printer gave up: no paper")
     endif()
 

@@ -27,6 +27,8 @@ endif()
 if("Logbook" IN_LIST components)
     add_executable(historian historian.cpp)
     target_link_libraries(historian PRIVATE Steward::Logbook)
+    find_package(Qt6 REQUIRED COMPONENTS Core)
+    file(GENERATE OUTPUT qt-libraries CONTENT $<TARGET_FILE_DIR:Qt6::Core>)
 endif()
 
 if("Stacks" IN_LIST components)
