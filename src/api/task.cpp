@@ -1,5 +1,6 @@
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/rundriver.h"
+#include "runtime/threads/futures.h"
 
 #include <Steward/task.h>
 
@@ -29,8 +30,7 @@ Task<> supervised(Task<Error> task, const char16_t *what, Place place, Finish fi
 
 void launchStep(Run &run, Step step, Task<Error> task, Place place)
 {
-    const auto promise = std::make_shared<QPromise<Error>>();
-    promise->start();
+    const auto promise = startedPromise<Error>();
     if (!run.putOff(step, promise->future()))
         return;
     const auto finish = [promise](const Error &error) {

@@ -42,7 +42,7 @@ void ServiceMachine::answerSwitchOff()
 
 Instant ServiceMachine::endRequestDeadline() const
 {
-    const bool waitsForDependants = isCancelled() ? (m_run ? m_run->isHeld : isHeld()) : isHeld();
+    const bool waitsForDependants = m_run && m_run->cancelled ? m_run->isHeld : isHeld();
     return waitsForDependants ? Never : after(m_group.now.awake, stopTimeout());
 }
 

@@ -49,8 +49,7 @@ void Effects::operator()(const Do::Cancel &effect) const
     if (RunDriver *driver = m_state.services.driverOf(effect.run))
         driver->cancel(effect.reason, m_outbox);
     m_state.waiters.wakeOwnedBy(effect.run.service);
-    if (m_state.machine.hasDependantRuns(effect.run.service))
-        releaseEndingCallersSoon(m_transaction, effect.run.service);
+    releaseEndingCallersSoon(m_transaction, effect.run.service);
 }
 
 void Effects::operator()(const Do::Stop &effect) const
