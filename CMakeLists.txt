@@ -19,6 +19,11 @@ if(PROJECT_IS_TOP_LEVEL)
         set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The type of build" FORCE)
     endif()
 
+    # Windows finds a DLL beside the program.
+    if(WIN32 AND NOT DEFINED CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+        set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    endif()
+
     # Debian's layout under every prefix, so that any build makes a .deb whose module Qt finds.
     if(EXISTS /etc/debian_version AND CMAKE_LIBRARY_ARCHITECTURE
             AND NOT DEFINED CMAKE_INSTALL_LIBDIR)
@@ -40,7 +45,7 @@ include(cmake/StewardLibbacktrace.cmake)
 
 add_subdirectory(src)
 steward_add_component(Test src/testkit QT Test)
-steward_add_component(Systemd src/systemd PKG_CONFIG libsystemd
+steward_add_component(Systemd src/systemd LINUX_ONLY PKG_CONFIG libsystemd
     DEBIAN_STATIC libsystemd-dev pkgconf)
 steward_add_component(Logbook src/logbook QT Sql DEBIAN libqt6sql6-sqlite)
 steward_add_component(Stacks src/stacks MISSING ${steward_libbacktrace_missing})
@@ -51,7 +56,9 @@ steward_add_component(Qml qml QT Qml Quick QuickControls2
 include(cmake/StewardPackage.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
-    include(cmake/StewardDebian.cmake)
+    if(LINUX)
+        include(cmake/StewardDebian.cmake)
+    endif()
     if(STEWARD_BUILD_EXAMPLES)
         add_subdirectory(examples)
     endif()

@@ -8,7 +8,7 @@ set(steward_components Core)
 set(steward_debian_depends qt6-base-dev)
 set(steward_package_facts "")
 
-# steward_add_component(<name> <directory> [QT <module>...] [PKG_CONFIG <module>...]
+# steward_add_component(<name> <directory> [LINUX_ONLY] [QT <module>...] [PKG_CONFIG <module>...]
 #                       [DEBIAN <package>...] [DEBIAN_STATIC <package>...] [MISSING <text>])
 #
 # Adds the directory, which makes Steward<name>, if the dependencies are there, and says so.
@@ -18,12 +18,14 @@ set(steward_package_facts "")
 #   DEBIAN_STATIC  what the .deb of a static build needs as well
 #   MISSING        what else it needs, if the caller has looked for that in vain
 macro(steward_add_component name directory)
-    cmake_parse_arguments(component "" "" "QT;PKG_CONFIG;DEBIAN;DEBIAN_STATIC;MISSING" ${ARGN})
+    cmake_parse_arguments(component LINUX_ONLY "" "QT;PKG_CONFIG;DEBIAN;DEBIAN_STATIC;MISSING" ${ARGN})
     string(TOUPPER STEWARD_BUILD_${name} component_option)
     option(${component_option} "Build Steward::${name} if its dependencies are found" ON)
 
     if(NOT ${component_option})
         message(STATUS "Skipping Steward::${name}, because ${component_option} is off")
+    elseif(component_LINUX_ONLY AND NOT LINUX)
+        message(STATUS "Skipping Steward::${name}, which needs Linux")
     else()
         _steward_find_dependencies(${steward_oldest_qt} "${component_QT}" "${component_PKG_CONFIG}")
         list(APPEND _steward_missing ${component_MISSING})

@@ -52,14 +52,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     model/servicemodel.cpp
     model/servicetreemodel.cpp
     model/servicewatcher.cpp
-    platform/descriptors.cpp
     platform/exceptiontype.cpp
-    platform/groupcensus.cpp
-    platform/guardian.cpp
-    platform/processgroup.cpp
-    platform/processpipes.cpp
-    platform/signaltrap.cpp
-    platform/thisprocess.cpp
     runtime/clock/stepping.cpp
     runtime/engine/alarms.cpp
     runtime/engine/audience.cpp
@@ -123,6 +116,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     values/errorstack.cpp
     values/health.cpp
     values/place.cpp)
+include(platform/platform.cmake)
 steward_configure_library(Core)
 steward_precompile_headers(StewardCore)
 steward_unite_by_folder(StewardCore)
@@ -130,8 +124,10 @@ target_compile_features(StewardCore PUBLIC cxx_std_20)
 target_include_directories(StewardCore PRIVATE . PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(StewardCore PUBLIC Qt6::Core PRIVATE ${CMAKE_DL_LIBS})
-if(NOT BUILD_SHARED_LIBS)
+target_link_libraries(StewardCore PUBLIC Qt6::Core)
+if(BUILD_SHARED_LIBS)
+    target_compile_definitions(steward_machine PRIVATE StewardCore_EXPORTS)
+else()
     target_compile_definitions(StewardCore PUBLIC STEWARD_STATIC)
     target_compile_definitions(steward_machine PRIVATE STEWARD_STATIC)
 endif()

@@ -4,6 +4,7 @@
 
 #include <QtCore/QProcess>
 
+#include <climits>
 #include <csignal>
 
 namespace Steward {
@@ -11,6 +12,9 @@ namespace Steward {
 /// A helper program, for processService().
 struct Process
 {
+    /// A `stopSignal` for a filter, which exits at the end of its input however long that takes.
+    static constexpr int NoSignal = INT_MIN;
+
     QString program{}; ///< A path, or a name to look for in `PATH`. No shell is involved.
     QStringList arguments{}; ///< They reach the program unchanged.
     /// Called on the service's thread with each run's QProcess, before it is started. Set the
@@ -21,10 +25,13 @@ struct Process
     QList<int> successCodes{};
     /// Exit codes that trying again would not cure. They give a Permanent error.
     QList<int> permanentCodes{};
-    int stopSignal = SIGTERM; ///< The signal that asks the program to end.
+    /// The signal that asks the program to end. On Windows, SIGTERM, SIGINT and SIGBREAK all close
+    /// its windows and send it Ctrl+Break.
+    int stopSignal = SIGTERM;
 };
 
-/// A service that runs a program, in a session and process group of its own. Safe on any thread.
+/// A service that runs a program, in a process group of its own, or on Windows in a job object.
+/// Safe on any thread.
 ///
 /// The service is Running once the program has been launched. The run fails if the program cannot
 /// be launched, crashes, or exits by itself with a code that is not in `successCodes`. The error's

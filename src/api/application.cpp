@@ -1,6 +1,7 @@
 #include "api/application.h"
 
 #include "api/waiting.h"
+#include "platform/sessionend.h"
 #include "platform/thisprocess.h"
 #include "runtime/engine/launching.h"
 #include "runtime/run/callbackscope.h"
@@ -100,6 +101,13 @@ void stopAtDestruction()
     });
 }
 
+void flushStandardStreams()
+{
+    std::cout.flush();
+    std::clog.flush();
+    std::fflush(nullptr);
+}
+
 bool isOnMainThread()
 {
     return qApp && QThread::currentThread() == qApp->thread();
@@ -115,24 +123,26 @@ void stopAtExit()
         guard->exitIfStuck(EXIT_FAILURE);
 }
 
-// exit() destroys the calling thread's thread_local objects before any static, so services stop
-// while all that they use still exists.
-void watchForExit()
+// The process is killed as soon as this returns, so it does all that exec() and the destructors
+// would have waited for.
+void stopAtEndOfSession()
 {
-    struct Watch
-    {
-        ~Watch() { stopAtExit(); }
-    };
-    if (isOnMainThread()) {
-        thread_local const Watch watch;
-    }
+    stopAll([](Engine &engine) {
+        // A callback on this thread may be running the event loop that brought the news.
+        if (!waitForStopped(engine))
+            waitWithoutEventLoop(engine);
+        awaitHelpers(engine);
+    });
+    QCoreApplication::sendPostedEvents(); // what those helpers have queued
+    flushStandardStreams();
 }
 
 void prepareMainThread()
 {
-    watchForExit();
-    if (isOnMainThread())
-        GuardedLocks::letThisThreadGoFirst();
+    if (!isOnMainThread())
+        return;
+    Platform::callAtExit(stopAtExit);
+    GuardedLocks::letThisThreadGoFirst();
 }
 Q_COREAPP_STARTUP_FUNCTION(prepareMainThread)
 
@@ -202,8 +212,10 @@ void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit
     qAddPostRoutine(stopAtDestruction);
     lock.unlock();
     Platform::keepLoaded();
-    // For a plugin that another thread has loaded.
-    QMetaObject::invokeMethod(qApp, [] { prepareMainThread(); });
+    QMetaObject::invokeMethod(qApp, [] {
+        prepareMainThread(); // again, for a plugin that another thread has loaded
+        Platform::callAtEndOfSession(stopAtEndOfSession);
+    });
 }
 
 QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<Engine> &engine)
@@ -269,11 +281,8 @@ void ExitGuard::exitIfStuck(int code) const
         qCWarning(lcController) << Detail::shortened(
             Error::fromCurrentException(QStringLiteral("beforeHardExit")).message());
     }
-    std::cout.flush();
-    std::clog.flush();
-    std::fflush(nullptr);
-    // A parent process sees the lowest byte alone.
-    std::_Exit(code % 256 != 0 ? code : EXIT_FAILURE);
+    flushStandardStreams();
+    Platform::exitWithFailure(code);
 }
 
 } // namespace Steward::Private

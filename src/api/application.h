@@ -6,8 +6,8 @@
 
 namespace Steward::Private {
 
-// Stops the engine, and waits for it, as the application object is destroyed or the main thread
-// calls exit(). After that no thread would receive queued calls.
+// Stops the engine, and waits for it, as the application object is destroyed, the main thread calls
+// exit(), or the system ends the session. After that no thread would receive queued calls.
 void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit);
 
 // Stops the engine at aboutToQuit, and waits for it, for as long as `owner` exists. As on every

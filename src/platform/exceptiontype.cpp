@@ -1,12 +1,31 @@
 #include "platform/exceptiontype.h"
 
+#ifndef Q_CC_MSVC
 #include <cxxabi.h>
+#endif
 
 #include <cstdlib>
+#include <exception>
 #include <memory>
 #include <typeinfo>
 
 namespace Steward::Platform {
+
+#ifdef Q_CC_MSVC
+
+// This runtime tells the type only of what can be caught by a base class.
+QString currentExceptionType()
+{
+    try {
+        throw;
+    } catch (const std::exception &exception) {
+        return QString::fromUtf8(typeid(exception).name()).section(u' ', 1); // after "class"
+    } catch (...) {
+        return QStringLiteral("an unknown type");
+    }
+}
+
+#else
 
 QString currentExceptionType()
 {
@@ -15,5 +34,7 @@ QString currentExceptionType()
         abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), &std::free);
     return QString::fromUtf8(readable ? readable.get() : mangled);
 }
+
+#endif
 
 } // namespace Steward::Platform

@@ -1,36 +1,41 @@
 #pragma once
 
-#include "platform/groupcensus.h"
-#include "platform/guardian.h"
-
 #include <Steward/error.h>
 
 #include <QProcess>
 
-#include <mutex>
-#include <optional>
+#include <chrono>
+#include <memory>
 
 namespace Steward::Platform {
 
-// A child process and all that it starts. Safe on any thread.
+// A child process and all that it starts: a process group on Unix, and a job object on Windows.
+// Safe on any thread.
 class ProcessGroup
 {
 public:
-    // The most descriptors that launch() has open at once.
-    static constexpr int DescriptorsForLaunch = 12;
+    // How a program ended, as its QProcess tells it.
+    struct End
+    {
+        int code;
+        QProcess::ExitStatus status;
+    };
 
     static bool isSignal(int number);
     static bool isExitCode(int code);
+    // Whether the program could have chosen this code, and was not ended by a signal.
+    static bool isExit(End end);
     // Whether this is how a program ends when it obeys that signal.
-    static bool isObedient(int code, QProcess::ExitStatus status, int signal);
-    // For example "signal 11 (Segmentation fault)", for the code of a CrashExit.
-    static QString describeSignal(int code);
+    static bool isObedient(End end, int signal);
+    // For example "exited with code 3", or "was ended by signal 11 (Segmentation fault)".
+    static QString describe(End end);
 
-    ProcessGroup() = default;
+    ProcessGroup();
+    ~ProcessGroup();
     Q_DISABLE_COPY_MOVE(ProcessGroup)
 
-    // Starts the process as the leader of a new session, with no signal blocked or ignored and no
-    // descriptor that its modifier did not pass on. The group does not outlive this process.
+    // Starts the process as the leader of the group. It is out of reach of this process's Ctrl+C,
+    // and inherits only what its modifier passes on. The group does not outlive this process.
     Error launch(QProcess &process);
 
     // What the leader has used so far, or zero if the system does not tell.
@@ -38,7 +43,9 @@ public:
 
     // Continues the processes that are stopped.
     void resume();
-    void signal(int number);
+    // Asks the group to end. Call it until that has happened: nothing is asked twice, but on
+    // Windows a program that is still starting has no way to hear it yet.
+    void askToEnd(int signal);
     void kill();
     // Whether kill() found anything still running.
     bool wasKilled();
@@ -49,17 +56,8 @@ public:
     void forgetIfGone();
 
 private:
-    void send(int number) const;
-    bool findOutIfEmpty();
-    bool isGone() const;
-    void forget();
-
-    std::mutex m_mutex; // guards everything below
-    std::optional<Ward> m_ward;
-    qint64 m_id = 0; // 0 before the launch, and once it is known to be empty
-    GroupCensus::Clock::time_point m_launched;
-    qint64 m_liveMember = 0; // the last that was seen
-    bool m_killed = false;
+    struct Private;
+    const std::unique_ptr<Private> d;
 };
 
 } // namespace Steward::Platform

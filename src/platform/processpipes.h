@@ -1,46 +1,44 @@
 #pragma once
 
-#include <QPointer>
 #include <QProcess>
-#include <QSocketNotifier>
 
-#include <array>
+#include <functional>
+#include <memory>
 
 namespace Steward::Platform {
 
 // The pipes of a QProcess, for what it does not offer itself. It closes them when its own child
-// ends, though what that child has started may still be writing. On the QProcess's thread.
+// ends, though what that child has started may still be writing. So this class reads the output in
+// its place: on Unix from then on, and on Windows from the start. On the QProcess's thread.
 class ProcessPipes
 {
 public:
-    ProcessPipes() = default;
+    // `readable` is called when there may be something to read(), and gives whether there was.
+    ProcessPipes(QProcess &process, std::function<bool()> readable);
     ~ProcessPipes();
     Q_DISABLE_COPY_MOVE(ProcessPipes)
 
     // Calls `start`, which starts the process, and finds the pipes that it opens.
-    void find(const QProcess &process, const std::function<void()> &start);
+    void find(const std::function<void()> &start);
     // Does once what an event loop would do for the QProcess. Its own waits go on for as long as
     // there is output, whatever their timeout.
     void serve() const;
-    // The QProcess has read from this channel.
-    void noteOutput(QProcess::ProcessChannel channel);
+    // As QProcess's functions of these names.
+    bool waitForReadyRead(int milliseconds);
+    bool waitForBytesWritten(int milliseconds);
 
     // What is in the input pipe and has not been read, as far as the system tells.
     qint64 unreadInput() const;
-    bool isInputOpen() const { return !m_input.isNull(); }
+    bool isInputOpen() const;
 
-    // As the process becomes NotRunning: keeps its output open, and calls `readable` when there is
-    // more of it.
-    void keepOutput(const std::function<void()> &readable);
-    // Some of what has come since then, without blocking.
+    // As the process becomes NotRunning: keeps its output open.
+    void keepOutput();
+    // Some of the output that the QProcess does not read itself, without blocking.
     QByteArray read(QProcess::ProcessChannel channel);
 
 private:
-    QPointer<QSocketNotifier> m_input;
-    std::array<QPointer<QSocketNotifier>, 2> m_outputs; // by channel
-    QPointer<QSocketNotifier> m_end;
-    bool m_hasOneOutput = false;
-    std::array<std::unique_ptr<QSocketNotifier>, 2> m_kept; // each with a descriptor of its own
+    struct Private;
+    const std::unique_ptr<Private> d;
 };
 
 } // namespace Steward::Platform

@@ -11,4 +11,12 @@ std::chrono::nanoseconds processorTime();
 // unloaded.
 void keepLoaded();
 
+// On the main thread, always with the same function. If that thread calls exit(), the function is
+// called while the other threads still run, and before the static objects that exist now are
+// destroyed. It may be called more than once, and on any other thread that calls exit().
+void callAtExit(void (*exiting)());
+
+// Ends the process with no destructor of any module. The code is 1 if a parent would see it as 0.
+[[noreturn]] void exitWithFailure(int code);
+
 } // namespace Steward::Platform

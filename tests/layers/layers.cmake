@@ -70,9 +70,11 @@ rule("The runtime does not use the API layer."
 rule("This folder reaches the engine only through the public headers."
     IN "src/(services|logbook|model|stacks|systemd|testkit)/" FORBID "src/(runtime|machine|api)/")
 
-rule("OS headers belong in the sources of src/platform and src/stacks/gnu."
-    IN "include/|qml/|src/" NOT_IN "src/(platform|stacks/gnu)/.*\\.cpp$"
-    FORBID "sys/|(backtrace|cxxabi|dlfcn|fcntl|link|poll|pthread|unistd|unwind)\\.h$")
+rule("OS headers belong in the sources and back ends of src/platform, and in src/stacks/gnu."
+    IN "include/|qml/|src/" NOT_IN "src/(platform|stacks/gnu)/.*\\.cpp$|src/platform/[a-z]+/"
+    FORBID "sys/|(backtrace|cxxabi|dlfcn|fcntl|link|poll|pthread|(qt_)?windows|unistd|unwind)\\.h$")
+rule("Only the platform knows its back ends."
+    IN "include/|qml/|src/" NOT_IN "src/platform/[a-z]+/" FORBID "src/platform/[a-z]+/")
 rule("The platform's headers hide the OS's signals."
     IN "src/platform/.*\\.h$" FORBID "(csignal|signal\\.h)$")
 rule("Nothing else depends on Steward::Stacks."

@@ -68,7 +68,7 @@ void requestThreads(Transaction &transaction)
         launchOrRefuse(transaction, state.threads.dequeue(nullptr), tooLate);
 }
 
-// The last act of a service's own thread.
+// Once nothing of a service is left on its own thread.
 void threadEnded(Engine &engine, ServiceId id, bool isInCrowd)
 {
     engine.reports().submit(engine, isInCrowd, [id](Transaction &transaction) {

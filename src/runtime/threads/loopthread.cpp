@@ -1,6 +1,7 @@
 #include "runtime/threads/loopthread.h"
 
-#include "platform/descriptors.h"
+#include "platform/eventlooproom.h"
+#include "platform/thisthread.h"
 
 #include <QCoreApplication>
 
@@ -17,23 +18,6 @@ namespace {
 
 // An object that is deleted later may leave another to be deleted later.
 constexpr int DeletionPasses = 8;
-
-struct LastWords
-{
-    Job job;
-
-    ~LastWords()
-    {
-        if (job)
-            job();
-    }
-};
-
-LastWords &lastWords()
-{
-    thread_local LastWords words;
-    return words;
-}
 
 Error noThread(const QString &why)
 {
@@ -83,17 +67,17 @@ void LoopThread::startAll(const QStringList &names, const std::function<void(Att
     // Qt warns of each refusal, so after one it is not asked again until there is room.
     static std::atomic<bool> wasRefusing = false;
     bool isRefusing = wasRefusing && !canStartThread();
-    const Platform::DescriptorReservation descriptors(int(names.size())); // one for each event loop
-    int room = descriptors.count();
-    // A job could take the descriptors of the threads behind it, so if they are scarce it has to
-    // wait.
-    const bool jobsMayBegin = names.size() > 1 && descriptors.leavesPlenty();
+    const Platform::EventLoopRoom reserved(int(names.size()));
+    int room = reserved.count();
+    // A job could take the room of the threads behind it, so if that is scarce it has to wait.
+    const bool jobsMayBegin = names.size() > 1 && reserved.leavesPlenty();
 
     std::vector<Attempt> heldBack;
     for (std::unique_ptr<LoopThread> &thread : threads) {
         Attempt attempt;
         if (room <= 0 && !isRefusing) {
-            attempt.refusal = noThread(u"the process has run out of file descriptors"_s);
+            attempt.refusal =
+                noThread(u"the process has run out of "_s + Platform::EventLoopRoom::rationed());
         } else if (!isRefusing && thread->tryStart()) {
             --room;
             attempt.thread = std::move(thread);
@@ -143,7 +127,7 @@ LoopThread::~LoopThread()
 Job LoopThread::ending(Job ended)
 {
     return [this, ended = std::move(ended)] {
-        lastWords().job = ended;
+        m_ended = ended;
         m_ending = true;
         quit();
     };
@@ -151,7 +135,7 @@ Job LoopThread::ending(Job ended)
 
 void LoopThread::run()
 {
-    lastWords(); // the first thread_local to be made is the last to be destroyed
+    Platform::watchThisThread();
     const std::unique_ptr<QObject> receiver = m_mailbox->open();
     std::exchange(m_batch, nullptr)->count(-1);
 
@@ -160,6 +144,8 @@ void LoopThread::run()
         exec();
     for (int pass = 0; pass < DeletionPasses; ++pass)
         QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    if (m_ended)
+        Platform::callAfterThisThread(std::exchange(m_ended, nullptr));
 }
 
 } // namespace Steward::Private

@@ -27,8 +27,8 @@ public:
 
     const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }
 
-    // A job for the mailbox that ends the thread. `ended` is the last thing that runs on it, after
-    // deferred deletions and the destructors of users' thread_local objects.
+    // A job for the mailbox that ends the thread. `ended` is called after deferred deletions and
+    // the destructors of users' thread_local objects, perhaps on another thread.
     Job ending(Job ended);
 
 private:
@@ -41,6 +41,7 @@ private:
     const std::shared_ptr<Mailbox> m_mailbox = std::make_shared<Mailbox>();
     std::shared_ptr<Batch> m_batch;
     bool m_ending = false; // on the thread alone
+    Job m_ended; // on the thread alone
 };
 
 } // namespace Steward::Private

@@ -2,12 +2,19 @@
 
 #include "runtime/threads/realtime.h"
 
+#include <atomic>
+
 using namespace Qt::StringLiterals;
 
 namespace Steward::Private {
 
+namespace {
+std::atomic<bool> areSignalsHeld = false;
+}
+
 SupervisionThread::~SupervisionThread()
 {
+    releaseSignals();
     if (!m_thread)
         return;
     mailbox()->post([this, end = m_thread->ending({})] {
@@ -18,7 +25,7 @@ SupervisionThread::~SupervisionThread()
 
 Error SupervisionThread::start(bool handleSignals)
 {
-    if (Error refusal = handleSignals ? m_trap.take() : Error())
+    if (Error refusal = handleSignals ? takeSignals() : Error())
         return refusal;
     Error refusal;
     LoopThread::startAll({u"Steward"_s}, [&](LoopThread::Attempt attempt) {
@@ -26,6 +33,26 @@ Error SupervisionThread::start(bool handleSignals)
         refusal = attempt.refusal;
     });
     return refusal;
+}
+
+Error SupervisionThread::takeSignals()
+{
+    if (areSignalsHeld.exchange(true)) {
+        return {Error::Kind::InvalidState,
+                u"handleSignals: another controller has taken the signals; set it on one alone, "
+                u"and stop the others through parentToken"_s};
+    }
+    m_holdsSignals = true;
+    const Error failure = m_trap.take();
+    return failure ? Error(failure.kind(), u"handleSignals: "_s + failure.message()) : Error();
+}
+
+void SupervisionThread::releaseSignals()
+{
+    if (!std::exchange(m_holdsSignals, false))
+        return;
+    m_trap.release();
+    areSignalsHeld = false;
 }
 
 void SupervisionThread::assign(Job onTimeout, std::function<void(int)> onSignal)

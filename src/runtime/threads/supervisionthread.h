@@ -21,13 +21,16 @@ public:
     Error start(bool handleSignals);
     void assign(Job onTimeout, std::function<void(int)> onSignal);
     const std::shared_ptr<Mailbox> &mailbox() const { return m_thread->mailbox(); }
-    void releaseSignals() { m_trap.release(); }
+    void releaseSignals();
 
     // On the thread itself.
     void wakeAt(Instant instant);
 
 private:
+    Error takeSignals();
+
     Platform::SignalTrap m_trap;
+    bool m_holdsSignals = false;
     std::unique_ptr<QTimer> m_timer; // on the thread alone
     std::unique_ptr<LoopThread> m_thread;
 };

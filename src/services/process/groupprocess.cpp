@@ -1,19 +1,11 @@
 #include "services/process/groupprocess.h"
 
-#include "platform/descriptors.h"
-
-#include <cerrno>
-
 using namespace Qt::StringLiterals;
 
 namespace Steward {
 
-using Platform::ProcessGroup;
-
-GroupProcess::GroupProcess()
+GroupProcess::GroupProcess() : m_pipes(*this, [this] { return readPipes(); })
 {
-    connect(this, &QIODevice::channelReadyRead, this,
-            [this](int channel) { m_pipes.noteOutput(ProcessChannel(channel)); });
     connect(this, &QProcess::stateChanged, this, [this](ProcessState state) {
         if (state == NotRunning)
             leaderEnded();
@@ -32,20 +24,14 @@ GroupProcess::~GroupProcess()
 
 Error GroupProcess::launch()
 {
-    const QString failure = u"cannot start '%1'"_s.arg(program());
-    {
-        const Platform::DescriptorReservation descriptors(ProcessGroup::DescriptorsForLaunch);
-        if (descriptors.count() < ProcessGroup::DescriptorsForLaunch) {
-            return Error(failure, {Error::Kind::Unavailable,
-                                   u"the process has run out of file descriptors"_s,
-                                   Error(qt_error_string(EMFILE))});
-        }
-        Error refusal;
-        m_pipes.find(*this, [&] { refusal = m_group.launch(*this); });
-        if (refusal)
-            return Error(failure, refusal);
-    }
-    return waitForStarted(-1) ? Error() : Error(failure, Error(errorString()));
+    bool hasStarted = false; // it may also have ended by the time that the wait begins
+    const QObject untilStarted;
+    connect(this, &QProcess::started, &untilStarted, [&hasStarted] { hasStarted = true; });
+    Error refusal;
+    m_pipes.find([&] { refusal = m_group.launch(*this); });
+    if (!refusal && !hasStarted && !waitForStarted(-1))
+        refusal = Error(errorString());
+    return refusal ? Error(u"cannot start '%1'"_s.arg(program()), refusal) : Error();
 }
 
 qint64 GroupProcess::unreadInput() const
@@ -56,27 +42,37 @@ qint64 GroupProcess::unreadInput() const
 bool GroupProcess::pump()
 {
     m_pipes.serve();
-    return readLateOutput();
+    return readPipes();
 }
 
 qint64 GroupProcess::bytesAvailable() const
 {
-    return QProcess::bytesAvailable() + m_lateOutput[readChannel()].size();
+    return QProcess::bytesAvailable() + m_output[readChannel()].size();
 }
 
 bool GroupProcess::canReadLine() const
 {
-    return QProcess::canReadLine() || m_lateOutput[readChannel()].contains('\n');
+    return QProcess::canReadLine() || m_output[readChannel()].contains('\n');
+}
+
+bool GroupProcess::waitForReadyRead(int milliseconds)
+{
+    return m_pipes.waitForReadyRead(milliseconds);
+}
+
+bool GroupProcess::waitForBytesWritten(int milliseconds)
+{
+    return m_pipes.waitForBytesWritten(milliseconds);
 }
 
 qint64 GroupProcess::readData(char *data, qint64 most)
 {
-    QByteArray &late = m_lateOutput[readChannel()];
-    if (late.isEmpty())
+    QByteArray &output = m_output[readChannel()];
+    if (output.isEmpty())
         return QProcess::readData(data, most);
-    const qsizetype count = std::min<qsizetype>(most, late.size());
-    std::copy_n(late.cbegin(), count, data);
-    late.remove(0, count);
+    const qsizetype count = std::min<qsizetype>(most, output.size());
+    std::copy_n(output.cbegin(), count, data);
+    output.remove(0, count);
     return count;
 }
 
@@ -90,12 +86,12 @@ qint64 GroupProcess::writeData(const char *data, qint64 size)
 void GroupProcess::leaderEnded()
 {
     m_unreadAtEnd = bytesToWrite() + m_pipes.unreadInput();
-    m_pipes.keepOutput([this] { readLateOutput(); });
+    m_pipes.keepOutput();
     m_group.forgetIfGone();
 }
 
 // Emits what QProcess would, in its order.
-bool GroupProcess::readLateOutput()
+bool GroupProcess::readPipes()
 {
     bool any = false;
     for (const ProcessChannel channel : {StandardOutput, StandardError}) {
@@ -103,7 +99,7 @@ bool GroupProcess::readLateOutput()
         if (bytes.isEmpty())
             continue;
         any = true;
-        m_lateOutput[channel] += bytes;
+        m_output[channel] += bytes;
         if (channel == readChannel())
             Q_EMIT readyRead();
         Q_EMIT channelReadyRead(channel);

@@ -5,6 +5,8 @@
 
 #include <Steward/error.h>
 
+#include <array>
+
 namespace Steward {
 
 // A QProcess that stands for a whole process group. Its output goes on after its own child has
@@ -19,6 +21,8 @@ public:
     Error launch();
     Platform::ProcessGroup &group() { return m_group; }
 
+    Platform::ProcessGroup::End end() const { return {exitCode(), exitStatus()}; }
+
     bool wasWrittenTo() const { return m_wasWrittenTo; }
     bool isInputOpen() const { return m_pipes.isInputOpen(); }
     // Once the program has ended, what it left unread.
@@ -29,6 +33,8 @@ public:
 
     qint64 bytesAvailable() const override;
     bool canReadLine() const override;
+    bool waitForReadyRead(int milliseconds) override;
+    bool waitForBytesWritten(int milliseconds) override;
 
 protected:
     qint64 readData(char *data, qint64 most) override;
@@ -36,11 +42,11 @@ protected:
 
 private:
     void leaderEnded();
-    bool readLateOutput();
+    bool readPipes();
 
     Platform::ProcessGroup m_group;
     Platform::ProcessPipes m_pipes;
-    std::array<QByteArray, 2> m_lateOutput; // by channel
+    std::array<QByteArray, 2> m_output; // by channel: what came from m_pipes, and is unread
     qint64 m_unreadAtEnd = 0;
     bool m_wasWrittenTo = false;
 };

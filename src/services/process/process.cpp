@@ -14,7 +14,7 @@ QStringView complaintAbout(const Process &process)
         return u"program is empty; name the program to run";
     if (process.program.contains(u'\0') || !process.arguments.filter(u"\0"_s).isEmpty())
         return u"program and arguments cannot hold a null character";
-    if (!ProcessGroup::isSignal(process.stopSignal))
+    if (process.stopSignal != Process::NoSignal && !ProcessGroup::isSignal(process.stopSignal))
         return u"stopSignal cannot end a program; use one such as SIGTERM or SIGINT";
     if (!std::ranges::all_of(process.successCodes + process.permanentCodes,
                              ProcessGroup::isExitCode))

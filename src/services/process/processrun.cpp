@@ -120,10 +120,9 @@ void ProcessRun::continueStop()
         m_stop->hasClosedInput = true;
         closeWriteChannel();
     }
-    if (!m_stop->hasSignalled && !mayEndByItself()) {
-        m_stop->hasSignalled = true;
-        group().signal(m_description->stopSignal);
-    }
+    m_stop->hasWaitedEnough = m_stop->hasWaitedEnough || !mayEndByItself();
+    if (m_stop->hasWaitedEnough && m_description->stopSignal != Process::NoSignal)
+        group().askToEnd(m_description->stopSignal);
 
     // An abandoned run gets no further nudge.
     const bool isLastTry = m_context.isAbandoned() && group().wasKilled();
@@ -159,7 +158,7 @@ Error ProcessRun::stopResult()
         return {Error::Kind::Timeout, u"'%1' did not end in time, and was killed"_s.arg(program())};
     if (!m_endedInStop)
         return {};
-    if (!ProcessGroup::isObedient(exitCode(), exitStatus(), m_description->stopSignal)
+    if (!ProcessGroup::isObedient(end(), m_description->stopSignal)
         && !hasExitedWithOneOf(m_description->successCodes)) {
         return exitError(Error::Kind::Failure);
     }
@@ -172,16 +171,14 @@ Error ProcessRun::stopResult()
 
 Error ProcessRun::exitError(Error::Kind kind) const
 {
-    const QString how = exitStatus() == CrashExit
-                            ? u"was ended by "_s + ProcessGroup::describeSignal(exitCode())
-                            : u"exited with code %1"_s.arg(exitCode());
+    const QString how = ProcessGroup::describe(end());
     const QString tail = errorTail();
     return {kind, u"'%1' %2"_s.arg(program(), how), tail.isEmpty() ? Error() : Error(tail)};
 }
 
 bool ProcessRun::hasExitedWithOneOf(const QList<int> &codes) const
 {
-    return exitStatus() == NormalExit && codes.contains(exitCode());
+    return ProcessGroup::isExit(end()) && codes.contains(exitCode());
 }
 
 } // namespace Steward

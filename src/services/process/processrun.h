@@ -36,7 +36,7 @@ private:
         QPromise<Error> promise;
         SignalDelay delay;
         bool hasClosedInput = false;
-        bool hasSignalled = false;
+        bool hasWaitedEnough = false;
     };
 
     void ended();

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <ctime>
 
 namespace Steward::Platform {
@@ -18,6 +19,23 @@ void keepLoaded()
     static const char landmark = 0;
     if (Dl_info library{}; dladdr(&landmark, &library) != 0)
         dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+// exit() destroys the calling thread's thread_local objects before any static.
+void callAtExit(void (*exiting)())
+{
+    struct Watch
+    {
+        void (*exiting)();
+        ~Watch() { exiting(); }
+    };
+    thread_local const Watch watch{exiting};
+}
+
+void exitWithFailure(int code)
+{
+    // A parent process sees the lowest byte alone.
+    std::_Exit(code % 256 != 0 ? code : EXIT_FAILURE);
 }
 
 } // namespace Steward::Platform

@@ -1,4 +1,4 @@
-#include "platform/groupcensus.h"
+#include "platform/posix/groupcensus.h"
 
 #include <QDir>
 #include <QFile>

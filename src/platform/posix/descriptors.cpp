@@ -1,4 +1,4 @@
-#include "platform/descriptors.h"
+#include "platform/posix/descriptors.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>

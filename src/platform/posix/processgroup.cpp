@@ -1,6 +1,8 @@
 #include "platform/processgroup.h"
 
-#include "platform/descriptors.h"
+#include "platform/posix/descriptors.h"
+#include "platform/posix/groupcensus.h"
+#include "platform/posix/guardian.h"
 
 #include <unistd.h>
 #ifdef Q_OS_LINUX
@@ -11,6 +13,9 @@
 #include <csignal>
 #include <cstring>
 #include <ctime>
+#include <mutex>
+#include <optional>
+#include <utility>
 
 using namespace Qt::StringLiterals;
 
@@ -21,6 +26,8 @@ namespace {
 // A shell or a runtime that ends on a signal exits with this plus its number.
 constexpr int SignalExitBase = 128;
 constexpr int HighestExitCode = 255;
+// The most that a launch has open at once.
+constexpr int DescriptorsForLaunch = 12;
 
 // The next three run between fork and exec.
 void resetSignals()
@@ -53,6 +60,45 @@ void dieWithHost(pid_t host)
 
 } // namespace
 
+struct ProcessGroup::Private
+{
+    void send(int signal) const
+    {
+        if (id > 0)
+            ::kill(-pid_t(id), signal);
+    }
+
+    bool findOutIfEmpty()
+    {
+        if (id == 0)
+            return true;
+        if (!isGone()) {
+            liveMember = GroupCensus::instance().findLiveMember(id, launched, liveMember);
+            if (liveMember != 0)
+                return false;
+            send(SIGKILL); // the search can miss a process that was forked meanwhile
+        }
+        forget();
+        return true;
+    }
+
+    bool isGone() const { return ::kill(-pid_t(id), 0) != 0 && errno == ESRCH; }
+
+    void forget()
+    {
+        id = 0;
+        ward->dismiss();
+    }
+
+    std::mutex mutex; // guards everything below
+    std::optional<Ward> ward;
+    qint64 id = 0; // 0 before the launch, and once it is known to be empty
+    GroupCensus::Clock::time_point launched;
+    qint64 liveMember = 0; // the last that was seen
+    bool wasAsked = false;
+    bool killed = false;
+};
+
 bool ProcessGroup::isSignal(int number)
 {
     return number > 0 && number < NSIG && number != SIGSTOP;
@@ -63,19 +109,35 @@ bool ProcessGroup::isExitCode(int code)
     return code >= 0 && code <= HighestExitCode;
 }
 
-bool ProcessGroup::isObedient(int code, QProcess::ExitStatus status, int signal)
+bool ProcessGroup::isExit(End end)
 {
-    return status == QProcess::CrashExit ? code == signal
-                                         : code == 0 || code == SignalExitBase + signal;
+    return end.status == QProcess::NormalExit;
 }
 
-QString ProcessGroup::describeSignal(int code)
+bool ProcessGroup::isObedient(End end, int signal)
 {
-    return u"signal %1 (%2)"_s.arg(QString::number(code), QString::fromLocal8Bit(strsignal(code)));
+    return isExit(end) ? end.code == 0 || end.code == SignalExitBase + signal : end.code == signal;
 }
+
+QString ProcessGroup::describe(End end)
+{
+    if (isExit(end))
+        return u"exited with code %1"_s.arg(end.code);
+    return u"was ended by signal %1 (%2)"_s.arg(QString::number(end.code),
+                                                QString::fromLocal8Bit(strsignal(end.code)));
+}
+
+ProcessGroup::ProcessGroup() : d(std::make_unique<Private>()) { }
+
+ProcessGroup::~ProcessGroup() = default;
 
 Error ProcessGroup::launch(QProcess &process)
 {
+    const DescriptorReservation descriptors(DescriptorsForLaunch);
+    if (descriptors.count() < DescriptorsForLaunch) {
+        return {Error::Kind::Unavailable, u"the process has run out of file descriptors"_s,
+                Error(qt_error_string(EMFILE))};
+    }
 #if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
     // Qt would begin a second session, which fails, and after a vfork restore the signal mask.
     QProcess::UnixProcessParameters parameters = process.unixProcessParameters();
@@ -83,8 +145,8 @@ Error ProcessGroup::launch(QProcess &process)
     parameters.flags.setFlag(QProcess::UnixProcessFlag::UseVFork, false);
     process.setUnixProcessParameters(parameters);
 #endif
-    std::unique_lock lock(m_mutex);
-    const Ward &ward = m_ward.emplace();
+    std::unique_lock lock(d->mutex);
+    const Ward &ward = d->ward.emplace();
     lock.unlock();
     if (!ward.isGuarded())
         return {Error::Kind::Unavailable, u"/bin/sh could not be started to guard it"_s};
@@ -105,8 +167,8 @@ Error ProcessGroup::launch(QProcess &process)
         return process.processId();
     });
     lock.lock();
-    m_id = m_liveMember = process.processId();
-    m_launched = GroupCensus::Clock::now();
+    d->id = d->liveMember = process.processId();
+    d->launched = GroupCensus::Clock::now();
     return {};
 }
 
@@ -114,8 +176,8 @@ std::chrono::nanoseconds ProcessGroup::processorTime()
 {
     timespec used{};
 #if _POSIX_CPUTIME >= 0
-    const std::lock_guard lock(m_mutex);
-    if (clockid_t clock{}; m_id > 0 && clock_getcpuclockid(pid_t(m_id), &clock) == 0)
+    const std::lock_guard lock(d->mutex);
+    if (clockid_t clock{}; d->id > 0 && clock_getcpuclockid(pid_t(d->id), &clock) == 0)
         clock_gettime(clock, &used);
 #endif
     return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
@@ -123,71 +185,41 @@ std::chrono::nanoseconds ProcessGroup::processorTime()
 
 void ProcessGroup::resume()
 {
-    const std::lock_guard lock(m_mutex);
-    send(SIGCONT);
+    const std::lock_guard lock(d->mutex);
+    d->send(SIGCONT);
 }
 
-void ProcessGroup::signal(int number)
+void ProcessGroup::askToEnd(int signal)
 {
-    const std::lock_guard lock(m_mutex);
-    send(number);
+    const std::lock_guard lock(d->mutex);
+    if (!std::exchange(d->wasAsked, true))
+        d->send(signal);
 }
 
 void ProcessGroup::kill()
 {
-    const std::lock_guard lock(m_mutex);
-    m_killed = m_killed || !findOutIfEmpty();
-    send(SIGKILL);
+    const std::lock_guard lock(d->mutex);
+    d->killed = d->killed || !d->findOutIfEmpty();
+    d->send(SIGKILL);
 }
 
 bool ProcessGroup::wasKilled()
 {
-    const std::lock_guard lock(m_mutex);
-    return m_killed;
+    const std::lock_guard lock(d->mutex);
+    return d->killed;
 }
 
 bool ProcessGroup::isEmpty()
 {
-    const std::lock_guard lock(m_mutex);
-    return findOutIfEmpty();
-}
-
-void ProcessGroup::send(int number) const
-{
-    if (m_id > 0)
-        ::kill(-pid_t(m_id), number);
+    const std::lock_guard lock(d->mutex);
+    return d->findOutIfEmpty();
 }
 
 void ProcessGroup::forgetIfGone()
 {
-    const std::lock_guard lock(m_mutex);
-    if (m_id != 0 && isGone())
-        forget();
-}
-
-bool ProcessGroup::findOutIfEmpty()
-{
-    if (m_id == 0)
-        return true;
-    if (!isGone()) {
-        m_liveMember = GroupCensus::instance().findLiveMember(m_id, m_launched, m_liveMember);
-        if (m_liveMember != 0)
-            return false;
-        send(SIGKILL); // the search can miss a process that was forked meanwhile
-    }
-    forget();
-    return true;
-}
-
-bool ProcessGroup::isGone() const
-{
-    return ::kill(-pid_t(m_id), 0) != 0 && errno == ESRCH;
-}
-
-void ProcessGroup::forget()
-{
-    m_id = 0;
-    m_ward->dismiss();
+    const std::lock_guard lock(d->mutex);
+    if (d->id != 0 && d->isGone())
+        d->forget();
 }
 
 } // namespace Steward::Platform

@@ -1,6 +1,6 @@
-#include "platform/guardian.h"
+#include "platform/posix/guardian.h"
 
-#include "platform/descriptors.h"
+#include "platform/posix/descriptors.h"
 
 #include <QScopedValueRollback>
 

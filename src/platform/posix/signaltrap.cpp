@@ -6,29 +6,34 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <thread>
 #include <utility>
 #include <vector>
 
-using namespace Qt::StringLiterals;
-
 namespace Steward::Platform {
 
 namespace {
 
 using SteadyClock = std::chrono::steady_clock;
+using Instant = SteadyClock::time_point;
 
-// For this long after the first signal, another is taken for a repeat of the same request.
-constexpr std::chrono::milliseconds RepeatWindow{500};
+struct Trap
+{
+    void hear(int signalNumber);
 
-std::atomic<bool> isTaken = false;
+    std::array<int, 2> pipe{-1, -1}; // only wakes the watcher
+    std::atomic<Instant> firstSignalAt{Instant::min()}; // until there is one
+    std::atomic<int> firstSignal = 0;
+};
 
 // What the handler reads. It may interrupt any code on any thread, so it can take no lock.
-std::atomic<SignalTrap *> activeTrap = nullptr;
+std::atomic<Trap *> activeTrap = nullptr;
 std::atomic<pid_t> owningProcess = 0;
-std::atomic<SteadyClock::time_point> swallowUntil{SteadyClock::time_point::min()};
+std::atomic<Instant> swallowUntil{Instant::min()};
 std::atomic<int> handlersRunning = 0;
 static_assert(decltype(swallowUntil)::is_always_lock_free);
 
@@ -53,7 +58,7 @@ Error openPipeAboveStandardStreams(std::array<int, 2> &pipe)
     std::vector<int> fillers;
     for (std::array<int, 2> ends{};;) {
         if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) {
-            error = {Error::Kind::Unavailable, u"handleSignals: "_s + qt_error_string(errno)};
+            error = {Error::Kind::Unavailable, qt_error_string(errno)};
             break;
         }
         if (std::ranges::min(ends) > STDERR_FILENO) {
@@ -67,96 +72,14 @@ Error openPipeAboveStandardStreams(std::array<int, 2> &pipe)
     return error;
 }
 
-} // namespace
-
-struct SignalTrap::OldActions
-{
-    std::vector<std::pair<int, struct sigaction>> bySignal;
-};
-
-SignalTrap::SignalTrap() : m_oldActions(std::make_unique<OldActions>()) { }
-
-SignalTrap::~SignalTrap()
-{
-    release();
-    if (m_pipe[0] == -1)
-        return;
-    while (handlersRunning > 0)
-        std::this_thread::yield();
-    for (const int end : m_pipe)
-        close(end);
-}
-
-Error SignalTrap::take()
-{
-    if (isTaken.exchange(true)) {
-        return {Error::Kind::InvalidState,
-                u"handleSignals: another controller has taken the signals; set it on one alone, "
-                u"and stop the others through parentToken"_s};
-    }
-    if (Error error = openPipeAboveStandardStreams(m_pipe)) {
-        isTaken = false;
-        return error;
-    }
-
-    // This is never undone. Qt ignores SIGPIPE only once, when it first needs to, and relies on
-    // that afterwards; and the last log lines of a shutdown can come after release().
-    if (actionOf(SIGPIPE).sa_handler == SIG_DFL)
-        std::signal(SIGPIPE, SIG_IGN);
-
-    owningProcess = getpid();
-    activeTrap = this;
-    struct sigaction action = {};
-    action.sa_handler = handle;
-    action.sa_flags = SA_RESTART;
-    sigemptyset(&action.sa_mask);
-    for (const int signalNumber : {SIGINT, SIGTERM, SIGHUP}) {
-        struct sigaction old = actionOf(signalNumber);
-        if (signalNumber == SIGHUP && old.sa_handler == SIG_IGN) // as under nohup
-            continue;
-        if (old.sa_handler == handle) // An earlier trap left it in place of the default.
-            old.sa_handler = SIG_DFL;
-        m_oldActions->bySignal.emplace_back(signalNumber, old);
-        sigaction(signalNumber, &action, nullptr);
-    }
-    return {};
-}
-
-void SignalTrap::watch(QObject *parent, std::function<void(int)> caught) const
-{
-    if (m_pipe[0] == -1)
-        return;
-    auto *notifier = new QSocketNotifier(m_pipe[0], QSocketNotifier::Read, parent);
-    QObject::connect(notifier, &QSocketNotifier::activated, notifier,
-                     [this, caught = std::move(caught)] {
-                         if (char byte = 0; read(m_pipe[0], &byte, 1) == 1 && m_firstSignal != 0)
-                             caught(m_firstSignal);
-                     });
-}
-
-void SignalTrap::release()
-{
-    if (m_oldActions->bySignal.empty())
-        return;
-    if (const Instant first = m_firstSignalAt; first != Instant::min())
-        swallowUntil = first + RepeatWindow;
-    const bool repeatMayCome = SteadyClock::now() < swallowUntil.load();
-    for (const auto &[signalNumber, old] : std::exchange(m_oldActions->bySignal, {})) {
-        if (!repeatMayCome || old.sa_handler != SIG_DFL)
-            sigaction(signalNumber, &old, nullptr);
-    }
-    activeTrap = nullptr;
-    isTaken = false;
-}
-
-void SignalTrap::handle(int signalNumber)
+void handle(int signalNumber)
 {
     const int savedErrno = errno;
     ++handlersRunning;
     if (getpid() != owningProcess) {
         // A forked child inherits the handler and the pipe, but its signals are not ours.
         actAsDefault(signalNumber);
-    } else if (SignalTrap *trap = activeTrap) {
+    } else if (Trap *trap = activeTrap) {
         trap->hear(signalNumber);
     } else if (SteadyClock::now() >= swallowUntil.load()
                && actionOf(signalNumber).sa_handler == handle) {
@@ -169,17 +92,91 @@ void SignalTrap::handle(int signalNumber)
 }
 
 // Runs in the handler, perhaps on two threads at once.
-void SignalTrap::hear(int signalNumber)
+void Trap::hear(int signalNumber)
 {
     const Instant now = SteadyClock::now();
     Instant first = Instant::min();
-    if (m_firstSignalAt.compare_exchange_strong(first, now)) {
-        m_firstSignal = signalNumber;
-        if (const char wakeUp = 0; write(m_pipe[1], &wakeUp, 1) != 1)
+    if (firstSignalAt.compare_exchange_strong(first, now)) {
+        firstSignal = signalNumber;
+        if (const char wakeUp = 0; write(pipe[1], &wakeUp, 1) != 1)
             actAsDefault(signalNumber);
-    } else if (signalNumber == SIGINT && now - first >= RepeatWindow) {
+    } else if (signalNumber == SIGINT && now - first >= SignalTrap::RepeatWindow) {
         actAsDefault(signalNumber);
     }
+}
+
+} // namespace
+
+struct SignalTrap::Private : Trap
+{
+    std::vector<std::pair<int, struct sigaction>> oldActions; // of the signals that it holds
+};
+
+SignalTrap::SignalTrap() : d(std::make_unique<Private>()) { }
+
+SignalTrap::~SignalTrap()
+{
+    release();
+    if (d->pipe[0] == -1)
+        return;
+    while (handlersRunning > 0)
+        std::this_thread::yield();
+    for (const int end : d->pipe)
+        close(end);
+}
+
+Error SignalTrap::take()
+{
+    if (Error error = openPipeAboveStandardStreams(d->pipe))
+        return error;
+
+    // This is never undone. Qt ignores SIGPIPE only once, when it first needs to, and relies on
+    // that afterwards; and the last log lines of a shutdown can come after release().
+    if (actionOf(SIGPIPE).sa_handler == SIG_DFL)
+        std::signal(SIGPIPE, SIG_IGN);
+
+    owningProcess = getpid();
+    activeTrap = d.get();
+    struct sigaction action = {};
+    action.sa_handler = handle;
+    action.sa_flags = SA_RESTART;
+    sigemptyset(&action.sa_mask);
+    for (const int signalNumber : {SIGINT, SIGTERM, SIGHUP}) {
+        struct sigaction old = actionOf(signalNumber);
+        if (signalNumber == SIGHUP && old.sa_handler == SIG_IGN) // as under nohup
+            continue;
+        if (old.sa_handler == handle) // An earlier trap left it in place of the default.
+            old.sa_handler = SIG_DFL;
+        d->oldActions.emplace_back(signalNumber, old);
+        sigaction(signalNumber, &action, nullptr);
+    }
+    return {};
+}
+
+void SignalTrap::watch(QObject *parent, std::function<void(int)> caught) const
+{
+    if (d->pipe[0] == -1)
+        return;
+    auto *notifier = new QSocketNotifier(d->pipe[0], QSocketNotifier::Read, parent);
+    QObject::connect(notifier, &QSocketNotifier::activated, notifier,
+                     [this, caught = std::move(caught)] {
+                         if (char byte = 0; read(d->pipe[0], &byte, 1) == 1 && d->firstSignal != 0)
+                             caught(d->firstSignal);
+                     });
+}
+
+void SignalTrap::release()
+{
+    if (d->oldActions.empty())
+        return;
+    if (const Instant first = d->firstSignalAt; first != Instant::min())
+        swallowUntil = first + RepeatWindow;
+    const bool repeatMayCome = SteadyClock::now() < swallowUntil.load();
+    for (const auto &[signalNumber, old] : std::exchange(d->oldActions, {})) {
+        if (!repeatMayCome || old.sa_handler != SIG_DFL)
+            sigaction(signalNumber, &old, nullptr);
+    }
+    activeTrap = nullptr;
 }
 
 } // namespace Steward::Platform

@@ -1,0 +1,20 @@
+# Gives StewardCore the back end for this system.
+
+set(platform_sources
+    eventlooproom.cpp processgroup.cpp processpipes.cpp sessionend.cpp signaltrap.cpp
+    thisprocess.cpp thisthread.cpp)
+
+if(WIN32)
+    list(APPEND platform_sources endrequests.cpp exitcodes.cpp launchattributes.cpp outputpipe.cpp)
+    list(TRANSFORM platform_sources PREPEND platform/windows/)
+    target_link_libraries(StewardCore PRIVATE user32)
+    # Windows 10, as for Qt 6 itself. Every source gets these, so that they share one precompiled
+    # header.
+    target_compile_definitions(StewardCore PRIVATE _WIN32_WINNT=0x0A00 NOMINMAX)
+else()
+    list(APPEND platform_sources descriptors.cpp groupcensus.cpp guardian.cpp)
+    list(TRANSFORM platform_sources PREPEND platform/posix/)
+    target_link_libraries(StewardCore PRIVATE ${CMAKE_DL_LIBS})
+endif()
+
+target_sources(StewardCore PRIVATE ${platform_sources})

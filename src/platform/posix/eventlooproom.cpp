@@ -1,0 +1,31 @@
+#include "platform/eventlooproom.h"
+
+#include "platform/posix/descriptors.h"
+
+namespace Steward::Platform {
+
+struct EventLoopRoom::Private : DescriptorReservation
+{
+    using DescriptorReservation::DescriptorReservation;
+};
+
+QString EventLoopRoom::rationed()
+{
+    return QStringLiteral("file descriptors");
+}
+
+EventLoopRoom::EventLoopRoom(int wanted) : d(std::make_unique<Private>(wanted)) { }
+
+EventLoopRoom::~EventLoopRoom() = default;
+
+int EventLoopRoom::count() const
+{
+    return d->count();
+}
+
+bool EventLoopRoom::leavesPlenty() const
+{
+    return d->leavesPlenty();
+}
+
+} // namespace Steward::Platform

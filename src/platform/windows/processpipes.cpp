@@ -1,0 +1,171 @@
+#include "platform/processpipes.h"
+
+#include "platform/windows/outputpipe.h"
+
+#include <QCoreApplication>
+#include <QDeadlineTimer>
+#include <QPointer>
+#include <QVarLengthArray>
+
+#include <algorithm>
+#include <array>
+
+// QProcess hides its own ends of the output pipes, so they cannot be kept open. It also reads them
+// without limit while its thread is busy. The child therefore gets other pipes in their place.
+
+namespace Steward::Platform {
+
+namespace {
+
+// How often a wait for output looks at the input and at the process.
+constexpr std::chrono::milliseconds WaitingInterval{5};
+
+bool isPipeOfQts(HANDLE handle, DWORD standardStream)
+{
+    return handle != GetStdHandle(standardStream) && GetFileType(handle) == FILE_TYPE_PIPE;
+}
+
+} // namespace
+
+struct ProcessPipes::Private
+{
+    void replacePipes(STARTUPINFOW &startup)
+    {
+        if (isPipeOfQts(startup.hStdInput, STD_INPUT_HANDLE))
+            childsInput = duplicate(startup.hStdInput);
+
+        // The QProcess has a reader for each channel that it reads. Only the standard output can be
+        // a pipe without one, which leads to another process.
+        auto readers = std::ranges::count_if(process.children(), [](const QObject *child) {
+            return child->inherits("QWindowsPipeReader");
+        });
+        const auto replace = [&](QProcess::ProcessChannel channel, HANDLE &handle, DWORD stream) {
+            if (!isPipeOfQts(handle, stream) || readers-- <= 0)
+                return;
+            outputs[channel] = OutputPipe::open(readable);
+            if (outputs[channel])
+                handle = outputs[channel]->childsEnd();
+        };
+        const bool isMerged = startup.hStdError == startup.hStdOutput;
+        if (!isMerged)
+            replace(QProcess::StandardError, startup.hStdError, STD_ERROR_HANDLE);
+        replace(QProcess::StandardOutput, startup.hStdOutput, STD_OUTPUT_HANDLE);
+        if (isMerged)
+            startup.hStdError = startup.hStdOutput;
+    }
+
+    // Reads output until `isOver` gives true, the process ends or the time is up.
+    bool waitUntil(int milliseconds, const std::function<bool()> &isOver) const
+    {
+        const QDeadlineTimer deadline(milliseconds, Qt::PreciseTimer);
+        while (process.state() != QProcess::NotRunning) {
+            readable();
+            if (isOver())
+                return true;
+            if (deadline.hasExpired())
+                break;
+            QVarLengthArray<HANDLE, 2> events;
+            for (const std::unique_ptr<OutputPipe> &output : outputs) {
+                if (output && output->readableEvent())
+                    events.append(output->readableEvent());
+            }
+            const auto interval = DWORD(WaitingInterval.count());
+            if (events.isEmpty())
+                Sleep(interval);
+            else
+                WaitForMultipleObjects(DWORD(events.size()), events.data(), FALSE, interval);
+        }
+        return false;
+    }
+
+    QProcess &process;
+    const std::function<bool()> readable;
+    OwnedHandle childsInput{}; // a copy of the end that the child reads
+    std::array<std::unique_ptr<OutputPipe>, 2> outputs{}; // by channel
+    std::array<qint64, 2> bytesRead{}; // by channel
+};
+
+ProcessPipes::ProcessPipes(QProcess &process, std::function<bool()> readable)
+    : d(new Private{process, std::move(readable)})
+{
+}
+
+ProcessPipes::~ProcessPipes() = default;
+
+void ProcessPipes::find(const std::function<void()> &start)
+{
+    const auto users = d->process.createProcessArgumentsModifier();
+    d->process.setCreateProcessArgumentsModifier([&](QProcess::CreateProcessArguments *arguments) {
+        d->replacePipes(*arguments->startupInfo);
+        if (users)
+            users(arguments);
+    });
+    start();
+    d->process.setCreateProcessArgumentsModifier(users);
+    for (const std::unique_ptr<OutputPipe> &output : d->outputs) {
+        if (output)
+            output->closeChildsEnd();
+    }
+}
+
+// A QProcess's children get their news of the input and of the process's end as posted events.
+void ProcessPipes::serve() const
+{
+    const QObjectList children = d->process.children();
+    for (const QPointer<QObject> &child :
+         QList<QPointer<QObject>>(children.begin(), children.end())) {
+        if (child)
+            QCoreApplication::sendPostedEvents(child, QEvent::WinEventAct);
+    }
+}
+
+bool ProcessPipes::waitForReadyRead(int milliseconds)
+{
+    const QProcess::ProcessChannel channel = d->process.readChannel();
+    const qint64 before = d->bytesRead[channel];
+    return d->waitUntil(milliseconds, [&] {
+        return d->bytesRead[channel] > before || d->process.QProcess::waitForReadyRead(0)
+               || d->bytesRead[channel] > before; // as the process ended
+    });
+}
+
+bool ProcessPipes::waitForBytesWritten(int milliseconds)
+{
+    bool isWritten = false;
+    d->waitUntil(milliseconds, [&] {
+        isWritten = d->process.QProcess::waitForBytesWritten(0);
+        return isWritten || d->process.bytesToWrite() == 0;
+    });
+    return isWritten;
+}
+
+qint64 ProcessPipes::unreadInput() const
+{
+    DWORD unread = 0;
+    const bool isKnown =
+        d->childsInput
+        && PeekNamedPipe(d->childsInput.get(), nullptr, 0, nullptr, &unread, nullptr);
+    return isKnown ? unread : 0;
+}
+
+bool ProcessPipes::isInputOpen() const
+{
+    return d->childsInput != nullptr;
+}
+
+// What the process itself wrote has to come before `finished`.
+void ProcessPipes::keepOutput()
+{
+    d->childsInput.reset();
+    constexpr int MostReads = 2 + OutputPipe::Capacity / OutputPipe::MostInOneRead;
+    for (int reads = 0; reads < MostReads && d->readable(); ++reads) { }
+}
+
+QByteArray ProcessPipes::read(QProcess::ProcessChannel channel)
+{
+    const QByteArray bytes = d->outputs[channel] ? d->outputs[channel]->read() : QByteArray();
+    d->bytesRead[channel] += bytes.size();
+    return bytes;
+}
+
+} // namespace Steward::Platform

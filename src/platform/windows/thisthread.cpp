@@ -1,0 +1,42 @@
+#include "platform/thisthread.h"
+
+#include "platform/windows/ownedhandle.h"
+
+// The destructors of thread_local objects run in no order that holds across DLLs, and under the
+// loader's lock. So the thread is watched from outside: its handle is signalled after all of them.
+
+namespace Steward::Platform {
+
+namespace {
+
+struct WatchedThread
+{
+    OwnedHandle thread;
+    std::function<void()> ended;
+};
+
+void CALLBACK reportThreadEnd(PTP_CALLBACK_INSTANCE, void *context, PTP_WAIT wait, TP_WAIT_RESULT)
+{
+    const std::unique_ptr<WatchedThread> watched(static_cast<WatchedThread *>(context));
+    CloseThreadpoolWait(wait);
+    watched->ended();
+}
+
+} // namespace
+
+void watchThisThread() { }
+
+void callAfterThisThread(std::function<void()> ended)
+{
+    auto watched = std::make_unique<WatchedThread>();
+    watched->thread = duplicate(GetCurrentThread());
+    watched->ended = std::move(ended);
+    const PTP_WAIT wait =
+        watched->thread ? CreateThreadpoolWait(reportThreadEnd, watched.get(), nullptr) : nullptr;
+    if (wait)
+        SetThreadpoolWait(wait, watched.release()->thread.get(), nullptr);
+    else
+        watched->ended(); // a little early is better than never
+}
+
+} // namespace Steward::Platform
