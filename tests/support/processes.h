@@ -2,9 +2,13 @@
 
 #include <QFile>
 
+#ifdef Q_OS_WIN
+#include <qt_windows.h>
+#endif
+
 namespace Testing {
 
-/// One field of /proc/<process>/status, such as "State".
+/// One field of /proc/<process>/status, such as "State". It is empty on other systems than Linux.
 inline QByteArray statusOf(const QByteArray &process, const QByteArray &field)
 {
     QFile file("/proc/" + process + "/status");
@@ -19,8 +23,17 @@ inline QByteArray statusOf(const QByteArray &process, const QByteArray &field)
 /// Whether the process exists, and is not a zombie.
 inline bool isAlive(qint64 process)
 {
+#ifdef Q_OS_WIN
+    const HANDLE handle = OpenProcess(SYNCHRONIZE, FALSE, DWORD(process));
+    if (!handle)
+        return false;
+    const bool isRunning = WaitForSingleObject(handle, 0) == WAIT_TIMEOUT;
+    CloseHandle(handle);
+    return isRunning;
+#else
     const QByteArray state = statusOf(QByteArray::number(process), "State");
     return !state.isEmpty() && !state.startsWith('Z');
+#endif
 }
 
 } // namespace Testing
