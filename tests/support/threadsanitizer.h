@@ -4,10 +4,12 @@
 
 #include <QFutureInterface>
 
+#ifdef __SANITIZE_THREAD__
 #include <dlfcn.h>
 #include <sched.h>
 
 #include <cstdarg>
+#endif
 
 namespace Testing {
 
