@@ -89,16 +89,19 @@ void waitWithoutEventLoop(Engine &engine)
     deliverCalls();
 }
 
+void waitWithHelpers(Engine &engine)
+{
+    if (waitForStopped(engine))
+        awaitHelpers(engine);
+}
+
 void stopAtDestruction()
 {
     {
         const std::lock_guard lock(registry().mutex);
         registry().hasRoutine = false;
     }
-    stopAll([](Engine &engine) {
-        if (waitForStopped(engine))
-            awaitHelpers(engine);
-    });
+    stopAll(waitWithHelpers);
 }
 
 void flushStandardStreams()
@@ -127,14 +130,15 @@ void stopAtExit()
 // would have waited for.
 void stopAtEndOfSession()
 {
-    stopAll([](Engine &engine) {
-        // A callback on this thread may be running the event loop that brought the news.
-        if (!waitForStopped(engine))
-            waitWithoutEventLoop(engine);
-        awaitHelpers(engine);
-    });
+    // A callback may be running the event loop that brought the news, as for a dialog. Its service
+    // can stop only if nothing returns to it.
+    const bool isInCallback = CallbackScope::isInsideAny();
+    CallbackScope::neverReturn();
+    stopAll(waitWithHelpers);
     QCoreApplication::sendPostedEvents(); // what those helpers have queued
     flushStandardStreams();
+    if (isInCallback)
+        Platform::exitWithFailure(EXIT_FAILURE);
 }
 
 void prepareMainThread()

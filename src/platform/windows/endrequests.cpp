@@ -57,7 +57,7 @@ bool sendBreak(DWORD group, const QList<DWORD> &processes)
 
 BOOL CALLBACK collectWindow(HWND window, LPARAM list)
 {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): this is how EnumWindows carries a pointer
+
     reinterpret_cast<QList<HWND> *>(list)->append(window);
     return TRUE;
 }

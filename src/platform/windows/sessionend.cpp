@@ -37,7 +37,7 @@ private:
 
     static LRESULT CALLBACK receive(HWND window, UINT message, WPARAM wParam, LPARAM lParam)
     {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): this is how a window carries a pointer
+
         auto *self = reinterpret_cast<SessionWatch *>(GetWindowLongPtrW(window, GWLP_USERDATA));
         switch (message) {
         case WM_QUERYENDSESSION:

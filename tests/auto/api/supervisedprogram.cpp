@@ -2,32 +2,24 @@
 // application, which tells on standard output what happened to it.
 
 #include "processes.h"
-#include "services.h"
+#include "story.h"
 #include "threadsanitizer.h"
 
-#include <Steward/Exec>
 #include <Steward/Handle>
 #include <Steward/Supervisor>
 
 #include <QAbstractEventDispatcher>
-#include <QDir>
-#include <QEventLoop>
 #include <QFile>
 #include <QLoggingCategory>
 #include <QScopeGuard>
 #include <QThread>
-#include <QTimer>
 
-#include <csignal>
-#include <cstdio>
 #include <list>
 #include <map>
 
-#include <pthread.h>
+#ifdef Q_OS_UNIX
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#endif
 
 using namespace Testing;
 
@@ -38,74 +30,6 @@ constexpr bool UnderSanitizer = true;
 #else
 constexpr bool UnderSanitizer = UnderThreadSanitizer;
 #endif
-
-bool isForkedChild = false;
-
-void say(const QString &line)
-{
-    std::puts(qPrintable(line));
-    std::fflush(stdout);
-}
-
-void require(const Error &error)
-{
-    if (error)
-        qFatal("%s", qPrintable(error.message()));
-}
-
-Service talkative(const QString &name)
-{
-    const auto stop = [name](QDeadlineTimer) {
-        say(name + (QCoreApplication::instance() ? " stop" : " stop without an application"));
-        return Error();
-    };
-    return {.name = name, .stop = stop};
-}
-
-/// Calls \a action from the event loop, once the controller is ready.
-void whenReady(Controller &controller, const std::function<void()> &action)
-{
-    QTimer::singleShot(0, &controller, [&controller, action] {
-        if (blockUntil([&] { return controller.readiness().healthy; }))
-            action();
-    });
-}
-
-void tell(const Outcome &outcome)
-{
-    say(nameOf(outcome.cause)
-        + (outcome.signalNumber ? ' ' + QString::number(outcome.signalNumber) : QString()));
-    if (!outcome.isComplete())
-        say(unfinishedOf(outcome));
-}
-
-/// Runs \a services under Steward::exec(), and tells the cause of the shutdown.
-int execute(const ControllerOptions &options, const std::vector<Service> &services,
-            const std::function<void(Controller &)> &action = {})
-{
-    Controller controller(options);
-    require(addAll(controller, services));
-    QObject::connect(&controller, &Controller::stopped, tell);
-    if (action)
-        whenReady(controller, [&] { action(controller); });
-    // Not flushed here: the hard exit must do that.
-    return Steward::exec(controller, [] { std::puts("hard exit"); });
-}
-
-int executePair(const std::function<void(Controller &)> &action, bool handleSignals = false)
-{
-    return execute({.handleSignals = handleSignals}, {talkative("a"), talkative("b")}, action);
-}
-
-void quit(Controller &)
-{
-    QCoreApplication::quit();
-}
-
-void awaitSignal(Controller &)
-{
-    say("ready");
-}
 
 int quitWithLateSlot()
 {
@@ -226,157 +150,6 @@ int supervisorBesideAController()
     return bringUp(*new Controller(qApp), {talkative("a")}) ? 1 : 0;
 }
 
-int signalInNestedLoop()
-{
-    return executePair(
-        [](Controller &) {
-            QEventLoop dialog;
-            QTimer::singleShot(0, [] { say("ready"); });
-            dialog.exec();
-        },
-        true);
-}
-
-/// The shutdown lasts until the test writes a line.
-int signalInShutdown()
-{
-    const auto stop = [](QDeadlineTimer) {
-        say("ready");
-        std::getchar();
-        return Error();
-    };
-    return execute({.shutdownTimeout = Never, .handleSignals = true},
-                   {{.name = "vendor", .stop = stop}}, awaitSignal);
-}
-
-int doubleInterrupt()
-{
-    return executePair(
-        [](Controller &) {
-            std::raise(SIGINT);
-            std::raise(SIGINT);
-        },
-        true);
-}
-
-int hangUpUnderNohup()
-{
-    std::signal(SIGHUP, SIG_IGN);
-    return executePair(
-        [](Controller &) {
-            std::raise(SIGHUP);
-            std::raise(SIGTERM);
-        },
-        true);
-}
-
-void stopThrough(int signalNumber)
-{
-    Controller controller({.handleSignals = true});
-    require(controller.start());
-    std::raise(signalNumber);
-    tell(awaitOutcome(controller));
-}
-
-/// Repeats the signal that has just stopped a controller, unless the machine was so slow that it
-/// would no longer count as a repeat.
-void repeatUnlessLate(int signalNumber, const Stopwatch &sinceFirst)
-{
-    if (sinceFirst.elapsed() < 250ms)
-        std::raise(signalNumber);
-}
-
-int repeatAfterStopped()
-{
-    const Stopwatch sinceFirst;
-    stopThrough(SIGTERM);
-    for (const int signalNumber : {SIGTERM, SIGHUP, SIGINT})
-        repeatUnlessLate(signalNumber, sinceFirst);
-    say("survived");
-    std::this_thread::sleep_for(500ms);
-    std::raise(SIGTERM);
-    return 0;
-}
-
-int controllersInTurn()
-{
-    const Stopwatch sinceFirst;
-    stopThrough(SIGTERM);
-    require(Controller({.handleSignals = true}).start());
-    repeatUnlessLate(SIGTERM, sinceFirst);
-    stopThrough(SIGHUP);
-
-    // This SIGINT is its controller's first signal, and not an impatient second one.
-    std::this_thread::sleep_for(500ms);
-    stopThrough(SIGINT);
-
-    std::this_thread::sleep_for(500ms);
-    require(Controller({.handleSignals = true}).start());
-    for (const int signalNumber : {SIGTERM, SIGHUP, SIGINT})
-        say(std::signal(signalNumber, SIG_DFL) == SIG_DFL ? "default" : "still taken");
-    return 0;
-}
-
-int brokenErrorPipe()
-{
-    std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0)
-        return 2;
-    dup2(ends[1], STDERR_FILENO);
-    std::ranges::for_each(ends, close);
-
-    const int code = executePair(
-        [](Controller &controller) {
-            qWarning("nobody reads this");
-            controller.stop();
-        },
-        true);
-    qWarning("nor this");
-    return code;
-}
-
-/// Closes the standard streams from \a first on, which decides what takes their numbers.
-int closedStreams(int first)
-{
-    const int output = dup(STDOUT_FILENO);
-    for (int stream = STDERR_FILENO; stream >= first; --stream)
-        close(stream);
-    Controller controller({.handleSignals = true});
-    require(controller.start());
-
-    for (int stream = first; stream <= STDERR_FILENO; ++stream) {
-        if (struct stat file = {}; fstat(stream, &file) == 0 && S_ISFIFO(file.st_mode))
-            dprintf(output, "descriptor %d is a pipe\n", stream);
-        [[maybe_unused]] const auto written = write(stream, "hello\n", 6);
-    }
-    std::raise(SIGTERM);
-    dprintf(output, "Signal %d\n", awaitOutcome(controller).signalNumber);
-    return 0;
-}
-
-/// Tells how a forked child that calls \a action ends, and that its parent carries on.
-int forkedChild(const std::function<void()> &action)
-{
-    const auto forkAndWait = [&](Controller &controller) {
-        const pid_t child = fork();
-        if (child == -1)
-            qFatal("cannot fork");
-        if (child == 0) {
-            isForkedChild = true;
-            alarm(10); // A child that hangs must not outlive the test.
-            action();
-            _exit(2);
-        }
-        int status = 0;
-        waitpid(child, &status, 0);
-        say(WIFEXITED(status) ? "child exit " + QString::number(WEXITSTATUS(status))
-                              : "child killed by " + QString::number(WTERMSIG(status)));
-        linger();
-        controller.stop();
-    };
-    return executePair(forkAndWait, true);
-}
-
 /// Calls exit() as Qt does when the display server goes away. The static is as young as can be, and
 /// so the first to be destroyed.
 [[noreturn]] void exitWithYoungStatic()
@@ -390,6 +163,15 @@ int exitUnderExec()
     return executePair([](Controller &controller) {
         QObject::disconnect(&controller, &Controller::stopped, nullptr, nullptr);
         exitWithYoungStatic();
+    });
+}
+
+int exitWithOlderStatic()
+{
+    static const auto older = qScopeGuard([] { say("static"); });
+    return executePair([](Controller &controller) {
+        QObject::disconnect(&controller, &Controller::stopped, nullptr, nullptr);
+        std::exit(1);
     });
 }
 
@@ -548,6 +330,9 @@ int lastResults(bool underExec)
 /// Ten thousand, or as many as the system allows. Each takes a thread and a descriptor.
 int affordableWorkers()
 {
+#ifdef Q_OS_WIN
+    return 1'000; // A process may have 10,000 windows, and each event loop and timer takes one.
+#else
     rlim_t count = UnderSanitizer ? 500 : 10'000;
     for (const auto resource : {RLIMIT_NOFILE, RLIMIT_NPROC}) {
         rlimit limit{};
@@ -557,6 +342,7 @@ int affordableWorkers()
         count = std::min(count, limit.rlim_max / 4 * 3);
     }
     return int(count);
+#endif
 }
 
 int manyWorkers()
@@ -619,90 +405,6 @@ int manyWorkers()
     return code;
 }
 
-/// Stops the whole process in the middle of a probe, while another service's result is fresh.
-int pauseInProbe()
-{
-    Controller controller;
-    const Counter polls;
-    const auto status = [&] {
-        if (polls.next() == 1) {
-            std::raise(SIGSTOP);
-            say(summaryOf(controller.status()));
-            std::this_thread::sleep_for(50ms);
-            say(summaryOf(controller.status()));
-        }
-        return CheckResult();
-    };
-    Service db{.name = "db",
-               .status = returns(),
-               .restartPolicy = {.healthFailureThreshold = 1},
-               .probeInterval = 50ms,
-               .probeTimeout = 1s};
-    Service pump = db;
-    pump.name = "pump";
-    pump.start = [](const Context &context) { return context.waitFor("db"); };
-    pump.status = status;
-    require(launch(controller, {db, pump}));
-    return blockUntil([&] { return polls.value() > 3; }) && shutDown(controller) == Outcome() ? 0
-                                                                                              : 1;
-}
-
-int fewDescriptors()
-{
-    constexpr int count = 100;
-    Controller controller;
-    for (int i = 0; i < count; ++i)
-        require(controller.addService(idle("service " + QString::number(i))));
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur =
-        QDir("/proc/self/fd").entryList(QDir::AllEntries | QDir::System).size() + count / 2;
-    setrlimit(RLIMIT_NOFILE, &limit);
-
-    require(controller.start());
-    const auto countIn = [&](ServiceState state) {
-        const QList<ServiceInfo> infos = controller.services();
-        return std::count_if(infos.begin(), infos.end(),
-                             [&](const ServiceInfo &info) { return info.state == state; });
-    };
-    if (blockUntil([&] {
-            return countIn(ServiceState::Running) + countIn(ServiceState::Failed) == count;
-        })) {
-        say(countIn(ServiceState::Running) >= count / 10 ? "some run" : "too few run");
-        say(countIn(ServiceState::Failed) > 0 ? "the others failed" : "none failed");
-    }
-    return shutDown(controller) == Outcome() ? 0 : 1;
-}
-
-int noThreads()
-{
-    pthread_attr_t usual, impossible;
-    pthread_getattr_default_np(&usual);
-    pthread_attr_init(&impossible);
-    pthread_attr_setstacksize(&impossible, std::size_t(1) << 60);
-    pthread_setattr_default_np(&impossible);
-    Controller controller;
-    say(nameOf(launch(controller, {talkative("a")}).kind()));
-
-    pthread_setattr_default_np(&usual);
-    pthread_attr_destroy(&usual);
-    pthread_attr_destroy(&impossible);
-    require(bringUp(controller, {}));
-    return 0;
-}
-
-int stayIdle()
-{
-    return execute(
-        {.handleSignals = true},
-        {
-            idle("plain"),
-            {.name = "probed", .status = returns(), .probeInterval = Never},
-            {.name = "loop", .run = untilCancelled(), .status = returns(), .probeInterval = Never},
-        },
-        awaitSignal);
-}
-
 int runMode(const QString &mode)
 {
     const std::map<QString, std::function<int()>> modes = {
@@ -731,20 +433,8 @@ int runMode(const QString &mode)
         {"child of the application",
          [] { return bringUp(*new Controller(qApp), {talkative("a")}) ? 1 : 0; }},
         {"supervisor beside a controller", supervisorBesideAController},
-        {"signals", [] { return executePair(awaitSignal, true); }},
-        {"signals not handled", [] { return executePair(awaitSignal); }},
-        {"nested loop", signalInNestedLoop},
-        {"signal in shutdown", signalInShutdown},
-        {"double interrupt", doubleInterrupt},
-        {"nohup", hangUpUnderNohup},
-        {"repeat after Stopped", repeatAfterStopped},
-        {"controllers in turn", controllersInTurn},
-        {"broken error pipe", brokenErrorPipe},
-        {"all streams closed", [] { return closedStreams(STDIN_FILENO); }},
-        {"output streams closed", [] { return closedStreams(STDOUT_FILENO); }},
-        {"signal in a forked child", [] { return forkedChild([] { std::raise(SIGTERM); }); }},
-        {"exit in a forked child", [] { return forkedChild([] { std::exit(0); }); }},
         {"exit", exitUnderExec},
+        {"exit with an older static", exitWithOlderStatic},
         {"exit with the controller on another thread",
          [] { return exitWithControllerOnAnotherThread(true); }},
         {"exit with the controller on another thread and no event loop",
@@ -761,27 +451,14 @@ int runMode(const QString &mode)
         {"last results in waitForStopped", [] { return lastResults(false); }},
         {"callbacks that keep finishing", callbacksThatKeepFinishing},
         {"many workers", manyWorkers},
-        {"pause", pauseInProbe},
-        {"few descriptors", fewDescriptors},
-        {"no threads", noThreads},
-        {"idle", stayIdle},
     };
     return modes.at(mode)();
 }
 
 } // namespace
 
-// A forked child has lost the other threads, so all that they held would look leaked.
-extern "C" int __lsan_is_turned_off()
-{
-    return isForkedChild;
-}
-
 int main(int argc, char *argv[])
 {
-    // Whatever started the tests may have had these ignored.
-    for (const int signalNumber : {SIGINT, SIGHUP, SIGPIPE})
-        std::signal(signalNumber, SIG_DFL);
     std::atexit([] { std::puts("destructors"); });
     const QString mode = argc > 1 ? argv[1] : "";
 

@@ -4,6 +4,10 @@
 
 #include <Steward/Process>
 
+#ifdef Q_OS_WIN
+#include "winebreaks.h"
+#endif
+
 namespace Testing {
 
 /// Runs helperprogram, and keeps the lines that it prints.

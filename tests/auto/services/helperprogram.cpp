@@ -1,85 +1,76 @@
 // A helper that misbehaves as its first argument says. Its first line of output is its process id.
 
-#include <fcntl.h>
-#include <sys/resource.h>
-#include <unistd.h>
+#include "helpersystem.h"
 
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
 #include <iostream>
 #include <limits>
-#include <string>
+#include <thread>
 
 namespace {
 
 void announce()
 {
-    std::cout << getpid() << std::endl;
+    std::cout << System::processId() << std::endl;
+}
+
+void rest(int milliseconds)
+{
+    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
 }
 
 [[noreturn]] void idle()
 {
     while (true)
-        pause();
+        rest(3'600'000);
 }
 
 void awaitTermination(int signal = SIGTERM)
 {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, signal);
-    sigprocmask(SIG_BLOCK, &signals, nullptr);
+    System::holdRequestToEnd(signal);
     announce();
-    int received = 0;
-    sigwait(&signals, &received);
+    System::awaitRequestToEnd();
 }
 
-// The grandchild announces itself too. `how` is a way to treat SIGTERM.
-void leaveGrandchild(const std::string &how, const std::string &file)
+// `how` is a way to treat the request to end.
+int beGrandchild(const std::string &how, const std::string &file)
 {
-    if (fork() != 0)
-        return;
     if (how == "slow") {
         awaitTermination();
-        usleep(200'000);
+        rest(200);
         std::cerr << "saving" << std::endl;
         std::ofstream(file) << "saved";
-        _exit(0);
+        return 0;
     }
     if (how == "talkative") {
         awaitTermination();
-        usleep(50'000); // until the wrapper has gone
+        rest(50); // until the wrapper has gone
         for (int line = 0; line < 2'000; ++line)
             std::cout << std::string(99, 'x') << '\n';
         std::cout << std::flush;
         std::cerr << "farewell" << std::endl;
-        _exit(0);
+        return 0;
+    }
+    if (how == "late") {
+        rest(300);
+        std::ofstream(file) << "done";
+        return 0;
     }
     if (how == "deaf")
-        std::signal(SIGTERM, SIG_IGN);
+        System::holdRequestToEnd(SIGTERM);
     announce();
     idle();
 }
 
-// One line on what the program was started with.
-void describeStart()
+// As soon as any has come.
+void copyInput(std::ostream &destination)
 {
-    sigset_t blocked;
-    sigprocmask(SIG_BLOCK, nullptr, &blocked);
-    for (int signal = 1; signal < 32; ++signal) {
-        struct sigaction action = {};
-        sigaction(signal, nullptr, &action);
-        if (sigismember(&blocked, signal) == 1 || action.sa_handler == SIG_IGN)
-            std::cout << "signal " << signal << ' ';
-    }
-    for (int descriptor = 0; descriptor < 1'024; ++descriptor) {
-        if (fcntl(descriptor, F_GETFD) != -1)
-            std::cout << descriptor << ' ';
-    }
-    std::cout << (open("/dev/tty", O_RDONLY) == -1 ? "no terminal" : "terminal") << std::endl;
+    std::string bytes(1 << 16, '\0');
+    while (std::cin.peek() != EOF)
+        destination.write(bytes.data(), std::cin.readsome(bytes.data(), std::ssize(bytes))).flush();
 }
 
 void flood(int megabytes)
@@ -95,28 +86,41 @@ void flood(int megabytes)
 
 int main(int argc, char *argv[])
 {
-    const auto argument = [&](int i) { return std::string(i < argc ? argv[i] : ""); };
-    const std::string mode = argument(1);
-    const rlimit noCore{0, 0};
-    setrlimit(RLIMIT_CORE, &noCore);
+    const System::Arguments arguments = System::begin(argc, argv);
+    const auto argument = [&](std::size_t i) { return i < arguments.size() ? arguments[i] : ""; };
+    const std::string mode = argument(0);
+    std::ios::sync_with_stdio(false); // or readsome() would give nothing
 
+    if (mode == "as grandchild")
+        return beGrandchild(argument(1), argument(2));
     if (mode == "obey") {
         awaitTermination();
-        std::cerr << std::cin.rdbuf() << std::flush;
-        return std::stoi(argument(2));
+        copyInput(std::cerr);
+        return std::stoi(argument(1));
     }
     if (mode == "save") {
-        awaitTermination(std::stoi(argument(2)));
-        usleep(1'000 * std::stoi(argument(3)));
-        std::ofstream(argument(4)) << "saved";
-        return 128 + std::stoi(argument(2));
+        awaitTermination(std::stoi(argument(1)));
+        rest(std::stoi(argument(2)));
+        std::ofstream(argument(3)) << "saved";
+        return 128 + std::stoi(argument(1));
     }
-    if (mode == "demote" && setuid(65'534) != 0)
-        return 1;
     if (mode == "deaf")
-        std::signal(SIGTERM, SIG_IGN);
-    announce();
+        System::holdRequestToEnd(SIGTERM);
+    if (!System::perform(arguments))
+        return 1;
 
+    if (mode == "cat") {
+        copyInput(std::cout);
+        return 0;
+    }
+    if (mode == "copy") {
+        rest(std::stoi(argument(1)));
+        std::ofstream file(argument(2), std::ios::binary);
+        copyInput(file);
+        return 0;
+    }
+    while (mode == "babble")
+        std::cout << "yes\n";
     if (mode == "digest") {
         std::cin.ignore(std::numeric_limits<std::streamsize>::max());
         for (const std::clock_t began = std::clock(); std::clock() - began < CLOCKS_PER_SEC / 2;) {
@@ -124,27 +128,24 @@ int main(int argc, char *argv[])
         std::cout << "digested" << std::endl;
         return 0;
     }
-    if (mode == "describe") {
-        describeStart();
-        for (std::string line; std::getline(std::cin, line);)
-            std::cout << "read " << line << std::endl;
-    }
     if (mode == "exit" || mode == "crash" || mode == "flood") {
-        flood(mode == "flood" ? std::stoi(argument(2)) : 0);
+        flood(mode == "flood" ? std::stoi(argument(1)) : 0);
         std::cerr << "out of " << std::flush;
-        usleep(20'000);
+        rest(20);
         std::cerr << "paper" << std::endl;
         if (mode == "crash")
-            std::abort();
-        return mode == "exit" ? std::stoi(argument(2)) : 0;
+            System::crash();
+        return mode == "exit" ? int(std::stoll(argument(1), nullptr, 0)) : 0;
     }
-    if (mode == "grandchild" || mode == "orphan")
-        leaveGrandchild(argument(2), argument(3));
+    if (mode == "grandchild" || mode == "orphan" || mode == "delegate")
+        System::startAnother({"as grandchild", argument(1), argument(2)});
+    if (mode == "delegate")
+        return 0;
     if (mode == "orphan")
         return std::cin.get();
     if (mode == "echo") {
-        for (int i = 2; i < argc; ++i)
-            std::cout << '[' << argv[i] << ']';
+        for (std::size_t i = 1; i < arguments.size(); ++i)
+            std::cout << '[' << arguments[i] << ']';
         for (const char *name : {"NOTIFY_SOCKET", "WATCHDOG_PID", "WATCHDOG_USEC", "KEPT", "ADDED"})
             std::cout << (std::getenv(name) ? name : "") << ';';
         std::cout << std::endl;

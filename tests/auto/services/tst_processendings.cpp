@@ -7,7 +7,9 @@
 #include <QSocketNotifier>
 #include <QTemporaryDir>
 
+#ifdef Q_OS_UNIX
 #include <sys/resource.h>
+#endif
 
 using namespace Testing;
 using Kind = Error::Kind;
@@ -100,25 +102,60 @@ private Q_SLOTS:
         QCOMPARE(contentsOf(directory.filePath("film")), "saved");
     }
 
+    void aFilterWithNoSignalEndsInItsOwnTime()
+    {
+        const QTemporaryDir directory;
+        const QString file = directory.filePath("copy");
+        // It reads nothing for longer than a signal would wait.
+        Process filter = Helper().process({"copy", "1500", file}, writes("hello"));
+        filter.stopSignal = Process::NoSignal;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(bringUp(controller, {processService("filter", filter)}));
+        QCOMPARE(shutDown(controller), Outcome());
+        QCOMPARE(contentsOf(file), "hello");
+    }
+
+    void itsWaitsMoveBothInputAndOutput()
+    {
+        constexpr qint64 Size = 5'000'000; // more than the pipes of both ways hold
+        const Shared<qint64> echoed;
+        const Shared<QString> afterwards;
+        const auto converse = [=](QProcess &process) {
+            connect(&process, &QProcess::readyRead,
+                    [=, &process] { echoed.set(echoed.get() + process.readAll().count('x')); });
+            connect(&process, &QProcess::started, [=, &process] {
+                process.write(QByteArray(Size, 'x'));
+                while (process.bytesToWrite() > 0 && process.waitForBytesWritten()) { }
+                while (echoed.get() < Size && process.waitForReadyRead()) { }
+                afterwards.set(process.waitForReadyRead(20) ? "more" : nameOf(process.error()));
+            });
+        };
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(
+            bringUp(controller, {processService("cat", {HELPER_PROGRAM, {"cat"}, converse})}));
+        QCOMPARE(echoed.get(), Size);
+        QCOMPARE(afterwards.get(), "Timedout");
+        QCOMPARE(shutDown(controller), Outcome());
+    }
+
     void whatWasWrittenJustBeforeTheStopIsRead_data()
     {
         QTest::addColumn<int>("size");
-        QTest::addColumn<QString>("script");
-        QTest::newRow("a little") << 1'000 << "exec dd of=\"$0\"";
-        QTest::newRow("more than a pipe holds") << 3'000'000 << "exec dd of=\"$0\"";
-        QTest::newRow("by a program that is slow to start") << 1'000 << "sleep 0.4; dd of=\"$0\"";
+        QTest::addColumn<QString>("delay");
+        QTest::newRow("a little") << 1'000 << "0";
+        QTest::newRow("more than a pipe holds") << 3'000'000 << "0";
+        QTest::newRow("by a program that is slow to start") << 1'000 << "400";
     }
 
     void whatWasWrittenJustBeforeTheStopIsRead()
     {
         QFETCH(int, size);
-        QFETCH(QString, script);
+        QFETCH(QString, delay);
         const QTemporaryDir directory;
         const QString file = directory.filePath("copy");
         Controller controller({.shutdownTimeout = Patience});
         VERIFY_OK(bringUp(
-            controller,
-            {processService("dd", {"sh", {"-c", script, file}, writes(QByteArray(size, 'x'))})}));
+            controller, {Helper().service({"copy", delay, file}, writes(QByteArray(size, 'x')))}));
         QCOMPARE(shutDown(controller), Outcome());
         QCOMPARE(contentsOf(file).size(), size);
     }
@@ -138,8 +175,7 @@ private Q_SLOTS:
             Controller controller({.shutdownTimeout = Patience});
             VERIFY_OK(bringUp(
                 controller,
-                {processService("dd",
-                                {"sh", {"-c", "sleep 0.4; dd of=\"$0\"", file}, configure, {0}})}));
+                {processService("copy", {HELPER_PROGRAM, {"copy", "400", file}, configure, {0}})}));
             QCOMPARE(shutDown(controller), Outcome());
             QCOMPARE(contentsOf(file), "hello");
         }
@@ -156,7 +192,8 @@ private Q_SLOTS:
             });
         };
         Controller controller({.shutdownTimeout = Patience});
-        VERIFY_OK(launch(controller, {processService("yes", {"yes", {}, slowReader})}));
+        VERIFY_OK(
+            launch(controller, {processService("yes", {HELPER_PROGRAM, {"babble"}, slowReader})}));
         WAIT_UNTIL(reads.value() > 0);
         QCOMPARE(shutDown(controller), Outcome());
     }
@@ -165,11 +202,13 @@ private Q_SLOTS:
     {
         const Helper helper;
         Process process = helper.process({"digest"}, writes("food"));
+#ifdef Q_OS_UNIX
         // Only the signal's delay is at stake here, and a busy machine can starve the program.
         process.configure = [configure = process.configure](QProcess &program) {
             configure(program);
             program.setChildProcessModifier([] { setpriority(PRIO_PROCESS, 0, -10); });
         };
+#endif
         Controller controller({.shutdownTimeout = Patience});
         VERIFY_OK(bringUp(controller, {processService("helper", process)}));
         QCOMPARE(shutDown(controller), Outcome());
@@ -180,15 +219,14 @@ private Q_SLOTS:
     {
         const QTemporaryDir directory;
         const QString file = directory.filePath("sorted");
-        Service job =
-            processService("job", {.program = "sh",
-                                   .arguments = {"-c", "(sleep 0.3; echo done >\"$0\") &", file},
-                                   .successCodes = {0}});
+        Service job = processService("job", {.program = HELPER_PROGRAM,
+                                             .arguments = {"delegate", "late", file},
+                                             .successCodes = {0}});
         job.runToCompletion = true;
         Controller controller({.shutdownTimeout = Patience});
         VERIFY_OK(launch(controller, {job}));
         QCOMPARE(awaitOutcome(controller), (Outcome{Outcome::Cause::Completed, "job"}));
-        QCOMPARE(contentsOf(file), "done\n");
+        QCOMPARE(contentsOf(file), "done");
     }
 
     void outputThatIsCutBeforeItIsReadIsWarnedOf()

@@ -1,4 +1,4 @@
-// What a helper takes from its host, and that it never outlives it.
+// On Unix: what a helper takes from its host, and that it never outlives it.
 
 #include "helper.h"
 #include "processes.h"
@@ -86,6 +86,34 @@ private Q_SLOTS:
         QCOMPARE(tcgetpgrp(terminal), pid_t(host.processId()));
         QCOMPARE(write(terminal, "typed\n", 6), 6);
         WAIT_UNTIL((output += host.readAll()).contains("read typed"));
+    }
+
+    void aStoppedProcessIsWokenToEnd()
+    {
+        const Helper helper;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(launch(controller, {helper.service({"obey", "0"})}));
+        WAIT_UNTIL(helper.hasPrinted(1));
+        QCOMPARE(kill(pid_t(helper.pid()), SIGSTOP), 0);
+        QCOMPARE(shutDown(controller), Outcome());
+    }
+
+    void aSessionOfItsOwnIsStillAGroup()
+    {
+        const auto newSession = [](QProcess &process) {
+#if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
+            process.setUnixProcessParameters(QProcess::UnixProcessFlag::CreateNewSession);
+#else
+            process.setChildProcessModifier([] { setsid(); });
+#endif
+        };
+        const Helper helper;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(launch(controller, {helper.service({"grandchild", "plain"}, newSession)}));
+        WAIT_UNTIL(helper.hasPrinted(2));
+        QCOMPARE(getsid(pid_t(helper.pid(1))), pid_t(helper.pid(0)));
+        QCOMPARE(shutDown(controller), Outcome());
+        QVERIFY(!isAlive(helper.pid(1)));
     }
 
     void nothingOutlivesAKilledHost_data()

@@ -9,10 +9,6 @@
 #include <QTemporaryDir>
 #include <QTimer>
 
-#include <csignal>
-
-#include <unistd.h>
-
 using namespace Testing;
 using Kind = Error::Kind;
 
@@ -77,7 +73,11 @@ private Q_SLOTS:
         Controller controller;
         for (const Process &process :
              {Process(), Process{"ls", {"a", QString(QChar(0))}},
-              Process{.program = "ls", .successCodes = {256}},
+#ifdef Q_OS_UNIX
+              Process{.program = "ls",
+              .successCodes =
+                      { 256 }},
+#endif
               Process{.program = "ls", .successCodes = {1}, .permanentCodes = {1}},
               Process{.program = "ls", .stopSignal = 0}}) {
             QCOMPARE(controller.addService(processService("helper", process)).kind(),
@@ -99,8 +99,12 @@ private Q_SLOTS:
                               << "read";
         QTest::newRow("lines") << QStringList{"exit", "3"} << "exited with code 3"
                                << "merged";
-        QTest::newRow("crash") << QStringList{"crash"} << "was ended by signal 6"
-                               << "unread";
+#ifdef Q_OS_WIN
+        const char *const crashed = "crashed with 0xC0000005 (access violation)";
+#else
+        const char *const crashed = "was ended by signal 6";
+#endif
+        QTest::newRow("crash") << QStringList{"crash"} << crashed << "unread";
     }
 
     void anEndThatWasNotAskedForFailsTheRun()
@@ -244,16 +248,6 @@ private Q_SLOTS:
         QVERIFY(!isAlive(helper.pid()));
     }
 
-    void aStoppedProcessIsWokenToEnd()
-    {
-        const Helper helper;
-        Controller controller({.shutdownTimeout = Patience});
-        VERIFY_OK(launch(controller, {helper.service({"obey", "0"})}));
-        WAIT_UNTIL(helper.hasPrinted(1));
-        QCOMPARE(kill(pid_t(helper.pid()), SIGSTOP), 0);
-        QCOMPARE(shutDown(controller), Outcome());
-    }
-
     void aProbeThatIsStuckOnItDoesNotKeepItAlive()
     {
         Warnings::expectAbout("helper");
@@ -318,24 +312,6 @@ private Q_SLOTS:
         QVERIFY(!isAlive(helper.pid(0)));
         QVERIFY(!isAlive(helper.pid(1)));
         QCOMPARE(QFile::exists(file), how == "slow");
-    }
-
-    void aSessionOfItsOwnIsStillAGroup()
-    {
-        const auto newSession = [](QProcess &process) {
-#if QT_VERSION >= QT_VERSION_CHECK(6, 7, 0)
-            process.setUnixProcessParameters(QProcess::UnixProcessFlag::CreateNewSession);
-#else
-            process.setChildProcessModifier([] { setsid(); });
-#endif
-        };
-        const Helper helper;
-        Controller controller({.shutdownTimeout = Patience});
-        VERIFY_OK(launch(controller, {helper.service({"grandchild", "plain"}, newSession)}));
-        WAIT_UNTIL(helper.hasPrinted(2));
-        QCOMPARE(getsid(pid_t(helper.pid(1))), pid_t(helper.pid(0)));
-        QCOMPARE(shutDown(controller), Outcome());
-        QVERIFY(!isAlive(helper.pid(1)));
     }
 
     void aFailedRunLeavesNoOrphan()

@@ -1,0 +1,182 @@
+// The program that tst_windowsendings runs: windowsprogram MODE. Each mode is one small
+// application.
+
+#include "consoleevents.h"
+#include "story.h"
+
+#include <Steward/Handle>
+#include <Steward/Supervisor>
+
+#include <map>
+
+using namespace Testing;
+
+namespace {
+
+void awaitEvent(Controller &)
+{
+    say("ready");
+}
+
+/// The shutdown lasts until the test writes a line.
+int slowShutdown()
+{
+    const auto stop = [](QDeadlineTimer) {
+        say("ready");
+        std::getchar();
+        say("stop returns");
+        return Error();
+    };
+    return execute({.shutdownTimeout = Never, .handleSignals = true},
+                   {{.name = "vendor", .stop = stop}}, awaitEvent);
+}
+
+BOOL WINAPI applicationsHandler(DWORD)
+{
+    say("the application's handler");
+    return TRUE;
+}
+
+void pressCtrlC()
+{
+    deliverConsoleEvent(GetCurrentProcessId(), CTRL_C_EVENT);
+}
+
+int handlersInTurn()
+{
+    for (int turn = 0; turn < 2; ++turn) {
+        SetConsoleCtrlHandler(applicationsHandler, TRUE);
+        Controller controller({.handleSignals = true});
+        require(controller.start());
+        const Stopwatch sinceFirst;
+        pressCtrlC();
+        tell(awaitOutcome(controller));
+        if (sinceFirst.elapsed() < 250ms)
+            pressCtrlC(); // a repeat
+        std::this_thread::sleep_for(550ms);
+        pressCtrlC();
+    }
+    return 0;
+}
+
+/// Stands in for a window of Qt GUI's, and answers the end of the session as that does.
+void openQtWindow()
+{
+    WNDCLASSW type{};
+    type.lpszClassName = L"QtStandIn";
+    type.lpfnWndProc = [](HWND window, UINT message, WPARAM wParam, LPARAM lParam) {
+        if (message == WM_ENDSESSION && wParam) {
+            QMetaObject::invokeMethod(qApp, "aboutToQuit");
+            QCoreApplication::quit();
+        }
+        return DefWindowProcW(window, message, wParam, lParam);
+    };
+    RegisterClassW(&type);
+    CreateWindowW(type.lpszClassName, L"", WS_POPUP, 0, 0, 1, 1, nullptr, nullptr, nullptr,
+                  nullptr);
+}
+
+class Journal : public Worker
+{
+public:
+    Error start(Context) override { return {}; }
+
+    Error stop(QDeadlineTimer) override
+    {
+        std::this_thread::sleep_for(200ms);
+        say(QString::number(entries) + " saved");
+        return {};
+    }
+
+    int entries = 0;
+};
+
+/// Has a journal that gets its last entry from a slot of aboutToQuit, and a Supervisor beside it.
+/// What the end of the session is to interrupt goes in \a meanwhile.
+int desktop(const std::function<void()> &meanwhile)
+{
+    Supervisor supervisor;
+    require(supervisor.attach(talkative("child")));
+    require(supervisor.start());
+    blockUntil([&] { return stateOf(supervisor, "child") == ServiceState::Running; });
+
+    const Handle<Journal> journal;
+    const Service service = journal.service("journal", [] { return std::make_unique<Journal>(); });
+    return execute({}, {service}, [&](Controller &) {
+        QObject::connect(qApp, &QCoreApplication::aboutToQuit, [journal] {
+            say("aboutToQuit");
+            journal.call([](Journal &worker) { ++worker.entries; });
+        });
+        meanwhile();
+    });
+}
+
+/// With no return to the main loop, as if Windows killed the process at once.
+[[noreturn]] void pumpMessagesForEver()
+{
+    say("ready");
+    for (MSG message{};; DispatchMessageW(&message))
+        GetMessageW(&message, nullptr, 0, 0);
+}
+
+int withoutStopOnQuit()
+{
+    Controller controller({.stopOnQuit = false});
+    require(bringUp(controller, {talkative("a")}));
+    pumpMessagesForEver();
+}
+
+/// The news comes to a dialog that a service on the main thread has opened.
+int insideACallback()
+{
+    Service dialog = talkative("dialog");
+    dialog.thread = QThread::currentThread();
+    dialog.start = [](const Context &context) {
+        QTimer::singleShot(100ms, context.scope(), context.guard([] { pumpMessagesForEver(); }));
+        return Error();
+    };
+    return execute({}, {talkative("a"), dialog});
+}
+
+/// Qt GUI was told, and the process is killed before any other window is.
+int killedAfterAboutToQuit()
+{
+    return executePair([](Controller &) {
+        QMetaObject::invokeMethod(qApp, "aboutToQuit");
+        TerminateProcess(GetCurrentProcess(), 9);
+    });
+}
+
+int runMode(const QString &mode)
+{
+    const std::map<QString, std::function<int()>> modes = {
+        {"handled", [] { return executePair(awaitEvent, true); }},
+        {"not handled", [] { return executePair(awaitEvent); }},
+        {"slow shutdown", slowShutdown},
+        {"handlers in turn", handlersInTurn},
+        {"no window", [] { return desktop(pumpMessagesForEver); }},
+        {"a window",
+         [] {
+             return desktop([] {
+                 openQtWindow();
+                 pumpMessagesForEver();
+             });
+         }},
+        {"left alive", [] { return desktop([] { say("ready"); }); }},
+        {"without stopOnQuit", withoutStopOnQuit},
+        {"inside a callback", insideACallback},
+        {"killed after aboutToQuit", killedAfterAboutToQuit},
+    };
+    return modes.at(mode)();
+}
+
+} // namespace
+
+int main(int argc, char *argv[])
+{
+    SetConsoleCtrlHandler(nullptr,
+                          FALSE); // Whatever started the tests may have had Ctrl+C ignored.
+    std::atexit([] { std::puts("destructors"); });
+    const QCoreApplication application(argc, argv);
+    return runMode(QCoreApplication::arguments().value(1));
+}
