@@ -1,10 +1,6 @@
 #pragma once
 
-#include <QtGlobal>
-
-#ifdef Q_OS_WIN
-#include <qt_windows.h>
-#endif
+#include "win32.h"
 
 #include <malloc.h>
 

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <QFile>
+#include "win32.h"
 
-#ifdef Q_OS_WIN
-#include <qt_windows.h>
-#endif
+#include <QFile>
 
 namespace Testing {
 
