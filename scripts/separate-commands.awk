@@ -1,6 +1,6 @@
 # Rewrites CMake's compile_commands.json for the clang tools, with one command for each source.
 # A unity source gives way to the sources that it includes. The precompiled header, which those
-# tools cannot read, is left out, and so is a warning flag that only g++ knows.
+# tools cannot read, is left out, and so are flags that only g++ knows.
 
 function replace_last(text, old, new,    at) {
     for (at = length(text) - length(old) + 1; at > 0; at--) {
@@ -28,7 +28,7 @@ $1 == "\"directory\":" { directory = $0 }
 $1 == "\"command\":" {
     command = $0
     sub(/ -Winvalid-pch -include [^ ]*cmake_pch\.hxx/, "", command)
-    sub(/ -Wno-subobject-linkage/, "", command)
+    gsub(/ -(Wno-subobject-linkage|fno-keep-inline-dllexport)/, "", command)
 }
 
 $1 == "\"file\":" {

@@ -2,7 +2,7 @@
 set(settings "")
 foreach(variable CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_CXX_FLAGS
         CMAKE_CXX_STANDARD_LIBRARIES CMAKE_EXE_LINKER_FLAGS CMAKE_MAKE_PROGRAM CMAKE_PREFIX_PATH
-        Qt6_DIR)
+        CMAKE_TOOLCHAIN_FILE Qt6_DIR)
     string(APPEND settings "set(${variable} [==[${${variable}}]==] CACHE STRING \"\")\n")
 endforeach()
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings.cmake "${settings}")
@@ -24,6 +24,12 @@ function(add_package_test name)
     set_tests_properties(package_${name} PROPERTIES
         LABELS package RESOURCE_LOCK installation TIMEOUT 1200)
 endfunction()
+
+if(WIN32)
+    # The other kind of library is built from the sources, so that both are covered.
+    add_package_test(windows -DWINE=${CMAKE_CROSSCOMPILING_EMULATOR} -DSHARED=${BUILD_SHARED_LIBS})
+    return()
+endif()
 
 add_package_test(components)
 add_package_test(olderqt -DQT_VERSION=${Qt6_VERSION_MAJOR}.${Qt6_VERSION_MINOR})

@@ -2,6 +2,7 @@
 #   SOURCE_DIR, BUILD_DIR, CONFIG   the build under test
 #   COMPONENTS                      the components that it has, with commas between them
 #   GENERATOR, SETTINGS             its generator, and an initial cache with its compiler and Qt
+#   WINE                            in a build for Windows, what runs its programs
 
 execute_process(COMMAND mktemp -d
     OUTPUT_VARIABLE scratch OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
@@ -33,6 +34,15 @@ function(run)
         fail("${command}\ngave ${result}:\n${text}")
     endif()
     set(output "${text}" PARENT_SCOPE)
+endfunction()
+
+function(run_program path)
+    if(WINE)
+        run(${WINE} ${path}.exe)
+    else()
+        run(${path})
+    endif()
+    set(output "${output}" PARENT_SCOPE)
 endfunction()
 
 function(expect_output pattern)
@@ -68,11 +78,11 @@ function(check_consumer build)
         -DCOMPONENTS=${COMPONENTS} ${ARGN})
     run(${CMAKE_COMMAND} --build ${build})
 
-    run(${build}/headless)
+    run_program(${build}/headless)
     expect_output("job ran 2 times")
 
     if("Test" IN_LIST components)
-        run(${build}/testkit)
+        run_program(${build}/testkit)
         expect_output("job started 2 times")
     endif()
 
@@ -83,7 +93,10 @@ function(check_consumer build)
     if("Logbook" IN_LIST components)
         # CMake leaves a Qt that lies inside the source tree, as CI's newest does, out of the RPATH.
         file(READ ${build}/qt-libraries qt_libraries)
-        run(${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${qt_libraries} ${build}/historian)
+        set(usual "$ENV{LD_LIBRARY_PATH}")
+        set(ENV{LD_LIBRARY_PATH} ${qt_libraries})
+        run_program(${build}/historian)
+        set(ENV{LD_LIBRARY_PATH} "${usual}")
         expect_output("printer gave up: no paper")
     endif()
 

@@ -3,15 +3,15 @@
 // Wine sends no Ctrl+Break and closes no console, and a test cannot close a real one without ending
 // itself. So tests deliver console events by hand, in the way that Windows does.
 
-#include <qt_windows.h>
+#include "win32.h"
 
 #include <bit>
 
 namespace Testing {
 
-/// Calls the handlers of that process on a new thread of its own, and waits until they have
-/// returned or the process has ended. Returns false if Wine has dropped the event, as it does with
-/// all of them in a process that ignores Ctrl+C.
+/// Calls the handlers of that process on a new thread of its own, and waits for that. Returns false
+/// if the process exits with 0 meanwhile, or if Wine drops the event, as it does with all of them
+/// in a process that ignores Ctrl+C.
 inline bool deliverConsoleEvent(DWORD processId, DWORD event)
 {
     const auto routine = std::bit_cast<LPTHREAD_START_ROUTINE>(

@@ -34,6 +34,17 @@ OwnedHandle createJob()
     return isSet ? std::move(job) : nullptr;
 }
 
+// At log-off Windows ends one process after another, from the highest level down. This one has to
+// be told before its helpers, to stop them in their turn.
+void endBeforeHelpers()
+{
+    constexpr DWORD DefaultLevel = 0x280;
+    DWORD level = 0;
+    DWORD flags = 0;
+    if (GetProcessShutdownParameters(&level, &flags) && level == DefaultLevel)
+        SetProcessShutdownParameters(DefaultLevel + 1, flags);
+}
+
 QList<DWORD> membersOf(HANDLE job)
 {
     for (std::size_t room = 64;; room *= 8) {
@@ -103,6 +114,7 @@ ProcessGroup::~ProcessGroup() = default;
 
 Error ProcessGroup::launch(QProcess &process)
 {
+    endBeforeHelpers();
     std::unique_lock lock(d->mutex);
     d->job = createJob();
     if (!d->job)

@@ -7,8 +7,11 @@
 #include <QPointer>
 #include <QVarLengthArray>
 
+#include <winternl.h>
+
 #include <algorithm>
 #include <array>
+#include <bit>
 
 // QProcess hides its own ends of the output pipes, so they cannot be kept open. It also reads them
 // without limit while its thread is busy. The child therefore gets other pipes in their place.
@@ -23,6 +26,21 @@ constexpr std::chrono::milliseconds WaitingInterval{5};
 bool isPipeOfQts(HANDLE handle, DWORD standardStream)
 {
     return handle != GetStdHandle(standardStream) && GetFileType(handle) == FILE_TYPE_PIPE;
+}
+
+// PeekNamedPipe would disturb the child, whose reads wait on this same end of the pipe.
+qint64 unreadBytesIn(HANDLE pipe)
+{
+    // FILE_PIPE_LOCAL_INFORMATION, which only the driver kit's headers declare.
+    constexpr int InformationClass = 24;
+    constexpr std::size_t ReadDataAvailable = 5;
+    std::array<ULONG, 10> fields{};
+    using Query = NTSTATUS(NTAPI *)(HANDLE, IO_STATUS_BLOCK *, void *, ULONG, int);
+    const auto query = std::bit_cast<Query>(
+        GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "NtQueryInformationFile"));
+    IO_STATUS_BLOCK status{};
+    query(pipe, &status, fields.data(), sizeof fields, InformationClass);
+    return fields[ReadDataAvailable];
 }
 
 } // namespace
@@ -141,11 +159,7 @@ bool ProcessPipes::waitForBytesWritten(int milliseconds)
 
 qint64 ProcessPipes::unreadInput() const
 {
-    DWORD unread = 0;
-    const bool isKnown =
-        d->childsInput
-        && PeekNamedPipe(d->childsInput.get(), nullptr, 0, nullptr, &unread, nullptr);
-    return isKnown ? unread : 0;
+    return d->childsInput ? unreadBytesIn(d->childsInput.get()) : 0;
 }
 
 bool ProcessPipes::isInputOpen() const

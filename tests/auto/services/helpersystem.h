@@ -12,7 +12,7 @@ using Arguments = std::vector<std::string>;
 /// Gives the arguments in UTF-8. From now on the streams are binary, and a crash leaves no dump.
 Arguments begin(int argc, char *argv[]);
 long processId();
-/// Starts a second helper with these arguments, which shares the streams.
+/// Starts a second helper with these arguments, which shares the output.
 void startAnother(const Arguments &arguments);
 
 /// Holds the request to end back until awaitRequestToEnd(). Without that, it is ignored.

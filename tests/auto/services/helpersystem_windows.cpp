@@ -81,6 +81,7 @@ void startAnother(const Arguments &arguments)
     GetModuleFileNameA(nullptr, path, MAX_PATH);
     STARTUPINFOA startup{};
     GetStartupInfoA(&startup);
+    startup.hStdInput = nullptr; // using it would end a read of this process's
     PROCESS_INFORMATION started{};
     CreateProcessA(path, command.data(), nullptr, nullptr, TRUE, 0, nullptr, nullptr, &startup,
                    &started);

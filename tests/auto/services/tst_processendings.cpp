@@ -200,6 +200,10 @@ private Q_SLOTS:
 
     void itMayFinishWorkingOnItsInput()
     {
+#ifdef Q_OS_WIN
+        if (IsUnderWine)
+            QSKIP("Wine does not tell the processor time of another process");
+#endif
         const Helper helper;
         Process process = helper.process({"digest"}, writes("food"));
 #ifdef Q_OS_UNIX

@@ -335,7 +335,7 @@ private Q_SLOTS:
         QTest::addColumn<int>("mostMegabytes");
         QTest::newRow("no reader") << "none" << 4;
         QTest::newRow("a reader") << "eager" << 4;
-        QTest::newRow("a reader that takes nothing") << "lazy" << 24;
+        QTest::newRow("a reader that takes nothing") << "lazy" << 40; // 16, in a doubled buffer
     }
 
     void hundredsOfMegabytesLeaveMemoryFlat()

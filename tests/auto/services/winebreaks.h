@@ -4,12 +4,12 @@
 // own, it reaches only processes that are both in the group and on the caller's console.
 
 #include "consoleevents.h"
+#include "importhook.h"
 
 #include <tlhelp32.h>
 
 #include <algorithm>
 #include <array>
-#include <span>
 
 namespace Testing {
 
@@ -34,21 +34,6 @@ inline BOOL WINAPI sendToGroup(DWORD event, DWORD group)
     return isDelivered;
 }
 
-/// Replaces a function in the table of what that module imports.
-inline void replaceImport(HMODULE module, FARPROC original, FARPROC replacement)
-{
-    auto *const base = reinterpret_cast<std::byte *>(module);
-    const auto *const headers = reinterpret_cast<IMAGE_NT_HEADERS *>(
-        base + reinterpret_cast<IMAGE_DOS_HEADER *>(base)->e_lfanew);
-    const IMAGE_DATA_DIRECTORY table =
-        headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IAT];
-    const std::span imports(reinterpret_cast<FARPROC *>(base + table.VirtualAddress),
-                            table.Size / sizeof(FARPROC));
-    DWORD before = 0;
-    VirtualProtect(imports.data(), table.Size, PAGE_READWRITE, &before);
-    std::ranges::replace(imports, original, replacement);
-}
-
 inline const bool IsUnderWine = [] {
     if (!GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version"))
         return false;
@@ -56,9 +41,8 @@ inline const bool IsUnderWine = [] {
     if (DWORD process = 0; GetConsoleProcessList(&process, 1) == 0)
         FreeConsole();
     const HMODULE library = GetModuleHandleW(L"libStewardCore.dll"); // null in a static build
-    replaceImport(library ? library : GetModuleHandleW(nullptr),
-                  GetProcAddress(GetModuleHandleW(L"kernel32.dll"), "GenerateConsoleCtrlEvent"),
-                  std::bit_cast<FARPROC>(&sendToGroup));
+    static const ImportHook hook(library ? library : GetModuleHandleW(nullptr),
+                                 "GenerateConsoleCtrlEvent", sendToGroup);
     return true;
 }();
 

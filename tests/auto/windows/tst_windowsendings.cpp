@@ -71,8 +71,7 @@ private Q_SLOTS:
         QFETCH(int, number);
         Program program(WINDOWS_PROGRAM, {"handled"});
         QVERIFY(program.isReady());
-        deliverConsoleEvent(DWORD(program.id()), event);
-        if (number == SIGTERM)
+        if (deliverConsoleEvent(DWORD(program.id()), event) && number == SIGTERM)
             killAsWindowsWould(program);
         QCOMPARE(program.finish(),
                  QString("ready; b stop; a stop; Signal %1; destructors; exit 0").arg(number));
@@ -97,7 +96,7 @@ private Q_SLOTS:
             killAsWindowsWould(program);
         });
         QVERIFY(program.isReady(2));
-        Testing::linger(5500ms); // longer than the handler waits for anything else
+        linger(5500ms); // longer than the handler waits for anything else
         program.writeLine();
         const QString story = program.finish();
         // What follows Stopped races with the kill.
@@ -123,7 +122,7 @@ private Q_SLOTS:
         QVERIFY(program.isReady());
         deliverConsoleEvent(DWORD(program.id()), CTRL_C_EVENT);
         QVERIFY(program.isReady(2));
-        Testing::linger(550ms);
+        linger(550ms);
         deliverConsoleEvent(DWORD(program.id()), second);
         if (second != CTRL_C_EVENT)
             program.writeLine();

@@ -70,7 +70,7 @@ bool hasConsole()
 
 } // namespace
 
-class tst_ProcessJobs : public QObject
+class tst_WindowsHelpers : public QObject
 {
     Q_OBJECT
 
@@ -219,6 +219,15 @@ private Q_SLOTS:
         QVERIFY(file.readAll().endsWith("\nout of paper\n"));
     }
 
+    void atLogOffTheHostIsToldBeforeIt()
+    {
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(bringUp(controller, {Helper().service({"idle"})}));
+        DWORD level = 0, flags = 0;
+        QVERIFY(GetProcessShutdownParameters(&level, &flags));
+        QCOMPARE_GT(level, DWORD(0x280)); // where every process begins
+    }
+
     void nothingOutlivesAKilledHost()
     {
         QProcess host;
@@ -235,5 +244,5 @@ private Q_SLOTS:
     }
 };
 
-QTEST_GUILESS_MAIN(tst_ProcessJobs)
-#include "tst_processjobs.moc"
+QTEST_GUILESS_MAIN(tst_WindowsHelpers)
+#include "tst_windowshelpers.moc"
