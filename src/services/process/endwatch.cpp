@@ -9,6 +9,8 @@ namespace {
 // Nothing announces the end of a grandchild, or that input has been read.
 constexpr Duration ShortestInterval = 2ms;
 constexpr Duration LongestInterval = 20ms;
+// Where QDeadlineTimer has a clock of its own, as on Windows, no two readings of a deadline agree.
+constexpr Duration Jitter = 20ms;
 
 // Leaves time to see the group go, and to clean up.
 Duration marginBefore(QDeadlineTimer deadline)
@@ -60,7 +62,7 @@ void EndWatch::look()
     const QDeadlineTimer deadline = m_context.finalDeadline();
     std::unique_lock lock(m_mutex);
     // A deadline comes nearer when a shutdown begins. One that a pause puts off keeps its margin.
-    if (deadline < m_deadline)
+    if (deadline + Jitter < m_deadline)
         m_margin = marginBefore(deadline);
     m_deadline = deadline;
     m_interval = std::clamp(m_interval + 1ms, ShortestInterval, LongestInterval);
