@@ -12,8 +12,16 @@ if(WIN32)
     # header.
     target_compile_definitions(StewardCore PRIVATE _WIN32_WINNT=0x0A00 NOMINMAX)
 else()
-    list(APPEND platform_sources descriptors.cpp groupcensus.cpp guardian.cpp)
+    list(APPEND platform_sources descriptors.cpp guardian.cpp)
     list(TRANSFORM platform_sources PREPEND platform/posix/)
+    option(STEWARD_PLAIN_POSIX "On Linux, use the back end of macOS and the BSDs" OFF)
+    if(LINUX AND NOT STEWARD_PLAIN_POSIX)
+        list(APPEND platform_sources
+            platform/linux/groupcensus.cpp platform/linux/inputgauge.cpp platform/linux/kernel.cpp)
+    else()
+        list(APPEND platform_sources
+            platform/posix/plain/inputgauge.cpp platform/posix/plain/kernel.cpp)
+    endif()
     target_link_libraries(StewardCore PRIVATE ${CMAKE_DL_LIBS})
 endif()
 

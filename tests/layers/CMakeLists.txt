@@ -1,2 +1,6 @@
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+
+if(LINUX AND BUILD_SHARED_LIBS AND NOT STEWARD_PLAIN_POSIX)
+    add_subdirectory(plainposix EXCLUDE_FROM_ALL)
+endif()

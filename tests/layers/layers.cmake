@@ -73,6 +73,9 @@ rule("This folder reaches the engine only through the public headers."
 rule("OS headers belong in the sources and back ends of src/platform, and in src/stacks/gnu."
     IN "include/|qml/|src/" NOT_IN "src/(platform|stacks/gnu)/.*\\.cpp$|src/platform/[a-z]+/"
     FORBID "sys/|(backtrace|cxxabi|dlfcn|fcntl|link|poll|pthread|(qt_)?windows|unistd|unwind)\\.h$")
+rule("Only src/platform/linux uses what is Linux's own."
+    IN src/platform/ NOT_IN src/platform/linux/
+    FORBID "(src/platform/)?linux/|sys/(epoll|eventfd|inotify|prctl|signalfd|syscall|timerfd)\\.h$")
 rule("Only the platform knows its back ends."
     IN "include/|qml/|src/" NOT_IN "src/platform/[a-z]+/" FORBID "src/platform/[a-z]+/")
 rule("The platform's headers hide the OS's signals."

@@ -1,13 +1,16 @@
 #include "platform/posix/descriptors.h"
 
+#include "platform/posix/kernel.h"
+
 #include <fcntl.h>
-#include <sys/resource.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <condition_variable>
-#include <limits>
 #include <mutex>
+#include <vector>
 
 namespace Steward::Platform {
 
@@ -32,11 +35,10 @@ Ledger &ledger()
     return *instance;
 }
 
+// On macOS, RLIMIT_NOFILE may be infinite or above what the kernel allows. This is the lower one.
 int descriptorLimit()
 {
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return int(std::min<rlim_t>(limit.rlim_cur, std::numeric_limits<int>::max()));
+    return getdtablesize();
 }
 
 // Looks for unused numbers below the limit, from the top, where they are taken last. Opening files
@@ -77,13 +79,39 @@ bool DescriptorReservation::leavesPlenty() const
     return freeDescriptors(needed) == needed;
 }
 
+// If the standard streams are closed, a new pipe gets their numbers, and log lines with them. So
+// such pipes serve only to fill those numbers while the real one is opened.
+Error openPipeAboveStandardStreams(std::array<int, 2> &pipe)
+{
+    Error error;
+    std::vector<int> fillers;
+    for (std::array<int, 2> ends{};;) {
+        if (!Kernel::openPipe(ends)) {
+            error = {Error::Kind::Unavailable, qt_error_string(errno)};
+            break;
+        }
+        if (std::ranges::min(ends) > STDERR_FILENO) {
+            pipe = ends;
+            break;
+        }
+        fillers.insert(fillers.end(), ends.begin(), ends.end());
+    }
+    // Each write end goes before its read end, so that a log line meets no broken pipe.
+    std::for_each(fillers.rbegin(), fillers.rend(), close);
+    return error;
+}
+
+qint64 bytesInPipe(int end)
+{
+    int count = 0;
+    return ioctl(end, FIONREAD, &count) == 0 ? count : 0;
+}
+
 void inheritStandardStreamsAlone()
 {
     constexpr int First = STDERR_FILENO + 1;
-#ifdef CLOSE_RANGE_CLOEXEC
-    if (close_range(First, std::numeric_limits<unsigned>::max(), CLOSE_RANGE_CLOEXEC) == 0)
+    if (Kernel::closeAllOnExec(First))
         return;
-#endif
     // The limit may be a billion, but the lowest free number is always the next to be used.
     constexpr int LongestGap = 65'536;
     const int limit = descriptorLimit();

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <QtGlobal>
+#include <Steward/error.h>
+
+#include <array>
 
 namespace Steward::Platform {
 
@@ -21,6 +23,11 @@ public:
 private:
     int m_count = 0;
 };
+
+// Both ends are close-on-exec and non-blocking, and neither has a standard stream's number.
+Error openPipeAboveStandardStreams(std::array<int, 2> &pipe);
+// What has been written to a pipe and not yet read. Only Linux tells that of the write end too.
+qint64 bytesInPipe(int end);
 
 // Between fork and exec: marks every descriptor but the standard streams as close-on-exec.
 void inheritStandardStreamsAlone();

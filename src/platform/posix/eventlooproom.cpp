@@ -1,6 +1,7 @@
 #include "platform/eventlooproom.h"
 
 #include "platform/posix/descriptors.h"
+#include "platform/posix/kernel.h"
 
 namespace Steward::Platform {
 
@@ -14,13 +15,16 @@ QString EventLoopRoom::rationed()
     return QStringLiteral("file descriptors");
 }
 
-EventLoopRoom::EventLoopRoom(int wanted) : d(std::make_unique<Private>(wanted)) { }
+EventLoopRoom::EventLoopRoom(int wanted)
+    : d(std::make_unique<Private>(wanted * Kernel::descriptorsForEventLoop()))
+{
+}
 
 EventLoopRoom::~EventLoopRoom() = default;
 
 int EventLoopRoom::count() const
 {
-    return d->count();
+    return d->count() / Kernel::descriptorsForEventLoop();
 }
 
 bool EventLoopRoom::leavesPlenty() const

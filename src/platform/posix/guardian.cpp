@@ -1,6 +1,7 @@
 #include "platform/posix/guardian.h"
 
 #include "platform/posix/descriptors.h"
+#include "platform/posix/kernel.h"
 
 #include <QScopedValueRollback>
 
@@ -16,8 +17,10 @@
 #include <cerrno>
 #include <charconv>
 #include <csignal>
+#include <cstdlib>
 #include <mutex>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 namespace Steward::Platform {
@@ -39,12 +42,6 @@ while [ "$last" -ge 0 ]; do
     last=$((last - 1))
 done)";
 
-#ifdef SOCK_CLOEXEC
-constexpr int SocketType = SOCK_STREAM | SOCK_CLOEXEC;
-#else
-constexpr int SocketType = SOCK_STREAM;
-#endif
-
 // Read between fork and exec too, where no lock can be taken.
 std::atomic<int> socketToGuardian = -1;
 thread_local bool isLaunching = false;
@@ -56,8 +53,7 @@ void tell(int slot, qint64 group)
     *end++ = ' ';
     end = std::to_chars(end, end + 20, group).ptr;
     *end++ = '\n';
-    while (send(socketToGuardian, line.data(), end - line.data(), MSG_NOSIGNAL) == -1
-           && errno == EINTR) { }
+    while (Kernel::sendQuietly(socketToGuardian, {line.data(), end}) == -1 && errno == EINTR) { }
 }
 
 // A copy of this process would otherwise keep the socket open after this one has ended.
@@ -129,7 +125,7 @@ private:
     {
         m_process = 0;
         std::array<int, 2> ends{};
-        if (access(Shell, X_OK) != 0 || socketpair(AF_UNIX, SocketType, 0, ends.data()) != 0)
+        if (access(Shell, X_OK) != 0 || !Kernel::openSocketPair(ends))
             return;
         // Above the standard streams, which may be closed and are replaced in each helper.
         const int ours = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

@@ -1,16 +1,14 @@
 #include "platform/processgroup.h"
 
 #include "platform/posix/descriptors.h"
-#include "platform/posix/groupcensus.h"
 #include "platform/posix/guardian.h"
+#include "platform/posix/kernel.h"
 
 #include <unistd.h>
-#ifdef Q_OS_LINUX
-#include <sys/prctl.h>
-#endif
 
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <ctime>
 #include <mutex>
@@ -26,13 +24,20 @@ namespace {
 // A shell or a runtime that ends on a signal exits with this plus its number.
 constexpr int SignalExitBase = 128;
 constexpr int HighestExitCode = 255;
-// The most that a launch has open at once.
-constexpr int DescriptorsForLaunch = 12;
+
+int highestSignal()
+{
+#ifdef SIGRTMAX
+    return SIGRTMAX; // FreeBSD's NSIG leaves out the real-time signals
+#else
+    return NSIG - 1;
+#endif
+}
 
 // The next three run between fork and exec.
 void resetSignals()
 {
-    for (int number = 1; number < NSIG; ++number)
+    for (int number = 1; number <= highestSignal(); ++number)
         std::signal(number, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
@@ -48,12 +53,10 @@ void leadNewSession(pid_t hostsGroup)
     setsid();
 }
 
-// The guardian does this for the whole group. This still holds if someone kills the guardian too.
+// The guardian does this for the whole group. On Linux, this holds even if the guardian is killed.
 void dieWithHost(pid_t host)
 {
-#ifdef Q_OS_LINUX
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-#endif
+    Kernel::dieWithParent();
     if (getppid() != host)
         _exit(EXIT_FAILURE);
 }
@@ -73,7 +76,7 @@ struct ProcessGroup::Private
         if (id == 0)
             return true;
         if (!isGone()) {
-            liveMember = GroupCensus::instance().findLiveMember(id, launched, liveMember);
+            liveMember = Kernel::findLiveMember(id, launched, liveMember);
             if (liveMember != 0)
                 return false;
             send(SIGKILL); // the search can miss a process that was forked meanwhile
@@ -93,7 +96,7 @@ struct ProcessGroup::Private
     std::mutex mutex; // guards everything below
     std::optional<Ward> ward;
     qint64 id = 0; // 0 before the launch, and once it is known to be empty
-    GroupCensus::Clock::time_point launched;
+    std::chrono::steady_clock::time_point launched;
     qint64 liveMember = 0; // the last that was seen
     bool wasAsked = false;
     bool killed = false;
@@ -101,7 +104,7 @@ struct ProcessGroup::Private
 
 bool ProcessGroup::isSignal(int number)
 {
-    return number > 0 && number < NSIG && number != SIGSTOP;
+    return number > 0 && number <= highestSignal() && number != SIGSTOP;
 }
 
 bool ProcessGroup::isExitCode(int code)
@@ -133,8 +136,8 @@ ProcessGroup::~ProcessGroup() = default;
 
 Error ProcessGroup::launch(QProcess &process)
 {
-    const DescriptorReservation descriptors(DescriptorsForLaunch);
-    if (descriptors.count() < DescriptorsForLaunch) {
+    const DescriptorReservation descriptors(Kernel::descriptorsForLaunch());
+    if (descriptors.count() < Kernel::descriptorsForLaunch()) {
         return {Error::Kind::Unavailable, u"the process has run out of file descriptors"_s,
                 Error(qt_error_string(EMFILE))};
     }
@@ -168,14 +171,14 @@ Error ProcessGroup::launch(QProcess &process)
     });
     lock.lock();
     d->id = d->liveMember = process.processId();
-    d->launched = GroupCensus::Clock::now();
+    d->launched = std::chrono::steady_clock::now();
     return {};
 }
 
 std::chrono::nanoseconds ProcessGroup::processorTime()
 {
     timespec used{};
-#if _POSIX_CPUTIME >= 0
+#if defined(_POSIX_CPUTIME) && _POSIX_CPUTIME >= 0 // not macOS
     const std::lock_guard lock(d->mutex);
     if (clockid_t clock{}; d->id > 0 && clock_getcpuclockid(pid_t(d->id), &clock) == 0)
         clock_gettime(clock, &used);

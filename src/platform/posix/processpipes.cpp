@@ -1,16 +1,20 @@
 #include "platform/processpipes.h"
 
+#include "platform/posix/inputgauge.h"
+
 #include <QCoreApplication>
 #include <QPointer>
 #include <QSocketNotifier>
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <optional>
+#include <utility>
 
 namespace Steward::Platform {
 
@@ -23,6 +27,7 @@ struct ProcessPipes::Private
     QProcess &process;
     const std::function<bool()> readable;
     QPointer<QSocketNotifier> input{};
+    std::optional<InputGauge> gauge{};
     std::array<QPointer<QSocketNotifier>, 2> outputs{}; // by channel
     QPointer<QSocketNotifier> end{};
     bool hasOneOutput = false;
@@ -54,11 +59,14 @@ void ProcessPipes::find(const std::function<void()> &start)
         return d->process.findChildren<QSocketNotifier *>(Qt::FindDirectChildrenOnly);
     };
     const qsizetype users = children().size();
+    d->gauge.emplace(d->process);
     start();
     QList<QSocketNotifier *> notifiers = children().mid(users);
     d->end = notifiers.value(notifiers.size() - 1);
     if (!notifiers.isEmpty() && notifiers.first()->type() == QSocketNotifier::Write)
         d->input = notifiers.takeFirst();
+    if (d->input)
+        d->gauge->attach(int(d->input->socket()));
     d->hasOneOutput = notifiers.size() == 2;
     if (notifiers.size() == 3)
         d->outputs = {notifiers[0], notifiers[1]};
@@ -95,8 +103,7 @@ bool ProcessPipes::waitForBytesWritten(int milliseconds)
 
 qint64 ProcessPipes::unreadInput() const
 {
-    int unread = 0;
-    return d->input && ioctl(int(d->input->socket()), FIONREAD, &unread) == 0 ? unread : 0;
+    return d->input ? d->gauge->unread() : 0;
 }
 
 bool ProcessPipes::isInputOpen() const

@@ -1,11 +1,11 @@
 #include "platform/signaltrap.h"
 
+#include "platform/posix/descriptors.h"
+
 #include <QSocketNotifier>
 
-#include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -48,28 +48,6 @@ void actAsDefault(int signalNumber)
 {
     std::signal(signalNumber, SIG_DFL);
     std::raise(signalNumber);
-}
-
-// If the standard streams are closed, a new pipe gets their numbers, and log lines with them. So
-// such pipes serve only to fill those numbers while the real one is opened.
-Error openPipeAboveStandardStreams(std::array<int, 2> &pipe)
-{
-    Error error;
-    std::vector<int> fillers;
-    for (std::array<int, 2> ends{};;) {
-        if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) {
-            error = {Error::Kind::Unavailable, qt_error_string(errno)};
-            break;
-        }
-        if (std::ranges::min(ends) > STDERR_FILENO) {
-            pipe = ends;
-            break;
-        }
-        fillers.insert(fillers.end(), ends.begin(), ends.end());
-    }
-    // Each write end goes before its read end, so that a log line meets no broken pipe.
-    std::for_each(fillers.rbegin(), fillers.rend(), close);
-    return error;
 }
 
 void handle(int signalNumber)

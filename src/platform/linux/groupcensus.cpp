@@ -1,4 +1,4 @@
-#include "platform/posix/groupcensus.h"
+#include "platform/linux/groupcensus.h"
 
 #include <QDir>
 #include <QFile>
