@@ -4,14 +4,28 @@ if(NOT DEFINED BUILD_SHARED_LIBS)
     set(BUILD_SHARED_LIBS ON)
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/StewardStopToken.cmake)
+
+# In an RPATH, the folder of the library itself.
+if(APPLE)
+    set(steward_rpath_origin @loader_path)
+else()
+    set(steward_rpath_origin $ORIGIN)
+endif()
+
 # Warnings become errors only through CMAKE_COMPILE_WARNING_AS_ERROR, which CI sets.
 function(steward_configure_target target)
     set_target_properties(${target} PROPERTIES AUTOMOC ON CXX_EXTENSIONS OFF)
     # A unity build, if one is asked for, compiles the whole target as one source.
     set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
     target_compile_features(${target} PRIVATE cxx_std_20)
-    target_compile_options(${target} PRIVATE
-        $<$<CXX_COMPILER_ID:GNU,Clang>:-Wall -Wextra -Wpedantic -Wnon-virtual-dtor>)
+    steward_enable_stop_token(${target} PRIVATE)
+    if(MSVC) # clang-cl too
+        target_compile_options(${target} PRIVATE /W3 /permissive- /utf-8 /bigobj)
+    else()
+        target_compile_options(${target} PRIVATE
+            $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-Wall -Wextra -Wpedantic -Wnon-virtual-dtor>)
+    endif()
     # In a unity build g++ takes each source for a header, and warns of its file-local types.
     set(is_unity $<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>)
     target_compile_options(${target} PRIVATE
@@ -57,11 +71,12 @@ function(steward_configure_library component)
     set(target Steward${component})
     add_library(Steward::${component} ALIAS ${target})
     steward_configure_internals(${target})
+    steward_enable_stop_token(${target} INTERFACE)
     set_target_properties(${target} PROPERTIES
         EXPORT_NAME ${component}
         VERSION ${PROJECT_VERSION}
         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-        INSTALL_RPATH $ORIGIN
+        INSTALL_RPATH ${steward_rpath_origin}
         INSTALL_RPATH_USE_LINK_PATH ON)
     if(BUILD_SHARED_LIBS AND LINUX)
         set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)

@@ -63,9 +63,10 @@ if(BUILD_SHARED_LIBS)
     file(RELATIVE_PATH to_libraries ${full_install_dir} ${CMAKE_INSTALL_FULL_LIBDIR})
     steward_configure_internals(StewardQmlplugin)
     set_target_properties(StewardQmlplugin PROPERTIES
-        INSTALL_RPATH $ORIGIN/${to_libraries}
+        INSTALL_RPATH ${steward_rpath_origin}/${to_libraries}
         INSTALL_RPATH_USE_LINK_PATH ON)
-    install(TARGETS StewardQmlplugin LIBRARY DESTINATION ${install_dir})
+    install(TARGETS StewardQmlplugin
+        LIBRARY DESTINATION ${install_dir} RUNTIME DESTINATION ${install_dir})
 else()
     set_target_properties(${resource_targets} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endif()

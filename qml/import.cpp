@@ -5,6 +5,10 @@ void qml_register_types_Steward();
 
 namespace {
 
-[[gnu::used]] void (*const volatile keepModule)() = &qml_register_types_Steward;
+// No compiler may leave out a volatile read, and no linker an initialiser that has to run.
+[[maybe_unused]] const bool isModuleKept = [] {
+    void (*const volatile reference)() = &qml_register_types_Steward;
+    return reference != nullptr;
+}();
 
 } // namespace

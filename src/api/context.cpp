@@ -17,7 +17,7 @@ namespace {
 
 std::stop_token raisedToken()
 {
-    const std::stop_source source;
+    std::stop_source source;
     source.request_stop();
     return source.get_token();
 }

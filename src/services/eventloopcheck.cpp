@@ -5,6 +5,7 @@
 #include <QThread>
 
 #include <condition_variable>
+#include <mutex>
 
 using namespace Qt::StringLiterals;
 

@@ -30,7 +30,7 @@ void CheckTable::call(CheckId id, const std::shared_ptr<Engine> &engine, Outbox 
 
 void CheckTable::cancel(CheckId id, Outbox &outbox)
 {
-    outbox.help([call = m_records.at(id).call] { call.request_stop(); });
+    outbox.help([call = m_records.at(id).call]() mutable { call.request_stop(); });
 }
 
 void CheckTable::abandonCalls()

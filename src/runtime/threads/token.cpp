@@ -25,7 +25,7 @@ Job Token::fire(const Job &alongside)
         alongside();
     if (std::exchange(m_fired, true) || !m_source.stop_possible())
         return nullptr;
-    return [source = m_source] { source.request_stop(); };
+    return [source = m_source]() mutable { source.request_stop(); };
 }
 
 // A token is raised before its callbacks run, so this waits for none of them.
