@@ -1,8 +1,13 @@
-# steward_add_example(<directory> <Qt module>... [STEWARD <component>...]
+# steward_add_example(<directory> <Qt module>... [UNIX_ONLY] [STEWARD <component>...]
 #                     [PKG_CONFIG <module>...])
 # Adds the example, or says why it cannot.
 function(steward_add_example name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "STEWARD;PKG_CONFIG")
+    cmake_parse_arguments(PARSE_ARGV 1 arg UNIX_ONLY "" "STEWARD;PKG_CONFIG")
+    if(arg_UNIX_ONLY AND NOT UNIX)
+        message(STATUS "Skipping the ${name} example, which needs Unix")
+        return()
+    endif()
+
     find_package(Qt6 QUIET COMPONENTS Core OPTIONAL_COMPONENTS ${arg_UNPARSED_ARGUMENTS})
     set(missing "")
     foreach(module IN LISTS arg_UNPARSED_ARGUMENTS)
@@ -34,7 +39,9 @@ function(steward_add_example name)
 endfunction()
 
 steward_add_example(accounts Network Quick STEWARD Qml)
-steward_add_example(datalogger Sql Widgets PKG_CONFIG hiredis)
+# Its source of data is a Redis server, which a shell script starts.
+steward_add_example(datalogger Sql Widgets UNIX_ONLY PKG_CONFIG hiredis)
 steward_add_example(http-health HttpServer Network)
-steward_add_example(kiosk Network Quick SerialPort Sql STEWARD Logbook Qml)
+# Its simulated scanner is a pseudo-terminal.
+steward_add_example(kiosk Network Quick SerialPort Sql UNIX_ONLY STEWARD Logbook Qml)
 steward_add_example(testing Test STEWARD Test)

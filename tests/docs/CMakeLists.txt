@@ -25,6 +25,7 @@ find_package(Qt6 QUIET OPTIONAL_COMPONENTS Widgets)
 if(TARGET Qt6::Widgets)
     target_link_libraries(docs_snippets PRIVATE Qt6::Widgets)
 else()
+    message(STATUS "Skipping the code of docs/views.md, which needs Qt Widgets")
     list(FILTER pages EXCLUDE REGEX "/views\\.md$")
 endif()
 

@@ -23,6 +23,7 @@ public:
         environment.insert("QML_DISABLE_DISK_CACHE", "1");
         environment.insert("LC_ALL", "C.UTF-8");
         environment.insert("TMPDIR", m_temporary.path());
+        environment.insert("TMP", m_temporary.path()); // Windows
         environment.insert("XDG_RUNTIME_DIR", m_runtime.path());
         m_process.setProcessEnvironment(environment);
         m_process.setWorkingDirectory(m_current.path());
@@ -37,11 +38,13 @@ public:
 
     Q_DISABLE_COPY_MOVE(ExampleProcess)
 
+#ifdef Q_OS_UNIX
     void send(int signalNumber) const
     {
         if (const auto id = pid_t(m_process.processId()); id > 0)
             ::kill(id, signalNumber);
     }
+#endif
 
     /// Waits for the end. Gives -1 if it does not come, or if a signal caused it.
     int exitCode()
@@ -52,8 +55,14 @@ public:
         return exited ? m_process.exitCode() : -1;
     }
 
-    QString output() { return m_output += QString::fromUtf8(m_process.readAllStandardOutput()); }
-    QString errors() { return m_errors += QString::fromUtf8(m_process.readAllStandardError()); }
+    QString output()
+    {
+        return m_output += QString::fromUtf8(m_process.readAllStandardOutput());
+    }
+    QString errors()
+    {
+        return m_errors += QString::fromUtf8(m_process.readAllStandardError());
+    }
 
     /// The states printed for a service so far, such as "Starting Running".
     QString transitions(const QString &name)
@@ -73,7 +82,10 @@ public:
         return lines.join('\n');
     }
 
-    QString filePath(const QString &name) const { return m_current.filePath(name); }
+    QString filePath(const QString &name) const
+    {
+        return m_current.filePath(name);
+    }
 
     /// Whatever lies in its two directories.
     QStringList files() const

@@ -158,11 +158,13 @@ private Q_SLOTS:
         WAIT_UNTIL(program.output().contains("archive: Failed (wrong password)"));
         WAIT_COMPARE(program.transitions("work"), "Starting Running");
 
+#ifdef Q_OS_UNIX
         program.send(SIGTERM);
 
         QCOMPARE(program.exitCode(), 0);
         QCOMPARE(program.transitions("work"), "Starting Running Stopping Stopped");
         QCOMPARE(program.transitions("archive"), "Starting Failed");
+#endif
         QCOMPARE(program.complaints("archive"), QString());
     }
 

@@ -304,6 +304,9 @@ void tst_HttpHealth::headGetsTheStatusAndNoBody()
 
 void tst_HttpHealth::answersDuringShutdown()
 {
+#ifndef Q_OS_UNIX
+    QSKIP("Only Unix has SIGTERM");
+#else
     Server server({"--drain", "3600"});
     QVERIFY(server.createInbox());
     WAIT_COMPARE(server.get("/readyz").status, 200);
@@ -312,10 +315,14 @@ void tst_HttpHealth::answersDuringShutdown()
     WAIT_COMPARE(server.sample("steward_service_state{service=\"drain\",state=\"stopping\"}"), 1);
     QCOMPARE(server.get("/readyz").status, 503);
     QCOMPARE(server.get("/livez").status, 200);
+#endif
 }
 
 void tst_HttpHealth::sigtermEndsItCleanly()
 {
+#ifndef Q_OS_UNIX
+    QSKIP("Only Unix has SIGTERM");
+#else
     Server server;
     QVERIFY(server.createInbox());
     WAIT_COMPARE(server.get("/readyz").status, 200);
@@ -323,6 +330,7 @@ void tst_HttpHealth::sigtermEndsItCleanly()
     server.send(SIGTERM); // The client still holds its connection.
     QCOMPARE(server.exitCode(), 0);
     QCOMPARE(server.complaints("inbox"), "");
+#endif
 }
 
 void tst_HttpHealth::aBusyPortEndsIt()
