@@ -22,10 +22,10 @@ add_executable(reaper reaper.cpp)
 steward_configure_target(reaper)
 set_target_properties(reaper PROPERTIES AUTOMOC OFF)
 
-set(pattern "^(endings|process|processendings|processisolation|processservice)$")
-# The programs that load the core. tst_endings only starts one.
-set(programs helperhost supervisedprogram supervisingplugin writingprogram
-    tst_process tst_processendings tst_processisolation tst_processservice)
+set(pattern "^(endings|process|processendings|processisolation|processservice|unixendings)$")
+# The programs that load the core. The other tests only start them.
+set(programs helperhost supervisedprogram supervisingplugin unixprogram writingprogram
+    tst_processendings tst_processisolation tst_processservice)
 list(TRANSFORM programs REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE files)
 set(with_plain_core ${CMAKE_COMMAND} -E env
     --modify LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:plain_core>)
@@ -37,4 +37,4 @@ add_custom_target(check_plain_posix
     COMMAND ${with_plain_core} $<TARGET_FILE:reaper> ${CMAKE_CTEST_COMMAND}
         --test-dir ${PROJECT_BINARY_DIR} --output-on-failure --no-tests=error -R ${pattern}
     USES_TERMINAL VERBATIM)
-add_dependencies(check_plain_posix plain_core reaper tst_endings ${programs})
+add_dependencies(check_plain_posix plain_core reaper tst_endings tst_process tst_unixendings ${programs})
