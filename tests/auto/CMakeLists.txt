@@ -8,6 +8,7 @@ add_subdirectory(testkit)
 add_subdirectory(values)
 
 if(WIN32)
+    add_subdirectory(headers)
     add_subdirectory(windows)
 else()
     add_subdirectory(unix)
