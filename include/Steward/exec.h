@@ -13,6 +13,7 @@ class Controller;
 ///
 /// Call it on the main thread, in place of `QCoreApplication::exec()`. If the application quits
 /// first, the services stop after the loop has ended and every `aboutToQuit` slot has been called.
+/// At a log-off on Windows they stop after those slots too, but this function may never return.
 ///
 /// If an abandoned callback is still executing at the end, this function does not return. It logs
 /// the names, calls \a beforeHardExit, flushes the standard streams and ends the process with a

@@ -39,7 +39,7 @@ public:
     /// The first trigger of the shutdown.
     enum class Cause {
         Stop, ///< `stop()`, `stopWithError()` or the destructor.
-        Signal, ///< SIGINT, SIGTERM or SIGHUP.
+        Signal, ///< SIGINT, SIGTERM or SIGHUP, or a console event on Windows.
         Parent, ///< ControllerOptions::parentToken.
         Quit, ///< The application quit, or called `exit()`.
         /// A service failed for good, and was Critical, was Required under `stopOnGiveUp`, or was a

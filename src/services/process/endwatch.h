@@ -4,6 +4,9 @@
 
 #include <Steward/context.h>
 
+#include <mutex>
+#include <optional>
+
 namespace Steward {
 
 // Kills a process group shortly before its run's time is up. It works from helper threads, because
