@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Steward/detail/place.h>
+#include <Steward/detail/stopwaiters.h>
 #include <Steward/error.h>
 
 #include <QtCore/QDeadlineTimer>

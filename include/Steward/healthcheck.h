@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Steward/checkresult.h>
+#include <Steward/detail/stopwaiters.h>
 
 #include <functional>
 #include <stop_token>

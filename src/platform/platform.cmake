@@ -5,7 +5,8 @@ set(platform_sources
     thisprocess.cpp thisthread.cpp)
 
 if(WIN32)
-    list(APPEND platform_sources endrequests.cpp exitcodes.cpp launchattributes.cpp outputpipe.cpp)
+    list(APPEND platform_sources endrequests.cpp exitcodes.cpp launchattributes.cpp outputpipe.cpp
+        stopwakeups.cpp)
     list(TRANSFORM platform_sources PREPEND platform/windows/)
     target_link_libraries(StewardCore PRIVATE user32)
     # Windows 10, as for Qt 6 itself. Every source gets these, so that they share one precompiled

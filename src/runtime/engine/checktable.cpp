@@ -1,5 +1,6 @@
 #include "runtime/engine/checktable.h"
 
+#include "platform/stopwakeups.h"
 #include "runtime/engine/transaction.h"
 #include "runtime/run/callbackscope.h"
 
@@ -30,7 +31,7 @@ void CheckTable::call(CheckId id, const std::shared_ptr<Engine> &engine, Outbox 
 
 void CheckTable::cancel(CheckId id, Outbox &outbox)
 {
-    outbox.help([call = m_records.at(id).call] { call.request_stop(); });
+    outbox.help([call = m_records.at(id).call] { Platform::requestStop(call); });
 }
 
 void CheckTable::abandonCalls()

@@ -137,8 +137,8 @@ Error Engine::start(StartOptions options)
     }
 
     if (options.parentToken.stop_possible()) {
-        const auto callback = std::make_shared<std::stop_callback<Job>>(
-            options.parentToken, [weak = std::weak_ptr(self)] {
+        const auto callback =
+            std::make_shared<ParentWatch>(options.parentToken, [weak = std::weak_ptr(self)] {
                 if (const std::shared_ptr<Engine> engine = weak.lock())
                     engine->stop({.cause = Outcome::Cause::Parent});
             });

@@ -1,17 +1,39 @@
 #pragma once
 
+#include "platform/stopwakeups.h"
 #include "runtime/threads/supervisionthread.h"
 
+#include <optional>
 #include <stop_token>
 
 namespace Steward::Private {
+
+// A callback on the application's token.
+class ParentWatch
+{
+public:
+    ParentWatch(const std::stop_token &token, Job stopped)
+        : m_callback(std::in_place, token, std::move(stopped))
+    {
+    }
+
+    ~ParentWatch()
+    {
+        const Platform::StopWakeups wakeups;
+        m_callback.reset();
+    }
+    Q_DISABLE_COPY_MOVE(ParentWatch)
+
+private:
+    std::optional<std::stop_callback<Job>> m_callback;
+};
 
 // An engine's supervision thread, from start() until Stopped, and the moment that its timer is set
 // for. Only that thread can set the timer, so others ask it to.
 class Ticker
 {
 public:
-    using ParentCallback = std::shared_ptr<std::stop_callback<Job>>;
+    using ParentCallback = std::shared_ptr<ParentWatch>;
 
     void start(std::shared_ptr<SupervisionThread> thread);
     // Keeps the callback on the parent token for as long as the thread. Does nothing after stop().

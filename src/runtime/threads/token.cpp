@@ -1,5 +1,6 @@
 #include "runtime/threads/token.h"
 
+#include "platform/stopwakeups.h"
 #include "runtime/threads/realtime.h"
 
 namespace Steward::Private {
@@ -25,7 +26,7 @@ Job Token::fire(const Job &alongside)
         alongside();
     if (std::exchange(m_fired, true) || !m_source.stop_possible())
         return nullptr;
-    return [source = m_source] { source.request_stop(); };
+    return [source = m_source] { Platform::requestStop(source); };
 }
 
 // A token is raised before its callbacks run, so this waits for none of them.

@@ -314,6 +314,24 @@ private Q_SLOTS:
         BLOCK_UNTIL(other.stop_requested());
     }
 
+    void aStopCallbacksDestructorWaitsJustUntilItHasReturned()
+    {
+        const Shared<Context> pump;
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {{.name = "pump", .start = sharesContext(pump)}}));
+        const Log log;
+        {
+            const std::stop_callback callback(pump.get().stopToken(), [log] {
+                log.add("called");
+                std::this_thread::sleep_for(100ms);
+                log.add("returns");
+            });
+            controller.stop();
+            BLOCK_UNTIL(log.contains("called"));
+        }
+        QCOMPARE(log.text(), "called, returns");
+    }
+
     void aBlockingContinuationStallsNobodyElse()
     {
         Warnings::expectAbout("flapping");
