@@ -4,6 +4,7 @@
 /// \cond
 
 #include <Steward/context.h>
+#include <Steward/detail/recursivemutex.h>
 
 #include <mutex>
 
@@ -36,7 +37,7 @@ public:
     Context contextOf(quint64 serial) const;
 
 private:
-    mutable std::recursive_mutex m_mutex; // a refusal is logged under it, which runs users' code
+    mutable RecursiveMutex m_mutex; // a refusal is logged under it, which runs users' code
     ServiceGroup *m_group; // m_mutex
 };
 

@@ -4,6 +4,8 @@
 #include "runtime/run/rundriver.h"
 #include "runtime/threads/realtime.h"
 
+#include <Steward/detail/recursivemutex.h>
+
 namespace Steward::Private {
 
 Run::Run(std::shared_ptr<Engine> engine, RunId id, QString name, bool hasRunCallback)
@@ -245,7 +247,7 @@ Context::Alarm Run::setAlarm(Instant at, Job ring)
     // As with a std::stop_callback, cancelling waits for a call that is under way elsewhere.
     struct Bell
     {
-        std::recursive_mutex mutex;
+        Detail::RecursiveMutex mutex;
         bool cancelled = false; // mutex
     };
     const auto bell = std::make_shared<Bell>();

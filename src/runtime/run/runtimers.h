@@ -4,6 +4,7 @@
 #include "runtime/threads/mailbox.h"
 
 #include <Steward/detail/place.h>
+#include <Steward/detail/recursivemutex.h>
 
 #include <QPromise>
 
@@ -31,7 +32,7 @@ public:
     Instant next() const;
     bool hasEverHadOne() const;
     // Hold this while a timer that was taken is being served. close() waits for it.
-    std::unique_lock<std::recursive_mutex> serving() { return std::unique_lock(m_servingMutex); }
+    std::unique_lock<Detail::RecursiveMutex> serving() { return std::unique_lock(m_servingMutex); }
     // Destroys the functions and cancels the futures, on the calling thread.
     void close();
 
@@ -40,7 +41,7 @@ private:
 
     Queue takeCancelled();
 
-    std::recursive_mutex m_servingMutex;
+    Detail::RecursiveMutex m_servingMutex;
     mutable std::mutex m_mutex; // guards everything below; may be taken under the engine's lock
     Queue m_queue;
     std::size_t m_sweepAt = 0;

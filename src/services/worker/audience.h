@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Steward/detail/audience.h>
+#include <Steward/detail/recursivemutex.h>
 
 #include <mutex>
 #include <vector>
@@ -31,7 +32,8 @@ private:
 
     void forgetThoseThatHaveGone();
 
-    std::recursive_mutex m_mutex; // guards everything below; a Worker's connectNotify() is under it
+    Detail::RecursiveMutex
+        m_mutex; // guards everything below; a Worker's connectNotify() is under it
     QObject *m_worker = nullptr;
     std::vector<Listener> m_listeners;
     std::size_t m_sweepAt = 0;
