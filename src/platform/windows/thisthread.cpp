@@ -2,6 +2,10 @@
 
 #include "platform/windows/ownedhandle.h"
 
+#ifdef __GLIBCXX__
+#include <cxxabi.h>
+#endif
+
 // The destructors of thread_local objects run in no order that holds across DLLs, and under the
 // loader's lock. So the thread is watched from outside: its handle is signalled after all of them.
 
@@ -21,6 +25,16 @@ void CALLBACK reportThreadEnd(PTP_CALLBACK_INSTANCE, void *context, PTP_WAIT wai
     CloseThreadpoolWait(wait);
     watched->ended();
 }
+
+#ifdef __GLIBCXX__
+// As a thread ends, MinGW's runtime both frees the storage of its thread_local objects and runs
+// their destructors, in the order in which the process first needed each. Freeing first crashes any
+// thread that has used a QRegularExpression, if only by loading a plugin. So this gets in first.
+[[gnu::constructor(101)]] void destroyThreadLocalsBeforeFreeingThem()
+{
+    abi::__cxa_thread_atexit([](void *) {}, nullptr, nullptr);
+}
+#endif
 
 } // namespace
 

@@ -308,6 +308,30 @@ private Q_SLOTS:
         QCOMPARE(unfinishedOf(awaitOutcome(controller)), "slow Timeout");
     }
 
+    void aThreadLocalsDestructorIsPartOfTheStop()
+    {
+        // No gate: Windows runs this under the loader's lock, which the test's thread may need.
+        struct SlowToDie
+        {
+            Log log;
+            ~SlowToDie()
+            {
+                std::this_thread::sleep_for(200ms);
+                log.add("destroyed");
+            }
+        };
+        const Log log;
+        const auto start = [log](const Context &) {
+            static thread_local const SlowToDie cache{log};
+            return Error();
+        };
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(bringUp(controller, {{.name = "vendor", .start = start}}));
+        controller.stop();
+        BLOCK_UNTIL(controller.state() == Controller::State::Stopped);
+        QCOMPARE(log.text(), "destroyed");
+    }
+
     void stuckServicesShareOneBudget()
     {
         Warnings::expectAbout("stuck");
