@@ -62,6 +62,10 @@ QDebug operator<<(QDebug debug, const HistoryEntry &entry)
                  entry.time.toString(Qt::ISODateWithMs));
 }
 
+// A program that takes a reference to this constant imports it from the DLL, and MinGW puts it
+// there only if the DLL takes its address too.
+extern const int *const AddressOfHistoryLength = &ServiceInfo::HistoryLength;
+
 QDebug operator<<(QDebug debug, const ServiceInfo &info)
 {
     const QByteArray restarts = "restarts " + QByteArray::number(info.restartCount) + " of "
