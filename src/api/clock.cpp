@@ -17,6 +17,8 @@ constexpr Duration FurthestPosition = std::chrono::years(200);
 constexpr int QuietRounds = 2;
 // Most work settles in microseconds, which is less than the shortest sleep.
 constexpr std::chrono::microseconds BusyWait{500};
+// After this, even a sleep that takes a whole tick of Windows' clock adds little.
+constexpr Duration LongWait{30};
 
 std::optional<quint64> quietMark(const SteppedTime &time)
 {
@@ -36,10 +38,10 @@ std::optional<quint64> awaitQuiet(const SteppedTime &time, Instant deadline)
     for (const Instant began = realNow(); realNow() < deadline;) {
         if (const std::optional<quint64> mark = quietMark(time))
             return mark;
-        if (realNow() < began + BusyWait)
+        if (const auto waited = realNow() - began; waited < BusyWait)
             std::this_thread::yield();
         else
-            std::this_thread::sleep_for(BusyWait);
+            Platform::nap(waited < LongWait ? BusyWait : 2 * BusyWait);
     }
     return std::nullopt;
 }

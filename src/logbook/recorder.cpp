@@ -1,5 +1,7 @@
 #include "logbook/recorder.h"
 
+#include "platform/sleeping.h"
+
 #include <Steward/detail/text.h>
 
 #include <QFile>
@@ -212,7 +214,8 @@ void Recorder::flush(SteadyTime deadline)
     const quint64 flush = ++m_flushesAsked;
     m_changed.notify_all();
     m_feed.wake();
-    m_changed.wait_until(lock, deadline, [&] { return m_hasFinished || m_flushesDone >= flush; });
+    Platform::waitUntil(m_changed, lock, deadline,
+                        [&] { return m_hasFinished || m_flushesDone >= flush; });
 }
 
 void Recorder::close()

@@ -216,7 +216,7 @@ void Log::limitWriter()
 void Log::flush(Instant deadline)
 {
     std::unique_lock lock(m_mutex);
-    m_written.wait_until(lock, deadline, [this] { return !m_writing; });
+    Platform::waitUntil(m_written, lock, deadline, [this] { return !m_writing; });
 }
 
 } // namespace Steward::Private

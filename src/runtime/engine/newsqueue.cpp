@@ -1,5 +1,7 @@
 #include "runtime/engine/newsqueue.h"
 
+#include "platform/sleeping.h"
+
 namespace Steward::Private {
 
 namespace {
@@ -84,7 +86,7 @@ std::list<News> NewsQueue::take()
 bool NewsQueue::wait(Instant deadline)
 {
     std::unique_lock lock(m_mutex);
-    const bool isOver = m_changed.wait_until(lock, deadline, [this] {
+    const bool isOver = Platform::waitUntil(m_changed, lock, deadline, [this] {
         m_readerSleeps = m_news.empty() && !m_woken;
         return !m_readerSleeps;
     });

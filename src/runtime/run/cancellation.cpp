@@ -1,5 +1,7 @@
 #include "runtime/run/cancellation.h"
 
+#include "platform/sleeping.h"
+
 namespace Steward::Private {
 
 void Cancellation::cancel(Context::CancelReason reason, Outbox &outbox)
@@ -21,7 +23,7 @@ Context::CancelReason Cancellation::reason() const
 void Cancellation::sleepUntil(Instant deadline)
 {
     std::unique_lock lock(m_sleepMutex);
-    m_sleepers.wait_until(lock, deadline, [this] { return isCancelled(); });
+    Platform::waitUntil(m_sleepers, lock, deadline, [this] { return isCancelled(); });
 }
 
 } // namespace Steward::Private

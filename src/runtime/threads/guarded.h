@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/time.h"
+#include "platform/sleeping.h"
 #include "platform/spin.h"
 
 #include <atomic>
@@ -48,7 +49,7 @@ public:
         template <class Condition>
         bool waitUntil(std::condition_variable &changed, Instant deadline, Condition isOver)
         {
-            return changed.wait_until(m_lock, deadline, std::move(isOver));
+            return Platform::waitUntil(changed, m_lock, deadline, std::move(isOver));
         }
 
     private:

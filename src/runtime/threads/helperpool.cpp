@@ -72,7 +72,7 @@ void HelperPool::join(Instant deadline)
     if (poolOfThisThread == this)
         return;
     std::unique_lock lock(m_mutex);
-    if (!m_emptied.wait_until(lock, deadline, [this] { return m_threads.empty(); }))
+    if (!Platform::waitUntil(m_emptied, lock, deadline, [this] { return m_threads.empty(); }))
         return;
     std::thread last = std::move(m_lastToEnd);
     lock.unlock();

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "machine/time.h"
+#include "platform/sleeping.h"
 
 #include <QDeadlineTimer>
-
-#include <thread>
 
 namespace Steward::Private {
 
@@ -50,7 +49,7 @@ void awaitHelper(Condition isDone)
     // The pauses grow, or hundreds of waiting threads would keep the helper from running.
     const Instant began = realNow();
     for (Instant now = began; !isDone() && now < began + HelperPatience; now = realNow())
-        std::this_thread::sleep_for(std::chrono::microseconds(20) + (now - began) / 2);
+        Platform::nap(std::chrono::microseconds(20) + (now - began) / 2);
 }
 
 } // namespace Steward::Private
