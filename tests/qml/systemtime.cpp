@@ -42,6 +42,37 @@ bool shiftSystemTime(std::chrono::seconds offset)
     return true;
 }
 
+#elif defined(Q_OS_WIN)
+
+#include "../support/importhook.h"
+
+#include <atomic>
+
+namespace {
+
+using FileTimeTicks = std::chrono::duration<qint64, std::ratio<1, 10'000'000>>;
+
+std::atomic<FileTimeTicks> shift{};
+
+void WINAPI getShiftedTime(SYSTEMTIME *time)
+{
+    FILETIME now{};
+    GetSystemTimeAsFileTime(&now);
+    const quint64 ticks =
+        (quint64(now.dwHighDateTime) << 32 | now.dwLowDateTime) + shift.load().count();
+    const FILETIME shifted{DWORD(ticks), DWORD(ticks >> 32)};
+    FileTimeToSystemTime(&shifted, time);
+}
+
+} // namespace
+
+bool shiftSystemTime(std::chrono::seconds offset)
+{
+    static const Testing::ImportHook hook(Testing::qtCoreModule(), "GetSystemTime", getShiftedTime);
+    shift = offset;
+    return hook.isInPlace();
+}
+
 #else
 
 bool shiftSystemTime(std::chrono::seconds)

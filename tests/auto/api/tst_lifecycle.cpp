@@ -1,6 +1,7 @@
+#include "footprint.h"
+#include "pause.h"
 #include "testing.h"
 
-#include <QDir>
 #include <QPointer>
 #include <QRandomGenerator>
 
@@ -18,14 +19,12 @@ private Q_SLOTS:
 
     void constructionTakesNoThreadOrDescriptor()
     {
-        const auto resources = [] {
-            const auto all = QDir::AllEntries | QDir::System;
-            return QDir("/proc/self/task").entryList(all) + QDir("/proc/self/fd").entryList(all);
-        };
-        const QStringList before = resources();
+        const int threads = threadCount();
+        const int handles = handleCount();
         Controller controller({.handleSignals = true});
         VERIFY_OK(controller.addService(idle("db")));
-        QCOMPARE(resources(), before);
+        QCOMPARE(threadCount(), threads);
+        QCOMPARE(handleCount(), handles);
         QCOMPARE(controller.state(), State::NeverStarted);
         QCOMPARE(stateOf(controller, "db"), ServiceState::Pending);
         QVERIFY(!controller.serviceInfo("unknown"));
@@ -402,7 +401,7 @@ private Q_SLOTS:
                         {.name = "user",
                          .start = [](const Context &context) { return context.waitFor("db"); }},
                     }));
-                std::this_thread::sleep_for(delay);
+                pauseFor(delay);
             }
             for (const QString name : {"db", "loop", "flaky"}) {
                 QCOMPARE(log.count(name + " stop"), log.count(name + " start"));

@@ -1,4 +1,5 @@
 #include "futures.h"
+#include "pause.h"
 #include "testing.h"
 #include "threads.h"
 
@@ -108,7 +109,7 @@ struct Arena
                 (void)supervisor.restartService(QString::number(index));
             } else if (action < 9) {
                 // Lets children come up, so that calls meet every state.
-                std::this_thread::sleep_for(std::chrono::microseconds(below(2'000)));
+                pauseFor(std::chrono::microseconds(below(2'000)));
             } else {
                 requests.calls.push_back(call(index, action == 9, below(4) == 0 ? 1ms : Never));
             }

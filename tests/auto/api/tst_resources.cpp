@@ -1,6 +1,8 @@
+#include "footprint.h"
+#include "memory.h"
 #include "testing.h"
+#include "threads.h"
 
-#include <QDir>
 #include <QSqlDatabase>
 #include <QSqlError>
 #include <QSqlQuery>
@@ -13,11 +15,6 @@
 using namespace Testing;
 
 namespace {
-
-qsizetype countOf(const QString &directory)
-{
-    return QDir(directory).entryList(QDir::AllEntries | QDir::System).size();
-}
 
 /// A database connection that lasts as long as its parent.
 class Connection : public QObject
@@ -46,6 +43,21 @@ class tst_Resources : public QObject
 private Q_SLOTS:
     void init() { Warnings::watch(); }
     void cleanup() { Warnings::verify(); }
+
+    // Else the tests for leaks would pass whatever leaked.
+    void theMeasuresMove()
+    {
+        const int threads = threadCount();
+        const int handles = handleCount();
+        const qint64 heap = heapInUse();
+        QFile file(QCoreApplication::applicationFilePath());
+        QVERIFY(file.open(QIODevice::ReadOnly));
+        QCOMPARE_GT(handleCount(), handles);
+        const QByteArrayList blocks{QByteArray(1 << 10, 'a'), QByteArray(8 << 20, 'b')};
+        QCOMPARE_GT(heapInUse(), heap + blocks.back().size());
+        const RunningThread thread;
+        QCOMPARE_GT(threadCount(), threads);
+    }
 
     void timersAndSocketsLiveAndDieOnTheirThread()
     {
@@ -77,7 +89,7 @@ private Q_SLOTS:
         Warnings::expectAbout("journal");
         const QTemporaryDir directory;
         const Counter writes;
-        const Shared<qsizetype> descriptorsAtFirst, descriptorsAtLast;
+        const Shared<int> handlesAtFirst, handlesAtLast;
         const auto start = [=, file = directory.filePath("journal.db")](const Context &context) {
             new Connection(file, context.scope());
             for (const char *statement :
@@ -86,8 +98,7 @@ private Q_SLOTS:
                 if (const Error error = Connection::execute(statement))
                     return Error(Error::Kind::Permanent, statement, error);
             }
-            (writes.next() <= 10 ? descriptorsAtFirst : descriptorsAtLast)
-                .set(countOf("/proc/self/fd"));
+            (writes.next() <= 10 ? handlesAtFirst : handlesAtLast).set(handleCount());
             return writes.value() <= 100 ? startsThenFails()(context) : Error();
         };
         Controller controller;
@@ -97,13 +108,13 @@ private Q_SLOTS:
         QCOMPARE(shutDown(controller), Outcome());
         QCOMPARE(QSqlDatabase::connectionNames(), QStringList());
         // Helper threads come and go, so allow for a few; a leak would take one for each run.
-        QVERIFY(descriptorsAtLast.get() < descriptorsAtFirst.get() + 20);
+        QVERIFY(handlesAtLast.get() < handlesAtFirst.get() + 20);
     }
 
-    void controllersLeaveNoThreadOrDescriptorBehind()
+    void controllersLeaveNoThreadOrHandleBehind()
     {
-        const qsizetype threads = countOf("/proc/self/task");
-        const qsizetype descriptors = countOf("/proc/self/fd");
+        const int threads = threadCount();
+        const int handles = handleCount();
         for (int round = 0; round < 20; ++round) {
             Controller controller({.handleSignals = true});
             VERIFY_OK(controller.addHealthCheck({.name = "disk", .check = returns()}));
@@ -112,8 +123,8 @@ private Q_SLOTS:
                 {idle("db"), {.name = "loop", .run = untilCancelled(), .status = returns()}}));
             QVERIFY(refresh(controller));
         }
-        WAIT_UNTIL(countOf("/proc/self/task") < threads + 10);
-        WAIT_UNTIL(countOf("/proc/self/fd") < descriptors + 10);
+        WAIT_UNTIL(threadCount() < threads + 10);
+        WAIT_UNTIL(handleCount() < handles + 10);
     }
 };
 

@@ -1,6 +1,7 @@
 // A program with a logbook. Its arguments are the file, and what happens to it.
 
 #include "services.h"
+#include "shortage.h"
 #include "threadsanitizer.h"
 
 #include <Steward/Exec>
@@ -10,9 +11,6 @@
 #include <QCoreApplication>
 #include <QTimer>
 
-#include <sys/resource.h>
-
-#include <csignal>
 #include <cstdio>
 
 using namespace Testing;
@@ -23,16 +21,6 @@ void say(const char *line)
 {
     std::puts(line);
     std::fflush(stdout);
-}
-
-// Writes beyond this size then fail, as they do on a full disk.
-void limitFileSize(rlim_t bytes)
-{
-    std::signal(SIGXFSZ, SIG_IGN);
-    rlimit limit{};
-    getrlimit(RLIMIT_FSIZE, &limit);
-    limit.rlim_cur = std::min(bytes, limit.rlim_max);
-    setrlimit(RLIMIT_FSIZE, &limit);
 }
 
 Error openPort(const Context &)
@@ -63,14 +51,15 @@ void failOnce(Supervisor &supervisor, int number)
 
 void fillDiskAndFreeIt(Supervisor &supervisor, const Logbook &logbook)
 {
-    limitFileSize(16 << 10);
+    logbook.stateAt({}).waitForFinished(); // loads the driver
+    auto shortage = std::make_unique<DiskShortage>();
     for (int number = 1; number <= 40; ++number) {
         failOnce(supervisor, number);
         logbook.stateAt({}).waitForFinished();
     }
     say(logbook.error() ? "full" : "not full");
     std::getchar();
-    limitFileSize(RLIM_INFINITY);
+    shortage.reset();
     say(blockUntil([&] { return !logbook.error(); }) ? "resumed" : "still full");
 }
 

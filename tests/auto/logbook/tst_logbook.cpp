@@ -126,7 +126,7 @@ private Q_SLOTS:
         entriesOf(logbook);
         QCOMPARE(errors.size(), 0);
         WAIT_COMPARE(errors.size(), 1);
-        QVERIFY(QFile::remove(m_file));
+        QVERIFY(removeFile());
         WAIT_UNTIL(errors.size() == 2 && changes.size() == 1);
         VERIFY_OK(controller.restartService("db"));
         WAIT_UNTIL(changes.size() > 1);
@@ -345,7 +345,7 @@ private Q_SLOTS:
         QCOMPARE(contentsOf(m_file), before);
         QCOMPARE(filesInFolder().size(), 1);
 
-        QVERIFY(QFile::remove(m_file));
+        QVERIFY(removeFile());
         BLOCK_UNTIL(!logbook.error());
         QCOMPARE(storyOf(entriesOf(logbook)), "Started, db Starting, db Running");
         QCOMPARE(Warnings::count("logbook"), 1);
@@ -401,7 +401,7 @@ private Q_SLOTS:
             BLOCK_UNTIL(stateOf(supervisor, name) == ServiceState::Failed);
         }
         entriesOf(logbook);
-        QVERIFY(QFile::remove(m_file));
+        QVERIFY(removeFile());
 
         const Entries entries = entriesOf(logbook);
         QCOMPARE(spansOf(entries), "Started, Interrupted, Resumed");
@@ -415,7 +415,7 @@ private Q_SLOTS:
         const Logbook logbook(controller, {.file = m_file});
         VERIFY_OK(bringUp(controller, {idle("db"), idle("ui")}));
         entriesOf(logbook);
-        QVERIFY(QFile::remove(m_file));
+        QVERIFY(removeFile());
         controller.stopService("ui").waitForFinished();
         entriesOf(logbook);
         QCOMPARE(storyOf(answerOf(logbook.stateAt(now()))), "Resumed, db Running, ui Off");
@@ -428,10 +428,10 @@ private Q_SLOTS:
         const Logbook logbook(controller, {.file = m_file});
         VERIFY_OK(bringUp(controller, {{.name = "db", .start = sharesContext(context)}}));
         entriesOf(logbook);
-        QVERIFY(QFile::remove(m_file));
+        QVERIFY(removeFile());
         QCOMPARE(storyOf(entriesOf(logbook)), "Resumed, db Running");
 
-        QVERIFY(QFile::remove(m_file));
+        QVERIFY(removeFile());
         context.get().fail(Error("broken"));
         BLOCK_UNTIL(stateOf(controller, "db") == ServiceState::Failed);
         const Entries entries = entriesOf(logbook);
@@ -439,7 +439,7 @@ private Q_SLOTS:
         QCOMPARE(countOf(Kind::ServiceFailed, entries), 1);
         QCOMPARE_LE(entries.front().time, only(Kind::ServiceFailed, entries).value(0).time);
 
-        QVERIFY(QFile::remove(m_file));
+        QVERIFY(removeFile());
         shutDown(controller);
         QVERIFY(storyOf(entriesOf(logbook)).startsWith("Resumed, db Failed"));
         QCOMPARE(spansOf(entriesOf(logbook)), "Resumed, Stopped");
@@ -569,8 +569,10 @@ private Q_SLOTS:
         const QString text = QChar(0xFEFF)
                              + QString("'); DROP TABLE entries; -- %1 ? :a \"\\\n<b>🧾")
                              + QChar(0) + "end";
+        const bool allowsQuestionMark = QSysInfo::kernelType() != "winnt";
+        const QString name = allowsQuestionMark ? "a?b=c#'%20" : "a&b=c#'%20";
         Controller controller;
-        const Logbook logbook(controller, {.file = m_folder->filePath("a?b=c#'%20")});
+        const Logbook logbook(controller, {.file = m_folder->filePath(name)});
         VERIFY_OK(launch(controller,
                          {{.name = text, .start = returns(Error(text, Error("007")))},
                           {.name = "long", .start = returns(Error(QString(1'000'000, 'x')))}}));
@@ -643,6 +645,12 @@ private:
         QFile file(path);
         QVERIFY(file.open(QIODevice::WriteOnly));
         file.write(contents);
+    }
+
+    // Windows refuses during a write, for which the logbook opens the file.
+    bool removeFile() const
+    {
+        return blockUntil([this] { return QFile::remove(m_file); });
     }
 
     QFileInfoList filesInFolder() const

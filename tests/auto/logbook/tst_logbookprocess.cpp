@@ -190,7 +190,7 @@ private:
         environment.insert("QT_FORCE_STDERR_LOGGING", "1");
         environment.insert("QT_LOGGING_RULES", "steward.*=false;steward.logbook=true");
         m_program.setProcessEnvironment(environment);
-        m_program.start(RECORDED_PROGRAM, {m_file, fate});
+        m_program.start(RECORDED_PROGRAM, {m_file, fate}, QIODevice::ReadWrite | QIODevice::Text);
     }
 
     void kill()

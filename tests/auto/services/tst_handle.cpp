@@ -1,4 +1,5 @@
 #include "futures.h"
+#include "pause.h"
 #include "testing.h"
 #include "threads.h"
 
@@ -261,7 +262,7 @@ private Q_SLOTS:
         for (int round = 0; round < Rounds; ++round) {
             QObject receiver;
             f.handle.call(&Journal::write, &receiver, then, Never);
-            std::this_thread::sleep_for(std::chrono::microseconds(round % 50));
+            pauseFor(std::chrono::microseconds(round % 50));
         }
         f.handle.call(&Journal::write, nullptr, then, Never);
         QCOMPARE(resultOf(f.write()).value, Rounds + 2);

@@ -1,10 +1,22 @@
 steward_add_test(chaos SOURCES chaos.cpp)
-steward_add_test(exhaustion)
 steward_add_test(soak)
+
+steward_add_test(exhaustion)
+add_executable(savingprogram savingprogram.cpp)
+steward_configure_target(savingprogram)
+set_target_properties(savingprogram PROPERTIES AUTOMOC OFF)
+add_dependencies(tst_exhaustion savingprogram)
+set_source_files_properties(tst_exhaustion.cpp PROPERTIES
+    COMPILE_DEFINITIONS SAVING_PROGRAM="$<TARGET_FILE:savingprogram>")
+if(WIN32)
+    # Under Wine, all programs share the window handles that it uses up.
+    set_tests_properties(exhaustion PROPERTIES RUN_SERIAL ON)
+endif()
 
 steward_add_test(endings SOURCES ending.cpp)
 add_executable(writingprogram writingprogram.cpp)
 steward_configure_target(writingprogram)
+target_include_directories(writingprogram PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
 target_link_libraries(writingprogram PRIVATE Steward::Core)
 add_dependencies(tst_endings writingprogram)
 target_compile_definitions(tst_endings PRIVATE WRITING_PROGRAM="$<TARGET_FILE:writingprogram>")

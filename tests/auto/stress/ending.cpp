@@ -1,12 +1,9 @@
 #include "ending.h"
 
-#include "processes.h"
-
 #include <QDir>
 #include <QRegularExpression>
 #include <QSet>
 
-#include <csignal>
 #include <random>
 
 namespace Testing {
@@ -38,8 +35,8 @@ EndingPlan::EndingPlan(quint64 seed)
     if (const int way = int(seed % 9); way < 3) {
         command = std::array{"quit", "stop", "exit"}.at(way);
     } else {
-        signalNumber = std::array{SIGINT, SIGTERM, SIGHUP}.at(way % 3);
-        isRepeated = way >= 6;
+        signal = EndSignals.at(way % 3);
+        isRepeated = way >= 6 && signal.canRepeat;
     }
     underSteward = seed / 9 % 2 == 0;
     backlog = Backlog(seed / 18 % 3);
@@ -71,7 +68,7 @@ EndingPlan::EndingPlan(quint64 seed)
 QString EndingPlan::description() const
 {
     QStringList parts;
-    parts += signalNumber ? "signal " + QString::number(signalNumber) : QString(command);
+    parts += command.isEmpty() ? QString(signal.name) : QString(command);
     if (isRepeated)
         parts += "again after " + textOf(repeatAfter);
     parts += underSteward ? "under Steward::exec" : "under QCoreApplication::exec";
@@ -99,7 +96,8 @@ Ending::Ending(quint64 seed) : m_seed(seed), m_plan(seed)
     m_process.setProcessEnvironment(environment);
     m_process.setStandardErrorFile(m_directory.filePath("log"));
     m_process.start(WRITING_PROGRAM,
-                    {m_directory.path(), m_plan.underSteward ? "steward" : "plain"});
+                    {m_directory.path(), m_plan.underSteward ? "steward" : "plain"},
+                    QIODevice::ReadWrite | QIODevice::Text);
 
     m_steps.emplace_back([this] { return m_isReady = m_output.contains("ready\n"); });
     planCircumstances();
@@ -136,13 +134,13 @@ void Ending::planShutdown()
         thenDo([this] {
             // After half a second it would be no repeat, and could rightly end the process.
             if (m_sinceTrigger.elapsed() - m_pausedSinceTrigger < 250ms)
-                send(m_plan.signalNumber);
+                m_signaller.send(m_plan.signal);
         });
     }
     if (m_plan.pause == EndingPlan::Pause::InShutdown) {
         // So would a repeat that the program heard only after the pause.
         if (m_plan.isRepeated) {
-            m_steps.emplace_back([this] { return !hasPendingSignal(); });
+            m_steps.emplace_back([this] { return !m_signaller.hasPendingSignal(); });
             thenWait(20ms);
         }
         thenWait(m_plan.pauseAfter);
@@ -172,11 +170,9 @@ void Ending::thenCommand(const QByteArray &command)
 
 void Ending::thenPause(const std::function<void()> &meanwhile)
 {
-    thenDo([this] { send(SIGSTOP); });
+    thenDo([this] { m_signaller.pause(); });
     if (meanwhile) {
-        m_steps.emplace_back([this] {
-            return statusOf(QByteArray::number(m_process.processId()), "State").startsWith('T');
-        });
+        m_steps.emplace_back([this] { return m_signaller.isPaused(); });
         thenDo(meanwhile);
     }
     m_steps.emplace_back([this] {
@@ -184,7 +180,7 @@ void Ending::thenPause(const std::function<void()> &meanwhile)
             return false;
         if (m_isTriggered)
             m_pausedSinceTrigger = m_inStep.elapsed();
-        send(SIGCONT);
+        m_signaller.resume();
         return true;
     });
 }
@@ -205,26 +201,14 @@ void Ending::advance()
     }
 }
 
-void Ending::send(int signalNumber)
-{
-    if (const qint64 id = m_process.processId(); id > 0)
-        kill(pid_t(id), signalNumber);
-}
-
 void Ending::trigger()
 {
     m_isTriggered = true;
     m_sinceTrigger = {};
-    if (m_plan.signalNumber)
-        send(m_plan.signalNumber);
+    if (m_plan.command.isEmpty())
+        m_signaller.send(m_plan.signal);
     else
         m_process.write(m_plan.command + '\n');
-}
-
-bool Ending::hasPendingSignal() const
-{
-    const QByteArray mask = statusOf(QByteArray::number(m_process.processId()), "ShdPnd");
-    return mask.toULongLong(nullptr, 16) != 0;
 }
 
 milliseconds Ending::duration() const
@@ -274,7 +258,7 @@ QStringList Ending::faultsOfTheExit() const
     if (m_isStuck)
         return {m_isTriggered ? "it never ended" : "it stopped answering before it was ended"};
     if (m_process.exitStatus() == QProcess::CrashExit)
-        return {"it was killed by signal " + QString::number(m_process.exitCode())};
+        return {"it crashed, with the signal or code " + QString::number(m_process.exitCode())};
     if (!m_isTriggered)
         return {"it ended by itself"};
 

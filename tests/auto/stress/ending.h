@@ -1,5 +1,6 @@
 #pragma once
 
+#include "endsignals.h"
 #include "waiting.h"
 
 #include <QProcess>
@@ -25,7 +26,7 @@ struct EndingPlan
     QString description() const;
 
     QByteArray command; ///< "quit", "stop" or "exit"; empty for a signal.
-    int signalNumber = 0;
+    EndSignal signal;
     bool isRepeated = false;
     std::chrono::milliseconds repeatAfter{};
     bool underSteward = false; ///< Steward::exec(), and not the application's own.
@@ -71,9 +72,7 @@ private:
     void thenCommand(const QByteArray &command);
     void thenPause(const std::function<void()> &meanwhile = {});
 
-    void send(int signalNumber);
     void trigger();
-    bool hasPendingSignal() const;
     QSet<int> idsThatWere(const QByteArray &answer) const;
     QStringList faultsOfTheWrites() const;
     QStringList faultsOfTheExit() const;
@@ -92,6 +91,7 @@ private:
     bool m_isTriggered = false;
     bool m_isStuck = false;
     QProcess m_process;
+    Signaller m_signaller{m_process};
 };
 
 } // namespace Testing

@@ -1,18 +1,13 @@
 #pragma once
 
-#include <QtGlobal>
-
-#include <unistd.h>
+#include "crashhook.h"
 
 #include <array>
 #include <atomic>
 #include <charconv>
 #include <condition_variable>
-#include <csignal>
 #include <string_view>
 #include <thread>
-
-extern "C" [[gnu::weak]] void __sanitizer_set_death_callback(void (*callback)());
 
 namespace Testing {
 
@@ -20,28 +15,9 @@ namespace Testing {
 class SeedReporter
 {
 public:
-    SeedReporter()
-    {
-        struct sigaction action = {};
-        action.sa_handler = crashed;
-        for (const int number : FatalSignals)
-            sigaction(number, &action, &s_oldActions.at(number));
-        if (__sanitizer_set_death_callback)
-            __sanitizer_set_death_callback(print);
-    }
-
-    ~SeedReporter()
-    {
-        for (const int number : FatalSignals)
-            sigaction(number, &s_oldActions.at(number), nullptr);
-        if (__sanitizer_set_death_callback)
-            __sanitizer_set_death_callback(nullptr);
-    }
-
     void begin(quint64 seed) { s_seed = seed; }
 
 private:
-    static constexpr std::array FatalSignals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
     static constexpr std::chrono::seconds Longest{60};
 
     static void print()
@@ -51,14 +27,7 @@ private:
         char *end = line.data() + Lead.copy(line.data(), Lead.size());
         end = std::to_chars(end, &line.back(), s_seed.load()).ptr;
         *end++ = '\n';
-        [[maybe_unused]] const auto written = write(STDERR_FILENO, line.data(), end - line.data());
-    }
-
-    static void crashed(int number)
-    {
-        print();
-        sigaction(number, &s_oldActions[number], nullptr);
-        std::raise(number);
+        CrashHook::say({line.data(), end});
     }
 
     static void watch(const std::stop_token &token)
@@ -75,7 +44,7 @@ private:
     }
 
     static inline std::atomic<quint64> s_seed = 0;
-    static inline std::array<struct sigaction, NSIG> s_oldActions{};
+    CrashHook m_hook{print};
     std::jthread m_watchdog{watch};
 };
 

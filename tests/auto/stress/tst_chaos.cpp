@@ -3,6 +3,7 @@
 // again, run the seeds around it many times.
 
 #include "chaos.h"
+#include "pause.h"
 #include "seedreporter.h"
 #include "testing.h"
 #include "threads.h"
@@ -31,7 +32,7 @@ void noteForeignWarning(QtMsgType type, const QMessageLogContext &context, const
 template <class F>
 bool serveUntil(F condition)
 {
-    for (const QDeadlineTimer deadline(Patience); !condition(); std::this_thread::sleep_for(Step)) {
+    for (const QDeadlineTimer deadline(Patience); !condition(); pauseFor(Step)) {
         if (deadline.hasExpired())
             return false;
         QCoreApplication::processEvents();
@@ -74,7 +75,7 @@ public:
             if (!m_dice.oneIn(4))
                 QCoreApplication::processEvents();
             m_chaos->meddle();
-            std::this_thread::sleep_for(Step);
+            pauseFor(Step);
         }
         if (m_chaos->isPatient && m_dice.oneIn(2)) {
             m_chaos->isCalm = true;
@@ -185,7 +186,7 @@ private:
             if (chaos.dice.oneIn(100))
                 chaos.hang.open();
             if (chaos.dice.oneIn(2))
-                std::this_thread::sleep_for(Step);
+                pauseFor(Step);
         }
     }
 
@@ -300,10 +301,9 @@ private Q_SLOTS:
         QVERIFY2(count > 0, "STEWARD_CHAOS_COUNT must be a positive number");
 
         Tally tally;
-        SeedReporter reporter;
         quint64 seed = first;
         const QtMessageHandler usualHandler = qInstallMessageHandler(noteForeignWarning);
-        for (; seed < first + count && faults.entries().isEmpty(); ++seed) {
+        for (SeedReporter reporter; seed < first + count && faults.entries().isEmpty(); ++seed) {
             reporter.begin(seed);
             Lifecycle(seed, tally).live();
         }

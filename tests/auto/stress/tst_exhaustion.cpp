@@ -1,5 +1,5 @@
+#include "footprint.h"
 #include "futures.h"
-#include "processes.h"
 #include "shortage.h"
 #include "testing.h"
 
@@ -16,7 +16,7 @@ using namespace Testing;
 namespace {
 
 // Qt says so itself when the system refuses a thread.
-const QString QtsWarning = "QThread::start: Thread creation error";
+const QString QtsWarning = "QThread::start: (Thread creation error|Failed to create thread)";
 
 class Plain final : public Worker // clazy:exclude=missing-qobject-macro
 {
@@ -37,7 +37,7 @@ std::shared_ptr<void> shortageOf(const QString &what)
 {
     if (what == "threads")
         return std::make_shared<ThreadShortage>();
-    return std::make_shared<DescriptorShortage>();
+    return std::make_shared<EventLoopShortage>();
 }
 
 } // namespace
@@ -54,9 +54,9 @@ private Q_SLOTS:
     {
         QTest::addColumn<QString>("resource");
         QTest::addColumn<QString>("message");
-        QTest::newRow("descriptors")
-            << "descriptors"
-            << "no thread could be had: the process has run out of file descriptors";
+        const QString rationed = EventLoopShortage::Resource;
+        QTest::newRow(EventLoopShortage::Resource)
+            << rationed << "no thread could be had: the process has run out of " + rationed;
         QTest::newRow("threads") << "threads"
                                  << "no thread could be had: the system refused to start another";
     }
@@ -240,8 +240,8 @@ private Q_SLOTS:
         Warnings::expectAbout("vendor");
         const Gate gate;
         const Log log;
-        const int threads = statusOf("self", "Threads").toInt();
-        const auto threadsBeyond = [=] { return statusOf("self", "Threads").toInt() - threads; };
+        const int threads = threadCount();
+        const auto threadsBeyond = [=] { return threadCount() - threads; };
         {
             Controller controller({.shutdownTimeout = 10ms});
             VERIFY_OK(
@@ -257,6 +257,9 @@ private Q_SLOTS:
 
     void aProgramFailsClearlyAndRecovers_data()
     {
+#ifdef Q_OS_WIN
+        QSKIP("Windows does not ration the handles of pipes");
+#endif
         QTest::addColumn<int>("left");
         for (int left = 0; left <= 8; ++left)
             QTest::addRow("%d descriptors", left) << left;
@@ -264,6 +267,7 @@ private Q_SLOTS:
 
     void aProgramFailsClearlyAndRecovers()
     {
+#ifndef Q_OS_WIN
         QFETCH(int, left);
         Warnings::expectAbout("helper");
         Warnings::allow("QProcess.*Cannot create pipe");
@@ -282,9 +286,13 @@ private Q_SLOTS:
         }
         WAIT_COMPARE(stateOf(controller, "helper"), ServiceState::Running);
         QCOMPARE(shutDown(controller), Outcome());
+#endif
     }
 
-    void aProgramIsGivenItsTimeToEnd_data() { servicesFailClearlyAndRecover_data(); }
+    void aProgramIsGivenItsTimeToEnd_data()
+    {
+        servicesFailClearlyAndRecover_data();
+    }
     void aProgramIsGivenItsTimeToEnd()
     {
         QFETCH(QString, resource);
@@ -294,9 +302,8 @@ private Q_SLOTS:
                 log.add(QString::fromUtf8(process.readAllStandardOutput()).trimmed());
             });
         };
-        const QString script = "trap '' TERM; echo up; cat; sleep 0.2; echo saved";
         Controller controller({.shutdownTimeout = Patience});
-        VERIFY_OK(bringUp(controller, {processService("helper", {"sh", {"-c", script}, listen})}));
+        VERIFY_OK(bringUp(controller, {processService("helper", {SAVING_PROGRAM, {}, listen})}));
         WAIT_COMPARE(log.text(), "up");
 
         const auto shortage = shortageOf(resource);

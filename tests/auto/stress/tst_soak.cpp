@@ -1,14 +1,13 @@
 // With STEWARD_SOAK=full these run a million restarts and thirty days.
 
+#include "footprint.h"
 #include "memory.h"
-#include "processes.h"
 #include "testing.h"
 
 #include <Steward/Handle>
 #include <Steward/Supervisor>
 #include <Steward/Task>
 
-#include <QDir>
 #include <QThread>
 #include <QTimer>
 
@@ -24,8 +23,8 @@ bool isFullSize()
 struct Footprint
 {
     qint64 heap = heapInUse();
-    qint64 descriptors = QDir("/proc/self/fd").entryList(QDir::AllEntries | QDir::System).size();
-    qint64 threads = statusOf("self", "Threads").toInt();
+    qint64 handles = handleCount();
+    qint64 threads = threadCount();
 };
 
 /// Helper threads come and go, each with some memory, so this waits for a moment without them.
@@ -37,11 +36,12 @@ void verifyFlat(const Footprint &before)
     Footprint after;
     const bool isFlat = blockUntil([&] {
         after = Footprint();
-        return after.heap <= before.heap + HeapSlack && after.descriptors <= before.descriptors
+        return after.heap <= before.heap + HeapSlack
+               && after.handles <= before.handles + ThreadSlack * HandlesOfAThread
                && after.threads <= before.threads + ThreadSlack;
     });
-    qInfo("heap %lld to %lld bytes, descriptors %lld to %lld, threads %lld to %lld", before.heap,
-          after.heap, before.descriptors, after.descriptors, before.threads, after.threads);
+    qInfo("heap %lld to %lld bytes, handles %lld to %lld, threads %lld to %lld", before.heap,
+          after.heap, before.handles, after.handles, before.threads, after.threads);
     QVERIFY(isFlat);
 }
 

@@ -6,17 +6,18 @@
 //   backlog WORKER COUNT, restart WORKER, fail WORKER, quit, stop, exit
 // It also says "ready", "acknowledged ID", "refused ID", "unknown ID" and "main returns".
 
+#include "endsignals.h"
+#include "inputwatch.h"
+
 #include <Steward/Steward>
 
 #include <QCoreApplication>
 #include <QDir>
 #include <QFile>
-#include <QSocketNotifier>
 #include <QThread>
 #include <QTimer>
 
 #include <array>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -81,7 +82,6 @@ public:
         // The writes go on through the shutdown, as nothing tells a newcomer to stop them.
         m_steadyWrites.callOnTimeout(this, [this] { write(m_lastId % WorkerCount, 0ms); });
         m_steadyWrites.start(10ms);
-        connect(&m_input, &QSocketNotifier::activated, this, &Writer::readCommand);
     }
 
 private:
@@ -108,13 +108,13 @@ private:
 
     void readCommand()
     {
-        std::array<char, 80> line{};
-        if (!std::fgets(line.data(), line.size(), stdin)) { // The test has gone.
-            m_input.setEnabled(false);
+        const QByteArray line = Testing::InputWatch::readLine();
+        if (line.isEmpty()) { // The test has gone.
+            m_input.stop();
             m_controller.stop();
             return;
         }
-        const QByteArrayList words = QByteArray(line.data()).trimmed().split(' ');
+        const QByteArrayList words = line.trimmed().split(' ');
         obey(words.first(), words.value(1).toInt(), words.value(2).toInt());
         say("done");
     }
@@ -145,7 +145,7 @@ private:
     std::array<bool, WorkerCount> m_hasWritten{};
     int m_lastId = 0;
     QTimer m_steadyWrites{this};
-    QSocketNotifier m_input{fileno(stdin), QSocketNotifier::Read, this};
+    Testing::InputWatch m_input{[this] { readCommand(); }};
 };
 
 int run(const QDir &directory, bool underSteward)
@@ -163,11 +163,7 @@ int run(const QDir &directory, bool underSteward)
 
 int main(int argc, char *argv[])
 {
-    // Whatever started the tests may have had these ignored.
-    std::signal(SIGINT, SIG_DFL);
-    std::signal(SIGHUP, SIG_DFL);
-    // A command in stdio's buffer would not wake the notifier.
-    std::setvbuf(stdin, nullptr, _IONBF, 0);
+    Testing::stopIgnoringEndSignals();
 
     const QCoreApplication application(argc, argv);
     const QStringList arguments = QCoreApplication::arguments();
