@@ -5,6 +5,7 @@
 #include "processes.h"
 
 #include <QDir>
+#include <QThread>
 
 #ifdef Q_OS_WIN
 #include <tlhelp32.h>
@@ -46,12 +47,15 @@ inline int kernelHandleCount()
 inline int messageWindowCount()
 {
     int count = 0;
-    for (HWND window = nullptr; (window = FindWindowExW(HWND_MESSAGE, window, nullptr, nullptr));) {
+    HWND window = nullptr;
+    while (const HWND next = FindWindowExW(HWND_MESSAGE, window, nullptr, nullptr)) {
+        window = next;
         DWORD owner = 0;
         GetWindowThreadProcessId(window, &owner);
         count += int(owner == GetCurrentProcessId());
     }
-    return count;
+    // The list has every program's, and breaks off at one that is destroyed meanwhile.
+    return !window || IsWindow(window) ? count : messageWindowCount();
 }
 
 inline int handleCount()
@@ -78,5 +82,14 @@ inline int handleCount()
 inline constexpr int HandlesOfAThread = 0;
 
 #endif
+
+/// Waits until the count has stopped changing, as it does while Qt Test's own thread starts.
+inline int steadyHandleCount()
+{
+    int count = handleCount();
+    for (int before = -1; count != before; before = std::exchange(count, handleCount()))
+        QThread::msleep(50);
+    return count;
+}
 
 } // namespace Testing

@@ -19,8 +19,8 @@ private Q_SLOTS:
 
     void constructionTakesNoThreadOrDescriptor()
     {
+        const int handles = steadyHandleCount();
         const int threads = threadCount();
-        const int handles = handleCount();
         Controller controller({.handleSignals = true});
         VERIFY_OK(controller.addService(idle("db")));
         QCOMPARE(threadCount(), threads);

@@ -48,7 +48,7 @@ private Q_SLOTS:
     void theMeasuresMove()
     {
         const int threads = threadCount();
-        const int handles = handleCount();
+        const int handles = steadyHandleCount();
         const qint64 heap = heapInUse();
         QFile file(QCoreApplication::applicationFilePath());
         QVERIFY(file.open(QIODevice::ReadOnly));
