@@ -23,6 +23,8 @@ namespace {
 // How long a callback that has just returned gets for its cleanup.
 constexpr Duration GraceForCleanup{250};
 constexpr Duration LingeringRecheck{1};
+// More than all the waits that may follow a shutdown: for helpers, for the log and for cleanup.
+constexpr Duration LongestAftermath{7'000};
 
 struct Registry
 {
@@ -116,14 +118,33 @@ bool isOnMainThread()
     return qApp && QThread::currentThread() == qApp->thread();
 }
 
+Duration longestTimeToStopAll()
+{
+    const auto budgetOf = [](const Machine &machine) { return machine.spec().shutdownTimeout; };
+    Instant end = Instant() + LongestAftermath;
+    for (const std::shared_ptr<Engine> &engine : startedEngines())
+        end = after(end, engine->read(budgetOf));
+    return std::chrono::floor<Duration>(end.time_since_epoch());
+}
+
+// On Windows, no other thread could make these statics during exit().
+void prepareLogging()
+{
+    lcController();
+    lcService();
+    qFormatLogMessage(QtWarningMsg, {}, {});
+}
+
 void stopAtExit()
 {
     if (registry().process != QCoreApplication::applicationPid() || !isOnMainThread())
         return;
     CallbackScope::neverReturn();
-    stopAll(waitWithoutEventLoop);
-    if (const ExitGuard *guard = innermostGuard)
-        guard->exitIfStuck(EXIT_FAILURE);
+    Platform::workInsideExit(longestTimeToStopAll(), [] {
+        stopAll(waitWithoutEventLoop);
+        if (const ExitGuard *guard = innermostGuard)
+            guard->exitIfStuck(EXIT_FAILURE);
+    });
 }
 
 // The process is killed as soon as this returns, so it does all that exec() and the destructors
@@ -216,6 +237,7 @@ void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit
     qAddPostRoutine(stopAtDestruction);
     lock.unlock();
     Platform::keepLoaded();
+    prepareLogging();
     QMetaObject::invokeMethod(qApp, [] {
         prepareMainThread(); // again, for a plugin that another thread has loaded
         Platform::callAtEndOfSession(stopAtEndOfSession);

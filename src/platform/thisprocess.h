@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
 namespace Steward::Platform {
 
@@ -15,6 +16,10 @@ void keepLoaded();
 // called while the other threads still run, and before the static objects that exist now are
 // destroyed. It may be called more than once, and on any other thread that calls exit().
 void callAtExit(void (*exiting)());
+
+// Calls `work`, inside exit(). On Windows, another thread that first reaches a static object then
+// blocks for good, perhaps with a lock that `work` needs. So there the process ends after `limit`.
+void workInsideExit(std::chrono::milliseconds limit, const std::function<void()> &work);
 
 // Ends the process with no destructor of any module. The code is 1 if a parent would see it as 0.
 [[noreturn]] void exitWithFailure(int code);

@@ -32,6 +32,11 @@ void callAtExit(void (*exiting)())
     thread_local const Watch watch{exiting};
 }
 
+void workInsideExit(std::chrono::milliseconds, const std::function<void()> &work)
+{
+    work();
+}
+
 void exitWithFailure(int code)
 {
     // A parent process sees the lowest byte alone.

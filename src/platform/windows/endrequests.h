@@ -15,15 +15,18 @@ public:
     // Whether this process has a console, which a child can share without opening a window.
     static bool hasConsole();
 
-    // `leader` was started with CREATE_NEW_PROCESS_GROUP. Call this again for what was not yet
-    // there to be asked.
-    void send(DWORD leader, const QList<DWORD> &processes);
+    enum class Consoles { LeftOpen, Closed };
+
+    // Call these again for what was not yet there to be asked.
+    void closeWindows(const QList<DWORD> &processes, Consoles consoles);
+    // `group` is the id of the one that was started with CREATE_NEW_PROCESS_GROUP.
+    void sendBreak(DWORD group, const QList<DWORD> &processes);
 
 private:
-    void closeWindows(const QList<DWORD> &processes);
+    void breakOnThisConsole(DWORD group);
 
     QSet<HWND> m_closedWindows;
-    bool m_hasSentBreak = false;
+    QSet<DWORD> m_reached; // the processes on the consoles that have had their Ctrl+Break
 };
 
 } // namespace Steward::Platform

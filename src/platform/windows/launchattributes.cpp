@@ -38,16 +38,15 @@ bool LaunchAttributes::addTo(QProcess::CreateProcessArguments &arguments)
             reinterpret_cast<STARTUPINFOEXW *>(arguments.startupInfo)->lpAttributeList, 0,
             attribute, handles, count * sizeof(HANDLE), nullptr, nullptr);
     };
-    if (!add(PROC_THREAD_ATTRIBUTE_JOB_LIST, &m_job, 1))
-        return false;
 
+    // First, so that a list with no room for this is refused too.
     if (arguments.inheritHandles)
         m_inherited = inheritableStreams(*arguments.startupInfo);
     if (!m_inherited.empty())
         add(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, m_inherited.data(), m_inherited.size());
     else if (!hasList)
         arguments.inheritHandles = false;
-    return true;
+    return add(PROC_THREAD_ATTRIBUTE_JOB_LIST, &m_job, 1);
 }
 
 bool LaunchAttributes::giveListTo(QProcess::CreateProcessArguments &arguments)

@@ -6,6 +6,7 @@
 #include "platform/windows/ownedhandle.h"
 #include "platform/windows/processortime.h"
 
+#include <atomic>
 #include <csignal>
 #include <mutex>
 
@@ -74,6 +75,8 @@ struct ProcessGroup::Private
         return accounts.ActiveProcesses == 0;
     }
 
+    std::atomic<bool> isGroup = false; // one that a console event can be aimed at
+
     std::mutex mutex; // guards everything below
     OwnedHandle job;
     OwnedHandle leader; // keeps its id, which names the group, from going to another process
@@ -133,6 +136,7 @@ Error ProcessGroup::launch(QProcess &process)
         if (users)
             users(arguments);
         arguments->flags |= CREATE_NEW_PROCESS_GROUP;
+        d->isGroup = !(arguments->flags & CREATE_NEW_CONSOLE); // which cancels the other flag
         isInJob = attributes.addTo(*arguments);
         if (!isInJob) { // the only way to call the launch off
             arguments->applicationName = nullptr;
@@ -155,7 +159,7 @@ Error ProcessGroup::launch(QProcess &process)
         return {};
     return {Error::Kind::InvalidConfiguration,
             u"its attribute list has no room for Steward's job; make a new list for each run, with "
-            u"room for one more attribute"_s};
+            u"room for two more attributes"_s};
 }
 
 std::chrono::nanoseconds ProcessGroup::processorTime()
@@ -170,9 +174,14 @@ void ProcessGroup::resume() { }
 void ProcessGroup::askToEnd(int)
 {
     const std::lock_guard lock(d->mutex);
+    const QList<DWORD> members = d->job ? membersOf(d->job.get()) : QList<DWORD>();
     // The id 0 would stand for every process of the console.
-    if (const DWORD leader = d->leader ? GetProcessId(d->leader.get()) : 0)
-        d->requests.send(leader, membersOf(d->job.get()));
+    const DWORD group = d->isGroup && d->leader ? GetProcessId(d->leader.get()) : 0;
+    // A console that closes while this process has joined it would take this process with it.
+    d->requests.closeWindows(members, group == 0 ? EndRequests::Consoles::Closed
+                                                 : EndRequests::Consoles::LeftOpen);
+    if (group != 0)
+        d->requests.sendBreak(group, members);
 }
 
 void ProcessGroup::kill()

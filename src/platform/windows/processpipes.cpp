@@ -72,12 +72,23 @@ struct ProcessPipes::Private
             startup.hStdError = startup.hStdOutput;
     }
 
-    // Reads output until `isOver` gives true, the process ends or the time is up.
+    // A QProcess's children get their news of the input and of the process's end as posted events.
+    void serve() const
+    {
+        const QObjectList &children = process.children();
+        for (const auto &child : QList<QPointer<QObject>>(children.begin(), children.end())) {
+            if (child)
+                QCoreApplication::sendPostedEvents(child, QEvent::WinEventAct);
+        }
+    }
+
+    // Moves input and output until `isOver` gives true, the process ends or the time is up.
     bool waitUntil(int milliseconds, const std::function<bool()> &isOver) const
     {
         const QDeadlineTimer deadline(milliseconds, Qt::PreciseTimer);
         while (process.state() != QProcess::NotRunning) {
             readable();
+            serve();
             if (isOver())
                 return true;
             if (deadline.hasExpired())
@@ -100,7 +111,6 @@ struct ProcessPipes::Private
     const std::function<bool()> readable;
     OwnedHandle childsInput{}; // a copy of the end that the child reads
     std::array<std::unique_ptr<OutputPipe>, 2> outputs{}; // by channel
-    std::array<qint64, 2> bytesRead{}; // by channel
 };
 
 ProcessPipes::ProcessPipes(QProcess &process, std::function<bool()> readable)
@@ -126,35 +136,37 @@ void ProcessPipes::find(const std::function<void()> &start)
     }
 }
 
-// A QProcess's children get their news of the input and of the process's end as posted events.
 void ProcessPipes::serve() const
 {
-    const QObjectList children = d->process.children();
-    for (const QPointer<QObject> &child :
-         QList<QPointer<QObject>>(children.begin(), children.end())) {
-        if (child)
-            QCoreApplication::sendPostedEvents(child, QEvent::WinEventAct);
-    }
+    d->serve();
 }
 
+// After a wait in vain, the QProcess's own sets its error().
 bool ProcessPipes::waitForReadyRead(int milliseconds)
 {
-    const QProcess::ProcessChannel channel = d->process.readChannel();
-    const qint64 before = d->bytesRead[channel];
-    return d->waitUntil(milliseconds, [&] {
-        return d->bytesRead[channel] > before || d->process.QProcess::waitForReadyRead(0)
-               || d->bytesRead[channel] > before; // as the process ended
-    });
+    bool hasCome = false;
+    const QObject untilReturn;
+    QObject::connect(&d->process, &QIODevice::channelReadyRead, &untilReturn,
+                     [&hasCome, wanted = d->process.readChannel()](int channel) {
+                         hasCome = hasCome || channel == wanted;
+                     });
+    if (!d->waitUntil(milliseconds, [&] { return hasCome; }))
+        d->process.QProcess::waitForReadyRead(0);
+    return hasCome;
 }
 
 bool ProcessPipes::waitForBytesWritten(int milliseconds)
 {
-    bool isWritten = false;
-    d->waitUntil(milliseconds, [&] {
-        isWritten = d->process.QProcess::waitForBytesWritten(0);
-        return isWritten || d->process.bytesToWrite() == 0;
-    });
-    return isWritten;
+    if (d->process.bytesToWrite() == 0)
+        return false;
+    bool hasGone = false;
+    const QObject untilReturn;
+    QObject::connect(&d->process, &QIODevice::bytesWritten, &untilReturn, [&] { hasGone = true; });
+    // Inside a slot of that signal, it is not emitted again.
+    const auto isWritten = [&] {
+        return hasGone || (d->process.state() == QProcess::Running && !d->process.bytesToWrite());
+    };
+    return d->waitUntil(milliseconds, isWritten) || d->process.QProcess::waitForBytesWritten(0);
 }
 
 qint64 ProcessPipes::unreadInput() const
@@ -177,9 +189,7 @@ void ProcessPipes::keepOutput()
 
 QByteArray ProcessPipes::read(QProcess::ProcessChannel channel)
 {
-    const QByteArray bytes = d->outputs[channel] ? d->outputs[channel]->read() : QByteArray();
-    d->bytesRead[channel] += bytes.size();
-    return bytes;
+    return d->outputs[channel] ? d->outputs[channel]->read() : QByteArray();
 }
 
 } // namespace Steward::Platform

@@ -1,7 +1,9 @@
 #include "platform/sessionend.h"
 
 #include <QCoreApplication>
+#include <QLibraryInfo>
 #include <QThread>
+#include <QVersionNumber>
 
 #include <qt_windows.h>
 
@@ -76,8 +78,6 @@ private:
         } else if (doesEnd) {
             followOtherSlots();
             QMetaObject::invokeMethod(qApp, "aboutToQuit");
-            // Qt does not know that it has been emitted, and would do so again.
-            disconnect(qApp, &QCoreApplication::aboutToQuit, nullptr, nullptr);
             QCoreApplication::exit(0); // for an installer that only asks programs to close
         }
         ShutdownBlockReasonDestroy(m_window);
@@ -88,9 +88,12 @@ private:
         m_hasHeardQuit = true;
         // Before Qt 6.5, any other quit is announced only after the event loop has returned.
         const bool isPremature =
-            QT_VERSION < QT_VERSION_CHECK(6, 5, 0) && thread()->loopLevel() > 0;
-        if (m_isEnding || isPremature || GetSystemMetrics(SM_SHUTTINGDOWN) != 0)
-            m_ending();
+            QLibraryInfo::version() < QVersionNumber(6, 5) && thread()->loopLevel() > 0;
+        if (!m_isEnding && !isPremature && GetSystemMetrics(SM_SHUTTINGDOWN) == 0)
+            return;
+        // Qt would emit it again, for slots whose services have stopped.
+        disconnect(qApp, &QCoreApplication::aboutToQuit, nullptr, nullptr);
+        m_ending();
     }
 
     void (*const m_ending)();

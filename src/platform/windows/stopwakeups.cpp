@@ -2,7 +2,7 @@
 
 #ifdef __GLIBCXX__
 
-#include <qt_windows.h>
+#include "platform/windows/processdetach.h"
 
 #include <mutex>
 #include <vector>
@@ -103,6 +103,8 @@ Detail::StopWaiters::StopWaiters(void (*wake)()) : m_wake(wake)
 
 Detail::StopWaiters::~StopWaiters()
 {
+    if (Platform::isProcessDetaching())
+        return;
     Wakeups::instance().remove(m_wake);
     if (isInProgram(m_wake))
         Wakeups::instance().close();

@@ -1,5 +1,6 @@
 #include "platform/thisprocess.h"
 
+#include "platform/windows/processdetach.h"
 #include "platform/windows/processortime.h"
 
 #include <process.h>
@@ -28,12 +29,30 @@ void keepLoaded()
 void callAtExit(void (*exiting)())
 {
     keepLoaded();
+    static void (*const function)() = exiting;
+    // msvcrt.dll also goes through that list after ExitProcess().
+    void (*const unlessTooLate)() = [] {
+        if (!isProcessDetaching())
+            function();
+    };
 #ifdef _UCRT
-    _crt_atexit(exiting);
+    _crt_atexit(unlessTooLate);
 #else
     const FARPROC programs = GetProcAddress(GetModuleHandleW(L"msvcrt.dll"), "atexit");
-    std::bit_cast<int (*)(void (*)())>(programs)(exiting);
+    std::bit_cast<int (*)(void (*)())>(programs)(unlessTooLate);
 #endif
+}
+
+void workInsideExit(std::chrono::milliseconds limit, const std::function<void()> &work)
+{
+    const auto giveUp = [](void *, BOOLEAN) { exitWithFailure(EXIT_FAILURE); };
+    HANDLE timer = nullptr;
+    const bool isTimed =
+        limit.count() < INFINITE
+        && CreateTimerQueueTimer(&timer, nullptr, giveUp, nullptr, DWORD(limit.count()), 0, 0);
+    work();
+    if (isTimed)
+        DeleteTimerQueueTimer(nullptr, timer, nullptr);
 }
 
 // Even _Exit() would run the static destructors of every DLL.

@@ -1,5 +1,7 @@
 #include "services/process/groupprocess.h"
 
+#include <QScopedValueRollback>
+
 using namespace Qt::StringLiterals;
 
 namespace Steward {
@@ -100,8 +102,10 @@ bool GroupProcess::readPipes()
             continue;
         any = true;
         m_output[channel] += bytes;
-        if (channel == readChannel())
+        if (channel == readChannel() && !m_isInReadyRead) {
+            const QScopedValueRollback emitting(m_isInReadyRead, true);
             Q_EMIT readyRead();
+        }
         Q_EMIT channelReadyRead(channel);
         QMetaObject::invokeMethod(this, channel == StandardOutput ? "readyReadStandardOutput"
                                                                   : "readyReadStandardError");

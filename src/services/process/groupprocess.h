@@ -49,6 +49,7 @@ private:
     std::array<QByteArray, 2> m_output; // by channel: what came from m_pipes, and is unread
     qint64 m_unreadAtEnd = 0;
     bool m_wasWrittenTo = false;
+    bool m_isInReadyRead = false;
 };
 
 } // namespace Steward

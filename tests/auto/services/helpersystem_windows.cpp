@@ -49,6 +49,21 @@ void runWindow(DWORD delay)
     std::exit(0);
 }
 
+void startWith(DWORD flags, const Arguments &arguments)
+{
+    std::string command = "helperprogram";
+    for (const std::string &argument : arguments)
+        command += " \"" + argument + '"';
+    char path[MAX_PATH];
+    GetModuleFileNameA(nullptr, path, MAX_PATH);
+    STARTUPINFOA startup{};
+    GetStartupInfoA(&startup);
+    startup.hStdInput = nullptr; // using it would end a read of this process's
+    PROCESS_INFORMATION started{};
+    CreateProcessA(path, command.data(), nullptr, nullptr, TRUE, flags, nullptr, nullptr, &startup,
+                   &started);
+}
+
 } // namespace
 
 Arguments begin(int, char *[])
@@ -74,17 +89,7 @@ long processId()
 
 void startAnother(const Arguments &arguments)
 {
-    std::string command = "helperprogram";
-    for (const std::string &argument : arguments)
-        command += " \"" + argument + '"';
-    char path[MAX_PATH];
-    GetModuleFileNameA(nullptr, path, MAX_PATH);
-    STARTUPINFOA startup{};
-    GetStartupInfoA(&startup);
-    startup.hStdInput = nullptr; // using it would end a read of this process's
-    PROCESS_INFORMATION started{};
-    CreateProcessA(path, command.data(), nullptr, nullptr, TRUE, 0, nullptr, nullptr, &startup,
-                   &started);
+    startWith(0, arguments);
 }
 
 void holdRequestToEnd(int)
@@ -111,6 +116,8 @@ bool perform(const Arguments &arguments)
     std::cout << processId() << std::endl;
     if (arguments[0] == "describe")
         describeStart(arguments);
+    if (arguments[0] == "as Qt does")
+        startWith(CREATE_NO_WINDOW, {"as grandchild", "slow", arguments[1]});
     return true;
 }
 

@@ -138,6 +138,22 @@ private Q_SLOTS:
         QCOMPARE(shutDown(controller), Outcome());
     }
 
+    void aReaderMayWaitForTheRestOfAMessage()
+    {
+        const Log log;
+        const auto converse = [log](QProcess &process) {
+            connect(&process, &QProcess::readyRead, [log, &process] {
+                log.add("begins");
+                process.write("rest");
+                while (!process.peek(100).endsWith("rest") && process.waitForReadyRead()) { }
+                log.add("ends with " + nameOf(process.error()));
+            });
+        };
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(launch(controller, {processService("cat", {HELPER_PROGRAM, {"cat"}, converse})}));
+        WAIT_COMPARE(log.text(), "begins, ends with UnknownError");
+    }
+
     void whatWasWrittenJustBeforeTheStopIsRead_data()
     {
         QTest::addColumn<int>("size");

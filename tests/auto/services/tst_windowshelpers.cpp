@@ -112,7 +112,7 @@ private Q_SLOTS:
 
     void itIsNotLaunchedOutsideItsJob()
     {
-        Warnings::expectAbout("room for one more attribute");
+        Warnings::expectAbout("room for two more attributes");
         const InheritableEvent passed;
         const Counter launches;
         const auto configure = [&](QProcess &process) {
@@ -169,6 +169,20 @@ private Q_SLOTS:
         VERIFY_OK(infoOf(controller, "stopped").stopError);
         QVERIFY(isAlive(bystander.pid()));
         QCOMPARE(shutDown(controller), Outcome());
+    }
+
+    void aChildOnAConsoleOfItsOwnIsAskedToo()
+    {
+        if (hasConsole())
+            QSKIP("A process that has a console can reach no other");
+        const QTemporaryDir directory;
+        const Helper helper;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(
+            launch(controller, {helper.service({"as Qt does", directory.filePath("saved")})}));
+        WAIT_UNTIL(helper.hasPrinted(2));
+        QCOMPARE(shutDown(controller), Outcome());
+        QVERIFY(QFile::exists(directory.filePath("saved")));
     }
 
     void itsEndIsNamedInWindowsTerms_data()

@@ -136,6 +136,17 @@ private Q_SLOTS:
                  turn + turn + "destructors; exit 0");
     }
 
+    void exitEndsEvenIfItsLockHoldsAServiceUp()
+    {
+        Warnings::expect("steward\\.\\w+: .*late");
+        QCOMPARE(Program(WINDOWS_PROGRAM, {"deadlock inside exit"}).finish(8s), "a stop; exit 1");
+    }
+
+    void exitProcessWaitsForNothing()
+    {
+        QCOMPARE(Program(WINDOWS_PROGRAM, {"ExitProcess"}).finish(), "exit 4");
+    }
+
     void aLogOffLosesNothing_data()
     {
         QTest::addColumn<QString>("mode");

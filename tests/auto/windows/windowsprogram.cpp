@@ -147,6 +147,21 @@ int killedAfterAboutToQuit()
     });
 }
 
+/// During exit(), the first thread that reaches a static object blocks inside its initialisation.
+/// The main thread then waits for that.
+int deadlockInsideExit()
+{
+    const auto useStatic = [] { static const QString text = QString::number(1); };
+    const auto stop = [useStatic](QDeadlineTimer) {
+        useStatic();
+        return Error();
+    };
+    Controller controller({.shutdownTimeout = 1s});
+    require(addAll(controller, {talkative("a"), {.name = "late", .stop = stop}}));
+    whenReady(controller, [] { std::exit(0); });
+    return Steward::exec(controller, useStatic);
+}
+
 int runMode(const QString &mode)
 {
     const std::map<QString, std::function<int()>> modes = {
@@ -165,6 +180,8 @@ int runMode(const QString &mode)
         {"left alive", [] { return desktop([] { say("ready"); }); }},
         {"without stopOnQuit", withoutStopOnQuit},
         {"inside a callback", insideACallback},
+        {"deadlock inside exit", deadlockInsideExit},
+        {"ExitProcess", [] { return executePair([](Controller &) { ExitProcess(4); }); }},
         {"killed after aboutToQuit", killedAfterAboutToQuit},
     };
     return modes.at(mode)();
