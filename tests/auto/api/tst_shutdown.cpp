@@ -310,6 +310,7 @@ private Q_SLOTS:
 
     void aThreadLocalsDestructorIsPartOfTheStop()
     {
+        static thread_local bool isStorageIntact = false;
         // No gate: Windows runs this under the loader's lock, which the test's thread may need.
         struct SlowToDie
         {
@@ -317,12 +318,13 @@ private Q_SLOTS:
             ~SlowToDie()
             {
                 std::this_thread::sleep_for(200ms);
-                log.add("destroyed");
+                log.add(isStorageIntact ? "destroyed" : "destroyed after it was freed");
             }
         };
         const Log log;
         const auto start = [log](const Context &) {
             static thread_local const SlowToDie cache{log};
+            isStorageIntact = true;
             return Error();
         };
         Controller controller({.shutdownTimeout = Patience});
