@@ -1,5 +1,7 @@
 #include "platform/windows/endrequests.h"
 
+#include "platform/windows/consolelock.h"
+
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -35,7 +37,7 @@ void onConsoleOf(DWORD process, const std::function<void()> &call)
     static constexpr std::array Streams{STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE};
     std::array<HANDLE, Streams.size()> before{};
     std::ranges::transform(Streams, before.begin(), GetStdHandle);
-    if (!AttachConsole(process))
+    if (isConsoleLockTaken || !AttachConsole(process))
         return;
     call();
     FreeConsole();

@@ -1,5 +1,7 @@
 #include "platform/sessionend.h"
 
+#include "platform/thisprocess.h"
+
 #include <QCoreApplication>
 #include <QLibraryInfo>
 #include <QThread>
@@ -7,9 +9,22 @@
 
 #include <qt_windows.h>
 
+#include <atomic>
+
 namespace Steward::Platform {
 
 namespace {
+
+std::atomic<bool> hasQuitBegun = false;
+
+// Before any other slot, as the session may end while one of them handles events.
+void listenForQuit()
+{
+    keepLoaded();
+    hasQuitBegun = false;
+    QObject::connect(qApp, &QCoreApplication::aboutToQuit, [] { hasQuitBegun = true; });
+}
+Q_COREAPP_STARTUP_FUNCTION(listenForQuit)
 
 // At log-off and power-off, Windows sends WM_QUERYENDSESSION to each top-level window, and then
 // WM_ENDSESSION. It may kill the process as soon as that has been answered. Qt GUI answers it by
@@ -73,7 +88,7 @@ private:
     void conclude(bool doesEnd)
     {
         m_isEnding = doesEnd;
-        if (doesEnd && m_hasHeardQuit) {
+        if (doesEnd && hasQuitBegun) {
             m_ending();
         } else if (doesEnd) {
             followOtherSlots();
@@ -85,7 +100,6 @@ private:
 
     void hearQuit()
     {
-        m_hasHeardQuit = true;
         // Before Qt 6.5, any other quit is announced only after the event loop has returned.
         const bool isPremature =
             QLibraryInfo::version() < QVersionNumber(6, 5) && thread()->loopLevel() > 0;
@@ -99,7 +113,6 @@ private:
     void (*const m_ending)();
     HWND m_window = nullptr;
     bool m_isEnding = false;
-    bool m_hasHeardQuit = false;
 };
 
 } // namespace

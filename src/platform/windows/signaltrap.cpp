@@ -1,6 +1,7 @@
 #include "platform/signaltrap.h"
 
 #include "platform/thisprocess.h"
+#include "platform/windows/consolelock.h"
 #include "platform/windows/ownedhandle.h"
 
 #include <QWinEventNotifier>
@@ -69,6 +70,8 @@ BOOL WINAPI hearConsoleEvent(DWORD event)
     if (!trap || signalNumber == 0)
         return isRepeat && !endsProcess;
 
+    if (endsProcess)
+        isConsoleLockTaken = true;
     if (trap->firstSignal == 0) {
         trap->firstSignal = signalNumber;
         console().repeatsUntil = now + SignalTrap::RepeatWindow;

@@ -15,7 +15,7 @@ QStringView complaintAbout(const Process &process)
     if (process.program.contains(u'\0') || !process.arguments.filter(u"\0"_s).isEmpty())
         return u"program and arguments cannot hold a null character";
     if (process.stopSignal != Process::NoSignal && !ProcessGroup::isSignal(process.stopSignal))
-        return u"stopSignal cannot end a program; use one such as SIGTERM or SIGINT";
+        return u"stopSignal cannot ask a program to end here; use one such as SIGTERM or SIGINT";
     if (!std::ranges::all_of(process.successCodes + process.permanentCodes,
                              ProcessGroup::isExitCode))
         return u"successCodes or permanentCodes has a code that no program can exit with; use 0 to "

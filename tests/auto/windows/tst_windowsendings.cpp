@@ -103,6 +103,14 @@ private Q_SLOTS:
         QVERIFY2(story.startsWith("ready; ready; stop returns; "), qPrintable(story));
     }
 
+    void thatWaitHoldsUpNoHelpersStop()
+    {
+        Program program(WINDOWS_PROGRAM, {"a helper and no console"});
+        QVERIFY(program.isReady());
+        deliverConsoleEvent(DWORD(program.id()), CTRL_SHUTDOWN_EVENT);
+        QCOMPARE(program.finish(), "ready; Signal 15; destructors; exit 0");
+    }
+
     void onlyALateCtrlCCutsAShutdownShort_data()
     {
         QTest::addColumn<int>("second");
@@ -180,6 +188,18 @@ private Q_SLOTS:
             QSKIP("From Qt 6.5 on, an ordinary quit looks the same");
         QCOMPARE(Program(WINDOWS_PROGRAM, {"killed after aboutToQuit"}).finish(),
                  "b stop; a stop; Quit; exit 9");
+    }
+
+    void aLogOffDuringAQuitRepeatsNoSlot()
+    {
+        Program program(WINDOWS_PROGRAM, {"during a quit"});
+        QVERIFY(program.isReady());
+        const HWND window = stewardsWindow(program);
+        QVERIFY(agreesToEnd(window));
+        QVERIFY(SendNotifyMessageW(window, WM_ENDSESSION, TRUE, ENDSESSION_LOGOFF));
+        SendMessageW(window, WM_NULL, 0, 0); // is answered once that has been taken up
+        program.writeLine();
+        QCOMPARE(program.finish(), "aboutToQuit; ready; stop returns; destructors; exit 0");
     }
 
     void aLogOffThatIsCalledOffStopsNothing()

@@ -5,6 +5,7 @@
 #include "story.h"
 
 #include <Steward/Handle>
+#include <Steward/Process>
 #include <Steward/Supervisor>
 
 #include <map>
@@ -18,17 +19,27 @@ void awaitEvent(Controller &)
     say("ready");
 }
 
-/// The shutdown lasts until the test writes a line.
+/// Lasts until the test writes a line.
+Error stopAtNextLine(QDeadlineTimer)
+{
+    say("ready");
+    std::getchar();
+    say("stop returns");
+    return {};
+}
+
 int slowShutdown()
 {
-    const auto stop = [](QDeadlineTimer) {
-        say("ready");
-        std::getchar();
-        say("stop returns");
-        return Error();
-    };
     return execute({.shutdownTimeout = Never, .handleSignals = true},
-                   {{.name = "vendor", .stop = stop}}, awaitEvent);
+                   {{.name = "vendor", .stop = stopAtNextLine}}, awaitEvent);
+}
+
+/// As a system service. Its helper is this program, which ends with its input.
+int helperAndNoConsole()
+{
+    FreeConsole();
+    const Process helper{QCoreApplication::applicationFilePath(), {"helper"}};
+    return execute({.handleSignals = true}, {processService("helper", helper)}, awaitEvent);
 }
 
 BOOL WINAPI applicationsHandler(DWORD)
@@ -138,6 +149,16 @@ int insideACallback()
     return execute({}, {talkative("a"), dialog});
 }
 
+/// The session ends while an ordinary quit waits for a service.
+int duringAQuit()
+{
+    QObject::connect(qApp, &QCoreApplication::aboutToQuit, [] { say("aboutToQuit"); });
+    Controller controller;
+    require(bringUp(controller, {{.name = "vendor", .stop = stopAtNextLine}}));
+    QTimer::singleShot(0, &QCoreApplication::quit);
+    return QCoreApplication::exec();
+}
+
 /// Qt GUI was told, and the process is killed before any other window is.
 int killedAfterAboutToQuit()
 {
@@ -182,6 +203,9 @@ int runMode(const QString &mode)
         {"inside a callback", insideACallback},
         {"deadlock inside exit", deadlockInsideExit},
         {"ExitProcess", [] { return executePair([](Controller &) { ExitProcess(4); }); }},
+        {"during a quit", duringAQuit},
+        {"a helper and no console", helperAndNoConsole},
+        {"helper", [] { return std::getchar() == EOF ? 0 : 1; }},
         {"killed after aboutToQuit", killedAfterAboutToQuit},
     };
     return modes.at(mode)();
