@@ -22,6 +22,17 @@ function(steward_add_test name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
 endfunction()
 
+# steward_add_test_program(<name> <test> <macro>) builds <name>.cpp, a program that uses the core.
+# The test finds its path in the macro.
+function(steward_add_test_program name test macro)
+    add_executable(${name} ${name}.cpp)
+    steward_configure_target(${name})
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
+    target_link_libraries(${name} PRIVATE Steward::Core)
+    add_dependencies(tst_${test} ${name})
+    target_compile_definitions(tst_${test} PRIVATE ${macro}="$<TARGET_FILE:${name}>")
+endfunction()
+
 add_subdirectory(auto)
 add_subdirectory(docs)
 add_subdirectory(examples)

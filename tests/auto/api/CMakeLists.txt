@@ -25,11 +25,4 @@ steward_add_test(timers)
 steward_add_test(validation)
 steward_add_test(verdicts)
 
-add_executable(supervisedprogram supervisedprogram.cpp)
-steward_configure_target(supervisedprogram)
-target_include_directories(supervisedprogram PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
-target_link_libraries(supervisedprogram PRIVATE Steward::Core)
-
-add_dependencies(tst_process supervisedprogram)
-target_compile_definitions(tst_process PRIVATE
-    SUPERVISED_PROGRAM="$<TARGET_FILE:supervisedprogram>")
+steward_add_test_program(supervisedprogram process SUPERVISED_PROGRAM)

@@ -14,12 +14,7 @@ if(WIN32)
 endif()
 
 steward_add_test(endings SOURCES ending.cpp)
-add_executable(writingprogram writingprogram.cpp)
-steward_configure_target(writingprogram)
-target_include_directories(writingprogram PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
-target_link_libraries(writingprogram PRIVATE Steward::Core)
-add_dependencies(tst_endings writingprogram)
-target_compile_definitions(tst_endings PRIVATE WRITING_PROGRAM="$<TARGET_FILE:writingprogram>")
+steward_add_test_program(writingprogram endings WRITING_PROGRAM)
 
 # For tst_process: a plugin that uses Steward, and a host that does not link it.
 add_library(supervisingplugin MODULE supervisingplugin.cpp)
