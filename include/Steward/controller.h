@@ -18,9 +18,7 @@ struct ControllerOptions
     enum class Completion { First, All };
 
     Duration shutdownTimeout{5'000}; ///< The time limit for the whole shutdown, from its trigger.
-    /// Stop on SIGINT, SIGTERM or SIGHUP, from `start()` to Stopped. On Windows, stop on Ctrl+C,
-    /// Ctrl+Break or the closing of the console.
-    bool handleSignals = false;
+    bool handleSignals = false; ///< Stop on SIGINT, SIGTERM, SIGHUP or a Windows console event.
     bool stopOnGiveUp = false; ///< Stop when a Required service fails for good.
     bool stopOnQuit = true; ///< Stop and wait at `QCoreApplication::aboutToQuit`.
     Completion completion = Completion::First; ///< Stop after the first job, or after all.
