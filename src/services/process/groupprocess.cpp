@@ -9,6 +9,7 @@ namespace Steward {
 GroupProcess::GroupProcess() : m_pipes(*this, [this] { return readPipes(); })
 {
     connect(this, &QProcess::stateChanged, this, [this](ProcessState state) {
+        m_hasStarted = m_hasStarted || state == Running;
         if (state == NotRunning)
             leaderEnded();
     });
@@ -26,12 +27,10 @@ GroupProcess::~GroupProcess()
 
 Error GroupProcess::launch()
 {
-    bool hasStarted = false; // it may also have ended by the time that the wait begins
-    const QObject untilStarted;
-    connect(this, &QProcess::started, &untilStarted, [&hasStarted] { hasStarted = true; });
     Error refusal;
     m_pipes.find([&] { refusal = m_group.launch(*this); });
-    if (!refusal && !hasStarted && !waitForStarted(-1))
+    // It may have both started and ended by now.
+    if (!refusal && !m_hasStarted && !waitForStarted(-1))
         refusal = Error(errorString());
     return refusal ? Error(u"cannot start '%1'"_s.arg(program()), refusal) : Error();
 }

@@ -48,6 +48,7 @@ private:
     Platform::ProcessPipes m_pipes;
     std::array<QByteArray, 2> m_output; // by channel: what came from m_pipes, and is unread
     qint64 m_unreadAtEnd = 0;
+    bool m_hasStarted = false;
     bool m_wasWrittenTo = false;
     bool m_isInReadyRead = false;
 };
