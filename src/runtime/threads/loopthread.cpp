@@ -127,7 +127,9 @@ LoopThread::~LoopThread()
 Job LoopThread::ending(Job ended)
 {
     return [this, ended = std::move(ended)] {
-        m_ended = ended;
+        // Without one, only wait() would order this before the destructor, unseen by sanitizers.
+        if (ended)
+            m_ended = ended;
         m_ending = true;
         quit();
     };
