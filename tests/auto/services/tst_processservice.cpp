@@ -285,7 +285,9 @@ private Q_SLOTS:
         QCOMPARE(unfinishedOf(shutDown(controller)), "helper Timeout abandoned");
         WAIT_UNTIL(!isAlive(pid.get()));
         gate.open();
+#ifdef Q_OS_LINUX // It leaves no zombie either.
         WAIT_UNTIL(!QFile::exists("/proc/" + QString::number(pid.get())));
+#endif
     }
 
     void grandchildrenEndWithIt_data()
