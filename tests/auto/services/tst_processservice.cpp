@@ -357,13 +357,16 @@ private Q_SLOTS:
                     read.set(read.get() + process.readAll().count('x'));
             });
         };
+        // Under Wine each byte passes through a server that all tests share.
+        const int megabytes = QSysInfo::kernelType() == "winnt" ? 60 : 200;
+        const QStringList arguments{"flood", QString::number(megabytes)};
         const qint64 before = heapInUse();
         Controller controller;
-        VERIFY_OK(launch(
-            controller, {processService("helper", {HELPER_PROGRAM, {"flood", "200"}, configure})}));
+        VERIFY_OK(
+            launch(controller, {processService("helper", {HELPER_PROGRAM, arguments, configure})}));
         WAIT_COMPARE(stateOf(controller, "helper"), ServiceState::Failed);
         QCOMPARE_LT(heapAtExit.get() - before, qint64(mostMegabytes) << 20);
-        QCOMPARE(read.get(), reader == "eager" ? qint64(200) << 20 : 0);
+        QCOMPARE(read.get(), reader == "eager" ? qint64(megabytes) << 20 : 0);
         const QString tail = infoOf(controller, "helper").error.cause().message();
         QVERIFY(tail.endsWith("xout of paper"));
         QCOMPARE_LE(tail.size(), 1'024);
