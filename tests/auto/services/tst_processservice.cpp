@@ -12,6 +12,8 @@
 using namespace Testing;
 using Kind = Error::Kind;
 
+const bool IsOnWindows = QSysInfo::kernelType() == "winnt";
+
 class tst_ProcessService : public QObject
 {
     Q_OBJECT
@@ -337,7 +339,8 @@ private Q_SLOTS:
         QTest::addColumn<int>("mostMegabytes");
         QTest::newRow("no reader") << "none" << 4;
         QTest::newRow("a reader") << "eager" << 4;
-        QTest::newRow("a reader that takes nothing") << "lazy" << 40; // 16, in a doubled buffer
+        // On Windows the 16 that are kept lie in one buffer, which may have doubled.
+        QTest::newRow("a reader that takes nothing") << "lazy" << (IsOnWindows ? 40 : 24);
     }
 
     void hundredsOfMegabytesLeaveMemoryFlat()
@@ -358,7 +361,7 @@ private Q_SLOTS:
             });
         };
         // Under Wine each byte passes through a server that all tests share.
-        const int megabytes = QSysInfo::kernelType() == "winnt" ? 60 : 200;
+        const int megabytes = IsOnWindows ? 60 : 200;
         const QStringList arguments{"flood", QString::number(megabytes)};
         const qint64 before = heapInUse();
         Controller controller;
