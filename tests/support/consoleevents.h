@@ -9,19 +9,27 @@
 
 namespace Testing {
 
+/// Starts the thread that calls that process's handlers, and gives its handle. A system DLL has one
+/// address in all processes.
+inline HANDLE startConsoleEvent(HANDLE process, DWORD event, DWORD threadFlags = 0)
+{
+    const FARPROC routine = GetProcAddress(GetModuleHandleW(L"kernel32.dll"), "CtrlRoutine");
+    if (!routine)
+        qFatal("This system has no CtrlRoutine");
+    return CreateRemoteThread(process, nullptr, 0, std::bit_cast<LPTHREAD_START_ROUTINE>(routine),
+                              ULongToPtr(event), threadFlags, nullptr);
+}
+
 /// Calls the handlers of that process on a new thread of its own, and waits for that. Returns false
 /// if the process exits with 0 meanwhile, or if Wine drops the event, as it does with all of them
 /// in a process that ignores Ctrl+C.
 inline bool deliverConsoleEvent(DWORD processId, DWORD event)
 {
-    const auto routine = std::bit_cast<LPTHREAD_START_ROUTINE>(
-        GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), "CtrlRoutine"));
     const HANDLE process = OpenProcess(PROCESS_ALL_ACCESS, FALSE, processId);
     if (!process)
         return false;
     DWORD result = 0;
-    if (const HANDLE thread =
-            CreateRemoteThread(process, nullptr, 0, routine, ULongToPtr(event), 0, nullptr)) {
+    if (const HANDLE thread = startConsoleEvent(process, event)) {
         WaitForSingleObject(thread, INFINITE);
         GetExitCodeThread(thread, &result);
         CloseHandle(thread);

@@ -55,7 +55,6 @@ bool isConsoleWindow(HWND window)
 
 BOOL CALLBACK collectWindow(HWND window, LPARAM list)
 {
-
     reinterpret_cast<QList<HWND> *>(list)->append(window);
     return TRUE;
 }

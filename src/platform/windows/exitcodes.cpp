@@ -18,7 +18,7 @@ struct NamedCode
 
 // Windows' own texts for these are templates for a dialog, with holes for addresses and names.
 constexpr auto NamedCodes = std::to_array<NamedCode>({
-    {0x0000F291, u"was ended", u"killed"}, // by QProcess::kill()
+    {KilledCode, u"was ended", u"killed"},
     {0x40010004, u"was ended", u"terminated by a debugger or at log-off"},
     {0x80000003, u"crashed", u"breakpoint"},
     {0xC0000005, u"crashed", u"access violation"},

@@ -16,8 +16,6 @@ namespace Steward::Platform {
 
 namespace {
 
-// The exit code that QProcess::kill() gives, and that QProcess reports as a crash.
-constexpr UINT KilledCode = 0xF291;
 // A runtime that comes from Unix exits with this plus the number of the signal.
 constexpr int SignalExitBase = 128;
 

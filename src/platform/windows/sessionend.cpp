@@ -54,7 +54,6 @@ private:
 
     static LRESULT CALLBACK receive(HWND window, UINT message, WPARAM wParam, LPARAM lParam)
     {
-
         auto *self = reinterpret_cast<SessionWatch *>(GetWindowLongPtrW(window, GWLP_USERDATA));
         switch (message) {
         case WM_QUERYENDSESSION:

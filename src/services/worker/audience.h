@@ -32,8 +32,8 @@ private:
 
     void forgetThoseThatHaveGone();
 
-    Detail::RecursiveMutex
-        m_mutex; // guards everything below; a Worker's connectNotify() is under it
+    // Guards everything below. A Worker's connectNotify() is under it.
+    Detail::RecursiveMutex m_mutex;
     QObject *m_worker = nullptr;
     std::vector<Listener> m_listeners;
     std::size_t m_sweepAt = 0;

@@ -10,6 +10,10 @@
 #include <bit>
 #include <csignal>
 
+#ifdef Q_OS_WIN
+#include "consoleevents.h"
+#endif
+
 namespace Testing {
 
 struct EndSignal
@@ -37,14 +41,12 @@ public:
     ~Signaller() { forgetDelivery(); }
     Q_DISABLE_COPY_MOVE(Signaller)
 
-    // A console does just this, and a system DLL has one address in all processes.
     void send(EndSignal signal)
     {
-        const auto routine = exported<LPTHREAD_START_ROUTINE>(L"kernel32.dll", "CtrlRoutine");
         forgetDelivery();
         withProcess([&](HANDLE process) {
-            m_delivery = CreateRemoteThread(process, nullptr, 0, routine, IntToPtr(signal.number),
-                                            m_isPaused ? CREATE_SUSPENDED : 0, nullptr);
+            m_delivery =
+                startConsoleEvent(process, signal.number, m_isPaused ? CREATE_SUSPENDED : 0);
         });
     }
 
