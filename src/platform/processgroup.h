@@ -56,6 +56,10 @@ public:
     void forgetIfGone();
 
 private:
+    // A shell, or a runtime that comes from Unix, answers a signal by exiting with this plus its
+    // number.
+    static constexpr int SignalExitBase = 128;
+
     struct Private;
     const std::unique_ptr<Private> d;
 };

@@ -53,4 +53,5 @@ endif()
 
 if(TARGET tst_thermometer)
     add_test(NAME thermometer COMMAND tst_thermometer)
+    set_tests_properties(thermometer PROPERTIES TIMEOUT 60)
 endif()

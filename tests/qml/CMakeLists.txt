@@ -34,6 +34,6 @@ if(TARGET StewardQmlplugin)
     target_link_libraries(qml_coreonly PRIVATE Steward::Core Qt6::Gui Qt6::Qml)
     add_dependencies(qml_coreonly StewardQmlplugin)
     add_test(NAME qml_coreonly COMMAND qml_coreonly)
-    set_tests_properties(qml_coreonly PROPERTIES
+    set_tests_properties(qml_coreonly PROPERTIES TIMEOUT 60
         ENVIRONMENT "${environment};QML_IMPORT_PATH=${PROJECT_BINARY_DIR}/qml")
 endif()

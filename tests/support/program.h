@@ -2,19 +2,12 @@
 
 #include "testing.h"
 
-#include <QFile>
 #include <QProcess>
 
 namespace Testing {
 
 /// What a busy machine may add to an ending. A program that sits out a budget takes longer.
 inline constexpr auto Slack = 2500ms;
-
-inline QString contentsOf(const QString &path)
-{
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
-}
 
 /// One run of a program that tells its story.
 class Program

@@ -21,8 +21,6 @@ namespace Steward::Platform {
 
 namespace {
 
-// A shell or a runtime that ends on a signal exits with this plus its number.
-constexpr int SignalExitBase = 128;
 constexpr int HighestExitCode = 255;
 
 int highestSignal()

@@ -16,9 +16,6 @@ namespace Steward::Platform {
 
 namespace {
 
-// A runtime that comes from Unix exits with this plus the number of the signal.
-constexpr int SignalExitBase = 128;
-
 // Windows closes the handle when this process ends, however that happens, and so kills the job. A
 // crash ends a member at once, instead of keeping it alive behind a dialog.
 OwnedHandle createJob()

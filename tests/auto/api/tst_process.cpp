@@ -1,3 +1,4 @@
+#include "files.h"
 #include "program.h"
 
 #include <QTemporaryFile>

@@ -2,6 +2,7 @@
 
 // Short ways to read a logbook, through Steward and behind its back.
 
+#include "files.h"
 #include "services.h"
 #include "testing.h"
 
@@ -118,12 +119,6 @@ inline QString storyOf(const Entries &entries)
                                                           : nameOf(entry.kind));
     }
     return lines.join(", ");
-}
-
-inline QByteArray contentsOf(const QString &path)
-{
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
 } // namespace Testing

@@ -49,7 +49,7 @@ void runWindow(DWORD delay)
     std::exit(0);
 }
 
-void startWith(DWORD flags, const Arguments &arguments)
+bool startWith(DWORD flags, const Arguments &arguments)
 {
     std::string command = "helperprogram";
     for (const std::string &argument : arguments)
@@ -60,8 +60,8 @@ void startWith(DWORD flags, const Arguments &arguments)
     GetStartupInfoA(&startup);
     startup.hStdInput = nullptr; // using it would end a read of this process's
     PROCESS_INFORMATION started{};
-    CreateProcessA(path, command.data(), nullptr, nullptr, TRUE, flags, nullptr, nullptr, &startup,
-                   &started);
+    return CreateProcessA(path, command.data(), nullptr, nullptr, TRUE, flags, nullptr, nullptr,
+                          &startup, &started);
 }
 
 } // namespace
@@ -118,6 +118,11 @@ bool perform(const Arguments &arguments)
         describeStart(arguments);
     if (arguments[0] == "as Qt does")
         startWith(CREATE_NO_WINDOW, {"as grandchild", "slow", arguments[1]});
+    if (arguments[0] == "break away") {
+        const bool isStarted = startWith(CREATE_BREAKAWAY_FROM_JOB, {"exit", "0"});
+        std::cout << (isStarted ? "started" : "error " + std::to_string(GetLastError()))
+                  << std::endl;
+    }
     return true;
 }
 

@@ -1,5 +1,6 @@
 // How a helper's end is judged, and what it gets to finish first.
 
+#include "files.h"
 #include "futures.h"
 #include "helper.h"
 #include "testing.h"
@@ -15,12 +16,6 @@ using namespace Testing;
 using Kind = Error::Kind;
 
 namespace {
-
-QByteArray contentsOf(const QString &path)
-{
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
 
 auto writes(const QByteArray &bytes)
 {

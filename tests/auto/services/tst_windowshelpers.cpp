@@ -126,6 +126,16 @@ private Q_SLOTS:
         QCOMPARE(launches.value(), 0);
     }
 
+    void itsChildrenCannotLeaveTheJob()
+    {
+        const Helper helper;
+        Controller controller({.shutdownTimeout = Patience});
+        VERIFY_OK(launch(controller, {helper.service({"break away"})}));
+        WAIT_UNTIL(helper.hasPrinted(2));
+        QCOMPARE(helper.lines.entries().last(), QString("error %1").arg(ERROR_ACCESS_DENIED));
+        QCOMPARE(shutDown(controller), Outcome());
+    }
+
     void itsWindowIsClosed_data()
     {
         QTest::addColumn<QString>("delay");

@@ -1,3 +1,4 @@
+#include "files.h"
 #include "processes.h"
 #include "program.h"
 
@@ -32,7 +33,9 @@ QStringList contextSwitches(const Program &program)
     const QDir tasks(procPath(program) + "/task");
     QStringList counts;
     for (const QString &task : tasks.entryList(QDir::Dirs | QDir::NoDotAndDotDot))
-        counts += contentsOf(tasks.filePath(task + "/status")).split('\n').filter("ctxt_switches");
+        counts += QString::fromUtf8(contentsOf(tasks.filePath(task + "/status")))
+                      .split('\n')
+                      .filter("ctxt_switches");
     return counts;
 }
 
