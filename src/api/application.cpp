@@ -3,6 +3,7 @@
 #include "api/waiting.h"
 #include "platform/sessionend.h"
 #include "platform/thisprocess.h"
+#include "platform/thread.h"
 #include "runtime/engine/launching.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/rundriver.h"
@@ -106,11 +107,24 @@ void stopAtDestruction()
     stopAll(waitWithHelpers);
 }
 
+// A thread that is blocked on a stream holds its lock, even if it only reads the standard input. So
+// another thread flushes them, and may be left behind.
 void flushStandardStreams()
 {
-    std::cout.flush();
-    std::clog.flush();
-    std::fflush(nullptr);
+    const auto flushOutputOnce = [hasBegun = std::make_shared<std::atomic<bool>>(false)] {
+        if (hasBegun->exchange(true))
+            return;
+        std::cout.flush();
+        std::clog.flush();
+        std::fflush(stdout);
+    };
+    const auto flushAll = [flushOutputOnce] {
+        flushOutputOnce();
+        std::fflush(nullptr);
+    };
+    if (const std::unique_ptr<Platform::Thread> flusher = Platform::Thread::start(flushAll))
+        flusher->join(realNow() + HelperPatience);
+    flushOutputOnce(); // if that thread has not got going
 }
 
 bool isOnMainThread()

@@ -1,14 +1,12 @@
 #include "logbook/answerer.h"
-#include "logbook/leavablethread.h"
 #include "logbook/queries.h"
+#include "platform/thread.h"
 
 #include <Steward/logbook.h>
 
 #include <QCoreApplication>
 #include <QPointer>
 #include <QTimer>
-
-#include <system_error>
 
 using namespace Qt::StringLiterals;
 
@@ -60,8 +58,9 @@ public:
     std::atomic<bool> errorChanged = false;
     const std::shared_ptr<Recorder> recorder;
     const std::shared_ptr<Answerer> answerer = std::make_shared<Answerer>(recorder);
-    LeavableThread recording;
-    LeavableThread answering;
+    // Left behind if they do not end in time, as when the disk hangs.
+    std::unique_ptr<Platform::Thread> recording;
+    std::unique_ptr<Platform::Thread> answering;
     QTimer *const pause; // runs from one entriesChanged() until the next may come
 };
 
@@ -71,10 +70,10 @@ Logbook::Logbook(Controller &controller, const LogbookOptions &options, QObject 
 {
     d->pause->setSingleShot(true);
     d->pause->callOnTimeout(this, [this] { d->announceEntries(this); });
-    try {
-        d->answering.start([answerer = d->answerer] { answerer->run(); });
-        d->recording.start([recorder = d->recorder] { recorder->run(); });
-    } catch (const std::system_error &) {
+    d->answering = Platform::Thread::start([answerer = d->answerer] { answerer->run(); });
+    if (d->answering)
+        d->recording = Platform::Thread::start([recorder = d->recorder] { recorder->run(); });
+    if (!d->recording) {
         d->answerer->close();
         d->recorder->giveUp({Error::Kind::Unavailable, u"the system has no thread to spare"_s});
     }
@@ -94,8 +93,10 @@ Logbook::~Logbook()
     const SteadyTime deadline = diskDeadline();
     d->recorder->close();
     d->answerer->close();
-    d->recording.end(deadline);
-    d->answering.end(deadline);
+    if (d->recording)
+        d->recording->join(deadline);
+    if (d->answering)
+        d->answering->join(deadline);
 }
 
 Error Logbook::error() const

@@ -1,7 +1,6 @@
 #include "logbook/stacklookup.h"
 
-#include <system_error>
-#include <thread>
+#include "platform/thread.h"
 
 namespace Steward::Private {
 
@@ -39,11 +38,8 @@ void StackLookup::begin()
         return stacks;
     });
     m_stacks = task->get_future();
-    try {
-        std::thread([task] { (*task)(); }).detach();
-    } catch (const std::system_error &) {
+    if (!Platform::Thread::start([task] { (*task)(); }))
         (*task)();
-    }
 }
 
 } // namespace Steward::Private

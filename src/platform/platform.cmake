@@ -2,11 +2,11 @@
 
 set(platform_sources
     eventlooproom.cpp processgroup.cpp processpipes.cpp sessionend.cpp signaltrap.cpp
-    thisprocess.cpp thisthread.cpp)
+    thisprocess.cpp thisthread.cpp thread.cpp)
 
 if(WIN32)
-    list(APPEND platform_sources endrequests.cpp exitcodes.cpp launchattributes.cpp outputpipe.cpp
-        stopwakeups.cpp)
+    list(APPEND platform_sources endrequests.cpp exitcodes.cpp exithold.cpp launchattributes.cpp
+        outputpipe.cpp stopwakeups.cpp)
     list(TRANSFORM platform_sources PREPEND platform/windows/)
     target_link_libraries(StewardCore PRIVATE user32)
     # Windows 10, as for Qt 6 itself. Every source gets these, so that they share one precompiled

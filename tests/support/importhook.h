@@ -23,6 +23,13 @@ inline HMODULE qtCoreModule()
     return moduleAt(qVersion());
 }
 
+/// In a static build, that is the program.
+inline HMODULE stewardsModule()
+{
+    const HMODULE library = GetModuleHandleW(L"libStewardCore.dll");
+    return library ? library : GetModuleHandleW(nullptr);
+}
+
 /// While it exists, the calls that one module makes to a function of another go to a replacement.
 class ImportHook
 {

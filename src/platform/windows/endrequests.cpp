@@ -1,6 +1,6 @@
 #include "platform/windows/endrequests.h"
 
-#include "platform/windows/consolelock.h"
+#include "platform/windows/consolehandler.h"
 
 #include <algorithm>
 #include <array>
@@ -41,6 +41,7 @@ void onConsoleOf(DWORD process, const std::function<void()> &call)
         return;
     call();
     FreeConsole();
+    restoreConsoleHandler();
     for (std::size_t stream = 0; stream < Streams.size(); ++stream)
         SetStdHandle(Streams[stream], before[stream]);
 }

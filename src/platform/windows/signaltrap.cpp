@@ -1,7 +1,7 @@
 #include "platform/signaltrap.h"
 
 #include "platform/thisprocess.h"
-#include "platform/windows/consolelock.h"
+#include "platform/windows/consolehandler.h"
 #include "platform/windows/ownedhandle.h"
 
 #include <QWinEventNotifier>
@@ -90,7 +90,23 @@ BOOL WINAPI hearConsoleEvent(DWORD event)
     return TRUE;
 }
 
+std::atomic<bool> hasHandler = false;
+
+// The handler that was added last is asked first, so one that is there already is moved up.
+bool addHandler()
+{
+    hasHandler = true;
+    SetConsoleCtrlHandler(hearConsoleEvent, FALSE);
+    return SetConsoleCtrlHandler(hearConsoleEvent, TRUE);
+}
+
 } // namespace
+
+void restoreConsoleHandler()
+{
+    if (hasHandler && !isConsoleLockTaken)
+        addHandler();
+}
 
 struct SignalTrap::Private : Trap
 {
@@ -105,10 +121,8 @@ SignalTrap::~SignalTrap()
 
 Error SignalTrap::take()
 {
-    // The handler that was added last is asked first, so one that an earlier trap left is moved up.
-    SetConsoleCtrlHandler(hearConsoleEvent, FALSE);
     d->wakeUp = own(CreateEventW(nullptr, FALSE, FALSE, nullptr));
-    if (!d->wakeUp || !SetConsoleCtrlHandler(hearConsoleEvent, TRUE))
+    if (!d->wakeUp || !addHandler())
         return {Error::Kind::Unavailable, qt_error_string()};
     const std::lock_guard lock(console().mutex);
     console().activeTrap = d.get();

@@ -2,7 +2,7 @@
 
 #ifdef __GLIBCXX__
 
-#include "platform/windows/processdetach.h"
+#include "platform/windows/processexit.h"
 
 #include <mutex>
 #include <vector>
@@ -84,14 +84,12 @@ private:
     bool m_isClosed = false;
 };
 
-bool isInProgram(void (*function)())
+void closeWakeups()
 {
-    HMODULE module = nullptr;
-    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS
-                           | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-                       reinterpret_cast<LPCWSTR>(function), &module);
-    return module == GetModuleHandleW(nullptr);
+    Wakeups::instance().close();
 }
+
+[[maybe_unused]] const bool areWakeupsClosed = (Platform::addToProgramsExit<closeWakeups>(), true);
 
 } // namespace
 
@@ -103,11 +101,8 @@ Detail::StopWaiters::StopWaiters(void (*wake)()) : m_wake(wake)
 
 Detail::StopWaiters::~StopWaiters()
 {
-    if (Platform::isProcessDetaching())
-        return;
-    Wakeups::instance().remove(m_wake);
-    if (isInProgram(m_wake))
-        Wakeups::instance().close();
+    if (!Platform::isProcessDetaching())
+        Wakeups::instance().remove(m_wake);
 }
 
 void Platform::StopWakeups::count(int change)

@@ -1,14 +1,22 @@
 #include "platform/thisprocess.h"
 
-#include "platform/windows/processdetach.h"
+#include "platform/windows/processexit.h"
 #include "platform/windows/processortime.h"
 
-#include <process.h>
-
-#include <bit>
 #include <cstdlib>
 
 namespace Steward::Platform {
+
+namespace {
+
+void (*givenForExit)() = nullptr;
+
+void callWhatWasGiven()
+{
+    givenForExit();
+}
+
+} // namespace
 
 std::chrono::nanoseconds processorTime()
 {
@@ -23,24 +31,10 @@ void keepLoaded()
                        &landmark, &module);
 }
 
-// A DLL has an atexit() of its own, whose functions are called only after Windows has killed the
-// other threads. The same goes for its thread_local objects. So this uses the program's list, which
-// the C runtime keeps.
 void callAtExit(void (*exiting)())
 {
-    keepLoaded();
-    static void (*const function)() = exiting;
-    // msvcrt.dll also goes through that list after ExitProcess().
-    void (*const unlessTooLate)() = [] {
-        if (!isProcessDetaching())
-            function();
-    };
-#ifdef _UCRT
-    _crt_atexit(unlessTooLate);
-#else
-    const FARPROC programs = GetProcAddress(GetModuleHandleW(L"msvcrt.dll"), "atexit");
-    std::bit_cast<int (*)(void (*)())>(programs)(unlessTooLate);
-#endif
+    givenForExit = exiting;
+    addToProgramsExit<callWhatWasGiven>();
 }
 
 void workInsideExit(std::chrono::milliseconds limit, const std::function<void()> &work)

@@ -1,5 +1,6 @@
 #include "platform/thisthread.h"
 
+#include "platform/exithold.h"
 #include "platform/windows/ownedhandle.h"
 
 #ifdef __GLIBCXX__
@@ -15,6 +16,7 @@ namespace {
 
 struct WatchedThread
 {
+    ExitHold untilReported;
     OwnedHandle thread;
     std::function<void()> ended;
 };

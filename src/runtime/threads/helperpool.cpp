@@ -2,8 +2,6 @@
 
 #include "runtime/threads/realtime.h"
 
-#include <system_error>
-
 namespace Steward::Private {
 
 namespace {
@@ -16,12 +14,6 @@ constexpr Duration LongestBacklog{5'000};
 thread_local const HelperPool *poolOfThisThread = nullptr;
 
 } // namespace
-
-HelperPool::~HelperPool()
-{
-    if (m_lastToEnd.joinable())
-        m_lastToEnd.detach();
-}
 
 bool HelperPool::open()
 {
@@ -74,10 +66,13 @@ void HelperPool::join(Instant deadline)
     std::unique_lock lock(m_mutex);
     if (!Platform::waitUntil(m_emptied, lock, deadline, [this] { return m_threads.empty(); }))
         return;
-    std::thread last = std::move(m_lastToEnd);
+    const std::shared_ptr<Platform::Thread> last = std::move(m_lastToEnd);
     lock.unlock();
-    if (last.joinable())
-        last.join();
+    if (!last || last->join(std::max(deadline, realNow() + HelperPatience)))
+        return;
+    const auto lingering =
+        std::make_shared<Lingering>(QStringLiteral("the destructor of a thread_local object"));
+    Platform::Thread::start([last, lingering] { last->join(); });
 }
 
 // One thread is called at a time, and calls the next if it leaves jobs behind. So a stuck job holds
@@ -98,9 +93,8 @@ void HelperPool::summon(std::unique_lock<std::mutex> &lock)
 bool HelperPool::spawn()
 {
     const auto self = m_threads.emplace(m_threads.end());
-    try {
-        *self = std::thread(&HelperPool::work, shared_from_this(), self);
-    } catch (const std::system_error &) {
+    *self = Platform::Thread::start([pool = shared_from_this(), self] { pool->work(self); });
+    if (!*self) {
         m_threads.erase(self);
         return false;
     }
@@ -145,13 +139,13 @@ void HelperPool::work(Threads::iterator self)
     }
 
     // Each thread joins the one that ended before it, and join() the last.
-    std::thread previous = std::exchange(m_lastToEnd, std::move(*self));
+    const std::unique_ptr<Platform::Thread> previous = std::exchange(m_lastToEnd, std::move(*self));
     m_threads.erase(self);
     if (m_threads.empty())
         m_emptied.notify_all();
     lock.unlock();
-    if (previous.joinable())
-        previous.join();
+    if (previous)
+        previous->join();
 }
 
 void HelperPool::runJob(std::unique_lock<std::mutex> &lock)

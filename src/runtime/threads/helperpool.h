@@ -1,13 +1,13 @@
 #pragma once
 
 #include "machine/time.h"
+#include "platform/thread.h"
 #include "runtime/threads/lingering.h"
 #include "runtime/threads/mailbox.h"
 
 #include <condition_variable>
 #include <list>
 #include <optional>
-#include <thread>
 
 namespace Steward::Private {
 
@@ -25,8 +25,6 @@ public:
         std::function<bool()> isMoot; // under the pool's lock
     };
 
-    ~HelperPool();
-
     // Starts threads that stay, so that jobs get done even when the system refuses more.
     bool open();
     // Threads end when they find no work. Later jobs still run. From now on users' jobs count as
@@ -43,7 +41,7 @@ public:
     void join(Instant deadline);
 
 private:
-    using Threads = std::list<std::thread>;
+    using Threads = std::list<std::unique_ptr<Platform::Thread>>;
 
     void summon(std::unique_lock<std::mutex> &lock);
     bool spawn();
@@ -59,7 +57,7 @@ private:
     std::deque<std::pair<Job, Kind>> m_jobs;
     std::list<Poll> m_polls;
     Threads m_threads;
-    std::thread m_lastToEnd;
+    std::unique_ptr<Platform::Thread> m_lastToEnd;
     std::optional<Lingering> m_lingering;
     Instant m_expectedBy{};
     Instant m_lastProgress{}; // when a users' job last came or went

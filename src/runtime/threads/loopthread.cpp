@@ -1,14 +1,14 @@
 #include "runtime/threads/loopthread.h"
 
 #include "platform/eventlooproom.h"
+#include "platform/exithold.h"
 #include "platform/thisthread.h"
+#include "platform/thread.h"
 
 #include <QCoreApplication>
 
 #include <atomic>
 #include <condition_variable>
-#include <system_error>
-#include <thread>
 
 using namespace Qt::StringLiterals;
 
@@ -26,12 +26,10 @@ Error noThread(const QString &why)
 
 bool canStartThread()
 {
-    try {
-        std::thread([] {}).join();
-        return true;
-    } catch (const std::system_error &) {
-        return false;
-    }
+    const std::unique_ptr<Platform::Thread> trial = Platform::Thread::start([] {});
+    if (trial)
+        trial->join();
+    return trial != nullptr;
 }
 
 } // namespace
@@ -72,6 +70,7 @@ void LoopThread::startAll(const QStringList &names, const std::function<void(Att
     // A job could take the room of the threads behind it, so if that is scarce it has to wait.
     const bool jobsMayBegin = names.size() > 1 && reserved.leavesPlenty();
 
+    const Platform::ExitHold untilAllUp;
     std::vector<Attempt> heldBack;
     for (std::unique_ptr<LoopThread> &thread : threads) {
         Attempt attempt;

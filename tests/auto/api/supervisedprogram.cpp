@@ -405,6 +405,43 @@ int manyWorkers()
     return code;
 }
 
+/// The read holds the lock of the standard input.
+int stuckReadingInput()
+{
+    const auto scan = [](const Context &) { return Error(QString::number(std::getchar())); };
+    return execute({.shutdownTimeout = 200ms}, {{.name = "vendor", .run = scan}}, quit);
+}
+
+void keepThisThreadFromEnding()
+{
+    struct Stuck
+    {
+        ~Stuck() { std::this_thread::sleep_for(1h); }
+    };
+    static thread_local const Stuck connection;
+}
+
+int serviceThreadNeverEnds()
+{
+    const auto start = [](const Context &) {
+        keepThisThreadFromEnding();
+        return Error();
+    };
+    return execute({.shutdownTimeout = 500ms}, {{.name = "vendor", .start = start}}, quit);
+}
+
+int checkThreadNeverEnds()
+{
+    const auto check = [](const std::stop_token &) {
+        keepThisThreadFromEnding();
+        return CheckResult();
+    };
+    Controller controller({.shutdownTimeout = 200ms});
+    require(controller.addHealthCheck({.name = "disk", .check = check}));
+    whenReady(controller, &QCoreApplication::quit);
+    return Steward::exec(controller);
+}
+
 int runMode(const QString &mode)
 {
     const std::map<QString, std::function<int()>> modes = {
@@ -451,6 +488,9 @@ int runMode(const QString &mode)
         {"last results in waitForStopped", [] { return lastResults(false); }},
         {"callbacks that keep finishing", callbacksThatKeepFinishing},
         {"many workers", manyWorkers},
+        {"stuck reading input", stuckReadingInput},
+        {"a service's thread never ends", serviceThreadNeverEnds},
+        {"a check's thread never ends", checkThreadNeverEnds},
     };
     return modes.at(mode)();
 }

@@ -109,6 +109,25 @@ private Q_SLOTS:
                  "Quit; hard exit; exit 1");
     }
 
+    void aHardExitDoesNotWaitForInput()
+    {
+        Warnings::allow(stewardsAbout("vendor"));
+        QCOMPARE(Program(SUPERVISED_PROGRAM, {"stuck reading input"}).finish(2s),
+                 "Quit; vendor Timeout abandoned; hard exit; exit 1");
+    }
+
+    void aThreadThatNeverEndsIsLeftBehind()
+    {
+#ifdef Q_OS_WIN
+        QSKIP("That thread holds the loader's lock, which every other needs to end");
+#endif
+        Warnings::allow(stewardsAbout("vendor"));
+        QCOMPARE(Program(SUPERVISED_PROGRAM, {"a service's thread never ends"}).finish(2s),
+                 "Quit; vendor Timeout abandoned; hard exit; exit 1");
+        Warnings::expect(stewardsAbout("still running: .*thread_local"));
+        QCOMPARE(Program(SUPERVISED_PROGRAM, {"a check's thread never ends"}).finish(2s), "exit 1");
+    }
+
     void aStopThatOnlyWaitsCausesNoHardExit()
     {
         Warnings::expect(stewardsAbout("uploader"));

@@ -40,9 +40,7 @@ inline const bool IsUnderWine = [] {
     // With no terminal, Wine gives a program half a console, which keeps it from joining another.
     if (DWORD process = 0; GetConsoleProcessList(&process, 1) == 0)
         FreeConsole();
-    const HMODULE library = GetModuleHandleW(L"libStewardCore.dll"); // null in a static build
-    static const ImportHook hook(library ? library : GetModuleHandleW(nullptr),
-                                 "GenerateConsoleCtrlEvent", sendToGroup);
+    static const ImportHook hook(stewardsModule(), "GenerateConsoleCtrlEvent", sendToGroup);
     return true;
 }();
 

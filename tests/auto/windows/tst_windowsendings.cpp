@@ -111,6 +111,14 @@ private Q_SLOTS:
         QCOMPARE(program.finish(), "ready; Signal 15; destructors; exit 0");
     }
 
+    void eventsAreStillHeardAfterAHelpersStop()
+    {
+        Program program(WINDOWS_PROGRAM, {"after a helper's stop"});
+        QVERIFY(program.isReady());
+        deliverConsoleEvent(DWORD(program.id()), CTRL_SHUTDOWN_EVENT);
+        QCOMPARE(program.finish(), "ready; Signal 15; destructors; exit 0");
+    }
+
     void onlyALateCtrlCCutsAShutdownShort_data()
     {
         QTest::addColumn<int>("second");
@@ -153,6 +161,23 @@ private Q_SLOTS:
     void exitProcessWaitsForNothing()
     {
         QCOMPARE(Program(WINDOWS_PROGRAM, {"ExitProcess"}).finish(), "exit 4");
+    }
+
+    void aThreadThatIsEndingHangsNothing_data()
+    {
+        QTest::addColumn<QString>("rest");
+        QTest::newRow("exit as a thread ends") << "destructors; exit 0";
+        QTest::newRow("stop as a thread ends") << "Stop; destructors; exit 0";
+    }
+
+    void aThreadThatIsEndingHangsNothing()
+    {
+        QFETCH(QString, rest);
+        Warnings::allow("steward\\.\\w+: .*late");
+        QStringList story =
+            Program(WINDOWS_PROGRAM, {QTest::currentDataTag()}).finish(2s).split("; ");
+        QVERIFY2(story.removeOne("thread ends"), qPrintable(story.join("; ")));
+        QCOMPARE(story.join("; "), rest);
     }
 
     void aLogOffLosesNothing_data()

@@ -2,6 +2,7 @@
 // application.
 
 #include "consoleevents.h"
+#include "importhook.h"
 #include "story.h"
 
 #include <Steward/Handle>
@@ -183,6 +184,106 @@ int deadlockInsideExit()
     return Steward::exec(controller, useStatic);
 }
 
+/// A thread_local object that announces its destruction, and then takes its time.
+struct SlowToDestroy
+{
+    ~SlowToDestroy()
+    {
+        hasBegun = true;
+        std::this_thread::sleep_for(500ms);
+        say("thread ends");
+    }
+
+    static inline std::atomic<bool> hasBegun = false;
+};
+
+/// A check whose thread is slow to end.
+HealthCheck slowToEnd(const std::function<void()> &call)
+{
+    const auto check = [call](const std::stop_token &) {
+        static thread_local const SlowToDestroy slow;
+        call();
+        return CheckResult();
+    };
+    return {.name = "late", .check = check, .timeout = Never};
+}
+
+/// Lets a check return after its controller is gone, and returns as its thread is ending.
+void leaveAThreadEnding()
+{
+    static std::atomic<bool> hasEntered = false;
+    static std::atomic<bool> mayReturn = false;
+    {
+        Controller controller({.shutdownTimeout = 100ms});
+        require(controller.addHealthCheck(slowToEnd([] {
+            hasEntered = true;
+            blockUntil([] { return mayReturn.load(); });
+        })));
+        require(controller.start());
+        blockUntil([] { return hasEntered.load(); });
+    }
+    mayReturn = true;
+    blockUntil([] { return SlowToDestroy::hasBegun.load(); });
+}
+
+int exitAsAThreadEnds()
+{
+    leaveAThreadEnding();
+    return 0;
+}
+
+int stopAsAThreadEnds()
+{
+    Controller controller;
+    require(bringUp(controller, {idle("a")}));
+    leaveAThreadEnding();
+    controller.stop();
+    tell(awaitOutcome(controller));
+    return 0;
+}
+
+/// Windows forgets a process's handlers when that leaves a console, which Wine does not.
+struct ForgetfulConsole
+{
+    static BOOL WINAPI setHandler(PHANDLER_ROUTINE routine, BOOL adds)
+    {
+        handler = routine;
+        return SetConsoleCtrlHandler(routine, adds);
+    }
+
+    static BOOL WINAPI leave()
+    {
+        SetConsoleCtrlHandler(handler, FALSE);
+        hasLeft = true;
+        return FreeConsole();
+    }
+
+    static inline std::atomic<PHANDLER_ROUTINE> handler = nullptr;
+    static inline std::atomic<bool> hasLeft = false;
+    const ImportHook setting{stewardsModule(), "SetConsoleCtrlHandler", setHandler};
+    const ImportHook leaving{stewardsModule(), "FreeConsole", leave};
+};
+
+/// As a system service. Its helper is this program, which ends soon after its input.
+int afterAHelpersStop()
+{
+    FreeConsole();
+    const ForgetfulConsole console;
+    const Process helper{QCoreApplication::applicationFilePath(), {"slow helper"}};
+    return execute({.handleSignals = true}, {processService("helper", helper)},
+                   [](Controller &controller) {
+                       require(controller.stopService("helper").result());
+                       say(ForgetfulConsole::hasLeft ? "ready" : "no console was joined");
+                   });
+}
+
+int slowHelper()
+{
+    std::getchar();
+    std::this_thread::sleep_for(1500ms);
+    return 0;
+}
+
 int runMode(const QString &mode)
 {
     const std::map<QString, std::function<int()>> modes = {
@@ -203,6 +304,10 @@ int runMode(const QString &mode)
         {"inside a callback", insideACallback},
         {"deadlock inside exit", deadlockInsideExit},
         {"ExitProcess", [] { return executePair([](Controller &) { ExitProcess(4); }); }},
+        {"exit as a thread ends", exitAsAThreadEnds},
+        {"stop as a thread ends", stopAsAThreadEnds},
+        {"after a helper's stop", afterAHelpersStop},
+        {"slow helper", slowHelper},
         {"during a quit", duringAQuit},
         {"a helper and no console", helperAndNoConsole},
         {"helper", [] { return std::getchar() == EOF ? 0 : 1; }},

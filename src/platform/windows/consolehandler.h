@@ -8,4 +8,8 @@ namespace Steward::Platform {
 // Steward's waits for Stopped, so that no stop waits for that lock in turn.
 inline std::atomic<bool> isConsoleLockTaken = false;
 
+// Joining or leaving a console makes Windows forget the process's control handlers. This puts
+// Steward's back, if it had one.
+void restoreConsoleHandler();
+
 } // namespace Steward::Platform
