@@ -37,13 +37,19 @@ extern "C" [[gnu::weak]] int clone(int (*function)(void *), void *stack, int fla
 }
 
 // Whoever drops the last reference to a future destroys its result. The count is kept inside Qt,
-// but the lock under which the result was added is inline, and so can be seen.
+// but the lock under which the result was added is inline, and so can be seen. It is taken again
+// afterwards, as the result may come, and its promise go, in between.
 [[gnu::weak]] bool QFutureInterfaceBase::derefT() const noexcept
 {
     using Function = bool (*)(const QFutureInterfaceBase *);
-    if (d)
-        QMutexLocker(&mutex()).unlock();
-    return reinterpret_cast<Function>(dlsym(RTLD_NEXT, "_ZNK20QFutureInterfaceBase6derefTEv"))(
-        this);
+    const auto passThroughLock = [this] {
+        if (d)
+            QMutexLocker(&mutex()).unlock();
+    };
+    passThroughLock();
+    const bool isStillUsed =
+        reinterpret_cast<Function>(dlsym(RTLD_NEXT, "_ZNK20QFutureInterfaceBase6derefTEv"))(this);
+    passThroughLock();
+    return isStillUsed;
 }
 #endif
