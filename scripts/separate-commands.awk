@@ -1,5 +1,5 @@
 # Rewrites CMake's compile_commands.json for the clang tools, with one command for each source.
-# A unity source gives way to the sources that it includes. The precompiled header, which those
+# A unity source is joined by the sources that it includes. The precompiled header, which those
 # tools cannot read, is left out, and so are flags that only g++ knows.
 
 function replace_last(text, old, new,    at) {
@@ -34,10 +34,9 @@ $1 == "\"command\":" {
 $1 == "\"file\":" {
     split($0, quoted, "\"")
     file = quoted[4]
-    if (file !~ /\/Unity\/unity_[^\/]*$/) {
-        print_entry(file)
+    print_entry(file)
+    if (file !~ /\/Unity\/unity_[^\/]*$/)
         next
-    }
     while ((getline line < file) > 0) {
         if (line ~ /^#include "/ && split(line, quoted, "\""))
             print_entry(quoted[2])

@@ -62,6 +62,7 @@ add_library(package_consumer OBJECT EXCLUDE_FROM_ALL
     consumer/headless.cpp consumer/historian.cpp consumer/notifier.cpp consumer/testkit.cpp
     consumer/thrower.cpp)
 steward_configure_target(package_consumer)
+set_target_properties(package_consumer PROPERTIES UNITY_BUILD OFF) # Each has a main().
 target_link_libraries(package_consumer PRIVATE Steward::Test)
 if(TARGET StewardQml)
     target_sources(package_consumer PRIVATE consumer/dashboard.cpp)
