@@ -14,9 +14,8 @@ namespace Steward::Platform {
 // Whether ExitProcess() has killed the other threads, whose locks will never be released.
 inline bool isProcessDetaching()
 {
-    static const auto ask = std::bit_cast<BOOLEAN(NTAPI *)()>(
-        GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlDllShutdownInProgress"));
-    return ask();
+    return std::bit_cast<BOOLEAN(NTAPI *)()>(
+        GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlDllShutdownInProgress"))();
 }
 
 // A DLL has an atexit() of its own, whose functions are called only after Windows has killed the
@@ -26,7 +25,6 @@ template <void (*exiting)()>
 void addToProgramsExit()
 {
     keepLoaded();
-    isProcessDetaching(); // now, as the first call may wait for the loader's lock
     // msvcrt.dll also goes through that list after ExitProcess().
     void (*const unlessTooLate)() = [] {
         if (!isProcessDetaching())

@@ -197,32 +197,22 @@ struct SlowToDestroy
     static inline std::atomic<bool> hasBegun = false;
 };
 
-/// A check whose thread is slow to end.
-HealthCheck slowToEnd(const std::function<void()> &call)
-{
-    const auto check = [call](const std::stop_token &) {
-        static thread_local const SlowToDestroy slow;
-        call();
-        return CheckResult();
-    };
-    return {.name = "late", .check = check, .timeout = Never};
-}
-
 /// Lets a check return after its controller is gone, and returns as its thread is ending.
 void leaveAThreadEnding()
 {
-    static std::atomic<bool> hasEntered = false;
-    static std::atomic<bool> mayReturn = false;
+    const Gate gate;
+    const auto check = [gate](const std::stop_token &) {
+        static thread_local const SlowToDestroy slow;
+        gate.pass();
+        return CheckResult();
+    };
     {
         Controller controller({.shutdownTimeout = 100ms});
-        require(controller.addHealthCheck(slowToEnd([] {
-            hasEntered = true;
-            blockUntil([] { return mayReturn.load(); });
-        })));
+        require(controller.addHealthCheck({.name = "late", .check = check, .timeout = Never}));
         require(controller.start());
-        blockUntil([] { return hasEntered.load(); });
+        blockUntil([&] { return gate.isReached(); });
     }
-    mayReturn = true;
+    gate.open();
     blockUntil([] { return SlowToDestroy::hasBegun.load(); });
 }
 
