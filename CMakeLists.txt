@@ -7,7 +7,7 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     endforeach()
 endif()
 
-project(Steward VERSION 0.2.0 LANGUAGES CXX
+project(Steward VERSION 0.3.0 LANGUAGES CXX
     DESCRIPTION "Supervision for the background services of a Qt 6 application")
 
 # Inside another project, that project's options and flags are left alone.
@@ -47,7 +47,7 @@ add_subdirectory(src)
 steward_add_component(Test src/testkit QT Test)
 steward_add_component(Systemd src/systemd LINUX_ONLY PKG_CONFIG libsystemd
     DEBIAN_STATIC libsystemd-dev pkgconf)
-steward_add_component(Logbook src/logbook QT Sql DEBIAN libqt6sql6-sqlite)
+steward_add_component(Logbook src/logbook PACKAGES SQLite3 DEBIAN_STATIC libsqlite3-dev)
 steward_add_component(Stacks src/stacks MISSING ${steward_libbacktrace_missing})
 steward_add_component(Qml qml QT Qml Quick QuickControls2
     DEBIAN qt6-declarative-dev qml6-module-qtqml-workerscript qml6-module-qtquick

@@ -9,16 +9,19 @@ set(steward_debian_depends qt6-base-dev)
 set(steward_package_facts "")
 
 # steward_add_component(<name> <directory> [LINUX_ONLY] [QT <module>...] [PKG_CONFIG <module>...]
-#                       [DEBIAN <package>...] [DEBIAN_STATIC <package>...] [MISSING <text>])
+#                       [PACKAGES <name>...] [DEBIAN <package>...] [DEBIAN_STATIC <package>...]
+#                       [MISSING <text>])
 #
 # Adds the directory, which makes Steward<name>, if the dependencies are there, and says so.
 #   QT             the Qt modules that the directory links, besides Core
 #   PKG_CONFIG     other libraries, which are linked here, privately
+#   PACKAGES       what find_package finds for the directory, which links it privately
 #   DEBIAN         what the .deb needs for it, besides the shared libraries that it links
 #   DEBIAN_STATIC  what the .deb of a static build needs as well
 #   MISSING        what else it needs, if the caller has looked for that in vain
 macro(steward_add_component name directory)
-    cmake_parse_arguments(component LINUX_ONLY "" "QT;PKG_CONFIG;DEBIAN;DEBIAN_STATIC;MISSING" ${ARGN})
+    cmake_parse_arguments(component LINUX_ONLY ""
+        "QT;PKG_CONFIG;PACKAGES;DEBIAN;DEBIAN_STATIC;MISSING" ${ARGN})
     string(TOUPPER STEWARD_BUILD_${name} component_option)
     option(${component_option} "Build Steward::${name} if its dependencies are found" ON)
 
@@ -27,7 +30,8 @@ macro(steward_add_component name directory)
     elseif(component_LINUX_ONLY AND NOT LINUX)
         message(STATUS "Skipping Steward::${name}, which needs Linux")
     else()
-        _steward_find_dependencies(${steward_oldest_qt} "${component_QT}" "${component_PKG_CONFIG}")
+        _steward_find_dependencies(${steward_oldest_qt} "${component_QT}" "${component_PKG_CONFIG}"
+            "${component_PACKAGES}")
         list(APPEND _steward_missing ${component_MISSING})
         list(JOIN _steward_missing ", " _steward_missing)
         if(_steward_missing)
@@ -51,6 +55,7 @@ macro(steward_record_component name)
     if(NOT BUILD_SHARED_LIBS)
         list(APPEND steward_debian_depends ${component_DEBIAN_STATIC})
         string(APPEND steward_package_facts
-            "set(_steward_${name}_pkg_config ${component_PKG_CONFIG})\n")
+            "set(_steward_${name}_pkg_config ${component_PKG_CONFIG})\n"
+            "set(_steward_${name}_packages ${component_PACKAGES})\n")
     endif()
 endmacro()

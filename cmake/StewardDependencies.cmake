@@ -1,9 +1,9 @@
 # Used both by Steward's build and by its installed package.
 
-# _steward_find_dependencies(<oldest Qt> <Qt modules> <pkg-config modules>)
-# Looks for the two lists, and describes what is not there in _steward_missing. It is a macro because
+# _steward_find_dependencies(<oldest Qt> <Qt modules> <pkg-config modules> <CMake packages>)
+# Looks for all of them, and describes what is not there in _steward_missing. It is a macro because
 # Qt's own commands read variables that Qt's packages set.
-macro(_steward_find_dependencies oldest_qt qt_modules pkg_config_modules)
+macro(_steward_find_dependencies oldest_qt qt_modules pkg_config_modules packages)
     set(_steward_missing "")
 
     # A project that has found an older Qt keeps that Qt's targets, whatever another search finds.
@@ -23,6 +23,13 @@ macro(_steward_find_dependencies oldest_qt qt_modules pkg_config_modules)
         endif()
         if(NOT TARGET PkgConfig::steward_${_steward_module})
             list(APPEND _steward_missing "${_steward_module} (through pkg-config)")
+        endif()
+    endforeach()
+
+    foreach(_steward_package ${packages})
+        find_package(${_steward_package} QUIET)
+        if(NOT ${_steward_package}_FOUND)
+            list(APPEND _steward_missing ${_steward_package})
         endif()
     endforeach()
 

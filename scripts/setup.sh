@@ -6,7 +6,7 @@ steward_root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 # What it takes to build and run the library and the examples, by Debian 12's names.
 # shellcheck disable=SC2034
 steward_packages=(
-    g++ cmake ninja-build pkgconf libsystemd-dev
+    g++ cmake ninja-build pkgconf libsqlite3-dev libsystemd-dev
     qt6-base-dev qt6-declarative-dev qt6-serialport-dev libqt6opengl6-dev
     qt6-httpserver-dev qt6-websockets-dev
     libqt6sql6-sqlite qt6-qpa-plugins fonts-dejavu-core
@@ -22,7 +22,7 @@ steward_datalogger_packages=(libhiredis-dev redis-tools)
 # shellcheck disable=SC2034
 steward_test_packages=(
     "${steward_datalogger_packages[@]}"
-    qml6-module-qttest librapidcheck-dev dpkg-dev file git systemd
+    qml6-module-qttest librapidcheck-dev dpkg-dev file git sqlite3 systemd
 )
 
 # CMake's arguments for a build that compiles quickly, and is not optimised.

@@ -67,6 +67,13 @@ Context Detail::Anchor::contextOf(quint64 serial) const
     });
 }
 
+void Detail::Anchor::callBeforeStart(std::weak_ptr<const std::function<void()>> function) const
+{
+    use([&](const ServiceGroup &group) {
+        ServiceGroupPrivate::of(group).engine->callBeforeStart(std::move(function));
+    });
+}
+
 Supervisor *ServiceGroup::supervisorOf(const QString &name) const
 {
     const std::optional<ServiceInfo> info = serviceInfo(name);

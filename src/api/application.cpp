@@ -250,7 +250,7 @@ void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit
         return;
     qAddPostRoutine(stopAtDestruction);
     lock.unlock();
-    Platform::keepLoaded();
+    Platform::keepLoaded(&innermostGuard);
     prepareLogging();
     QMetaObject::invokeMethod(qApp, [] {
         prepareMainThread(); // again, for a plugin that another thread has loaded

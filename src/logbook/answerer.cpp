@@ -3,28 +3,58 @@
 namespace Steward::Private {
 
 namespace {
-constexpr Duration TimeForLastAnswers{400};
+
+void fulfil(QPromise<Answerer::Answer> promise, Answerer::Answer answer)
+{
+    promise.addResult(std::move(answer));
+    promise.finish();
+}
+
+} // namespace
+
+Answerer::Answerer(std::shared_ptr<Recorder> recorder, std::shared_ptr<LogbookFile> file,
+                   std::shared_ptr<Status> status)
+    : m_recorder(std::move(recorder)),
+      m_file(std::move(file)),
+      m_status(std::move(status))
+{
 }
 
 void Answerer::run()
 {
+    Platform::surviveFileSizeLimit(); // a reader replays a journal
     for (;;) {
         std::unique_lock lock(m_mutex);
         m_changed.wait(lock, [this] { return m_isClosed || !m_questions.empty(); });
         if (m_questions.empty())
             return;
-        auto [question, promise] = std::move(m_questions.front());
-        m_questions.pop_front();
-        const bool isTooLate = std::chrono::steady_clock::now() >= m_answersUntil;
+        const Question question = std::move(m_questions.front().question);
+        const bool isWanted = !m_questions.front().promise.isCanceled();
         lock.unlock();
 
-        if (isTooLate) {
-            promise.addResult(Answer());
-        } else if (!promise.isCanceled()) {
-            m_recorder->flush();
-            promise.addResult(question(m_recorder->store()));
-        }
-        promise.finish();
+        Answer entries = isWanted ? answer(question) : Answer();
+
+        lock.lock();
+        if (m_questions.empty())
+            return;
+        QPromise<Answer> promise = std::move(m_questions.front().promise);
+        m_questions.pop_front();
+        lock.unlock();
+        fulfil(std::move(promise), std::move(entries));
+    }
+}
+
+Answerer::Answer Answerer::answer(const Question &question) const
+{
+    m_recorder->flush();
+    try {
+        Reading reading(*m_file);
+        Answer entries = question(reading);
+        m_status->noteRead(reading.error());
+        return entries;
+    } catch (const std::exception &exception) { // memory has run out
+        m_status->noteRead(Error(QString::fromUtf8(exception.what())));
+        return {};
     }
 }
 
@@ -36,10 +66,9 @@ QFuture<Answerer::Answer> Answerer::ask(Question question)
 
     const std::lock_guard lock(m_mutex);
     if (m_isClosed) {
-        promise.addResult(Answer());
-        promise.finish();
+        fulfil(std::move(promise), {});
     } else {
-        m_questions.emplace_back(std::move(question), std::move(promise));
+        m_questions.push_back({std::move(question), std::move(promise)});
         m_changed.notify_one();
     }
     return future;
@@ -49,8 +78,16 @@ void Answerer::close()
 {
     const std::lock_guard lock(m_mutex);
     m_isClosed = true;
-    m_answersUntil = std::chrono::steady_clock::now() + TimeForLastAnswers;
     m_changed.notify_one();
+}
+
+void Answerer::abandonQuestions()
+{
+    std::unique_lock lock(m_mutex);
+    std::deque<Asked> left = std::exchange(m_questions, {});
+    lock.unlock();
+    for (Asked &asked : left)
+        fulfil(std::move(asked.promise), {});
 }
 
 } // namespace Steward::Private

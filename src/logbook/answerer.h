@@ -1,5 +1,6 @@
 #pragma once
 
+#include "logbook/file/reading.h"
 #include "logbook/recorder.h"
 
 #include <QPromise>
@@ -14,25 +15,37 @@ class Answerer
 {
 public:
     using Answer = QList<LogbookEntry>;
-    using Question = std::function<Answer(Store &)>;
+    using Question = std::function<Answer(Reading &)>;
 
-    explicit Answerer(std::shared_ptr<Recorder> recorder) : m_recorder(std::move(recorder)) { }
+    Answerer(std::shared_ptr<Recorder> recorder, std::shared_ptr<LogbookFile> file,
+             std::shared_ptr<Status> status);
 
     void run();
     // After close(), the answer is empty.
     QFuture<Answer> ask(Question question);
-    // Has run() return once all has been answered. Questions that it does not reach soon get an
-    // empty answer, as the process may be about to exit.
+    // Has run() return once all has been answered.
     void close();
+    // After close(): gives an empty answer to all that are left, on the calling thread. So run()
+    // calls no continuation from now on, when the process may be exiting.
+    void abandonQuestions();
 
 private:
+    struct Asked
+    {
+        Question question;
+        QPromise<Answer> promise;
+    };
+
+    Answer answer(const Question &question) const;
+
     const std::shared_ptr<Recorder> m_recorder;
+    const std::shared_ptr<LogbookFile> m_file;
+    const std::shared_ptr<Status> m_status;
 
     std::mutex m_mutex; // guards everything below
     std::condition_variable m_changed;
-    std::deque<std::pair<Question, QPromise<Answer>>> m_questions;
+    std::deque<Asked> m_questions; // with the one in hand
     bool m_isClosed = false;
-    SteadyTime m_answersUntil = SteadyTime::max();
 };
 
 } // namespace Steward::Private

@@ -1,11 +1,15 @@
 #include "logbook/answerer.h"
-#include "logbook/queries.h"
+#include "logbook/file/queries.h"
+#include "platform/thisprocess.h"
 #include "platform/thread.h"
 
+#include <Steward/detail/anchor.h>
 #include <Steward/logbook.h>
 
 #include <QCoreApplication>
+#include <QDir>
 #include <QPointer>
+#include <QRandomGenerator>
 #include <QTimer>
 
 using namespace Qt::StringLiterals;
@@ -26,23 +30,35 @@ SteadyTime diskDeadline()
     return std::chrono::steady_clock::now() + PatienceWithDisk;
 }
 
+std::shared_ptr<LogbookFile> fileOf(const LogbookOptions &options)
+{
+    return std::make_shared<LogbookFile>(
+        options.file.isEmpty() ? QString() : QDir::current().absoluteFilePath(options.file),
+        options.maxBytes, qint64(QRandomGenerator::system()->generate64() | 1));
+}
+
 } // namespace
 
+// The threads are left behind if the disk holds them up, and may then run while the process exits.
+// That is safe because nothing else in this folder uses a static object or a QObject, and because
+// they stop calling the application's code: its message handler, and its continuations.
 class LogbookPrivate
 {
 public:
-    LogbookPrivate(Logbook *q, const Controller &controller, const LogbookOptions &options)
-        : recorder(std::make_shared<Recorder>(controller, options,
-                                              [this, q](auto change) { post(q, change); })),
+    LogbookPrivate(Logbook *q, const Controller &controller,
+                   const std::shared_ptr<LogbookFile> &file)
+        : status(
+            std::make_shared<Status>(file->name(), [this, q](auto change) { post(q, change); })),
+          recorder(std::make_shared<Recorder>(controller, file, status)),
+          answerer(std::make_shared<Answerer>(recorder, file, status)),
           pause(new QTimer(q))
     {
     }
 
-    // On the recording thread. However long the logbook's thread is frozen, two events wait at
-    // most.
-    void post(Logbook *q, Recorder::Change change)
+    // On another thread. However long the logbook's thread is frozen, two events wait at most.
+    void post(Logbook *q, Status::Change change)
     {
-        if (!(change == Recorder::Change::Error ? errorChanged : entriesChanged).exchange(true))
+        if (!(change == Status::Change::Error ? errorChanged : entriesChanged).exchange(true))
             QCoreApplication::postEvent(q, new QEvent(QEvent::User));
     }
 
@@ -56,9 +72,11 @@ public:
 
     std::atomic<bool> entriesChanged = false;
     std::atomic<bool> errorChanged = false;
+    const std::shared_ptr<Status> status;
     const std::shared_ptr<Recorder> recorder;
-    const std::shared_ptr<Answerer> answerer = std::make_shared<Answerer>(recorder);
-    // Left behind if they do not end in time, as when the disk hangs.
+    const std::shared_ptr<Answerer> answerer;
+    const std::shared_ptr<const std::function<void()>> noteStart =
+        std::make_shared<std::function<void()>>([recorder = recorder] { recorder->noteStart(); });
     std::unique_ptr<Platform::Thread> recording;
     std::unique_ptr<Platform::Thread> answering;
     QTimer *const pause; // runs from one entriesChanged() until the next may come
@@ -66,10 +84,19 @@ public:
 
 Logbook::Logbook(Controller &controller, const LogbookOptions &options, QObject *parent)
     : AbstractLogbook(parent),
-      d(std::make_unique<LogbookPrivate>(this, controller, options))
+      d(std::make_unique<LogbookPrivate>(this, controller, fileOf(options)))
 {
     d->pause->setSingleShot(true);
     d->pause->callOnTimeout(this, [this] { d->announceEntries(this); });
+    // Posting an event would wake an event dispatcher that is about to be deleted.
+    if (qApp) {
+        connect(
+            qApp, &QObject::destroyed, this, [status = d->status] { status->dropListener(); },
+            Qt::DirectConnection);
+    }
+
+    static const char landmark = 0;
+    Platform::keepLoaded(&landmark);
     d->answering = Platform::Thread::start([answerer = d->answerer] { answerer->run(); });
     if (d->answering)
         d->recording = Platform::Thread::start([recorder = d->recorder] { recorder->run(); });
@@ -78,40 +105,49 @@ Logbook::Logbook(Controller &controller, const LogbookOptions &options, QObject 
         d->recorder->giveUp({Error::Kind::Unavailable, u"the system has no thread to spare"_s});
     }
 
-    // This runs on a helper thread, which exec() and exit() wait for. So the Outcome is on disk
-    // even if the process ends without destructors.
+    Detail::Anchor::of(&controller)->callBeforeStart(d->noteStart);
+    if (controller.state() != Controller::State::NeverStarted)
+        d->recorder->noteStart();
+
+    // This runs on a helper thread, which exec() and exit() wait for. So the Outcome is kept even
+    // if the process ends without destructors.
     if (controller.state() != Controller::State::Stopped) {
-        controller.done().then([weak = std::weak_ptr(d->recorder)](const Outcome &) {
-            if (const std::shared_ptr<Recorder> recorder = weak.lock())
-                recorder->flush(diskDeadline());
-        });
+        controller.done().then(
+            [weak = std::weak_ptr(d->recorder), status = d->status](const Outcome &) {
+                if (const auto recorder = weak.lock(); recorder && !recorder->flush(diskDeadline()))
+                    status->stopLogging();
+            });
     }
 }
 
 Logbook::~Logbook()
 {
     const SteadyTime deadline = diskDeadline();
+    d->status->dropListener();
     d->recorder->close();
     d->answerer->close();
     if (d->recording)
         d->recording->join(deadline);
     if (d->answering)
         d->answering->join(deadline);
+    d->status->stopLogging();
+    d->answerer->abandonQuestions();
 }
 
 Error Logbook::error() const
 {
-    return d->recorder->error();
+    return d->status->error();
 }
 
 QFuture<QList<LogbookEntry>> Logbook::entries(const QDateTime &from, const QDateTime &to) const
 {
-    return d->answerer->ask([from, to](Store &store) { return Queries::entries(store, from, to); });
+    return d->answerer->ask(
+        [from, to](Reading &reading) { return Queries::entries(reading, from, to); });
 }
 
 QFuture<QList<LogbookEntry>> Logbook::stateAt(const QDateTime &time) const
 {
-    return d->answerer->ask([time](Store &store) { return Queries::stateAt(store, time); });
+    return d->answerer->ask([time](Reading &reading) { return Queries::stateAt(reading, time); });
 }
 
 void Logbook::customEvent(QEvent *)

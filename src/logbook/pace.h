@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 
 namespace Steward::Private {
 
-// When the next write is due. New entries go at once, and all else seldom, to spare a flash card.
+// When the next write is due. New entries are gathered briefly, and all else is written seldom, to
+// spare a flash card.
 class Pace
 {
 public:
@@ -24,8 +26,16 @@ public:
             return m_latestAttempt + 1min;
         if (load == Load::GrownFolds)
             return m_latestAttempt + doubled(250ms, m_foldWrites / 4, 10s);
-        return m_latestAttempt;
+        return m_gatheringEnds.value_or(Time());
     }
+
+    // There are new entries. The rest of a second is for the disk.
+    void gatherFrom(Time time)
+    {
+        if (!m_gatheringEnds)
+            m_gatheringEnds = time + std::chrono::milliseconds(400);
+    }
+    void endGathering() { m_gatheringEnds.reset(); }
 
     void noteSuccess(Load load, Time time)
     {
@@ -40,24 +50,10 @@ public:
         m_latestAttempt = time;
     }
 
-    // Whether a write may skip the gathering. A stream of new children that fail may not.
-    bool takeHaste(Time time)
-    {
-        if (time >= m_hasteRenewsAt) {
-            m_hasteRenewsAt = time + std::chrono::minutes(1);
-            m_hasteLeft = MostHastyWrites;
-        }
-        if (m_hasteLeft == 0)
-            return false;
-        --m_hasteLeft;
-        return true;
-    }
-
     bool isFailing() const { return m_failures > 0; }
 
 private:
     static constexpr int MostCounted = 24;
-    static constexpr int MostHastyWrites = 8; // in a minute
 
     static Time::duration doubled(Time::duration first, int times, Time::duration longest)
     {
@@ -65,8 +61,7 @@ private:
     }
 
     Time m_latestAttempt{};
-    Time m_hasteRenewsAt{};
-    int m_hasteLeft = 0;
+    std::optional<Time> m_gatheringEnds = Time(); // the start is written at once
     int m_failures = 0; // in a row
     int m_foldWrites = 0; // writes in a row that had only grown folds
 };

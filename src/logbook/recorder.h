@@ -1,65 +1,75 @@
 #pragma once
 
-#include "logbook/chronicle.h"
-#include "logbook/pace.h"
-#include "logbook/store.h"
+#include "logbook/writer.h"
+
+#include <Steward/controller.h>
 
 #include <condition_variable>
 
 namespace Steward::Private {
 
-// Takes a controller's news to the file. run() is the recording thread, and the other public
+// Takes a controller's news to the Writer. run() is the recording thread, and the other public
 // functions are safe on any.
 class Recorder
 {
 public:
-    enum class Change { Entries, Error };
-    // Called on the recording thread, and never after close() has returned.
-    using Listener = std::function<void(Change)>;
-
-    Recorder(const Controller &controller, const LogbookOptions &options, Listener listener);
+    Recorder(const Controller &controller, const std::shared_ptr<LogbookFile> &file,
+             std::shared_ptr<Status> status);
 
     void run();
     // In place of run().
     void giveUp(const Error &why);
 
-    // Waits until an attempt has been made to write all that has happened so far.
-    void flush(SteadyTime deadline = SteadyTime::max());
+    // Records the start, and waits briefly until that would outlast a crash.
+    void noteStart();
+    // Waits until an attempt has been made to write all that has happened so far. False if the
+    // deadline comes first.
+    bool flush(SteadyTime deadline = SteadyTime::max());
     // Has run() make a last write and return.
     void close();
 
-    Error error() const;
-    Store &store() { return m_store; }
-
 private:
-    void takeNews();
-    void record(bool isAsked);
-    Pace::Load load() const;
-    bool isDue() const;
-    enum class Lock { AwaitUnlessFailing, Await };
-    void write(Lock lock = Lock::AwaitUnlessFailing);
-    void setError(const Error &cause);
-    void tell(Change change);
+    struct Requests
+    {
+        bool start = false;
+        quint64 flushes = 0;
+        bool close = false;
 
-    NewsFeed m_feed;
-    Store m_store;
+        bool operator==(const Requests &) const = default;
+    };
+
+    enum class StartTrace { None, Spooled, Settled };
+
+    // The flush in hand. Stacks that are being looked up get a moment to join it.
+    struct Flush
+    {
+        Requests answers;
+        std::optional<SteadyTime> awaitsStacksUntil;
+    };
+
+    void record();
+    bool takeNews(const Requests &requests);
+    void resumeIfCaughtUp();
+    void attendToFlush(const Requests &requests);
+    void awaitWork(const Requests &requests, bool hadNews);
+    void request(const std::function<void(Requests &)> &change);
+    qint64 mostBytesWaiting() const;
+
+    const std::shared_ptr<NewsFeed> m_feed;
+    const std::shared_ptr<Status> m_status;
 
     // The recording thread's.
     Backlog m_backlog;
     Chronicle m_chronicle{m_backlog};
-    Pace m_pace;
-    std::optional<SteadyTime> m_gatheringEnds; // set while news is being gathered
-    bool m_fileSaysRunning = false;
-    QString m_latestWarning;
-    SteadyTime m_warnedAt{};
+    Writer m_writer;
+    std::optional<Flush> m_flush;
+    Requests m_flushed; // as they were when the latest finished flush began
 
-    mutable std::mutex m_mutex; // guards everything below
+    std::mutex m_mutex; // guards everything below
     std::condition_variable m_changed;
-    Listener m_listener;
-    Error m_error;
-    quint64 m_flushesAsked = 0;
+    Requests m_requests;
+    StartTrace m_startTrace = StartTrace::None;
     quint64 m_flushesDone = 0;
-    bool m_isClosing = false;
     bool m_hasFinished = false;
 };
 

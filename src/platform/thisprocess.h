@@ -1,5 +1,7 @@
 #pragma once
 
+#include <Steward/global.h>
+
 #include <chrono>
 #include <functional>
 
@@ -8,9 +10,9 @@ namespace Steward::Platform {
 // The processor time that all threads of this process have used.
 std::chrono::nanoseconds processorTime();
 
-// Keeps Steward's code in memory until the process ends, even if it came with a plugin that is
-// unloaded.
-void keepLoaded();
+// Keeps the library that has this static object in memory until the process ends, even if it came
+// with a plugin that is unloaded.
+STEWARD_CORE_EXPORT void keepLoaded(const void *landmark);
 
 // On the main thread, always with the same function. If that thread calls exit(), the function is
 // called while the other threads still run, and before the static objects that exist now are

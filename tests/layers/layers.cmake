@@ -84,5 +84,8 @@ rule("Nothing else depends on Steward::Stacks."
     IN "include/|qml/|src/" NOT_IN src/stacks/ FORBID src/stacks/)
 rule("Only src/systemd uses libsystemd."
     IN "include/|qml/|src/" NOT_IN src/systemd/ FORBID systemd/)
-rule("Only src/logbook uses Qt SQL."
-    IN "include/|qml/|src/" NOT_IN src/logbook/ FORBID "Qt?Sql")
+rule("Only the logbook's Database uses SQLite."
+    IN "include/|qml/|src/" NOT_IN src/logbook/file/database.cpp FORBID "sqlite3|Qt?Sql")
+rule("The logbook's threads may outlive main(), so they use only those parts of Qt that are values."
+    IN src/logbook/ NOT_IN "src/logbook/(logbook|status)\\.cpp" FORBID Q
+    ALLOW "Q(Json[A-Za-z]+|MetaEnum|Promise|ScopeGuard|Variant|tEndian)$")

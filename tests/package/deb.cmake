@@ -19,7 +19,7 @@ if(DEBIAN_QT)
     endif()
 
     if("Logbook" IN_LIST components)
-        expect_dependency(libqt6sql6-sqlite)
+        expect_dependency("libsqlite3-(0|dev)")
     endif()
 
     if("Qml" IN_LIST components)

@@ -35,6 +35,8 @@ public:
     std::shared_ptr<Anchor> supervisorOf(quint64 serial) const;
     // The context of its current run, if it has one and a ServiceKind.
     Context contextOf(quint64 serial) const;
+    // While the function exists, start() calls it just before the first run is launched.
+    void callBeforeStart(std::weak_ptr<const std::function<void()>> function) const;
 
 private:
     mutable RecursiveMutex m_mutex; // a refusal is logged under it, which runs users' code

@@ -14,10 +14,9 @@ std::chrono::nanoseconds processorTime()
     return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
 }
 
-void keepLoaded()
+void keepLoaded(const void *landmark)
 {
-    static const char landmark = 0;
-    if (Dl_info library{}; dladdr(&landmark, &library) != 0)
+    if (Dl_info library{}; dladdr(landmark, &library) != 0)
         dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 

@@ -23,12 +23,11 @@ std::chrono::nanoseconds processorTime()
     return processorTimeOf(GetCurrentProcess());
 }
 
-void keepLoaded()
+void keepLoaded(const void *landmark)
 {
-    static const wchar_t landmark = 0;
     HMODULE module = nullptr;
     GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
-                       &landmark, &module);
+                       static_cast<const wchar_t *>(landmark), &module);
 }
 
 void callAtExit(void (*exiting)())

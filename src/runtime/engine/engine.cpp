@@ -113,6 +113,11 @@ Error Engine::start(StartOptions options)
     auto supervision = std::make_shared<SupervisionThread>();
     if (Error refusal = supervision->start(options.handleSignals))
         return refusal;
+    const std::vector<std::weak_ptr<const Job>> beforeStart = lock()->beforeStart;
+    for (const std::weak_ptr<const Job> &weak : beforeStart) {
+        if (const std::shared_ptr<const Job> job = weak.lock())
+            (*job)();
+    }
     {
         Transaction transaction(*this);
         if (Error refusal = transaction->startRefusal())
@@ -145,6 +150,13 @@ Error Engine::start(StartOptions options)
         lock()->ticker.keep(callback);
     }
     return {};
+}
+
+void Engine::callBeforeStart(std::weak_ptr<const Job> job)
+{
+    const Access state = lock();
+    std::erase_if(state->beforeStart, std::mem_fn(&std::weak_ptr<const Job>::expired));
+    state->beforeStart.push_back(std::move(job));
 }
 
 Error Engine::restart(const QString &name)

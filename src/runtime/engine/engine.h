@@ -33,6 +33,8 @@ public:
     Error add(Service service);
     Error add(HealthCheck check);
     Error start(StartOptions options);
+    // start() runs the job, if that still exists, once it is past its refusals.
+    void callBeforeStart(std::weak_ptr<const Job> job);
     Error restart(const QString &name);
     Error switchOn(const QString &name);
     QFuture<Error> end(const QString &name, Promises::End how);

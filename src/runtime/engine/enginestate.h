@@ -51,6 +51,7 @@ struct EngineState
     DrainTokens drainTokens;
     Family family;
     Ticker ticker;
+    std::vector<std::weak_ptr<const Job>> beforeStart;
     // Run at Stopped, once the lock is released. Each is added and removed by whoever waits.
     std::list<Job> whenStopped;
 };

@@ -90,7 +90,8 @@ private Q_SLOTS:
     {
         start("freezes");
         QVERIFY(says("frozen"));
-        BLOCK_UNTIL(spansOf(entriesIn(m_file)) == "Started");
+        BLOCK_UNTIL(contentsOf(m_file).contains("ServiceRemoved")
+                    && QFileInfo(m_file + ".lock").size() == 0);
         kill();
         QCOMPARE(Sqlite(m_file)("UPDATE recorder SET last_alive = last_alive - 200000"), "");
         const QByteArray before = contentsOf(m_file);

@@ -5,7 +5,7 @@
 
 #include <cstdio>
 
-// It names nothing of Qt SQL: Steward::Logbook must bring that, shared or static.
+// It names nothing of SQLite: Steward::Logbook must bring that, shared or static.
 int main(int argc, char *argv[])
 {
     const QCoreApplication application(argc, argv);

@@ -19,12 +19,12 @@ foreach(target Steward::Logbook Steward::Qml Steward::Stacks Steward::Systemd St
     expect(NOT TARGET ${target})
 endforeach()
 
-expect(Steward_VERSION VERSION_EQUAL 0.2.0)
+expect(Steward_VERSION VERSION_EQUAL 0.3.0)
 get_target_property(type Steward::Core TYPE)
 if(LINUX AND type STREQUAL "SHARED_LIBRARY")
     get_target_property(configuration Steward::Core IMPORTED_CONFIGURATIONS)
     get_target_property(soname Steward::Core IMPORTED_SONAME_${configuration})
-    expect(soname STREQUAL libStewardCore.so.0.2)
+    expect(soname STREQUAL libStewardCore.so.0.3)
 endif()
 
 # The option that libc++ wants for std::stop_token comes with the package, and only if it is needed.
@@ -41,8 +41,8 @@ foreach(property INTERFACE_COMPILE_OPTIONS INTERFACE_LINK_OPTIONS)
     endif()
 endforeach()
 
-find_package(Steward 0.2 REQUIRED)
-foreach(later IN ITEMS 0.3 1.0)
+find_package(Steward 0.3 REQUIRED)
+foreach(later IN ITEMS 0.4 1.0)
     find_package(Steward ${later} QUIET)
     expect(NOT Steward_FOUND)
 endforeach()

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "logbook/backlog.h"
+#include "logbook/entries/backlog.h"
 
 #include <optional>
 #include <tuple>
@@ -14,8 +14,7 @@ public:
     // A change, or a removal. One that changes nothing is ignored. `backlog` is null while nothing
     // is being recorded.
     void change(Draft draft, SteadyTime time, Backlog *backlog);
-    // Returns whether it is the first failure, or the first after a quiet spell.
-    bool fail(Draft draft, SteadyTime time, Backlog &backlog);
+    void fail(Draft draft, SteadyTime time, Backlog &backlog);
     // Begins a recorded span with how it stands, in an entry of the given count.
     void restate(const Moment &moment, qint64 count, Backlog &backlog);
     // What comes next is not added to an earlier entry.
@@ -32,7 +31,6 @@ private:
     public:
         explicit Allowance(int size) : m_size(size) { }
         bool take(SteadyTime time);
-        int used() const { return m_used; }
 
     private:
         int m_size;

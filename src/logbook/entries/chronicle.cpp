@@ -1,4 +1,4 @@
-#include "logbook/chronicle.h"
+#include "logbook/entries/chronicle.h"
 
 using namespace Qt::StringLiterals;
 
@@ -17,6 +17,17 @@ Moment momentOf(const News &news)
 
 } // namespace
 
+QString Chronicle::tooMuchAtOnce()
+{
+    return u"more happened at once than could be recorded"_s;
+}
+
+void Chronicle::start(const Moment &moment)
+{
+    if (m_phase == Phase::NotStarted)
+        openSpan(Kind::Started, moment);
+}
+
 void Chronicle::note(const News &news)
 {
     if (hasEnded())
@@ -27,13 +38,19 @@ void Chronicle::note(const News &news)
 
 void Chronicle::noteTime(const Moment &moment)
 {
+    // News can be a little older than the last look at the clock.
+    if (m_latestMoment && moment.steady < m_latestMoment->steady)
+        return;
     const std::optional<Moment> before = std::exchange(m_latestMoment, moment);
     if (!before || m_phase != Phase::Recording)
         return;
     const auto elapsed = std::chrono::duration_cast<Duration>(moment.steady - before->steady);
-    const QDateTime expected = before->wall.addMSecs(elapsed.count());
-    if (std::chrono::abs(Duration(expected.msecsTo(moment.wall))) >= SmallestClockJump) {
-        interrupt({expected, moment.steady}, u"the clock was changed, or the system slept"_s);
+    const Duration jump = Duration(before->wall.msecsTo(moment.wall)) - elapsed;
+    // Some systems' monotonic clocks count sleep, and all of them count a stopped process.
+    if (std::chrono::abs(jump) >= SmallestClockJump
+        || elapsed >= LongestQuiet + SmallestClockJump) {
+        // It may have happened at any time since then.
+        interrupt(*before, u"the clock was changed, or the system slept"_s);
         resume(moment);
     }
 }
@@ -46,10 +63,12 @@ void Chronicle::interrupt(const Moment &moment, const QString &why)
     m_phase = Phase::Interrupted;
 }
 
-void Chronicle::resume(const Moment &moment)
+bool Chronicle::resume(const Moment &moment)
 {
-    if (m_phase == Phase::Interrupted)
-        openSpan(Kind::Resumed, moment);
+    if (m_phase != Phase::Interrupted)
+        return false;
+    openSpan(Kind::Resumed, moment);
+    return true;
 }
 
 void Chronicle::beginAfresh()
@@ -61,7 +80,9 @@ void Chronicle::beginAfresh()
 
 void Chronicle::close(const Moment &moment)
 {
-    interrupt(moment, u"the logbook was closed"_s);
+    // Only the last entry can say that the end was orderly.
+    if (isRunning())
+        m_backlog.add(Draft::of(Kind::Interrupted, moment.wall, {}, u"the logbook was closed"_s));
     m_phase = Phase::Ended;
 }
 
@@ -85,12 +106,12 @@ void Chronicle::hear(const ServiceInfo &info, const News &news)
 
 void Chronicle::hear(const ServiceEvent &failure, const News &news)
 {
-    if (m_phase != Phase::Recording)
+    if (!isRunning())
         return;
     Draft draft = Draft::of(failure, news.time);
     draft.entry.count = news.count;
     Subject &subject = m_subjects[draft.entry.service];
-    m_isUrgent |= subject.fail(std::move(draft), news.steadyTime, m_backlog);
+    subject.fail(std::move(draft), news.steadyTime, m_backlog);
 }
 
 void Chronicle::hear(const News::Removal &removal, const News &news)
@@ -119,17 +140,14 @@ void Chronicle::hear(const HealthEntry &check, const News &news)
 void Chronicle::hear(ServiceGroup::State state, const News &news)
 {
     m_isStopping = state >= ServiceGroup::State::Stopping;
-    if (m_phase != Phase::NotStarted) {
-        if (std::exchange(m_isInGap, false))
-            resume(momentOf(news));
-    } else if (state == ServiceGroup::State::NeverStarted) {
+    if (m_phase != Phase::NotStarted)
+        return;
+    if (state == ServiceGroup::State::NeverStarted)
         m_awaitsStart = true;
-    } else if (m_awaitsStart && m_isStopping) {
+    else if (m_awaitsStart && m_isStopping)
         m_phase = Phase::Ended; // it never ran, as when a viewer's controller is destroyed
-    } else {
-        m_hasStarted = m_isUrgent = true;
-        openSpan(Kind::Started, momentOf(news));
-    }
+    else
+        start(momentOf(news));
 }
 
 void Chronicle::hear(const Outcome &outcome, const News &news)
@@ -142,8 +160,7 @@ void Chronicle::hear(const Outcome &outcome, const News &news)
 // The feed goes on with the controller's state, and then with each service and check.
 void Chronicle::hear(const News::Gap &, const News &news)
 {
-    m_isInGap = m_phase == Phase::Recording;
-    interrupt(momentOf(news), u"more happened at once than could be recorded"_s);
+    interrupt(momentOf(news), tooMuchAtOnce());
     m_subjects.clear();
 }
 

@@ -1,4 +1,4 @@
-#include "logbook/subject.h"
+#include "logbook/entries/subject.h"
 
 using namespace Qt::StringLiterals;
 
@@ -68,20 +68,19 @@ void Subject::foldChange(Draft draft, SteadyTime time, Backlog &backlog)
     backlog.revise(m_changeFold);
 }
 
-bool Subject::fail(Draft draft, SteadyTime time, Backlog &backlog)
+void Subject::fail(Draft draft, SteadyTime time, Backlog &backlog)
 {
     const bool isAllowed = m_failures.take(time);
     if (isAllowed || time - m_failureFoldsBegan >= LongestFold)
         m_failureFolds.clear();
     if (isAllowed) {
         backlog.add(std::move(draft));
-        return m_failures.used() == 1;
+        return;
     }
 
     if (m_failureFolds.empty())
         m_failureFoldsBegan = time;
     foldFailure(std::move(draft), backlog);
-    return false;
 }
 
 void Subject::foldFailure(Draft draft, Backlog &backlog)

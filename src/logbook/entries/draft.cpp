@@ -1,4 +1,4 @@
-#include "logbook/draft.h"
+#include "logbook/entries/draft.h"
 
 #include <Steward/detail/text.h>
 
@@ -121,6 +121,8 @@ qint64 Draft::bytes() const
     qint64 bytes = Fixed + entry.service.size() + entry.message.size();
     for (const QString &cause : entry.causes)
         bytes += cause.size();
+    for (const QString &frame : entry.stack)
+        bytes += frame.size();
     return bytes;
 }
 

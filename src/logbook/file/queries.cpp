@@ -1,6 +1,6 @@
-#include "logbook/queries.h"
+#include "logbook/file/queries.h"
 
-#include "logbook/format.h"
+#include "logbook/file/format.h"
 
 using namespace Qt::StringLiterals;
 
@@ -20,45 +20,43 @@ qint64 millisecondsOr(const QDateTime &time, qint64 ifInvalid)
 
 } // namespace
 
-QList<LogbookEntry> entries(Store &store, const QDateTime &from, const QDateTime &to)
+QList<LogbookEntry> entries(Reading &reading, const QDateTime &from, const QDateTime &to)
 {
     QList<LogbookEntry> entries;
-    for (bool hasMore = true; hasMore;) {
-        const auto readPart = [&](Database &database) {
-            const qint64 after = entries.isEmpty() ? 0 : entries.back().id;
-            const QList<LogbookEntry> part =
-                Format::load(database, u"id > ? AND until >= ? AND time <= ? ORDER BY id LIMIT ?"_s,
-                             {after, millisecondsOr(from, Limits::min()),
-                              millisecondsOr(to, Limits::max()), EntriesInPart});
+    const auto readOn = [&](Reading::Extent extent, qint64 most) {
+        QList<LogbookEntry> part;
+        const bool isRead = reading.read(extent, [&](Database &database) {
+            part = Format::load(
+                database, u"id > ? AND until >= ? AND time <= ? ORDER BY id LIMIT ?"_s,
+                {entries.isEmpty() ? 0 : entries.back().id, millisecondsOr(from, Limits::min()),
+                 millisecondsOr(to, Limits::max()), most});
+        });
+        if (isRead)
             entries += part;
-            hasMore = part.size() == EntriesInPart;
-            const auto end = hasMore ? std::nullopt : store.unrecordedEnd(database);
-            if (end && (!from.isValid() || from <= end->time) && (!to.isValid() || end->time <= to))
-                entries += *end;
-        };
-        if (!store.read(readPart))
-            return {};
-    }
+        return isRead ? std::optional(part.size()) : std::nullopt;
+    };
+    std::optional<qsizetype> size = EntriesInPart;
+    while (size == EntriesInPart)
+        size = readOn(Reading::Extent::Written, EntriesInPart);
+    if (size)
+        readOn(Reading::Extent::All, Limits::max());
     return entries;
 }
 
-QList<LogbookEntry> stateAt(Store &store, const QDateTime &time)
+QList<LogbookEntry> stateAt(Reading &reading, const QDateTime &time)
 {
     const qint64 moment = millisecondsOr(time, Limits::min());
     QList<LogbookEntry> state;
     const auto read = [&](Database &database) {
+        state.clear();
         // If the clock was set back, several spans may hold the moment. The latest counts.
-        const QVariantList span = database.row(
+        const Row span = database.row(
             u"SELECT id, next_id FROM (SELECT id, kind, time, lead(id, 1, ?) OVER byId AS next_id, "
             "lead(time) OVER byId AS next_time FROM entries WHERE %1 WINDOW byId AS (ORDER BY id)) "
             "WHERE %2 AND time <= ? AND (next_time IS NULL OR next_time > ?) "
             "ORDER BY id DESC LIMIT 1"_s.arg(Format::BoundsSpan, Format::OpensSpan),
             {Limits::max(), moment, moment});
         if (span.isEmpty())
-            return;
-        const auto end =
-            span.back() == Limits::max() ? store.unrecordedEnd(database) : std::nullopt;
-        if (end && end->time <= time)
             return;
         state = Format::load(database, u"id = ?"_s, {span.front()});
         state += Format::load(
@@ -68,7 +66,7 @@ QList<LogbookEntry> stateAt(Store &store, const QDateTime &time)
                 Format::TellsState),
             {span.front(), span.back(), moment, moment});
     };
-    return store.read(read) ? state : QList<LogbookEntry>();
+    return reading.read(Reading::Extent::All, read) ? state : QList<LogbookEntry>();
 }
 
 } // namespace Steward::Private::Queries

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "logbook/database.h"
+#include "logbook/file/database.h"
 
 namespace Steward::Private {
 

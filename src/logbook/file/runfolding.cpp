@@ -1,6 +1,6 @@
-#include "logbook/runfolding.h"
+#include "logbook/file/runfolding.h"
 
-#include "logbook/format.h"
+#include "logbook/file/format.h"
 
 using namespace Qt::StringLiterals;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "logbook/stacklookup.h"
+#include "logbook/entries/stacklookup.h"
 
 #include <map>
 #include <memory>
@@ -8,34 +8,60 @@
 
 namespace Steward::Private {
 
-// The entries that are new, or have changed, since the last write.
+// The entries that are new, or have changed, since they were last written.
 class Backlog
 {
 public:
-    using Drafts = std::map<qint64, std::shared_ptr<Draft>>; // by id
+    using Drafts = std::vector<std::shared_ptr<Draft>>;
+
+    // Copies of the oldest, for one write.
+    struct Part
+    {
+        std::vector<Draft> drafts;
+        bool isAll = true;
+    };
+
+    // `stacksFound` is called, on another thread, when collectStacks() has something to do.
+    explicit Backlog(std::function<void()> stacksFound) : m_stacks(std::move(stacksFound)) { }
 
     std::shared_ptr<Draft> add(Draft draft);
     // A folded entry has grown.
-    void revise(const std::shared_ptr<Draft> &draft) { m_drafts.emplace(draft->entry.id, draft); }
-    void markWritten(const QDateTime &time);
+    void revise(const std::shared_ptr<Draft> &draft) { enter(draft, 0); }
+
+    // In the order of their ids.
+    Drafts drafts() const;
+    // Those that have been added, or have gained a stack, since the last call.
+    Drafts takeFresh() { return std::exchange(m_fresh, {}); }
+    Part firstPart(qint64 mostBytes) const;
+    // What has changed since the part was made stays.
+    void markWritten(const Part &part, const QDateTime &time);
     // For a file that has none of the earlier entries. If the last write was within a span, this
     // puts Resumed, and how things stood then, before what is waiting.
     void beginAfresh();
-    // For entries that are on disk already, so that a slow look-up cannot hold back a failure.
+
     // Those that gain a stack count as new again.
-    void lookUpStacks(SteadyTime deadline);
+    void collectStacks();
     // For a failure that is to be folded by its stack. False while look-ups are still slow.
     bool lookUpStackNow(Draft &draft);
     bool awaitsStacks() const { return m_stacks.isBusy(); }
 
-    const Drafts &drafts() const { return m_drafts; }
+    bool isEmpty() const { return m_waiting.empty(); }
+    qint64 latestId() const { return m_latestId; }
     // The size of what is new, as opposed to folded entries that have grown.
     qint64 newBytes() const { return m_newBytes; }
 
 private:
+    struct Waiting
+    {
+        std::shared_ptr<Draft> draft{};
+        qint64 newBytes = 0;
+    };
+
+    void enter(const std::shared_ptr<Draft> &draft, qint64 newBytes);
     void noteStanding(const LogbookEntry &entry);
 
-    Drafts m_drafts;
+    std::map<qint64, Waiting> m_waiting; // by id
+    Drafts m_fresh;
     StackLookup m_stacks;
     std::optional<StackLookup> m_trial; // once it has finished, look-ups are quick
     qint64 m_lostId = 0; // entries up to this one went with an earlier file

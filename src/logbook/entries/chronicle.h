@@ -1,6 +1,6 @@
 #pragma once
 
-#include "logbook/subject.h"
+#include "logbook/entries/subject.h"
 
 #include <Steward/newsfeed.h>
 
@@ -11,15 +11,24 @@ namespace Steward::Private {
 class Chronicle
 {
 public:
+    // While it is running, the longest time between two calls of noteTime().
+    static constexpr Duration LongestQuiet = std::chrono::minutes(1);
+    static QString tooMuchAtOnce();
+
     explicit Chronicle(Backlog &backlog) : m_backlog(backlog) { }
 
+    // Opens the first span, unless news has done that.
+    void start(const Moment &moment);
     void note(const News &news);
-    // If the wall clock has jumped, the span ends on the old time and a new one begins.
+    // If the wall clock has jumped or the process has not run, the span ends at the moment before
+    // this one, and a new one begins.
     void noteTime(const Moment &moment);
 
-    // Closes the span. Until resume(), it only keeps track of how things stand.
+    // Closes the span. Until resume(), it records failures alone, and keeps track of how things
+    // stand.
     void interrupt(const Moment &moment, const QString &why);
-    void resume(const Moment &moment);
+    // Returns whether it was interrupted.
+    bool resume(const Moment &moment);
     // For a file that has none of the earlier entries.
     void beginAfresh();
     // The logbook is going, while the controller may run on.
@@ -27,9 +36,6 @@ public:
 
     // Whether an end of the process would now be unclean.
     bool isRunning() const { return m_phase == Phase::Recording || m_phase == Phase::Interrupted; }
-    bool hasStarted() const { return m_hasStarted; }
-    // Whether there has been a start, or a service's first failure, since the last call.
-    bool takeUrgency() { return std::exchange(m_isUrgent, false); }
     bool hasEnded() const { return m_phase == Phase::Ended; }
 
 private:
@@ -52,10 +58,7 @@ private:
     std::map<QString, Subject> m_subjects;
     Phase m_phase = Phase::NotStarted;
     bool m_awaitsStart = false; // the controller was seen before its start
-    bool m_hasStarted = false;
-    bool m_isUrgent = false;
     bool m_isStopping = false;
-    bool m_isInGap = false;
     int m_removals = 0; // since removed subjects were last forgotten
     std::optional<Moment> m_latestMoment;
 };

@@ -32,6 +32,7 @@ struct Draft
     LogbookEntry entry{};
     QJsonObject outcome{}; // for Stopped
     Error thrown{}; // until its stack has been looked up
+    quint64 revision = 0; // rises with each change
     // How much of a folded entry is in the file.
     qint64 writtenCount = 0;
     Duration writtenUptime{};

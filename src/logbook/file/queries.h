@@ -1,0 +1,12 @@
+#pragma once
+
+#include "logbook/file/reading.h"
+
+// What AbstractLogbook's functions of the same names give. These block.
+
+namespace Steward::Private::Queries {
+
+QList<LogbookEntry> entries(Reading &reading, const QDateTime &from, const QDateTime &to);
+QList<LogbookEntry> stateAt(Reading &reading, const QDateTime &time);
+
+} // namespace Steward::Private::Queries

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "logbook/file/unwritten.h"
+
+namespace Steward::Private {
+
+// One look at a logbook, on one thread. If the file is damaged, it shows what can be saved.
+class Reading
+{
+public:
+    enum class Extent {
+        Written, // the database alone
+        All, // with what the next recorder will add to it
+    };
+
+    explicit Reading(LogbookFile &file) : m_file(file), m_spooled(Spool::read(file)) { }
+
+    // Calls `query` in a transaction of its own, so that writes can come between two. If that meets
+    // damage, it is called once more. Returns whether its latest call succeeded.
+    bool read(Extent extent, const std::function<void(Database &)> &query);
+    // Why the answer may be incomplete.
+    const Error &error() const { return m_error; }
+
+private:
+    bool readFile(Extent extent, const std::function<void(Database &)> &query);
+    Database &makeCopy();
+    void addUnwritten(Database &database) const;
+    std::optional<Row> presumedEnd(const Unwritten &unwritten) const;
+
+    LogbookFile &m_file;
+    // Read before the database, so that an entry on its way from one to the other is not missed.
+    const Spool::Runs m_spooled;
+    std::unique_ptr<Database> m_copy; // stands in for a file that is damaged, empty or missing
+    Error m_error;
+};
+
+} // namespace Steward::Private
