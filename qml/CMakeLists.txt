@@ -18,6 +18,7 @@ add_library(StewardQml
     retrycountdown.cpp retrycountdown.h)
 steward_configure_library(Qml)
 target_link_libraries(StewardQml PUBLIC Steward::Core Qt6::Qml)
+target_include_directories(StewardQml PRIVATE ../src)
 include(CoreMetaTypes.cmake)
 
 # The history page.

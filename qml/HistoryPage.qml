@@ -69,7 +69,7 @@ Item {
             wraps: true
             maximumLineCount: 2
             color: page.theme.tone(Health.Unhealthy, false)
-            text: qsTr("Not recording: %1").arg(records.problem)
+            text: qsTr("The history may be incomplete: %1").arg(records.problem)
         }
         TimelinePane {
             id: timelines

@@ -25,16 +25,24 @@ void DashboardModel::setServices(ServiceModel *model)
 {
     if (model == services())
         return;
+    m_changes.run(
+        this, [this, model = QPointer(model)] { replaceRoot(model); },
+        [this] { Q_EMIT servicesChanged(); });
+}
+
+void DashboardModel::replaceRoot(ServiceModel *model)
+{
     beginResetModel();
     if (services())
         services()->disconnect(this);
     m_root = std::make_unique<Branch>(model);
     m_expandedChecks.clear();
-    if (model)
+    if (model) {
+        Detail::changeQueueOf(*model) = m_changes;
         followRoot(model);
+    }
     endResetModel();
     followController();
-    Q_EMIT servicesChanged();
 }
 
 void DashboardModel::followRoot(const ServiceModel *model)
@@ -90,6 +98,7 @@ void DashboardModel::showChildren(Branch &branch, int row)
     if (!children)
         return;
     children->setParent(this);
+    Detail::changeQueueOf(*children) = m_changes;
     const int place = branch.placeOf(row);
     const int count = children->count();
     if (count > 0)
@@ -129,6 +138,13 @@ void DashboardModel::followController()
 
 void DashboardModel::updateChecks()
 {
+    if (!std::exchange(m_willReadChecks, true))
+        m_changes.run(this, [this] { readChecks(); });
+}
+
+void DashboardModel::readChecks()
+{
+    m_willReadChecks = false;
     using State = Controller::State;
     const State state = m_controller ? m_controller->state() : State::Stopped;
     QList<HealthEntry> checks = m_controller ? m_controller->checks() : QList<HealthEntry>();
@@ -159,8 +175,14 @@ void DashboardModel::updateChecks()
 
 void DashboardModel::setExpanded(int row, bool expanded)
 {
-    if (!hasIndex(row, 0))
-        return;
+    m_changes.run(this, [this, place = QPersistentModelIndex(index(row)), expanded] {
+        if (place.isValid())
+            expand(place.row(), expanded);
+    });
+}
+
+void DashboardModel::expand(int row, bool expanded)
+{
     if (row >= serviceCount()) {
         mark(m_expandedChecks, m_checks.at(row - serviceCount()).name, expanded);
     } else {

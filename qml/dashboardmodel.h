@@ -1,6 +1,7 @@
 #pragma once
 
 #include "branch.h"
+#include "model/changequeue.h"
 
 #include <Steward/Controller>
 #include <Steward/ServiceModel>
@@ -44,18 +45,23 @@ Q_SIGNALS:
     void servicesChanged();
 
 private:
+    void replaceRoot(ServiceModel *model);
+    void expand(int row, bool expanded);
     void followRoot(const ServiceModel *model);
     void mirror(Branch &branch);
     void showChildren(Branch &branch, int row);
     void hideChildren(Branch &branch, int row);
     void followController();
     void updateChecks();
+    void readChecks();
     int serviceCount() const { return m_root->size(); }
     QVariant checkData(const HealthEntry &check, int role) const;
 
+    Detail::ChangeQueue m_changes; // shared with the model of every branch
     std::unique_ptr<Branch> m_root = std::make_unique<Branch>();
     QPointer<Controller> m_controller; // null for a Supervisor, which has no checks
     QList<HealthEntry> m_checks; // with their texts already cut
+    bool m_willReadChecks = false;
     bool m_polling = false;
     QSet<QString> m_expandedChecks;
 };

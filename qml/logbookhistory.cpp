@@ -62,6 +62,12 @@ void LogbookHistory::readAfresh()
 
 void LogbookHistory::show(const std::shared_ptr<const Retrospect> &retrospect)
 {
+    m_changes.run(
+        this, [this, retrospect] { replaceRows(retrospect); }, [this] { Q_EMIT changed(); });
+}
+
+void LogbookHistory::replaceRows(const std::shared_ptr<const Retrospect> &retrospect)
+{
     std::shared_ptr<const Retrospect> before = std::exchange(m_shown, retrospect);
     if (const Retrospect *now = m_shown.get()) {
         // The application has the first row.
@@ -79,11 +85,11 @@ void LogbookHistory::show(const std::shared_ptr<const Retrospect> &retrospect)
         m_timelines.replace(0, 0, {});
         m_failures.replace(0, 0, {});
     }
-    Q_EMIT changed();
 
-    // Freeing a full logbook's failures takes long enough to be seen.
-    if (before)
-        QThreadPool::globalInstance()->start([unwanted = std::move(before)] {});
+    // Freeing a full logbook's failures takes long enough to be seen. There is no pool while the
+    // application object's children are destroyed.
+    if (QThreadPool *pool = before ? QThreadPool::globalInstance() : nullptr)
+        pool->start([unwanted = std::move(before)] {});
 }
 
 } // namespace Steward::Qml

@@ -2,6 +2,7 @@
 
 #include "historyrows.h"
 #include "logbookreader.h"
+#include "model/changequeue.h"
 
 #include <QtCore/QPointer>
 #include <QtCore/QVariant>
@@ -51,7 +52,9 @@ Q_SIGNALS:
 private:
     void readAfresh();
     void show(const std::shared_ptr<const Retrospect> &retrospect);
+    void replaceRows(const std::shared_ptr<const Retrospect> &retrospect);
 
+    Detail::ChangeQueue m_changes;
     QPointer<AbstractLogbook> m_logbook;
     int m_days = 1;
     std::unique_ptr<LogbookReader> m_reader;

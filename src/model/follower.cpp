@@ -4,7 +4,9 @@
 #include <Steward/servicegroup.h>
 #include <Steward/servicemodel.h>
 
+#include <QLoggingCategory>
 #include <QPointer>
+#include <QScopeGuard>
 #include <QTimer>
 
 #include <algorithm>
@@ -12,6 +14,8 @@
 namespace Steward {
 
 namespace {
+
+Q_LOGGING_CATEGORY(lcModel, "steward.model", QtInfoMsg)
 
 // A refusal is there at once. But a quick `stop` may have failed by now too, and that is none.
 Error refusalOfStop(ServiceGroup &group, const QString &name)
@@ -40,6 +44,14 @@ Error refusalOf(Follower::Request request, ServiceGroup &group, const QString &n
 
 } // namespace
 
+bool Follower::isSource(QObject *object)
+{
+    if (!object || qobject_cast<ServiceGroup *>(object))
+        return true;
+    qCWarning(lcModel) << "Refused: source must be a Controller or a Supervisor, not" << object;
+    return false;
+}
+
 Follower::Follower(std::shared_ptr<Detail::Anchor> group, QObject *owner, Observer &observer)
     : m_group(std::move(group)),
       m_observer(observer),
@@ -63,22 +75,86 @@ void Follower::connectTo(const ServiceGroup &group)
 {
     const QObject *receiver = m_receiver.get();
     QObject::connect(&group, &ServiceGroup::serviceAdded, receiver,
-                     [this](const ServiceInfo &info) { insert(info); });
+                     [this](const ServiceInfo &info) { hear(info, true); });
     QObject::connect(&group, &ServiceGroup::serviceChanged, receiver,
-                     [this](const ServiceInfo &info) { update(info); });
-    QObject::connect(&group, &QObject::destroyed, receiver, [this] { loseGroup(); });
+                     [this](const ServiceInfo &info) { hear(info, false); });
+    QObject::connect(&group, &QObject::destroyed, receiver, [this] {
+        m_observer.changes.run(
+            m_receiver.get(), [this] { loseGroup(); },
+            [this] {
+                const QPointer alive(m_receiver.get());
+                m_observer.settled();
+                if (alive)
+                    m_observer.groupLost();
+            });
+    });
     QObject::connect(&group, &ServiceGroup::stateChanged, receiver,
                      [this](ServiceGroup::State state) {
                          if (state == ServiceGroup::State::Stopping)
-                             forbidRequests();
+                             makeChange(&Follower::forbidRequests);
                      });
     QObject::connect(&group, &ServiceGroup::serviceAboutToBeRemoved, receiver,
-                     [this](quint64 serial) { depart(serial); });
+                     [this](quint64 serial) { hearDeparture(serial); });
+}
+
+void Follower::makeChange(void (Follower::*change)())
+{
+    m_observer.changes.run(
+        m_receiver.get(), [this, change] { (this->*change)(); }, [this] { m_observer.settled(); });
+}
+
+void Follower::hear(const ServiceInfo &info, bool isNew)
+{
+    const bool isKnown = hasRow(info.serial) || m_held.contains(info.serial);
+    if (!isKnown && !(isNew && m_observer.wants(info.name)))
+        return;
+    const auto [place, isFirst] = m_held.try_emplace(info.serial, Held{info, !isKnown});
+    if (std::optional<ServiceInfo> &latest = place->second.latest;
+        !isFirst && latest && latest->revision < info.revision) {
+        latest = info;
+    }
+    catchUpSoon();
+}
+
+// Of a child that comes and goes meanwhile nothing is kept, so what is held stays bounded.
+void Follower::hearDeparture(quint64 serial)
+{
+    m_held.erase(serial);
+    if (!hasRow(serial))
+        return;
+    m_held[serial] = {};
+    catchUpSoon();
+}
+
+void Follower::catchUpSoon()
+{
+    if (!std::exchange(m_isCatchingUp, true))
+        makeChange(&Follower::catchUp);
+}
+
+// By serial, so a child leaves before a later one takes its name.
+void Follower::catchUp()
+{
+    const QPointer alive(m_receiver.get());
+    const auto done = qScopeGuard([&] {
+        if (alive)
+            m_isCatchingUp = false;
+    });
+    while (alive && !m_held.empty()) {
+        const auto next = m_held.extract(m_held.begin());
+        const auto &[latest, isNew] = next.mapped();
+        if (!latest)
+            depart(next.key());
+        else if (isNew)
+            insert(*latest);
+        else
+            update(*latest);
+    }
 }
 
 void Follower::insert(const ServiceInfo &info)
 {
-    if (info.serial <= m_newestInSnapshot || !m_observer.wants(info.name))
+    if (info.serial <= m_newestInSnapshot)
         return;
     // Usually the end, but a nested event loop in another receiver can reorder signals.
     const int row = placeOf(info.serial);
@@ -91,7 +167,9 @@ void Follower::insert(const ServiceInfo &info)
         ++m_arriving;
         return;
     }
+    m_entering = info.serial;
     m_observer.aboutToInsert(row, row);
+    m_entering = 0;
     m_rows.insert(m_rows.begin() + row, std::make_unique<ServiceInfo>(info));
     m_observer.inserted(row, row);
 }
@@ -126,7 +204,7 @@ bool Follower::waitForBatch()
 {
     if (const Duration wait = m_observer.batchingTime(); !m_batchIsDue && wait > Duration::zero()) {
         m_batchIsDue = true;
-        QTimer::singleShot(wait, m_receiver.get(), [this] { applyBatch(); });
+        QTimer::singleShot(wait, m_receiver.get(), [this] { makeChange(&Follower::applyBatch); });
     }
     return m_batchIsDue;
 }
@@ -168,8 +246,7 @@ void Follower::forbidRequests()
     };
     for (int row = count(); row < int(m_rows.size()); ++row)
         forbid(*m_rows[row]);
-    // One call for each stretch of adjacent rows, as there may be many thousands. This counts rows
-    // and keeps no iterator, because the observer may change the rows.
+    // One call for each stretch of adjacent rows, as there may be many thousands.
     const QPointer alive(m_receiver.get());
     for (int row = 0; alive && row < count(); ++row) {
         const int first = row;
@@ -185,11 +262,8 @@ void Follower::loseGroup()
     m_rows.resize(count());
     m_arriving = 0;
     m_departed.clear();
-    const QPointer alive(m_receiver.get());
     if (count() > 0)
         remove(0, count() - 1);
-    if (alive)
-        m_observer.groupLost();
 }
 
 int Follower::placeOf(quint64 serial) const
@@ -201,6 +275,11 @@ int Follower::placeOf(quint64 serial) const
 bool Follower::holds(int place, quint64 serial) const
 {
     return place < int(m_rows.size()) && at(place).serial == serial;
+}
+
+bool Follower::hasRow(quint64 serial) const
+{
+    return serial == m_entering || holds(placeOf(serial), serial);
 }
 
 std::optional<int> Follower::rowOf(quint64 serial) const

@@ -34,52 +34,51 @@ Judge::Judge(std::function<void()> judged, QObject *parent)
     : QObject(parent),
       m_judged(std::move(judged))
 {
-    connect(&m_services, &ServiceModel::rowsInserted, this,
-            [this](const QModelIndex &, int first, int last) {
-                addRows(first, last);
-                judge();
-            });
-    connect(&m_services, &ServiceModel::rowsRemoved, this,
-            [this](const QModelIndex &, int first, int last) {
-                dropRows(first, last);
-                judge();
-            });
-    connect(&m_services, &ServiceModel::dataChanged, this,
-            [this](const QModelIndex &first, const QModelIndex &last, const QList<int> &roles) {
-                updateRows(first.row(), last.row(), roles);
-            });
-    connect(&m_services, &ServiceModel::modelReset, this, [this] {
-        dropRows(0, int(m_conditions.size()) - 1);
-        addRows(0, m_services.count() - 1);
-    });
-    connect(&m_services, &ServiceModel::sourceChanged, this, &Judge::followGroup);
+    m_rows.emplace(nullptr, this, *this);
 }
 
-void Judge::addRows(int first, int last)
+void Judge::setSource(QObject *source)
+{
+    if (source == this->source() || !Follower::isSource(source))
+        return;
+    m_rows.emplace(Detail::Anchor::of(qobject_cast<ServiceGroup *>(source)), this, *this);
+    m_conditions.clear();
+    m_counts = {};
+    inserted(0, m_rows->count() - 1);
+    followGroup();
+}
+
+void Judge::inserted(int first, int last)
 {
     for (int row = first; row <= last; ++row) {
-        m_conditions.insert(row, conditionAt(row));
+        m_conditions.insert(row, conditionOf(m_rows->at(row)));
         ++m_counts[std::size_t(m_conditions.at(row))];
     }
+    m_haveRowsChanged = true;
 }
 
-void Judge::dropRows(int first, int last)
+void Judge::aboutToRemove(int first, int last)
 {
     for (int row = last; row >= first; --row)
         --m_counts[std::size_t(m_conditions.takeAt(row))];
+    m_haveRowsChanged = true;
 }
 
-void Judge::updateRows(int first, int last, const QList<int> &roles)
+void Judge::changed(int row, const ServiceInfo &before)
 {
-    static constexpr std::array<int, 5> Relevant{
-        ServiceModel::StateRole, ServiceModel::HealthRole, ServiceModel::HealthMessageRole,
-        ServiceModel::BlockedByRole, ServiceModel::SwitchedOffRole};
-    if (std::ranges::find_first_of(roles, Relevant) == roles.end())
+    const ServiceInfo &info = m_rows->at(row);
+    const Condition condition = conditionOf(info);
+    if (condition == m_conditions.at(row) && info.healthMessage == before.healthMessage)
         return;
-    for (int row = first; row <= last; ++row) {
-        --m_counts[std::size_t(std::exchange(m_conditions[row], conditionAt(row)))];
-        ++m_counts[std::size_t(m_conditions.at(row))];
-    }
+    --m_counts[std::size_t(std::exchange(m_conditions[row], condition))];
+    ++m_counts[std::size_t(condition)];
+    m_haveRowsChanged = true;
+}
+
+void Judge::settled()
+{
+    if (!m_haveRowsChanged)
+        return;
     if (controller() && needsRootCauses() && !m_reading.knowsRootCauses)
         readGroup();
     else
@@ -141,6 +140,7 @@ void Judge::readReports(const Controller &controller)
 
 void Judge::judge()
 {
+    m_haveRowsChanged = false;
     m_verdict = findVerdict();
     m_reason = Detail::shortened(explain());
     m_totals = findTotals();
@@ -215,27 +215,24 @@ Complaints Judge::rowsThatAre(std::initializer_list<Condition> conditions) const
         int unnamed = count(condition);
         for (int row = -1; unnamed > 0 && complaints.canNameMore(); --unnamed) {
             row = int(m_conditions.indexOf(condition, row + 1));
-            const QModelIndex index = m_services.index(row);
-            complaints.add(index.data(ServiceModel::NameRole).toString(),
-                           index.data(ServiceModel::HealthMessageRole).toString());
+            complaints.add(m_rows->at(row).name, m_rows->at(row).healthMessage);
         }
         complaints.addUnnamed(unnamed);
     }
     return complaints;
 }
 
-Judge::Condition Judge::conditionAt(int row) const
+Judge::Condition Judge::conditionOf(const ServiceInfo &info)
 {
-    const QModelIndex index = m_services.index(row);
-    const auto health = index.data(ServiceModel::HealthRole).value<Health>();
-    const bool isBlocked = !index.data(ServiceModel::BlockedByRole).toString().isEmpty();
+    const Health health = info.health;
+    const bool isBlocked = !info.blockedBy.isEmpty();
     if (health == Health::Unhealthy)
         return isBlocked ? Condition::UnhealthyAndBlocked : Condition::Unhealthy;
-    if (index.data(ServiceModel::SwitchedOffRole).toBool())
+    if (info.switchedOff)
         return Condition::Off;
     if (isBlocked)
         return Condition::Waiting;
-    switch (index.data(ServiceModel::StateRole).value<ServiceState>()) {
+    switch (info.state) {
     case ServiceState::Pending:
         return Condition::Pending;
     case ServiceState::Waiting:

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "model/complaints.h"
+#include "model/follower.h"
 
 #include <Steward/controller.h>
 #include <Steward/healthsummary.h>
-#include <Steward/servicemodel.h>
 
 #include <QPointer>
 
@@ -14,7 +14,7 @@
 namespace Steward {
 
 // Finds one verdict on a Controller or a Supervisor, and the reason and the counts behind it.
-class Judge final : public QObject // clazy:exclude=missing-qobject-macro
+class Judge final : public QObject, public Follower::Observer // clazy:exclude=missing-qobject-macro
 {
 public:
     using Verdict = HealthSummary::Verdict;
@@ -34,8 +34,8 @@ public:
     // `judged` is called whenever the findings may have changed, and may delete the judge.
     Judge(std::function<void()> judged, QObject *parent);
 
-    QObject *source() const { return m_services.source(); }
-    void setSource(QObject *source) { m_services.setSource(source); }
+    QObject *source() const { return m_rows->group(); }
+    void setSource(QObject *source);
 
     Verdict verdict() const { return m_verdict; }
     QString reason() const { return m_reason; }
@@ -74,14 +74,17 @@ private:
         Complaints complaints{};
     };
 
-    void addRows(int first, int last);
-    void dropRows(int first, int last);
-    void updateRows(int first, int last, const QList<int> &roles);
+    void inserted(int first, int last) override;
+    void changed(int row, const ServiceInfo &before) override;
+    void aboutToRemove(int first, int last) override;
+    void settled() override;
+    void groupLost() override { followGroup(); }
+
     void followGroup();
     void readGroup();
     void readReports(const Controller &controller);
     void judge();
-    Condition conditionAt(int row) const;
+    static Condition conditionOf(const ServiceInfo &info);
     Verdict findVerdict() const;
     Verdict verdictFromReports() const;
     Verdict verdictFromRows() const;
@@ -97,7 +100,8 @@ private:
     Controller *controller() const { return qobject_cast<Controller *>(m_group); }
 
     const std::function<void()> m_judged;
-    ServiceModel m_services{this};
+    std::optional<Follower> m_rows; // always set
+    bool m_haveRowsChanged = false; // since they were last judged
     QPointer<ServiceGroup> m_group;
     QList<Condition> m_conditions; // by row
     std::array<int, std::size_t(Condition::Stopped) + 1> m_counts{}; // the rows, by Condition

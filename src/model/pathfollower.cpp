@@ -36,7 +36,6 @@ void PathFollower::inserted(int first, int last)
 {
     for (int row = first; row <= last; ++row)
         descendAt(row);
-    announce();
 }
 
 void PathFollower::aboutToRemove(int first, int last)
@@ -56,7 +55,7 @@ void PathFollower::descendAt(int row)
     }
 }
 
-void PathFollower::announce() const
+void PathFollower::settled()
 {
     const std::function<void()> outlivesThis = m_changed;
     outlivesThis();

@@ -30,14 +30,10 @@ public:
 private:
     bool wants(const QString &name) const override;
     void inserted(int first, int last) override;
-    void changed(int, const ServiceInfo &) override { announce(); }
-    void requestsForbidden(int, int) override { announce(); }
     void aboutToRemove(int first, int last) override;
-    void removed() override { announce(); }
-    void groupLost() override { announce(); }
+    void settled() override;
 
     void descendAt(int row);
-    void announce() const;
 
     const QString m_path;
     QObject *const m_owner;

@@ -5,25 +5,19 @@
 #include <Steward/servicegroup.h>
 #include <Steward/servicemodel.h>
 
-#include <QLoggingCategory>
 #include <QPointer>
 
 namespace Steward {
-
-namespace {
-
-Q_LOGGING_CATEGORY(lcModel, "steward.model", QtInfoMsg)
-
-} // namespace
 
 class ServiceModelPrivate final : public Follower::Observer
 {
 public:
     explicit ServiceModelPrivate(ServiceModel *q) : q(q) { follow(nullptr); }
 
+    static ServiceModelPrivate &of(ServiceModel &model) { return *model.d; }
+
     void follow(std::shared_ptr<Detail::Anchor> group);
     int &countOf(Health health) { return counts[std::size_t(health)]; }
-    void announceCounts();
     QString ask(Follower::Request request, const QString &shownName) const;
 
     void aboutToInsert(int first, int last) override { q->beginInsertRows({}, first, last); }
@@ -31,7 +25,8 @@ public:
     void changed(int row, const ServiceInfo &before) override;
     void requestsForbidden(int first, int last) override;
     void aboutToRemove(int first, int last) override;
-    void removed() override;
+    void removed() override { q->endRemoveRows(); }
+    void settled() override;
     void groupLost() override { Q_EMIT q->sourceChanged(ServiceModel::QPrivateSignal()); }
 
     ServiceModel *const q;
@@ -52,21 +47,15 @@ void ServiceModelPrivate::inserted(int first, int last)
 {
     for (int row = first; row <= last; ++row)
         ++countOf(rows->at(row).health);
-    const QPointer alive(q);
     q->endInsertRows();
-    if (alive)
-        announceCounts();
 }
 
 void ServiceModelPrivate::changed(int row, const ServiceInfo &before)
 {
     --countOf(before.health);
     ++countOf(rows->at(row).health);
-    const QPointer alive(q);
     if (const QList<int> roles = Roles::changed(before, rows->at(row)); !roles.isEmpty())
         Q_EMIT q->dataChanged(q->index(row), q->index(row), roles);
-    if (alive)
-        announceCounts();
 }
 
 void ServiceModelPrivate::requestsForbidden(int first, int last)
@@ -82,15 +71,7 @@ void ServiceModelPrivate::aboutToRemove(int first, int last)
         --countOf(rows->at(row).health);
 }
 
-void ServiceModelPrivate::removed()
-{
-    const QPointer alive(q);
-    q->endRemoveRows();
-    if (alive)
-        announceCounts();
-}
-
-void ServiceModelPrivate::announceCounts()
+void ServiceModelPrivate::settled()
 {
     if (std::exchange(announcedCounts, counts) != counts)
         Q_EMIT q->countsChanged(ServiceModel::QPrivateSignal());
@@ -105,6 +86,11 @@ QString ServiceModelPrivate::ask(Follower::Request request, const QString &shown
             fitting.append(rows->at(row).name);
     }
     return rows->ask(request, fitting.size() == 1 ? fitting.constFirst() : shownName);
+}
+
+Detail::ChangeQueue &Detail::changeQueueOf(ServiceModel &model)
+{
+    return ServiceModelPrivate::of(model).changes;
 }
 
 ServiceModel::ServiceModel(QObject *parent)
@@ -122,20 +108,24 @@ QObject *ServiceModel::source() const
 
 void ServiceModel::setSource(QObject *controllerOrSupervisor)
 {
-    if (controllerOrSupervisor == source())
+    if (!Follower::isSource(controllerOrSupervisor))
         return;
-    auto *group = qobject_cast<ServiceGroup *>(controllerOrSupervisor);
-    if (controllerOrSupervisor && !group) {
-        qCWarning(lcModel) << "Refused: source must be a Controller or a Supervisor, not"
-                           << controllerOrSupervisor;
-        return;
-    }
-
-    beginResetModel();
-    d->follow(Detail::Anchor::of(group));
-    endResetModel();
-    d->announceCounts();
-    Q_EMIT sourceChanged(QPrivateSignal());
+    const auto group = Detail::Anchor::of(qobject_cast<ServiceGroup *>(controllerOrSupervisor));
+    const auto isChanged = std::make_shared<bool>(false);
+    const auto reset = [this, group, isChanged] {
+        *isChanged = (group ? group->group() : nullptr) != source();
+        if (!*isChanged)
+            return;
+        beginResetModel();
+        d->follow(group);
+        endResetModel();
+    };
+    d->changes.run(this, reset, [this, isChanged] {
+        const QPointer alive(this);
+        d->settled();
+        if (alive && *isChanged)
+            Q_EMIT sourceChanged(QPrivateSignal());
+    });
 }
 
 int ServiceModel::count() const
@@ -175,7 +165,7 @@ std::unique_ptr<ServiceModel> ServiceModel::childrenOf(int row) const
         return nullptr;
     auto children = std::make_unique<ServiceModel>();
     children->d->follow(supervisor);
-    children->d->announceCounts();
+    children->d->settled();
     return children;
 }
 

@@ -78,7 +78,8 @@ public:
     using Node = ServiceTreeModelPrivate;
 
     ServiceTreeModelPrivate(ServiceTreeModel *q, std::shared_ptr<Detail::Anchor> group,
-                            const Node *parent = nullptr, quint64 serial = 0);
+                            const Detail::ChangeQueue &queue, const Node *parent = nullptr,
+                            quint64 serial = 0);
 
     static const Node &holding(const QModelIndex &index)
     {
@@ -121,12 +122,14 @@ private:
 
 ServiceTreeModelPrivate::ServiceTreeModelPrivate(ServiceTreeModel *q,
                                                  std::shared_ptr<Detail::Anchor> group,
+                                                 const Detail::ChangeQueue &queue,
                                                  const Node *parent, quint64 serial)
     : q(q),
       m_parent(parent),
       m_serial(serial),
       m_rows(std::move(group), q, *this)
 {
+    changes = queue;
     for (int row = 0; row < m_rows.count(); ++row)
         branchAt(row);
 }
@@ -142,7 +145,7 @@ void ServiceTreeModelPrivate::branchAt(int row)
             return;
     }
     const quint64 serial = m_rows.at(row).serial;
-    m_branches[serial] = std::make_unique<Node>(q, std::move(supervisor), this, serial);
+    m_branches[serial] = std::make_unique<Node>(q, std::move(supervisor), changes, this, serial);
 }
 
 bool ServiceTreeModelPrivate::has(const QModelIndex &index) const
@@ -231,7 +234,7 @@ QString ServiceTreeModelPrivate::ask(Follower::Request request, const QModelInde
 
 ServiceTreeModel::ServiceTreeModel(QObject *parent)
     : QAbstractItemModel(parent),
-      d(std::make_unique<ServiceTreeModelPrivate>(this, nullptr))
+      d(std::make_unique<ServiceTreeModelPrivate>(this, nullptr, Detail::ChangeQueue()))
 {
 }
 
@@ -244,12 +247,19 @@ ServiceGroup *ServiceTreeModel::source() const
 
 void ServiceTreeModel::setSource(ServiceGroup *group)
 {
-    if (group == source())
-        return;
-    beginResetModel();
-    d = std::make_unique<ServiceTreeModelPrivate>(this, Detail::Anchor::of(group));
-    endResetModel();
-    Q_EMIT sourceChanged(QPrivateSignal());
+    const auto isChanged = std::make_shared<bool>(false);
+    const auto reset = [this, anchor = Detail::Anchor::of(group), isChanged] {
+        *isChanged = (anchor ? anchor->group() : nullptr) != source();
+        if (!*isChanged)
+            return;
+        beginResetModel();
+        d = std::make_unique<ServiceTreeModelPrivate>(this, anchor, d->changes);
+        endResetModel();
+    };
+    d->changes.run(this, reset, [this, isChanged] {
+        if (*isChanged)
+            Q_EMIT sourceChanged(QPrivateSignal());
+    });
 }
 
 QString ServiceTreeModel::restart(const QModelIndex &index)

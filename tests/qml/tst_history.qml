@@ -165,7 +165,7 @@ DashboardCase {
         open()
         verify(isDrawn(2, 5, "healthy"))
         logbook.setError("the disk is full")
-        expect(dashboard, "Not recording: the disk is full")
+        expect(dashboard, "The history may be incomplete: the disk is full")
         verify(isDrawn(2, 15, "healthy") && !isDrawn(2, 5, "healthy"))
     }
 
