@@ -25,7 +25,7 @@ class LogbookHistory : public QObject
     // The application's timeline, which has the restarts.
     Q_PROPERTY(QVariant application READ application NOTIFY changed)
     Q_PROPERTY(bool loaded READ isLoaded NOTIFY changed)
-    // Why the logbook is not recording, or empty.
+    // Why the logbook is not recording or cannot be read, or empty.
     Q_PROPERTY(QString problem READ problem NOTIFY changed)
 
 public:

@@ -7,7 +7,7 @@
 
 namespace Steward {
 
-/// What a view needs from a Logbook. It is part of Core, so a view does not have to link Qt SQL.
+/// What a view needs from a Logbook. It is part of Core, so a view does not have to link SQLite.
 ///
 /// The functions are safe on any thread and return at once. Their futures need no event loop, and
 /// always give a result: an empty list if nothing can be read. An invalid date means no limit.
@@ -15,15 +15,15 @@ namespace Steward {
 class STEWARD_CORE_EXPORT AbstractLogbook : public QObject
 {
     Q_OBJECT
-    /// Why it is not recording, or success.
+    /// Why it is not recording or cannot read everything, or success.
     Q_PROPERTY(Steward::Error error READ error NOTIFY errorChanged)
 
 public:
     /// Emits nothing.
     ~AbstractLogbook() override;
 
-    /// Why it is not recording, or success. During an error, the time since the last entry is
-    /// unknown.
+    /// Why it is not recording or cannot read everything, or success. During an error, the time
+    /// since the last entry is unknown.
     virtual Error error() const = 0;
 
     /// The entries from \a from to \a to inclusive, in the order in which they happened. A folded

@@ -22,7 +22,8 @@ struct LogbookOptions
 {
     /// The SQLite file. If it is missing, it is created, private to its owner, with its folders.
     QString file{};
-    /// The file and its companions stay near this size: the oldest entries are deleted first.
+    /// The file and its companions stay near this size: the oldest routine entries are deleted
+    /// first, and failures last.
     /// Anything below 64 KiB counts as 64 KiB.
     qint64 maxBytes = 16 << 20;
 };
@@ -35,26 +36,30 @@ struct LogbookOptions
 /// return Steward::exec(controller);
 /// \endcode
 ///
-/// It works on a thread of its own, so it records while the GUI is frozen, and an entry is on disk
-/// within a second. If the file cannot be written, the logbook sets error(), logs one warning,
-/// keeps the entries in memory and tries again. One logbook at a time records in a file; another
-/// can read it, and takes over when the first has gone.
+/// It works on threads of its own, so it records while the GUI is frozen. An entry outlasts a crash
+/// within milliseconds, and a power cut within about a second. If the file cannot be written, the
+/// logbook sets error(), logs one warning, keeps the entries in memory and tries again. A damaged
+/// file is set aside. One logbook at a time records in a file; another can read it, and takes over
+/// when the first has gone.
 class STEWARD_LOGBOOK_EXPORT Logbook : public Steward::AbstractLogbook // in full, for qmllint
 {
     Q_OBJECT
 
 public:
     /// Follows \a controller from now on. Until that starts, the logbook only reads: it takes no
-    /// lock, and creates and writes nothing. Construct it after the application object, on any
-    /// thread. If the controller is already running, its start is recorded as now. Either of the
-    /// two may be destroyed first.
+    /// lock, and creates and records nothing. The start then waits until it has left a trace,
+    /// usually for about a millisecond and never for more than 200 ms. If the controller is already
+    /// running, its start is recorded as now. Construct it after the application object, on any
+    /// thread. The three may be destroyed in any order.
     Logbook(Controller &controller, const LogbookOptions &options, QObject *parent = nullptr);
     /// Writes what is left, and waits a second at most for the disk. If the controller is still
-    /// running, the last entry is Interrupted. Call it on the logbook's thread.
+    /// running, the last entry is Interrupted. Questions that are still open then get an empty
+    /// answer. Call it on the logbook's thread.
     ~Logbook() override;
 
-    /// Why it is not recording, or success. It is success until the file has been tried, which is
-    /// before any future of this logbook finishes. Safe on any thread.
+    /// Why it is not recording or, failing that, why its latest answer may be incomplete. It is
+    /// success until the file has been tried, which is before any future of this logbook finishes.
+    /// Safe on any thread.
     Error error() const override;
     /// See AbstractLogbook::entries(). What happened before this call is written first.
     QFuture<QList<LogbookEntry>> entries(const QDateTime &from, const QDateTime &to) const override;

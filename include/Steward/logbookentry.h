@@ -11,7 +11,7 @@ namespace Steward {
 /// One line of a Logbook. Dates are wall-clock UTC, and texts are plain text.
 ///
 /// A *recorded span* opens with Started or Resumed, and closes with Stopped, EndedUncleanly or
-/// Interrupted. Nothing is known about the time between spans. Within a span, a service or check is
+/// Interrupted. Between spans, only failures may be known. Within a span, a service or check is
 /// as its latest entry says, and nothing carries over from one span to the next.
 ///
 /// What keeps repeating, as in a crash loop, is *folded*: one entry stands for `count` events from

@@ -15,6 +15,9 @@ class ServiceModelPrivate;
 /// Use the model only on its own thread, where all of its changes happen. It is reset only when its
 /// source changes, and becomes empty if the source is destroyed. Texts are cut at 4,096 characters,
 /// with a note that says so.
+///
+/// It makes one change at a time. If a slot runs an event loop during one, later changes wait until
+/// that is complete, and so does a setSource().
 class STEWARD_CORE_EXPORT ServiceModel : public QAbstractListModel
 {
     Q_OBJECT

@@ -20,6 +20,9 @@ class ServiceTreeModelPrivate;
 ///
 /// A QTreeView lays out every row again whenever one comes or goes. So in a group of hundreds, rows
 /// come and go in batches, up to 200 ms late for 10,000.
+///
+/// It makes one change at a time. If a slot runs an event loop during one, later changes wait until
+/// that is complete, and so does a setSource().
 class STEWARD_CORE_EXPORT ServiceTreeModel : public QAbstractItemModel
 {
     Q_OBJECT

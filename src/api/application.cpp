@@ -149,15 +149,27 @@ void prepareLogging()
     qFormatLogMessage(QtWarningMsg, {}, {});
 }
 
+void leaveEnginesBehind()
+{
+    for (const std::shared_ptr<Engine> &engine : startedEngines())
+        engine->leaveBehind();
+}
+
 void stopAtExit()
 {
-    if (registry().process != QCoreApplication::applicationPid() || !isOnMainThread())
+    if (registry().process != QCoreApplication::applicationPid())
+        return;
+    // The application object's destructor has stopped them.
+    if (!qApp)
+        return leaveEnginesBehind();
+    if (!isOnMainThread())
         return;
     CallbackScope::neverReturn();
     Platform::workInsideExit(longestTimeToStopAll(), [] {
         stopAll(waitWithoutEventLoop);
         if (const ExitGuard *guard = innermostGuard)
             guard->exitIfStuck(EXIT_FAILURE);
+        leaveEnginesBehind();
     });
 }
 

@@ -75,9 +75,9 @@ void Follower::connectTo(const ServiceGroup &group)
 {
     const QObject *receiver = m_receiver.get();
     QObject::connect(&group, &ServiceGroup::serviceAdded, receiver,
-                     [this](const ServiceInfo &info) { hear(info, true); });
+                     [this](const ServiceInfo &info) { hear(info); });
     QObject::connect(&group, &ServiceGroup::serviceChanged, receiver,
-                     [this](const ServiceInfo &info) { hear(info, false); });
+                     [this](const ServiceInfo &info) { hear(info); });
     QObject::connect(&group, &QObject::destroyed, receiver, [this] {
         m_observer.changes.run(
             m_receiver.get(), [this] { loseGroup(); },
@@ -103,10 +103,11 @@ void Follower::makeChange(void (Follower::*change)())
         m_receiver.get(), [this, change] { (this->*change)(); }, [this] { m_observer.settled(); });
 }
 
-void Follower::hear(const ServiceInfo &info, bool isNew)
+// A change may come before the addition, if an earlier receiver of that runs an event loop.
+void Follower::hear(const ServiceInfo &info)
 {
     const bool isKnown = hasRow(info.serial) || m_held.contains(info.serial);
-    if (!isKnown && !(isNew && m_observer.wants(info.name)))
+    if (!isKnown && !m_observer.wants(info.name))
         return;
     const auto [place, isFirst] = m_held.try_emplace(info.serial, Held{info, !isKnown});
     if (std::optional<ServiceInfo> &latest = place->second.latest;

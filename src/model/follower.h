@@ -81,7 +81,7 @@ private:
 
     void connectTo(const ServiceGroup &group);
     void makeChange(void (Follower::*change)());
-    void hear(const ServiceInfo &info, bool isNew);
+    void hear(const ServiceInfo &info);
     void hearDeparture(quint64 serial);
     void catchUpSoon();
     void catchUp();

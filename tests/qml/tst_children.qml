@@ -65,6 +65,29 @@ DashboardCase {
         expectRows("devices database disk")
     }
 
+    // The rows of a supervisor and of its parent come from two models.
+    function test_aSlotMayRunAnEventLoop() {
+        showDevices()
+        const rows = list.model
+        let changesMeanwhile = -1
+        const dialog = () => {
+            rows.rowsAboutToBeRemoved.disconnect(dialog)
+            let changes = 0
+            const count = () => ++changes
+            rows.rowsAboutToBeRemoved.connect(count)
+            rows.rowsAboutToBeInserted.connect(count)
+            test.rig.detachFrom("devices", "printer")
+            test.rig.attachTo("hub", "camera")
+            rows.setExpanded(2, false)
+            test.rig.advance(0) // delivers the signals
+            changesMeanwhile = changes
+        }
+        rows.rowsAboutToBeRemoved.connect(dialog)
+        rig.detachFrom("hub", "scanner")
+        expectRows("devices .hub database disk")
+        compare(changesMeanwhile, 0)
+    }
+
     function test_restartsAChild() {
         showDevices()
         toggle(3)

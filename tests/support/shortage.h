@@ -14,7 +14,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <csignal>
 #endif
 
 #include <algorithm>
@@ -63,7 +62,7 @@ class ThreadShortage
                          refuse};
 };
 
-/// SQLite's writes beyond 16 KiB of a file fail, as on a full disk. Load its driver first.
+/// SQLite's writes beyond 16 KiB of a file fail, as on a full disk.
 class DiskShortage
 {
     static BOOL WINAPI write(HANDLE file, const void *data, DWORD size, DWORD *written,
@@ -75,7 +74,7 @@ class DiskShortage
         return FALSE;
     }
 
-    ImportHook m_driver{GetModuleHandleW(L"qsqlite.dll"), "WriteFile", write};
+    ImportHook m_sqlite{GetModuleHandleW(L"libsqlite3.dll"), "WriteFile", write};
 };
 
 #else
@@ -147,7 +146,6 @@ class DiskShortage
 public:
     DiskShortage()
     {
-        std::signal(SIGXFSZ, SIG_IGN);
         getrlimit(RLIMIT_FSIZE, &m_usual);
         const rlimit lowered{std::min<rlim_t>(m_usual.rlim_cur, 16 << 10), m_usual.rlim_max};
         setrlimit(RLIMIT_FSIZE, &lowered);

@@ -51,12 +51,14 @@ void Database::Finalizer::operator()(sqlite3_stmt *statement) const
     sqlite3_finalize(statement);
 }
 
-Database::Database(const std::filesystem::path &file, Duration patience)
+Database::Database(const std::filesystem::path &file, Purpose purpose, Duration patience)
 {
     const QByteArray name = QString::fromStdU16String(file.u16string()).toUtf8();
     // A flash card that loses power can garble the pages beside the one being written. Without
-    // "powersafe overwrite", SQLite journals those too.
-    open("file:" + name.toPercentEncoding() + "?psow=0");
+    // "powersafe overwrite", SQLite journals those too. But it then discards a journal that is
+    // shorter than such a sector, as release 0.2 wrote them. So a file is always read first.
+    open("file:" + name.toPercentEncoding()
+         + (purpose == Purpose::Writing ? "?psow=0" : "?psow=1"));
     if (!m_error)
         sqlite3_busy_timeout(m_connection, int(patience.count()));
 }

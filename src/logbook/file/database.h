@@ -25,9 +25,11 @@ using Row = QVariantList;
 class Database
 {
 public:
+    enum class Purpose { Reading, Writing };
+
     // Neither creates the file nor, before the first statement, locks or repairs it. `patience` is
     // how long a statement waits for another program's lock.
-    Database(const std::filesystem::path &file, Duration patience);
+    Database(const std::filesystem::path &file, Purpose purpose, Duration patience);
     // An empty one, in memory.
     Database();
     ~Database();

@@ -14,6 +14,7 @@ constexpr qint32 Version = 1;
 // Anything above these is garbage.
 constexpr qint64 HighestVersion = 255;
 constexpr qint64 HighestCount = qint64(1) << 48;
+constexpr qint64 MillisecondsInDay = 86'400'000; // from `until` back to `time`
 
 constexpr QLatin1StringView
     Columns("id, time, kind, service, message, state, health, count, until, "
@@ -124,8 +125,11 @@ void checkEveryPage(Database &database)
     // What isEntry() asks, without the cost of fetching each row.
     const QString garbled = u"SELECT %1 FROM entries WHERE id < 1 OR typeof(kind) != 'text' OR "
                             "max(id, time, count, until, uptime) >= %2 OR "
-                            "min(time, count, until, uptime) <= -%2"_s;
-    if (!database.row(garbled.arg(Columns).arg(HighestCount)).isEmpty())
+                            "min(time, count, until, uptime) <= -%2 OR until <= time - %3 OR "
+                            "substr(CAST(causes AS BLOB), -1) != CAST(']' AS BLOB) OR "
+                            "substr(CAST(stack AS BLOB), -1) != CAST(']' AS BLOB) OR "
+                            "substr(CAST(outcome AS BLOB), -1) != CAST('}' AS BLOB)"_s;
+    if (!database.row(garbled.arg(Columns).arg(HighestCount).arg(MillisecondsInDay)).isEmpty())
         database.failAsDamaged(u"an entry is garbled"_s);
     lastWriter(database);
 }
@@ -187,9 +191,16 @@ bool isEntry(const Row &row)
         return row[column].typeId() == QMetaType::LongLong && value > -HighestCount
                && value < HighestCount;
     };
+    // Unlike any other page, the last of a long entry has no structure for SQLite to check.
+    const auto isWhole = [&row](Column column) {
+        const QString json = row[column].toString();
+        return row[column].isNull() || json.endsWith(column == OutcomeJson ? u'}' : u']');
+    };
     return row.size() == ColumnCount && row[KindName].typeId() == QMetaType::QString
            && std::ranges::all_of(std::array{Id, Time, Count, Until, Uptime}, isCount)
-           && row[Id].toLongLong() > 0;
+           && std::ranges::all_of(std::array{Causes, Stack, OutcomeJson}, isWhole)
+           && row[Id].toLongLong() > 0
+           && row[Until].toLongLong() > row[Time].toLongLong() - MillisecondsInDay;
 }
 
 bool supersedes(const Row &row, const Row &other)

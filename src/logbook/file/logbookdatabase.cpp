@@ -94,8 +94,8 @@ Error judge(Database &database, const LogbookFile &file)
 
 } // namespace
 
-LogbookDatabase::LogbookDatabase(const LogbookFile &file, Duration patience)
-    : Database(file.database(), patience)
+LogbookDatabase::LogbookDatabase(const LogbookFile &file, Purpose purpose, Duration patience)
+    : Database(file.database(), purpose, patience)
 {
     fail(judge(*this, file));
     execute(u"PRAGMA cell_size_check = ON"_s);
@@ -106,7 +106,7 @@ LogbookDatabase::LogbookDatabase(const LogbookFile &file, Duration patience)
 
 Error LogbookDatabase::refusalOf(const LogbookFile &file)
 {
-    Database database(file.database(), Duration::zero());
+    Database database(file.database(), Purpose::Reading, Duration::zero());
     return judge(database, file);
 }
 

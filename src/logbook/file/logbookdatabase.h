@@ -11,7 +11,7 @@ namespace Steward::Private {
 class LogbookDatabase : public Database
 {
 public:
-    LogbookDatabase(const LogbookFile &file, Duration patience);
+    LogbookDatabase(const LogbookFile &file, Purpose purpose, Duration patience);
 
     // That judgement alone. It takes no lock, and repairs nothing.
     static Error refusalOf(const LogbookFile &file);

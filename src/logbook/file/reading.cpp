@@ -36,7 +36,7 @@ bool Reading::readFile(Extent extent, const std::function<void(Database &)> &que
         return false;
     }
     {
-        LogbookDatabase database(m_file, PatienceWithWriters);
+        LogbookDatabase database(m_file, Database::Purpose::Reading, PatienceWithWriters);
         database.execute(u"BEGIN"_s);
         const bool hasTables = Format::checkTables(database);
         if (hasTables) {
@@ -57,7 +57,7 @@ bool Reading::readFile(Extent extent, const std::function<void(Database &)> &que
             return !m_error;
     }
     m_file.setNeedsCheck(true);
-    if (LogbookDatabase damaged(m_file, PatienceWithWriters);
+    if (LogbookDatabase damaged(m_file, Database::Purpose::Reading, PatienceWithWriters);
         !damaged.error() || damaged.isDamaged())
         salvage(damaged, makeCopy());
     return false;

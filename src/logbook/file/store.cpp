@@ -35,12 +35,17 @@ void shrink(Database &database, qint64 maxBytes)
     }
 }
 
+Store::Written failureOf(const Database &database)
+{
+    return {database.error(), database.isDamaged() ? database.error() : Error()};
+}
+
 } // namespace
 
 Store::Written Store::write(const Batch &batch)
 {
     const std::unique_lock turn = m_file->takeTurn();
-    const Written first = attempt(batch);
+    Written first = attempt(batch);
     if (!first.damage)
         return first;
     if (const Error failure = setAside())
@@ -54,28 +59,34 @@ Store::Written Store::attempt(const Batch &batch)
 {
     if (const Error refusal = m_file->createIfMissing())
         return {refusal};
-    LogbookDatabase database(*m_file, batch.waitsForLock ? PatienceWithLocks : Duration::zero());
-    if (const auto limit = Platform::fileSizeLimit(); limit && database.fileSize() > *limit)
-        database.fail(Error(u"it is larger than this process may write (ulimit -f)"_s));
+    const Duration patience = batch.waitsForLock ? PatienceWithLocks : Duration::zero();
+    if (Written checked = check(patience); checked.error)
+        return checked;
 
+    LogbookDatabase database(*m_file, Database::Purpose::Writing, patience);
     const qint64 maxBytes = m_file->maxBytes();
     configureForWriting(database, maxBytes);
-    database.execute(u"BEGIN"_s);
-    const bool hasTables = Format::checkTables(database);
-    if (hasTables && m_file->needsCheck())
-        Format::checkEveryPage(database);
-    database.execute(u"COMMIT"_s);
-    if (!database.error())
-        m_file->setNeedsCheck(false);
-
-    if (hasTables)
-        prune(database, maxBytes);
-    const Written written = add(database, batch);
+    prune(database, maxBytes);
+    Written written = add(database, batch);
     if (database.error())
-        return {database.error(), database.isDamaged() ? database.error() : Error()};
+        return failureOf(database);
     if (!written.lacksEarlierEntries)
         shrink(database, maxBytes);
     return written;
+}
+
+// Reading also replays the journal of a write that was cut off.
+Store::Written Store::check(Duration patience)
+{
+    LogbookDatabase database(*m_file, Database::Purpose::Reading, patience);
+    if (const auto limit = Platform::fileSizeLimit(); limit && database.fileSize() > *limit)
+        database.fail(Error(u"it is larger than this process may write (ulimit -f)"_s));
+    database.execute(u"BEGIN"_s);
+    if (Format::checkTables(database) && m_file->needsCheck())
+        Format::checkEveryPage(database);
+    if (!database.error())
+        m_file->setNeedsCheck(false);
+    return failureOf(database);
 }
 
 Store::Written Store::add(Database &database, const Batch &batch)

@@ -36,6 +36,7 @@ public:
 
 private:
     Written attempt(const Batch &batch);
+    Written check(Duration patience);
     Written add(Database &database, const Batch &batch);
     Error setAside();
 

@@ -226,6 +226,12 @@ void Engine::stopServices(Instant stopBy, Instant abandonAt)
     Transaction(*this)->stopServices(stopBy, abandonAt);
 }
 
+void Engine::leaveBehind()
+{
+    m_isLeftBehind = true;
+    m_log.silence();
+}
+
 void Engine::releaseUsersObjects()
 {
     Disposal::Objects released; // declared first, so that they are destroyed after the unlock

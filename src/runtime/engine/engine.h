@@ -42,6 +42,9 @@ public:
     void stop(const Outcome &trigger);
     void drain();
     void stopServices(Instant stopBy, Instant abandonAt);
+    // As the process exits, after the shutdown. What is still at work calls no more of the
+    // application's code, whose statics are about to be destroyed.
+    void leaveBehind();
     // Destroys what users gave the engine, on the calling thread.
     void releaseUsersObjects();
 
@@ -56,6 +59,7 @@ public:
     // Takes no lock: how long the process had been paused, as of the latest Transaction.
     Instant::duration knownPauses() const { return m_knownPauses; }
     void setKnownPauses(Instant::duration length) { m_knownPauses = length; }
+    bool isLeftBehind() const { return m_isLeftBehind; }
     GroupState state() const { return read(&Machine::state); }
     std::optional<ServiceInfo> serviceInfo(const QString &name) const;
     // What Outcome::unfinished would be if the deadline were now, with stuck children at any depth.
@@ -92,6 +96,7 @@ private:
     ReportQueue m_reports;
     Token m_drainToken;
     std::atomic<bool> m_hasStarted = false;
+    std::atomic<bool> m_isLeftBehind = false;
     std::atomic<Instant::duration> m_knownPauses{};
     mutable Guarded<EngineState> m_state;
 };

@@ -185,9 +185,10 @@ void Log::write()
         }
         const qint64 dropped = m_lines.empty() ? std::exchange(m_dropped, 0) : 0;
         lock.unlock();
-        lines.front()();
+        if (!m_isSilent)
+            lines.front()();
         lines.clear();
-        if (dropped > 0)
+        if (dropped > 0 && !m_isSilent)
             qCWarning(lcService) << dropped << "lines were lost behind a slow message handler";
         lock.lock();
     }

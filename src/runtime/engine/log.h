@@ -69,6 +69,8 @@ public:
     // At Stopped. From now on the writer counts as lingering, and drops what a slow message handler
     // has not taken soon after `deadline`.
     void close(Instant deadline);
+    // No further line is written.
+    void silence() { m_isSilent = true; }
     static QString writerName() { return QStringLiteral("the message handler"); }
 
 private:
@@ -77,6 +79,7 @@ private:
     void add(Job line);
 
     std::atomic<bool> m_needsWriter = false;
+    std::atomic<bool> m_isSilent = false;
 
     std::mutex m_mutex; // guards everything below
     std::condition_variable m_written;

@@ -3,6 +3,8 @@
 #include "runtime/engine/engine.h"
 #include "runtime/run/run.h"
 
+#include <thread>
+
 namespace Steward::Private {
 
 namespace {
@@ -38,6 +40,9 @@ CallbackScope::CallbackScope(const Engine &engine, Run *run, RunDriver *driver, 
 CallbackScope::~CallbackScope()
 {
     Q_ASSERT(innermost == this);
+    // What would follow is the run's destructors. Nobody joins this thread, unlike a borrowed one.
+    while (ownerOfThisThread && ownerOfThisThread->isLeftBehind())
+        std::this_thread::sleep_for(std::chrono::hours(1));
     leave();
 }
 

@@ -1,21 +1,23 @@
 find_package(Qt6 REQUIRED COMPONENTS Sql)
+set(libraries Steward::Logbook Qt6::Sql)
 
-steward_add_test(logbook SOURCES ../../qml/systemtime.cpp LIBRARIES Steward::Logbook Qt6::Sql)
+steward_add_test(logbook SOURCES ../../qml/systemtime.cpp LIBRARIES ${libraries})
 target_include_directories(tst_logbook PRIVATE ../../qml ${PROJECT_SOURCE_DIR}/src)
 
-add_executable(recordedprogram recordedprogram.cpp)
-steward_configure_target(recordedprogram)
-target_include_directories(recordedprogram PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
+steward_add_test(logbookdamage LIBRARIES ${libraries})
+steward_add_test(logbookfloods LIBRARIES ${libraries})
+
+steward_add_test(logbookprocess LIBRARIES ${libraries})
+steward_add_test_program(recordedprogram logbookprocess RECORDED_PROGRAM)
 target_link_libraries(recordedprogram PRIVATE Steward::Logbook)
 
-steward_add_test(logbookprocess LIBRARIES Steward::Logbook Qt6::Sql)
-add_dependencies(tst_logbookprocess recordedprogram)
-set_source_files_properties(tst_logbookprocess.cpp PROPERTIES
-    COMPILE_DEFINITIONS RECORDED_PROGRAM="$<TARGET_FILE:recordedprogram>")
+steward_add_test(logbookquits LIBRARIES ${libraries})
+steward_add_test_program(quittingprogram logbookquits QUITTING_PROGRAM)
+target_link_libraries(quittingprogram PRIVATE Steward::Logbook)
 
 if(TARGET Steward::Stacks)
-    target_link_libraries(tst_logbook PRIVATE Steward::Stacks)
-    target_compile_definitions(tst_logbook PRIVATE HAS_STACKS)
-    target_link_libraries(recordedprogram PRIVATE Steward::Stacks)
-    set_property(SOURCE tst_logbookprocess.cpp APPEND PROPERTY COMPILE_DEFINITIONS HAS_STACKS)
+    foreach(target tst_logbook tst_logbookfloods tst_logbookprocess recordedprogram quittingprogram)
+        target_link_libraries(${target} PRIVATE Steward::Stacks)
+        target_compile_definitions(${target} PRIVATE HAS_STACKS)
+    endforeach()
 endif()

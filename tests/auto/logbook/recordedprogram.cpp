@@ -2,6 +2,7 @@
 
 #include "services.h"
 #include "shortage.h"
+#include "slowdisk.h"
 #include "threadsanitizer.h"
 
 #include <Steward/Exec>
@@ -38,10 +39,11 @@ void failOnce(Supervisor &supervisor, int number)
     supervisor.detach(name);
 }
 
-// Writes without a pause, and says the number of each failure that is on disk.
-[[noreturn]] void churn(Supervisor &supervisor, const Logbook &logbook)
+// Keeps writing, and says the number of each failure that is on disk.
+[[noreturn]] void churn(Supervisor &supervisor, const Logbook &logbook, Duration pause)
 {
     for (int number = 1;; ++number) {
+        std::this_thread::sleep_for(pause);
         failOnce(supervisor, number);
         logbook.stateAt({}).waitForFinished();
         if (!logbook.error())
@@ -51,7 +53,7 @@ void failOnce(Supervisor &supervisor, int number)
 
 void fillDiskAndFreeIt(Supervisor &supervisor, const Logbook &logbook)
 {
-    logbook.stateAt({}).waitForFinished(); // loads the driver
+    logbook.stateAt({}).waitForFinished();
     auto shortage = std::make_unique<DiskShortage>();
     for (int number = 1; number <= 40; ++number) {
         failOnce(supervisor, number);
@@ -61,6 +63,26 @@ void fillDiskAndFreeIt(Supervisor &supervisor, const Logbook &logbook)
     std::getchar();
     shortage.reset();
     say(blockUntil([&] { return !logbook.error(); }) ? "resumed" : "still full");
+}
+
+// The soft limit alone, with the signal's default action.
+void limitFileSize([[maybe_unused]] qint64 bytes)
+{
+#ifdef Q_OS_UNIX
+    rlimit limit{};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    limit.rlim_cur = rlim_t(bytes);
+    setrlimit(RLIMIT_FSIZE, &limit);
+#endif
+}
+
+void outgrowTheLimit(Supervisor &supervisor, const Logbook &logbook)
+{
+    for (int number = 1; number <= 200; ++number) {
+        failOnce(supervisor, number);
+        if (number % 10 == 0)
+            logbook.stateAt({}).waitForFinished();
+    }
 }
 
 } // namespace
@@ -76,10 +98,14 @@ int main(int argc, char *argv[])
     Service service = idle("db");
     if (fate == "hangs")
         service.stop = blocksAt(Gate());
+    else if (fate == "crashes")
+        service.start = [](const Context &) -> Error { std::_Exit(3); };
     else if (fate == "throws")
         service = {.name = "db", .start = openPort, .importance = Importance::Critical};
     if (addAll(controller, {service, supervisor.asService("jobs")}))
         return 2;
+    if (const int limit = qEnvironmentVariableIntValue("FILE_SIZE_LIMIT"))
+        limitFileSize(limit);
     const Logbook logbook(controller, {.file = file, .maxBytes = 128 << 10});
 
     QTimer::singleShot(0, &controller, [&] {
@@ -88,8 +114,10 @@ int main(int argc, char *argv[])
         blockUntil([&] { return controller.isReady(); });
         if (fate == "exits")
             std::exit(0);
-        if (fate == "churns")
-            churn(supervisor, logbook);
+        if (fate.startsWith("churns"))
+            churn(supervisor, logbook, fate == "churns" ? 0ms : 10ms);
+        if (fate == "grows")
+            outgrowTheLimit(supervisor, logbook);
         if (fate == "fills the disk")
             fillDiskAndFreeIt(supervisor, logbook);
         if (fate == "freezes") {

@@ -117,7 +117,7 @@ private Q_SLOTS:
     void signalsComeOnTheOwnersThread()
     {
         Warnings::expectAbout("not a logbook");
-        write(m_file, "shopping list");
+        writeFile(m_file, "shopping list");
         Controller controller;
         const Logbook logbook(controller, {.file = m_file});
         const QSignalSpy errors(&logbook, &Logbook::errorChanged);
@@ -331,7 +331,7 @@ private Q_SLOTS:
         QFETCH(QString, why);
         Warnings::expectAbout(why);
         if (statements.isEmpty())
-            write(m_file, QByteArray("shopping list\n").repeated(20));
+            writeFile(m_file, QByteArray("shopping list\n").repeated(20));
         for (const QString &statement : statements)
             Sqlite{m_file}(statement);
         const QByteArray before = contentsOf(m_file);
@@ -354,7 +354,7 @@ private Q_SLOTS:
     void aPathThatCannotBeALogbookIsAnError()
     {
         Warnings::expectAbout("not recording");
-        write(m_file, "in the way");
+        writeFile(m_file, "in the way");
         for (const QString &path : {QString(), m_folder->path(), m_file + "/below"}) {
             Controller controller;
             const Logbook logbook(controller, {.file = path});
@@ -389,7 +389,7 @@ private Q_SLOTS:
     void aLongErrorKeepsTheOldestEntriesAndMarksTheGap()
     {
         Warnings::expectAbout("not a logbook");
-        write(m_file, "in the way");
+        writeFile(m_file, "in the way");
         Supervisor supervisor;
         Controller controller;
         const Logbook logbook(controller, {.file = m_file});
@@ -564,6 +564,25 @@ private Q_SLOTS:
         QCOMPARE(storyOf(answerOf(logbook.stateAt(now()))), "Resumed, db Off");
     }
 
+    void aSleepIsNeverRecordedAsUptime()
+    {
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file});
+        VERIFY_OK(bringUp(controller, {idle("db")}));
+        entriesOf(logbook);
+        const QDateTime fellAsleep = settledNow();
+        if (!shiftSystemTime(73s))
+            QSKIP("The tests cannot set this system's clock");
+        const QDateTime wokeUp = now();
+        BLOCK_UNTIL(now() > wokeUp.addMSecs(50)); // the logbook notices it later
+
+        const Entries entries = entriesOf(logbook);
+        QCOMPARE(spansOf(entries), "Started, Interrupted, Resumed");
+        QCOMPARE_LE(only(Kind::Interrupted, entries).constFirst().time, fellAsleep);
+        QCOMPARE_GE(only(Kind::Resumed, entries).constFirst().time, wokeUp);
+        QCOMPARE(answerOf(logbook.stateAt(fellAsleep.addMSecs(10))), Entries());
+    }
+
     void usersTextStaysText()
     {
         const QString text = QChar(0xFEFF)
@@ -588,7 +607,7 @@ private Q_SLOTS:
     // Users have files like this one. It is never to be made again, nor this test to be changed.
     void aFileOfFormat1OpensWhole()
     {
-        write(m_file, contentsOf(QFINDTESTDATA("format1.sqlite")));
+        writeFile(m_file, contentsOf(QFINDTESTDATA("format1.sqlite")));
         const Entries entries = entriesIn(m_file);
         QStringList lines;
         for (const LogbookEntry &entry : entries) {
@@ -640,13 +659,6 @@ private:
         return moment;
     }
 
-    static void write(const QString &path, const QByteArray &contents)
-    {
-        QFile file(path);
-        QVERIFY(file.open(QIODevice::WriteOnly));
-        file.write(contents);
-    }
-
     // Windows refuses during a write, for which the logbook opens the file.
     bool removeFile() const
     {
@@ -660,10 +672,7 @@ private:
 
     qint64 bytesInFolder() const
     {
-        qint64 bytes = 0;
-        for (const QFileInfo &file : filesInFolder())
-            bytes += file.size();
-        return bytes;
+        return bytesIn(m_folder->path());
     }
 
     std::optional<QTemporaryDir> m_folder;

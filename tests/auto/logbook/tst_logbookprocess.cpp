@@ -19,6 +19,9 @@ private Q_SLOTS:
         m_folder.emplace();
         m_file = m_folder->filePath("logbook");
         m_output.clear();
+        m_environment = QProcessEnvironment::systemEnvironment();
+        m_environment.insert("QT_FORCE_STDERR_LOGGING", "1");
+        m_environment.insert("QT_LOGGING_RULES", "steward.*=false;steward.logbook=true");
     }
 
     void cleanup()
@@ -84,6 +87,86 @@ private Q_SLOTS:
         QCOMPARE_GE(entries.back().time, only(Kind::ServiceFailed, entries).value(0).time);
         QCOMPARE_LE(entries.back().time, killed);
         QCOMPARE(countOf(Kind::EndedUncleanly, entriesAtNextStart(m_file)), 1);
+    }
+
+    void everyStartLeavesATrace_data()
+    {
+        QTest::addColumn<int>("syncDelay");
+        QTest::addColumn<int>("launches");
+        QTest::newRow("fast disk") << 0 << 8;
+#ifdef Q_OS_LINUX
+        QTest::newRow("a disk that hangs") << 3'600'000 << 8;
+        QTest::newRow("more than the spool holds") << 3'600'000 << 60;
+#endif
+    }
+
+    void everyStartLeavesATrace()
+    {
+        QFETCH(int, syncDelay);
+        QFETCH(int, launches);
+        m_environment.insert("SYNC_DELAY", QString::number(syncDelay));
+        for (int launch = 0; launch < launches; ++launch) {
+            start("crashes");
+            QVERIFY(m_program.waitForFinished());
+            QCOMPARE(m_program.exitCode(), 3);
+        }
+        QCOMPARE_LT(QFileInfo(m_file + ".lock").size(), 8 << 10);
+
+        const Entries seen = entriesIn(m_file);
+        QCOMPARE(countOf(Kind::Started, seen), launches);
+        QCOMPARE(countOf(Kind::EndedUncleanly, seen), launches - 1);
+        const Entries recorded = entriesAtNextStart(m_file);
+        QCOMPARE(recorded.mid(0, seen.size()), seen);
+        QCOMPARE(countOf(Kind::EndedUncleanly, recorded), launches);
+        QCOMPARE(Sqlite(m_file)("SELECT total(count) FROM entries WHERE kind = 'EndedUncleanly'"),
+                 QString::number(launches));
+    }
+
+    void aLimitOnFileSizesEndsNothing_data()
+    {
+        QTest::addColumn<int>("limit");
+        QTest::addColumn<bool>("recordsOn");
+        QTest::newRow("below maxBytes") << (96 << 10) << true;
+        QTest::newRow("too small to use") << (10 << 10) << false;
+        QTest::newRow("one byte") << 1 << false;
+    }
+
+    void aLimitOnFileSizesEndsNothing()
+    {
+#ifndef Q_OS_UNIX
+        QSKIP("Only Unix has such a limit");
+#endif
+        QFETCH(int, limit);
+        QFETCH(bool, recordsOn);
+        m_environment.insert("FILE_SIZE_LIMIT", QString::number(limit));
+        start("grows");
+        QVERIFY(m_program.waitForFinished());
+        QCOMPARE(m_program.exitStatus(), QProcess::NormalExit);
+        QCOMPARE(m_program.exitCode(), 0);
+        QCOMPARE(m_program.readAllStandardError().contains("not recording"), !recordsOn);
+        QCOMPARE(storyOf(entriesIn(m_file)).contains("jobs/200 failed"), recordsOn);
+    }
+
+    void theManualsQueryWorksOnALiveFile()
+    {
+#ifndef Q_OS_LINUX
+        QSKIP("It needs a shell and sqlite3");
+#endif
+        const QString manual = contentsOf(QFINDTESTDATA("../../../docs/logbook.md"));
+        const QString command =
+            "sqlite3 " + manual.section("\n    sqlite3 ", 1).section("\n\n", 0, 0);
+        m_file = m_folder->filePath("logbook.sqlite");
+        m_environment.insert("SYNC_DELAY", "2");
+        start("churns slowly");
+        QVERIFY(says("1"));
+        for (int query = 0; query < 30; ++query) {
+            QProcess shell;
+            shell.setWorkingDirectory(m_folder->path());
+            shell.start("sh", {"-c", command});
+            QVERIFY(shell.waitForFinished());
+            QCOMPARE(shell.readAllStandardError(), "");
+            QVERIFY(shell.readAllStandardOutput().contains("|jobs/"));
+        }
     }
 
     void aViewerSeesThatAProcessHasFallenSilent()
@@ -187,10 +270,7 @@ private Q_SLOTS:
 private:
     void start(const QString &fate)
     {
-        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-        environment.insert("QT_FORCE_STDERR_LOGGING", "1");
-        environment.insert("QT_LOGGING_RULES", "steward.*=false;steward.logbook=true");
-        m_program.setProcessEnvironment(environment);
+        m_program.setProcessEnvironment(m_environment);
         m_program.start(RECORDED_PROGRAM, {m_file, fate}, QIODevice::ReadWrite | QIODevice::Text);
     }
 
@@ -210,6 +290,7 @@ private:
 
     std::optional<QTemporaryDir> m_folder;
     QString m_file;
+    QProcessEnvironment m_environment;
     QProcess m_program;
     QByteArray m_output;
 };

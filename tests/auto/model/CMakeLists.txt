@@ -1,3 +1,4 @@
+steward_add_test(dialogs)
 steward_add_test(servicemodel)
 steward_add_test(servicetreemodel)
 steward_add_test(servicewatcher)

@@ -76,6 +76,8 @@ private Q_SLOTS:
                 "child killed by 15; b stop; a stop; Stop; destructors; exit 0");
         }
         row("double interrupt", "b stop; a stop; Signal 2; destructors; exit 0");
+        row("return after main", "destructors; exit 0");
+        row("return during exit", "destructors; exit 0");
         row("nohup", "b stop; a stop; Signal 15; destructors; exit 0");
         row("repeat after Stopped", "Signal 15; survived; killed by 15");
         row("controllers in turn",

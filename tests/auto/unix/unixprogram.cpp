@@ -261,6 +261,43 @@ int stayIdle()
         awaitSignal);
 }
 
+/// Without Steward::exec() there is no hard exit, so a stuck callback may return during the
+/// destructors of statics.
+int returnDuringExit(bool callsExit)
+{
+    static const Gate gate;
+    static const Gate returning;
+    static std::atomic<bool> areStaticsGone = false;
+    static const auto complain = [](const char *what) {
+        if (areStaticsGone)
+            std::puts(what);
+    };
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext &, const QString &) {
+        complain("logged too late");
+    });
+    std::atexit([] {
+        areStaticsGone = true;
+        gate.open();
+        blockUntil([] { return returning.isReached(); });
+        std::this_thread::sleep_for(200ms);
+    });
+    returning.open();
+
+    const auto start = [](const Context &context) {
+        QObject::connect(context.scope(), &QObject::destroyed,
+                         [] { complain("deleted too late"); });
+        gate.pass();
+        returning.pass();
+        return Error("late");
+    };
+    Controller controller({.shutdownTimeout = 50ms});
+    require(launch(controller, {{.name = "vendor", .start = start}}));
+    blockUntil([] { return gate.isReached(); });
+    if (callsExit)
+        std::exit(0);
+    return 0;
+}
+
 int runMode(const QString &mode)
 {
     const std::map<QString, std::function<int()>> modes = {
@@ -269,6 +306,8 @@ int runMode(const QString &mode)
         {"nested loop", signalInNestedLoop},
         {"signal in shutdown", signalInShutdown},
         {"double interrupt", doubleInterrupt},
+        {"return after main", [] { return returnDuringExit(false); }},
+        {"return during exit", [] { return returnDuringExit(true); }},
         {"nohup", hangUpUnderNohup},
         {"repeat after Stopped", repeatAfterStopped},
         {"controllers in turn", controllersInTurn},

@@ -1,0 +1,134 @@
+// More news than the file can hold, or than the disk can take.
+
+#include "logbooks.h"
+#include "memory.h"
+
+#include <Steward/Supervisor>
+
+#include <QDir>
+#include <QLoggingCategory>
+
+using namespace Testing;
+
+class tst_LogbookFloods : public QObject
+{
+    Q_OBJECT
+
+private Q_SLOTS:
+    void initTestCase()
+    {
+        QLoggingCategory::setFilterRules("steward.*=false\nsteward.logbook=true");
+        m_shared.start();
+    }
+
+    void cleanupTestCase()
+    {
+        m_shared.quit();
+        m_shared.wait();
+    }
+
+    void init()
+    {
+        Warnings::watch();
+        m_folder.emplace();
+        m_file = m_folder->filePath("logbook");
+    }
+
+    void cleanup() { Warnings::verify(); }
+
+    void routineEntriesGoBeforeFailuresAndBadEnds()
+    {
+        constexpr qint64 MaxBytes = 128 << 10;
+        {
+            Controller controller;
+            const Logbook logbook(controller, {.file = m_file});
+            VERIFY_OK(controller.start());
+            controller.stopWithError(Error("no licence"));
+        }
+        entriesAtNextStart(m_file);
+        QCOMPARE(Sqlite(m_file)("UPDATE recorder SET running = 1"), "");
+
+        Supervisor supervisor;
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file, .maxBytes = MaxBytes});
+        VERIFY_OK(bringUp(controller, {idle("db"), supervisor.asService("jobs")}));
+        for (int batch = 0; batch < 20; ++batch) {
+            runChildren(supervisor, 1, returns(Error(QString("failure %1").arg(batch))));
+            runChildren(supervisor, 100, returns());
+            entriesOf(logbook);
+            QCOMPARE_LT(bytesInFolder(), MaxBytes * 5 / 4);
+        }
+
+        const Entries entries = entriesOf(logbook);
+        QCOMPARE(spansOf(entries), "Stopped, EndedUncleanly, Resumed");
+        QCOMPARE(countOf(Kind::ServiceFailed, entries), 20);
+        QCOMPARE(only(Kind::ServiceFailed, entries).constFirst().message, "failure 0");
+        QCOMPARE_LT(countOf(Kind::ServiceRemoved, entries), 1'000);
+        QCOMPARE(storyOf(answerOf(logbook.stateAt(QDateTime::currentDateTimeUtc()))).count(','), 2);
+    }
+
+    void theCapAndMemoryHoldWhileChildrenThrow()
+    {
+        constexpr qint64 MaxBytes = 2 << 20;
+        Supervisor supervisor;
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file, .maxBytes = MaxBytes});
+        VERIFY_OK(bringUp(controller, {supervisor.asService("jobs")}));
+        const auto throwsALot = [](const Context &) -> Error {
+            throw std::runtime_error(std::string(2'000, 'x'));
+        };
+        const int firstChild = m_children;
+        int removals = 0;
+        connect(&supervisor, &Supervisor::serviceRemoved, &supervisor, [&] { ++removals; });
+        runChildren(supervisor, 1, throwsALot);
+#ifdef HAS_STACKS // the symbols take memory once
+        BLOCK_UNTIL(!only(Kind::ServiceFailed, entriesOf(logbook)).value(0).stack.isEmpty());
+#endif
+
+        // Unbounded, these would take 130 MB with their stacks.
+        const qint64 heapAtFirst = heapInUse();
+        for (int batch = 0; batch < 100; ++batch) {
+            runChildren(supervisor, 100, throwsALot);
+            WAIT_COMPARE(removals, m_children - firstChild); // or the signals would pile up
+            QCOMPARE_LT(bytesInFolder(), MaxBytes * 5 / 4);
+            if (batch % 10 == 9)
+                QCOMPARE_LT(heapInUse() - heapAtFirst, 64 << 20);
+        }
+        entriesOf(logbook);
+        runChildren(supervisor, 1, returns(Error("the last")));
+        QCOMPARE(only(Kind::ServiceFailed, entriesOf(logbook)).constLast().message, "the last");
+        VERIFY_OK(logbook.error());
+        QVERIFY(!answerOf(logbook.stateAt(QDateTime::currentDateTimeUtc())).isEmpty());
+    }
+
+private:
+    // Each has a new name, so that none is folded.
+    void runChildren(Supervisor &supervisor, int count, const std::function<Error(Context)> &start)
+    {
+        const int first = std::exchange(m_children, m_children + count);
+        for (int child = first; child < m_children; ++child) {
+            VERIFY_OK(supervisor.attach(
+                {.name = QString::number(child), .start = start, .thread = &m_shared}));
+        }
+        QList<QFuture<Error>> detached;
+        for (int child = first; child < m_children; ++child) {
+            BLOCK_UNTIL(stateOf(supervisor, QString::number(child)) != ServiceState::Starting);
+            detached.append(supervisor.detach(QString::number(child)));
+        }
+        for (QFuture<Error> &future : detached)
+            future.waitForFinished();
+    }
+
+    qint64 bytesInFolder() const
+    {
+        return bytesIn(m_folder->path());
+    }
+
+    QThread m_shared;
+    int m_children = 0;
+    std::optional<QTemporaryDir> m_folder;
+    QString m_file;
+};
+
+QTEST_GUILESS_MAIN(tst_LogbookFloods)
+#include "tst_logbookfloods.moc"
