@@ -4,3 +4,4 @@
 set(CMAKE_BUILD_TYPE Debug CACHE STRING "The type of build")
 set(CMAKE_CXX_FLAGS_DEBUG -g1 CACHE STRING "Enough for a backtrace. -g adds the variables.")
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several sources as one")
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON CACHE BOOL "Do not relink a program when only a library changes")

@@ -25,6 +25,10 @@ steward_test_packages=(
     qml6-module-qttest librapidcheck-dev dpkg-dev file git sqlite3 systemd
 )
 
+# What scripts/lint needs.
+# shellcheck disable=SC2034
+steward_lint_packages=(git clang-format clang-tidy clazy qt6-declarative-dev-tools)
+
 # CMake's arguments for a build that compiles quickly, and is not optimised.
 # shellcheck disable=SC2034
 steward_quick_build=(-C "$steward_root/cmake/QuickBuild.cmake")
@@ -83,11 +87,12 @@ fetch_promtool() (
         dpkg-deb --extract prometheus_*.deb package && mv package/usr/bin/promtool "$1"
 )
 
-# build_steward DIRECTORY TARGET [CMAKE_ARGUMENT...]
+# build_steward DIRECTORY TARGETS [CMAKE_ARGUMENT...]
 # Progress goes to the standard error, which leaves the standard output to what runs next.
 build_steward() {
-    local directory=$1 target=$2
+    local directory=$1 targets
+    read -ra targets <<<"$2"
     shift 2
     cmake -S "$steward_root" -B "$directory" -G Ninja "$@" >&2 &&
-        cmake --build "$directory" --target "$target" >&2
+        cmake --build "$directory" --target "${targets[@]}" >&2
 }

@@ -5,7 +5,10 @@ add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
 steward_configure_target(test_headers)
 set_target_properties(test_headers PROPERTIES AUTOMOC OFF)
 steward_precompile_headers(test_headers)
-target_link_libraries(test_headers PRIVATE Qt6::Core)
+# Not Qt Test, whose headers differ with the modules that each test links.
+target_precompile_headers(test_headers PRIVATE
+    <QDir> <QMetaEnum> <QProcess> <QRegularExpression> <QTemporaryDir> <Steward/Steward>)
+target_link_libraries(test_headers PRIVATE Steward::Core)
 
 # steward_add_test(<name> [SOURCES ...] [LIBRARIES ...]) builds tst_<name>.cpp as the test <name>.
 function(steward_add_test name)
@@ -27,6 +30,8 @@ endfunction()
 function(steward_add_test_program name test macro)
     add_executable(${name} ${name}.cpp)
     steward_configure_target(${name})
+    set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+    target_precompile_headers(${name} REUSE_FROM test_headers)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
     target_link_libraries(${name} PRIVATE Steward::Core)
     add_dependencies(tst_${test} ${name})

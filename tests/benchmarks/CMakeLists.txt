@@ -1,4 +1,6 @@
 # Not part of the tests, which must hold on a busy machine. `run` builds this optimised.
+set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+
 add_executable(benchmarks
     calls.cpp checks.cpp children.cpp dependencies.cpp idle.cpp main.cpp peers.cpp restarts.cpp
     stopping.cpp tasks.cpp threads.cpp waiting.cpp watching.cpp)
