@@ -23,6 +23,15 @@ Answerer::Answerer(std::shared_ptr<Recorder> recorder, std::shared_ptr<LogbookFi
 void Answerer::run()
 {
     Platform::surviveFileSizeLimit(); // a reader replays a journal
+    try {
+        answerAll();
+    } catch (const std::bad_alloc &) { // with no memory even for an empty answer
+        close();
+    }
+}
+
+void Answerer::answerAll()
+{
     for (;;) {
         std::unique_lock lock(m_mutex);
         m_changed.wait(lock, [this] { return m_isClosed || !m_questions.empty(); });

@@ -36,6 +36,7 @@ private:
         QPromise<Answer> promise;
     };
 
+    void answerAll();
     Answer answer(const Question &question) const;
 
     const std::shared_ptr<Recorder> m_recorder;

@@ -43,19 +43,23 @@ Recorder::Recorder(const Controller &controller, const std::shared_ptr<LogbookFi
 void Recorder::run()
 {
     Platform::surviveFileSizeLimit();
-    Error failure;
+    // Made now, as the only exception to expect leaves no memory for it.
+    const Error outOfMemory(u"memory has run out"_s);
     try {
         record();
-    } catch (const std::exception &exception) { // memory has run out
-        failure = Error(QString::fromUtf8(exception.what()));
+        giveUp({});
+    } catch (const std::exception &) {
+        giveUp(outOfMemory);
     }
-    giveUp(failure);
 }
 
 void Recorder::giveUp(const Error &why)
 {
-    if (why)
-        m_status->noteWrite(why);
+    try {
+        if (why)
+            m_status->noteWrite(why);
+    } catch (const std::bad_alloc &) {
+    }
     const std::lock_guard lock(m_mutex);
     m_hasFinished = true;
     m_changed.notify_all();

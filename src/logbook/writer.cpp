@@ -48,7 +48,7 @@ SteadyTime Writer::nextDue() const
 
 void Writer::beginFlush()
 {
-    m_flush = {m_backlog.latestId()};
+    m_flush = {.isAsked = true};
     proceed();
 }
 
@@ -70,8 +70,12 @@ qint64 Writer::mostBytesInWrite() const
 void Writer::beginWrite()
 {
     Backlog::Part part = m_backlog.firstPart(mostBytesInWrite());
+    if (!part.isAll && !m_flush)
+        m_flush = Flush(); // the rest follows at once
     if (m_flush) {
-        const bool isLast = part.isAll || part.drafts.back().entry.id >= m_flush->upToId;
+        if (m_flush->progress == Flush::Progress::Waiting)
+            m_flush->upToTurn = m_backlog.latestTurn();
+        const bool isLast = part.isAll || part.drafts.back().turn >= m_flush->upToTurn;
         m_flush->progress = isLast ? Flush::Progress::InLastWrite : Flush::Progress::InWrite;
     }
     if (!m_spool.isOpen()) {
@@ -103,21 +107,20 @@ void Writer::finishWrite(const Store::Written &written)
     }
     if (written.lacksEarlierEntries) {
         m_chronicle.beginAfresh();
-        m_spool.noteWritten({});
+        m_spool.forgetIdOffset();
         spoolAll();
-        m_flush = {m_backlog.latestId()};
+        m_flush = {.isAsked = isFlushing()};
         return;
     }
 
     m_pace.noteSuccess(write.load, write.began.steady);
-    if (write.part.isAll)
-        m_pace.endGathering();
     m_fileSaysRunning = write.isRunning;
     m_backlog.markWritten(write.part, write.began.wall);
     m_spool.noteWritten(written.idOffset);
     spoolAll();
     if (m_flush && m_flush->progress == Flush::Progress::InLastWrite)
         m_flush.reset();
+    m_pace.endGathering();
     m_status.noteWrite({});
     if (written.hasNewEntries)
         m_status.noteNewEntries();

@@ -22,7 +22,7 @@ public:
 
     // Has everything so far written without delay, or at least attempted.
     void beginFlush();
-    bool isFlushing() const { return m_flush.has_value(); }
+    bool isFlushing() const { return m_flush && m_flush->isAsked; }
     // Lets another logbook record. Not during a write.
     void release() { m_spool.close(); }
 
@@ -32,10 +32,12 @@ public:
     bool hasInheritance() const { return !m_spool.inherited().empty(); }
 
 private:
+    // One pass over all that waits, in as many writes as it takes.
     struct Flush
     {
         enum class Progress { Waiting, InWrite, InLastWrite };
-        qint64 upToId = 0;
+        bool isAsked = false;
+        quint64 upToTurn = 0; // set as its first write begins
         Progress progress = Progress::Waiting;
     };
 

@@ -41,8 +41,12 @@ void HealthSummaryPrivate::announce()
         Q_EMIT q->countsChanged(tag);
     if (!alive)
         return;
-    if (const QString now = q->text(); std::exchange(text, now) != now)
-        Q_EMIT q->textChanged(now, tag);
+    QString told = std::exchange(text, q->text());
+    // If a slot's event loop has emitted a newer text, the receivers after it got the older last.
+    while (alive && told != text) {
+        told = text;
+        Q_EMIT q->textChanged(told, tag);
+    }
 }
 
 HealthSummary::HealthSummary(QObject *parent)

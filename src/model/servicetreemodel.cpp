@@ -71,27 +71,37 @@ QString asToolTip(const QString &text)
 } // namespace
 
 // One group's rows, and a node of the same class for each of them that is a Supervisor. The model
-// owns the root. An index points to the node that holds its row.
+// owns the root.
+//
+// An index holds a number that stands for its service, and is never used again. So one that was
+// kept through a dialog still means that service, or none.
 class ServiceTreeModelPrivate final : public Follower::Observer
 {
 public:
     using Node = ServiceTreeModelPrivate;
 
-    ServiceTreeModelPrivate(ServiceTreeModel *q, std::shared_ptr<Detail::Anchor> group,
-                            const Detail::ChangeQueue &queue, const Node *parent = nullptr,
-                            quint64 serial = 0);
-
-    static const Node &holding(const QModelIndex &index)
+    // Where a service is now.
+    struct Place
     {
-        return *static_cast<const Node *>(index.constInternalPointer());
-    }
+        const Node *node;
+        int row;
 
+        const ServiceInfo &info() const { return node->m_rows.at(row); }
+    };
+
+    // `relative` is any other node that the model has or had. It is null only for the first.
+    ServiceTreeModelPrivate(ServiceTreeModel *q, std::shared_ptr<Detail::Anchor> group,
+                            const Node *relative, const Node *parent = nullptr, quint64 serial = 0);
+    ~ServiceTreeModelPrivate() override;
+    Q_DISABLE_COPY_MOVE(ServiceTreeModelPrivate)
+
+    QModelIndex indexAt(int row, int column) const;
     const Follower &rows() const { return m_rows; }
     // The row that this node's rows are under.
     QModelIndex ownIndex() const;
 
     // These three are for the root, and take any index.
-    bool has(const QModelIndex &index) const;
+    std::optional<Place> placeOf(const QModelIndex &index) const;
     // The node whose rows are under `parent`, or null.
     const Node *under(const QModelIndex &parent) const;
     QString ask(Follower::Request request, const QModelIndex &index) const;
@@ -105,10 +115,16 @@ public:
     void changed(int row, const ServiceInfo &before) override;
     void requestsForbidden(int first, int last) override;
     void aboutToRemove(int first, int last) override;
-    void removed() override;
+    void removed() override { q->endRemoveRows(); }
     void groupLost() override;
 
 private:
+    struct Numbering
+    {
+        QHash<quintptr, std::pair<const Node *, quint64>> services; // with their serials
+        quintptr latest = 0;
+    };
+
     void branchAt(int row);
     void announce(int first, int last, const QList<int> &roles);
 
@@ -117,21 +133,41 @@ private:
     const quint64 m_serial; // of its row in the parent
     Follower m_rows;
     std::unordered_map<quint64, std::unique_ptr<Node>> m_branches; // by serial
-    std::vector<std::unique_ptr<Node>> m_leaving; // indexes point to these until the removal ends
+    const std::shared_ptr<Numbering> m_numbering;
+    mutable QHash<quint64, quintptr> m_numbers; // by serial, of the rows that have had an index
 };
 
 ServiceTreeModelPrivate::ServiceTreeModelPrivate(ServiceTreeModel *q,
                                                  std::shared_ptr<Detail::Anchor> group,
-                                                 const Detail::ChangeQueue &queue,
-                                                 const Node *parent, quint64 serial)
+                                                 const Node *relative, const Node *parent,
+                                                 quint64 serial)
     : q(q),
       m_parent(parent),
       m_serial(serial),
-      m_rows(std::move(group), q, *this)
+      m_rows(std::move(group), q, *this),
+      m_numbering(relative ? relative->m_numbering : std::make_shared<Numbering>())
 {
-    changes = queue;
+    if (relative)
+        changes = relative->changes;
     for (int row = 0; row < m_rows.count(); ++row)
         branchAt(row);
+}
+
+ServiceTreeModelPrivate::~ServiceTreeModelPrivate()
+{
+    for (const quintptr number : std::as_const(m_numbers))
+        m_numbering->services.remove(number);
+}
+
+QModelIndex ServiceTreeModelPrivate::indexAt(int row, int column) const
+{
+    const quint64 serial = m_rows.at(row).serial;
+    quintptr &number = m_numbers[serial];
+    if (number == 0) {
+        number = ++m_numbering->latest;
+        m_numbering->services.insert(number, {this, serial});
+    }
+    return q->createIndex(row, column, number);
 }
 
 void ServiceTreeModelPrivate::branchAt(int row)
@@ -145,29 +181,34 @@ void ServiceTreeModelPrivate::branchAt(int row)
             return;
     }
     const quint64 serial = m_rows.at(row).serial;
-    m_branches[serial] = std::make_unique<Node>(q, std::move(supervisor), changes, this, serial);
+    m_branches[serial] = std::make_unique<Node>(q, std::move(supervisor), this, this, serial);
 }
 
-bool ServiceTreeModelPrivate::has(const QModelIndex &index) const
+std::optional<ServiceTreeModelPrivate::Place>
+ServiceTreeModelPrivate::placeOf(const QModelIndex &index) const
 {
-    return index.model() == q && index.row() < holding(index).m_rows.count();
+    const auto [node, serial] = m_numbering->services.value(index.internalId());
+    const std::optional<int> row =
+        node && index.model() == q ? node->m_rows.rowOf(serial) : std::nullopt;
+    return row ? std::optional(Place{node, *row}) : std::nullopt;
 }
 
 const ServiceTreeModelPrivate *ServiceTreeModelPrivate::under(const QModelIndex &parent) const
 {
     if (!parent.isValid())
         return this;
-    if (!has(parent) || parent.column() != 0)
+    const std::optional<Place> place = placeOf(parent);
+    if (!place || parent.column() != 0)
         return nullptr;
-    const Node &node = holding(parent);
-    const auto branch = node.m_branches.find(node.m_rows.at(parent.row()).serial);
+    const Node &node = *place->node;
+    const auto branch = node.m_branches.find(place->info().serial);
     return branch == node.m_branches.end() ? nullptr : branch->second.get();
 }
 
 QModelIndex ServiceTreeModelPrivate::ownIndex() const
 {
     const std::optional<int> row = m_parent ? m_parent->m_rows.rowOf(m_serial) : std::nullopt;
-    return row ? q->createIndex(*row, 0, m_parent) : QModelIndex();
+    return row ? m_parent->indexAt(*row, 0) : QModelIndex();
 }
 
 // A QTreeView lays out all of its rows after each change to their number. Waiting in proportion to
@@ -199,23 +240,17 @@ void ServiceTreeModelPrivate::requestsForbidden(int first, int last)
 
 void ServiceTreeModelPrivate::announce(int first, int last, const QList<int> &roles)
 {
-    Q_EMIT q->dataChanged(q->createIndex(first, 0, this),
-                          q->createIndex(last, ColumnCount - 1, this), roles);
+    Q_EMIT q->dataChanged(indexAt(first, 0), indexAt(last, ColumnCount - 1), roles);
 }
 
 void ServiceTreeModelPrivate::aboutToRemove(int first, int last)
 {
     q->beginRemoveRows(ownIndex(), first, last);
     for (int row = first; row <= last; ++row) {
-        if (auto branch = m_branches.extract(m_rows.at(row).serial))
-            m_leaving.push_back(std::move(branch.mapped()));
+        const quint64 serial = m_rows.at(row).serial;
+        m_branches.erase(serial);
+        m_numbering->services.remove(m_numbers.take(serial));
     }
-}
-
-void ServiceTreeModelPrivate::removed()
-{
-    const std::vector<std::unique_ptr<Node>> left = std::exchange(m_leaving, {});
-    q->endRemoveRows();
 }
 
 void ServiceTreeModelPrivate::groupLost()
@@ -226,15 +261,14 @@ void ServiceTreeModelPrivate::groupLost()
 
 QString ServiceTreeModelPrivate::ask(Follower::Request request, const QModelIndex &index) const
 {
-    if (!has(index))
-        return ServiceTreeModel::tr("the index is not a row of this model");
-    const Follower &siblings = holding(index).m_rows;
-    return siblings.ask(request, siblings.at(index.row()).name);
+    const std::optional<Place> place = placeOf(index);
+    return place ? place->node->m_rows.ask(request, place->info().name)
+                 : ServiceTreeModel::tr("the index is not a row of this model");
 }
 
 ServiceTreeModel::ServiceTreeModel(QObject *parent)
     : QAbstractItemModel(parent),
-      d(std::make_unique<ServiceTreeModelPrivate>(this, nullptr, Detail::ChangeQueue()))
+      d(std::make_unique<ServiceTreeModelPrivate>(this, nullptr, nullptr))
 {
 }
 
@@ -253,7 +287,7 @@ void ServiceTreeModel::setSource(ServiceGroup *group)
         if (!*isChanged)
             return;
         beginResetModel();
-        d = std::make_unique<ServiceTreeModelPrivate>(this, anchor, d->changes);
+        d = std::make_unique<ServiceTreeModelPrivate>(this, anchor, d.get());
         endResetModel();
     };
     d->changes.run(this, reset, [this, isChanged] {
@@ -282,12 +316,13 @@ QModelIndex ServiceTreeModel::index(int row, int column, const QModelIndex &pare
     const ServiceTreeModelPrivate *node = d->under(parent);
     const bool exists =
         node && row >= 0 && row < node->rows().count() && column >= 0 && column < ColumnCount;
-    return exists ? createIndex(row, column, node) : QModelIndex();
+    return exists ? node->indexAt(row, column) : QModelIndex();
 }
 
 QModelIndex ServiceTreeModel::parent(const QModelIndex &child) const
 {
-    return child.isValid() ? ServiceTreeModelPrivate::holding(child).ownIndex() : QModelIndex();
+    const auto place = d->placeOf(child);
+    return place ? place->node->ownIndex() : QModelIndex();
 }
 
 int ServiceTreeModel::rowCount(const QModelIndex &parent) const
@@ -303,9 +338,10 @@ int ServiceTreeModel::columnCount(const QModelIndex &) const
 
 QVariant ServiceTreeModel::data(const QModelIndex &index, int role) const
 {
-    if (!d->has(index))
+    const auto place = d->placeOf(index);
+    if (!place)
         return {};
-    const ServiceInfo &info = ServiceTreeModelPrivate::holding(index).rows().at(index.row());
+    const ServiceInfo &info = place->info();
     switch (role) {
     case Qt::DisplayRole:
         if (index.column() == RestartsColumn)

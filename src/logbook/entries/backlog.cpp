@@ -17,7 +17,9 @@ std::shared_ptr<Draft> Backlog::add(Draft draft)
 void Backlog::enter(const std::shared_ptr<Draft> &draft, qint64 newBytes)
 {
     ++draft->revision;
-    Waiting &waiting = m_waiting[draft->entry.id];
+    if (draft->turn == 0)
+        draft->turn = ++m_latestTurn;
+    Waiting &waiting = m_waiting[draft->turn];
     waiting.draft = draft;
     if (newBytes > 0) {
         m_newBytes += newBytes - std::exchange(waiting.newBytes, newBytes);
@@ -28,15 +30,16 @@ void Backlog::enter(const std::shared_ptr<Draft> &draft, qint64 newBytes)
 Backlog::Drafts Backlog::drafts() const
 {
     Drafts all;
-    for (const auto &[id, waiting] : m_waiting)
+    for (const auto &[turn, waiting] : m_waiting)
         all.push_back(waiting.draft);
+    std::ranges::sort(all, {}, [](const auto &draft) { return draft->entry.id; });
     return all;
 }
 
 Backlog::Part Backlog::firstPart(qint64 mostBytes) const
 {
     Part part;
-    for (const auto &[id, waiting] : m_waiting) {
+    for (const auto &[turn, waiting] : m_waiting) {
         part.isAll = mostBytes > 0;
         if (!part.isAll)
             break;
@@ -50,14 +53,17 @@ void Backlog::markWritten(const Part &part, const QDateTime &time)
     for (const Draft &written : part.drafts) {
         noteStanding(written.entry);
         m_writtenId = std::max(m_writtenId, written.entry.id);
-        const auto place = m_waiting.find(written.entry.id);
-        auto &[draft, newBytes] = place->second;
+        auto place = m_waiting.extract(written.turn);
+        auto &[draft, newBytes] = place.mapped();
         draft->writtenCount = written.entry.count;
         draft->writtenUptime = written.entry.uptime;
         if (draft->entry.stack.size() == written.entry.stack.size())
             m_newBytes -= std::exchange(newBytes, 0);
-        if (draft->revision == written.revision)
-            m_waiting.erase(place);
+        draft->turn = 0;
+        if (draft->revision != written.revision) {
+            place.key() = draft->turn = ++m_latestTurn;
+            m_waiting.insert(std::move(place));
+        }
     }
     m_writtenAt = time;
 }
@@ -65,6 +71,11 @@ void Backlog::markWritten(const Part &part, const QDateTime &time)
 void Backlog::noteStanding(const LogbookEntry &entry)
 {
     using Kind = LogbookEntry::Kind;
+    if (entry.id <= m_writtenId) { // a later version, which newer entries may have overtaken
+        const auto standing = m_standing.find(entry.service);
+        if (standing == m_standing.end() || standing->second.id != entry.id)
+            return;
+    }
     if (entry.kind == Kind::ServiceChanged || entry.kind == Kind::CheckChanged) {
         m_standing[entry.service] = entry;
     } else if (entry.kind == Kind::ServiceRemoved) {
@@ -77,15 +88,17 @@ void Backlog::noteStanding(const LogbookEntry &entry)
 
 void Backlog::beginAfresh()
 {
-    const std::map<qint64, Waiting> waiting = std::exchange(m_waiting, {});
+    const Drafts waiting = drafts();
+    m_waiting.clear();
     m_fresh.clear();
     m_lostId = m_latestId;
     m_newBytes = 0;
 
     // News that came during the last write is a little older than that write.
     QDateTime time = m_writtenAt;
-    if (const auto first = waiting.upper_bound(m_writtenId); first != waiting.end())
-        time = std::min(time, first->second.draft->entry.time);
+    const auto isNew = [this](const auto &draft) { return draft->entry.id > m_writtenId; };
+    if (const auto first = std::ranges::find_if(waiting, isNew); first != waiting.end())
+        time = std::min(time, (*first)->entry.time);
     if (m_isInSpan) {
         add(Draft::of(LogbookEntry::Kind::Resumed, time));
         for (const auto &[name, standing] : m_standing) {
@@ -97,20 +110,21 @@ void Backlog::beginAfresh()
             add(std::move(draft));
         }
     }
-    for (const auto &[id, original] : waiting) {
-        LogbookEntry &entry = original.draft->entry;
+    for (const std::shared_ptr<Draft> &draft : waiting) {
+        draft->turn = 0;
+        LogbookEntry &entry = draft->entry;
         // Of a folded entry, only what it has gained belongs in the new span.
-        if (id <= m_writtenId) {
-            entry.count -= original.draft->writtenCount;
+        if (!isNew(draft)) {
+            entry.count -= draft->writtenCount;
             if (entry.count == 0)
                 continue;
             entry.time = time;
             entry.until = std::max(entry.until, time);
-            entry.uptime = std::min(entry.uptime - original.draft->writtenUptime,
-                                    Duration(time.msecsTo(entry.until)));
+            entry.uptime =
+                std::min(entry.uptime - draft->writtenUptime, Duration(time.msecsTo(entry.until)));
         }
         entry.id = ++m_latestId;
-        enter(original.draft, original.draft->bytes());
+        enter(draft, draft->bytes());
     }
 }
 

@@ -8,13 +8,14 @@
 
 namespace Steward::Private {
 
-// The entries that are new, or have changed, since they were last written.
+// The entries that are new, or have changed, since they were last written. They take turns in the
+// order in which they began to wait, so folds that keep growing cannot hold up the others.
 class Backlog
 {
 public:
     using Drafts = std::vector<std::shared_ptr<Draft>>;
 
-    // Copies of the oldest, for one write.
+    // Copies of the first in line, for one write.
     struct Part
     {
         std::vector<Draft> drafts;
@@ -46,7 +47,7 @@ public:
     bool awaitsStacks() const { return m_stacks.isBusy(); }
 
     bool isEmpty() const { return m_waiting.empty(); }
-    qint64 latestId() const { return m_latestId; }
+    quint64 latestTurn() const { return m_latestTurn; }
     // The size of what is new, as opposed to folded entries that have grown.
     qint64 newBytes() const { return m_newBytes; }
 
@@ -60,7 +61,8 @@ private:
     void enter(const std::shared_ptr<Draft> &draft, qint64 newBytes);
     void noteStanding(const LogbookEntry &entry);
 
-    std::map<qint64, Waiting> m_waiting; // by id
+    std::map<quint64, Waiting> m_waiting; // by turn
+    quint64 m_latestTurn = 0;
     Drafts m_fresh;
     StackLookup m_stacks;
     std::optional<StackLookup> m_trial; // once it has finished, look-ups are quick

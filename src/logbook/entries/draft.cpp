@@ -115,6 +115,13 @@ Draft Draft::of(const Outcome &outcome, const QDateTime &time)
     return draft;
 }
 
+bool Draft::isRoutine() const
+{
+    using Kind = LogbookEntry::Kind;
+    return entry.kind != Kind::ServiceFailed && entry.kind != Kind::EndedUncleanly
+           && !(entry.kind == Kind::Stopped && entry.health == Health::Unhealthy);
+}
+
 qint64 Draft::bytes() const
 {
     constexpr qint64 Fixed = 64;

@@ -33,6 +33,7 @@ struct Draft
     QJsonObject outcome{}; // for Stopped
     Error thrown{}; // until its stack has been looked up
     quint64 revision = 0; // rises with each change
+    quint64 turn = 0; // its place in the backlog, if it is there
     // How much of a folded entry is in the file.
     qint64 writtenCount = 0;
     Duration writtenUptime{};
@@ -42,6 +43,8 @@ struct Draft
     static Draft of(const ServiceEvent &failure, const QDateTime &time);
     static Draft of(const Outcome &outcome, const QDateTime &time);
 
+    // As Format::IsRoutine.
+    bool isRoutine() const;
     // Roughly what it takes in the file.
     qint64 bytes() const;
     // Returns whether there are any frames.

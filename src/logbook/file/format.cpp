@@ -120,6 +120,9 @@ void checkEveryPage(Database &database)
         database.failAsDamaged(u"its end is missing"_s);
     }
     const QString finding = database.row(u"PRAGMA quick_check(1)"_s).value(0).toString();
+    // A page that could not be fetched, as for want of memory, may be good. 11 is SQLITE_CORRUPT.
+    if (finding.contains(u"unable to get the page") && !finding.endsWith(u"=11"))
+        database.fail(Error(finding.section(u'\n', -1)));
     if (finding != u"ok")
         database.failAsDamaged(finding.section(u'\n', -1));
     // What isEntry() asks, without the cost of fetching each row.
@@ -176,7 +179,7 @@ Row rowOf(const Draft &draft)
             nameValue(entry.state, hasState),
             nameValue(entry.health, hasHealth),
             entry.count,
-            entry.until.toMSecsSinceEpoch(),
+            std::max(entry.time, entry.until).toMSecsSinceEpoch(), // the clock may have gone back
             qint64(entry.uptime.count()),
             nameValue(entry.errorKind, entry.errorKind != Error::Kind::NoError),
             jsonValue(QJsonArray::fromStringList(entry.causes)),
@@ -208,7 +211,7 @@ bool supersedes(const Row &row, const Row &other)
     const auto progressOf = [](const Row &version) {
         return std::pair(version[Count].toLongLong(), !version[Stack].isNull());
     };
-    return progressOf(row) > progressOf(other);
+    return row[KindName] == other[KindName] && progressOf(row) > progressOf(other);
 }
 
 // The constructors that take a time zone use Qt's statics, which may be gone.

@@ -29,6 +29,7 @@ public:
     Path journal() const { return database() += "-journal"; }
     Path spool() const { return database() += ".lock"; }
     Path damagedCopy() const { return database() += ".damaged"; }
+    bool isDamagedCopy() const { return database().extension() == ".damaged"; }
     bool exists() const;
     Error createIfMissing() const;
 

@@ -11,7 +11,7 @@ namespace {
 using Limits = std::numeric_limits<qint64>;
 
 // A long answer is read in parts, so that a write never waits for more than one.
-constexpr qint64 EntriesInPart = 2'000;
+constexpr qint64 EntriesInPart = 8'000;
 
 qint64 millisecondsOr(const QDateTime &time, qint64 ifInvalid)
 {
@@ -23,23 +23,19 @@ qint64 millisecondsOr(const QDateTime &time, qint64 ifInvalid)
 QList<LogbookEntry> entries(Reading &reading, const QDateTime &from, const QDateTime &to)
 {
     QList<LogbookEntry> entries;
-    const auto readOn = [&](Reading::Extent extent, qint64 most) {
+    for (bool hasMore = true; hasMore;) {
         QList<LogbookEntry> part;
-        const bool isRead = reading.read(extent, [&](Database &database) {
+        const bool isRead = reading.read([&](Database &database) {
             part = Format::load(
                 database, u"id > ? AND until >= ? AND time <= ? ORDER BY id LIMIT ?"_s,
                 {entries.isEmpty() ? 0 : entries.back().id, millisecondsOr(from, Limits::min()),
-                 millisecondsOr(to, Limits::max()), most});
+                 millisecondsOr(to, Limits::max()), EntriesInPart});
         });
-        if (isRead)
-            entries += part;
-        return isRead ? std::optional(part.size()) : std::nullopt;
-    };
-    std::optional<qsizetype> size = EntriesInPart;
-    while (size == EntriesInPart)
-        size = readOn(Reading::Extent::Written, EntriesInPart);
-    if (size)
-        readOn(Reading::Extent::All, Limits::max());
+        if (!isRead)
+            break;
+        entries += part;
+        hasMore = part.size() == EntriesInPart;
+    }
     return entries;
 }
 
@@ -66,7 +62,7 @@ QList<LogbookEntry> stateAt(Reading &reading, const QDateTime &time)
                 Format::TellsState),
             {span.front(), span.back(), moment, moment});
     };
-    return reading.read(Reading::Extent::All, read) ? state : QList<LogbookEntry>();
+    return reading.read(read) ? state : QList<LogbookEntry>();
 }
 
 } // namespace Steward::Private::Queries

@@ -16,19 +16,17 @@ constexpr Duration LongestSilence = std::chrono::minutes(3);
 
 } // namespace
 
-bool Reading::read(Extent extent, const std::function<void(Database &)> &query)
+bool Reading::read(const std::function<void(Database &)> &query)
 {
-    if (!m_copy && readFile(extent, query))
+    if (!m_copy && readFile(query))
         return true;
     if (!m_copy)
         return false;
-    if (extent == Extent::All)
-        addUnwritten(*m_copy);
     query(*m_copy);
     return !m_copy->error();
 }
 
-bool Reading::readFile(Extent extent, const std::function<void(Database &)> &query)
+bool Reading::readFile(const std::function<void(Database &)> &query)
 {
     const std::unique_lock turn = m_file.takeTurn();
     if (!m_file.exists()) {
@@ -42,8 +40,7 @@ bool Reading::readFile(Extent extent, const std::function<void(Database &)> &que
         if (hasTables) {
             if (m_file.needsCheck())
                 Format::checkEveryPage(database);
-            if (extent == Extent::All)
-                addUnwritten(database);
+            addUnwritten(database);
             query(database);
         }
         m_error = database.error();
@@ -59,15 +56,17 @@ bool Reading::readFile(Extent extent, const std::function<void(Database &)> &que
     m_file.setNeedsCheck(true);
     if (LogbookDatabase damaged(m_file, Database::Purpose::Reading, PatienceWithWriters);
         !damaged.error() || damaged.isDamaged())
-        salvage(damaged, makeCopy());
+        makeCopy(&damaged);
     return false;
 }
 
-Database &Reading::makeCopy()
+void Reading::makeCopy(Database *damaged)
 {
     m_copy = std::make_unique<Database>();
     Format::createTables(*m_copy);
-    return *m_copy;
+    if (damaged)
+        salvage(*damaged, *m_copy);
+    addUnwritten(*m_copy);
 }
 
 // A temporary view hides the table of the same name, so queries need not know of this.
@@ -89,6 +88,8 @@ std::optional<Row> Reading::presumedEnd(const Unwritten &unwritten) const
 {
     std::optional<Row> end = unwritten.uncleanEnd();
     if (!end || unwritten.latest->token == m_file.token())
+        return {};
+    if (m_file.isDamagedCopy()) // its recorder went on in another file
         return {};
     if (std::error_code failure; !std::filesystem::exists(m_file.spool(), failure) && !failure)
         return end;

@@ -4,26 +4,22 @@
 
 namespace Steward::Private {
 
-// One look at a logbook, on one thread. If the file is damaged, it shows what can be saved.
+// One look at a logbook, on one thread. It includes what the next recorder will add to the
+// database. If that is damaged, it shows what can be saved.
 class Reading
 {
 public:
-    enum class Extent {
-        Written, // the database alone
-        All, // with what the next recorder will add to it
-    };
-
     explicit Reading(LogbookFile &file) : m_file(file), m_spooled(Spool::read(file)) { }
 
     // Calls `query` in a transaction of its own, so that writes can come between two. If that meets
     // damage, it is called once more. Returns whether its latest call succeeded.
-    bool read(Extent extent, const std::function<void(Database &)> &query);
+    bool read(const std::function<void(Database &)> &query);
     // Why the answer may be incomplete.
     const Error &error() const { return m_error; }
 
 private:
-    bool readFile(Extent extent, const std::function<void(Database &)> &query);
-    Database &makeCopy();
+    bool readFile(const std::function<void(Database &)> &query);
+    void makeCopy(Database *damaged = nullptr);
     void addUnwritten(Database &database) const;
     std::optional<Row> presumedEnd(const Unwritten &unwritten) const;
 

@@ -31,26 +31,39 @@ QByteArray linesOf(const Spool::Run &run)
     return lines;
 }
 
-bool isLaunchThatDied(const Spool::Run &run)
+// Runs that began with Started and ended alike can be counted as one.
+std::optional<std::pair<QString, QString>> endingOf(const Spool::Run &run)
 {
-    return run.isRunning && run.rows.begin()->second[Format::KindName].toString() == u"Started";
+    if (run.rows.begin()->second[Format::KindName].toString() != u"Started")
+        return {};
+    const Row &last = run.rows.rbegin()->second;
+    return run.isRunning
+               ? std::pair(QString(), QString())
+               : std::pair(last[Format::KindName].toString(), last[Format::HealthName].toString());
 }
 
-// For an application that keeps ending before its database has been written. The latest launch is
-// counted in the one before it if both died, and otherwise takes its place.
-void dropOneRun(Spool::Runs &runs)
+void foldInto(Row &fold, const Row &row)
 {
-    Spool::Run &earlier = runs[runs.size() - 2];
-    if (isLaunchThatDied(earlier) && isLaunchThatDied(runs.back())) {
-        Row &fold = earlier.rows.begin()->second;
-        const Row &start = runs.back().rows.begin()->second;
-        fold[Format::Count] = fold[Format::Count].toLongLong() + start[Format::Count].toLongLong();
-        fold[Format::Until] =
-            std::max(fold[Format::Until].toLongLong(), start[Format::Until].toLongLong());
-    } else {
-        earlier = std::move(runs.back());
-    }
+    fold[Format::Count] = fold[Format::Count].toLongLong() + row[Format::Count].toLongLong();
+    fold[Format::Until] =
+        std::max(fold[Format::Until].toLongLong(), row[Format::Until].toLongLong());
+}
+
+// For an application that keeps ending before its database has been written. Counts the latest run
+// in the last one that ended as it did, if there is one.
+bool foldLatestRun(Spool::Runs &runs)
+{
+    const Spool::Run &latest = runs.back();
+    const auto alike = std::find_if(runs.rbegin() + 1, runs.rend(), [&](const Spool::Run &run) {
+        return endingOf(run) && endingOf(run) == endingOf(latest);
+    });
+    if (alike == runs.rend())
+        return false;
+    foldInto(alike->rows.begin()->second, latest.rows.begin()->second);
+    if (!latest.isRunning)
+        foldInto(alike->rows.rbegin()->second, latest.rows.rbegin()->second);
     runs.pop_back();
+    return true;
 }
 
 } // namespace
@@ -99,14 +112,13 @@ Error Spool::open()
 void Spool::inherit()
 {
     m_inherited = read(m_file);
+    m_size = 0;
     std::erase_if(m_inherited, [this](const Run &run) { return run.token == m_file.token(); });
-    for (;; dropOneRun(m_inherited)) {
+    do {
         m_inheritedLines.clear();
         for (const Run &run : m_inherited)
             m_inheritedLines += linesOf(run);
-        if (m_inheritedLines.size() <= mostBytes() / 2 || m_inherited.size() <= 2)
-            return;
-    }
+    } while (m_inheritedLines.size() > mostBytes() / 2 && foldLatestRun(m_inherited));
 }
 
 void Spool::close()
@@ -122,7 +134,7 @@ void Spool::closeWithoutOwnEntries()
     close();
 }
 
-void Spool::noteWritten(std::optional<qint64> idOffset)
+void Spool::noteWritten(qint64 idOffset)
 {
     m_idOffset = idOffset;
     m_inherited.clear();
@@ -134,52 +146,52 @@ QByteArray Spool::lineOf(const Draft &draft, bool isRunning) const
     return Private::lineOf({m_file.token(), m_idOffset, isRunning}, Format::rowOf(draft));
 }
 
-void Spool::append(Drafts drafts)
+QByteArray Spool::linesThatFit(Drafts drafts, qint64 offset)
 {
-    if (drafts.empty() || m_isFull)
-        return;
-    const qint64 room = mostBytes() - m_size;
+    const qint64 room = mostBytes() - offset;
+    const qint64 roomForRoutine = room - mostBytes() / 4;
     QByteArray lines;
     for (const std::shared_ptr<Draft> &draft : drafts) {
+        // A later version of what the database has is no loss worth a gap.
+        if (draft->writtenCount > 0 && lines.size() + draft->bytes() > roomForRoutine / 2)
+            continue;
+        const bool isRoutine = draft->isRoutine();
+        if (m_hasGap && (isRoutine || lines.size() + draft->bytes() > room))
+            continue;
         const QByteArray line = lineOf(*draft, true);
-        if ((m_isFull = lines.size() + line.size() > room))
-            break;
-        lines += line;
+        // A start goes in whatever was inherited.
+        if (lines.size() + line.size() <= (isRoutine ? roomForRoutine : room)
+            || draft->entry.kind == LogbookEntry::Kind::Started) {
+            lines += line;
+        } else if (!std::exchange(m_hasGap, true)) {
+            Draft gap = Draft::of(LogbookEntry::Kind::Interrupted, draft->entry.time, {},
+                                  u"more happened than the disk could take in time"_s);
+            gap.entry.id = draft->entry.id;
+            lines += lineOf(gap, true);
+        }
     }
-    if (m_lock.write(m_size, lines))
+    return lines;
+}
+
+void Spool::append(Drafts drafts)
+{
+    const QByteArray lines = linesThatFit(drafts, m_size);
+    if (!lines.isEmpty() && m_lock.write(m_size, lines))
         m_size += lines.size();
-    else
-        m_isFull = true;
 }
 
 void Spool::replaceOwnEntries(Drafts drafts, bool hasEnded)
 {
-    const qint64 room = mostBytes();
-    const Drafts beforeEnd = drafts.first(drafts.size() - int(hasEnded && !drafts.empty()));
+    const bool holdsEnd = hasEnded && !drafts.empty();
+    m_hasGap = false;
     QByteArray lines = m_inheritedLines;
-    m_isFull = false;
-    for (const std::shared_ptr<Draft> &draft : beforeEnd) {
-        const QByteArray line = lineOf(*draft, true);
-        // The first may be the start, which goes in whatever was inherited.
-        m_isFull = draft != drafts.front() && lines.size() + line.size() > room;
-        if (m_isFull && hasEnded) {
-            Draft gap = Draft::of(LogbookEntry::Kind::Interrupted, draft->entry.time, {},
-                                  u"the process ended before the rest could be written"_s);
-            gap.entry.id = drafts.back()->entry.id - 1;
-            lines += lineOf(gap, true);
-        }
-        if (m_isFull)
-            break;
-        lines += line;
-    }
-    if (beforeEnd.size() < drafts.size())
+    lines += linesThatFit(drafts.first(drafts.size() - int(holdsEnd)), lines.size());
+    if (holdsEnd)
         lines += lineOf(*drafts.back(), false);
 
     // The file is never emptied first, as the process may end at any moment.
     if (m_lock.write(0, lines) && m_lock.resize(lines.size()))
         m_size = lines.size();
-    else
-        m_isFull = true;
 }
 
 } // namespace Steward::Private

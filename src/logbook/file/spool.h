@@ -40,9 +40,12 @@ public:
 
     const Runs &inherited() const { return m_inherited; }
     // The database has taken the inherited runs, and numbers this one from `idOffset`.
-    void noteWritten(std::optional<qint64> idOffset);
+    void noteWritten(qint64 idOffset);
+    // The database is a new one.
+    void forgetIdOffset() { m_idOffset.reset(); }
 
-    // Both leave out what does not fit in a sixteenth of maxBytes.
+    // Both keep to a sixteenth of maxBytes, whose last quarter is for failures. The first entry
+    // that is left out becomes an Interrupted.
     void append(Drafts drafts);
     // `hasEnded` says that the last of them is the last of all.
     void replaceOwnEntries(Drafts drafts, bool hasEnded);
@@ -50,6 +53,7 @@ public:
 private:
     qint64 mostBytes() const { return m_file.maxBytes() / 16; }
     void inherit();
+    QByteArray linesThatFit(Drafts drafts, qint64 offset);
     QByteArray lineOf(const Draft &draft, bool isRunning) const;
 
     const LogbookFile &m_file;
@@ -58,7 +62,7 @@ private:
     QByteArray m_inheritedLines;
     std::optional<qint64> m_idOffset;
     qint64 m_size = 0;
-    bool m_isFull = false;
+    bool m_hasGap = false; // routine entries have been left out
 };
 
 } // namespace Steward::Private

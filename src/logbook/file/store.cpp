@@ -35,6 +35,12 @@ void shrink(Database &database, qint64 maxBytes)
     }
 }
 
+bool isLimitBelow(qint64 maxBytes)
+{
+    const std::optional<qint64> limit = Platform::fileSizeLimit();
+    return limit && *limit < maxBytes;
+}
+
 Store::Written failureOf(const Database &database)
 {
     return {database.error(), database.isDamaged() ? database.error() : Error()};
@@ -68,6 +74,9 @@ Store::Written Store::attempt(const Batch &batch)
     configureForWriting(database, maxBytes);
     prune(database, maxBytes);
     Written written = add(database, batch);
+    if (database.error() && !database.isDamaged() && isLimitBelow(maxBytes))
+        return {
+            Error(u"this process may write only very small files (ulimit -f)"_s, database.error())};
     if (database.error())
         return failureOf(database);
     if (!written.lacksEarlierEntries)

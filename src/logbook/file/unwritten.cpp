@@ -21,6 +21,22 @@ Openings latestOpenings(Database &database, qint64 most)
     return openings;
 }
 
+bool opensSpan(const Row &row)
+{
+    const QString kind = row[Format::KindName].toString();
+    return kind == u"Started" || kind == u"Resumed";
+}
+
+qint64 countOpenings(const Spool::Runs &runs)
+{
+    qint64 count = 0;
+    for (const Spool::Run &run : runs) {
+        for (const auto &[id, row] : run.rows)
+            count += int(opensSpan(row));
+    }
+    return count;
+}
+
 // A process may end between a write and hearing that it has succeeded. The run is then known by
 // the entry that it begins with.
 std::optional<qint64> idOffsetOf(const Spool::Run &run, const Openings &openings)
@@ -51,7 +67,7 @@ Unwritten Unwritten::of(Database &database, const Spool::Runs &runs)
     const bool areAllNumbered =
         std::ranges::all_of(runs, [](const Spool::Run &run) { return run.idOffset.has_value(); });
     const Openings openings =
-        areAllNumbered ? Openings() : latestOpenings(database, qint64(runs.size()) + 2);
+        areAllNumbered ? Openings() : latestOpenings(database, countOpenings(runs) + 2);
 
     Unwritten unwritten{.latestId = latestStored, .latest = lastWriter};
     for (const Spool::Run &run : runs) {
@@ -60,8 +76,7 @@ Unwritten Unwritten::of(Database &database, const Spool::Runs &runs)
             continue; // another has written since, and has taken it over
 
         const auto &[firstId, first] = *run.rows.begin();
-        const QString opening = first[Format::KindName].toString();
-        if (!idOffset && lastWriter && opening != u"Started" && opening != u"Resumed")
+        if (!idOffset && lastWriter && !opensSpan(first))
             continue; // the remains of lines that were being replaced
 
         if (!idOffset) {
@@ -71,7 +86,7 @@ Unwritten Unwritten::of(Database &database, const Spool::Runs &runs)
             }
             idOffset = unwritten.latestId + 1 - firstId;
             unwritten.latest = {run.token, true, std::numeric_limits<qint64>::min()};
-            unwritten.launches = opening == u"Started" ? first[Format::Count].toLongLong() : 1;
+            unwritten.launches = opensSpan(first) ? first[Format::Count].toLongLong() : 1;
         }
 
         Format::Writer &writer = *unwritten.latest;

@@ -116,6 +116,15 @@ int main(int argc, char *argv[])
             std::exit(0);
         if (fate.startsWith("churns"))
             churn(supervisor, logbook, fate == "churns" ? 0ms : 10ms);
+        if (fate == "crashes in a flood") {
+            for (int number = 1; number <= 200; ++number) {
+                std::ignore = supervisor.attach(idle(QString("routine %1").arg(number)));
+                supervisor.detach(QString("routine %1").arg(number)).waitForFinished();
+            }
+            failOnce(supervisor, 1);
+            say("flooded");
+            std::getchar();
+        }
         if (fate == "grows")
             outgrowTheLimit(supervisor, logbook);
         if (fate == "fills the disk")

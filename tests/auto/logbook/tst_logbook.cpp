@@ -301,15 +301,15 @@ private Q_SLOTS:
         entriesAtNextStart(m_file);
         QCOMPARE(Sqlite(m_file)("DELETE FROM entries"), "");
         QCOMPARE(Sqlite(m_file)("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n "
-                                "WHERE i < 4500) INSERT INTO entries (time, kind, count, until, "
+                                "WHERE i < 17000) INSERT INTO entries (time, kind, count, until, "
                                 "uptime) SELECT i, 'Started', 1, i, 0 FROM n"),
                  "");
         const Entries entries = entriesIn(m_file);
-        QCOMPARE(entries.size(), 4'500);
-        QCOMPARE(entries.back().id, 4'500);
+        QCOMPARE(entries.size(), 17'000);
+        QCOMPARE(entries.back().id, 17'000);
 
         QCOMPARE(Sqlite(m_file)("UPDATE entries SET kind = 'OfALaterRelease' WHERE id = 5"), "");
-        QCOMPARE(entriesIn(m_file).size(), 4'499);
+        QCOMPARE(entriesIn(m_file).size(), 16'999);
     }
 
     void aFileThatIsNotOursIsLeftUntouched_data()

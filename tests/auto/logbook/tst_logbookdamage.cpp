@@ -169,6 +169,7 @@ private Q_SLOTS:
         QVERIFY(logbook.error());
         QCOMPARE(storyOf(entriesOf(logbook)), "Resumed, db Running");
         VERIFY_OK(logbook.error());
+        QCOMPARE(spansOf(entriesIn(m_file + ".damaged")), "Started, Stopped, Started");
     }
 
     void aJournalRepairsTheFirstPage_data()

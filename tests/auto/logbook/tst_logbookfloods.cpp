@@ -67,6 +67,26 @@ private Q_SLOTS:
         QCOMPARE(storyOf(answerOf(logbook.stateAt(QDateTime::currentDateTimeUtc()))).count(','), 2);
     }
 
+    // Together the folds are more than one write takes, and each grows again during every write.
+    void foldsThatKeepGrowingHoldUpNothing()
+    {
+        Supervisor supervisor;
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file, .maxBytes = 256 << 10});
+        VERIFY_OK(bringUp(controller, {supervisor.asService("jobs")}));
+        for (int child = 0; child < 10; ++child) {
+            VERIFY_OK(supervisor.attach({.name = QString("loop %1").arg(child),
+                                         .start = returns(Error(QString(600, '.'))),
+                                         .restartPolicy = retry(RestartPolicy::Unlimited, 1ms)}));
+        }
+        BLOCK_UNTIL(infoOf(supervisor, "loop 9").totalRestarts > 50);
+        runChildren(supervisor, 1, returns(Error("the news")));
+        QCOMPARE(only(Kind::ServiceFailed, entriesOf(logbook)).constLast().message, "the news");
+        BLOCK_UNTIL(Sqlite(m_file)("SELECT count(*) FROM entries WHERE message = 'the news' "
+                                   "AND kind = 'ServiceFailed'")
+                    == "1");
+    }
+
     void theCapAndMemoryHoldWhileChildrenThrow()
     {
         constexpr qint64 MaxBytes = 2 << 20;

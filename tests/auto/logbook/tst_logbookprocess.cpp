@@ -122,6 +122,21 @@ private Q_SLOTS:
                  QString::number(launches));
     }
 
+    void aFailureOutlastsACrashInAFloodOnADiskThatHangs()
+    {
+#ifndef Q_OS_LINUX
+        QSKIP("The tests cannot slow this system's disk");
+#endif
+        m_environment.insert("SYNC_DELAY", "3600000");
+        start("crashes in a flood");
+        QVERIFY(says("flooded"));
+        BLOCK_UNTIL(contentsOf(m_file + ".lock").contains("ServiceFailed"));
+        kill();
+        const Entries entries = entriesAtNextStart(m_file);
+        QCOMPARE(spansOf(entries), "Started, Interrupted, EndedUncleanly");
+        QCOMPARE(countOf(Kind::ServiceFailed, entries), 1);
+    }
+
     void aLimitOnFileSizesEndsNothing_data()
     {
         QTest::addColumn<int>("limit");

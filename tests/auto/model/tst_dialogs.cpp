@@ -199,6 +199,40 @@ private Q_SLOTS:
         WAIT_UNTIL(dialog.hasClosed);
     }
 
+    void aLaterReceiverEndsUpWithTheNewestSummary()
+    {
+        Supervisor supervisor;
+        VERIFY_OK(supervisor.start());
+        HealthSummary summary;
+        summary.setSource(&supervisor);
+        const Dialog dialog(summary, "textChanged",
+                            [&] { WAIT_COMPARE(summary.verdict(), HealthSummary::Healthy); });
+        QString label;
+        connect(&summary, &HealthSummary::textChanged, this,
+                [&](const QString &text) { label = text; });
+        VERIFY_OK(supervisor.attach(idle("a")));
+        WAIT_UNTIL(dialog.hasClosed);
+        QCOMPARE(label, "Everything is working");
+    }
+
+    void anIndexFromBeforeADialogStillMeansItsService()
+    {
+        Supervisor supervisor;
+        for (const char *name : {"a", "b", "c"})
+            VERIFY_OK(supervisor.attach(idle(name)));
+        VERIFY_OK(supervisor.start());
+        ServiceTreeModel model;
+        model.setSource(&supervisor);
+        const QModelIndex a = model.index(0, 0);
+        const QModelIndex b = model.index(1, 0);
+        supervisor.detach("a");
+        WAIT_COMPARE(model.rowCount(), 2);
+
+        QCOMPARE(model.stop(a), "the index is not a row of this model");
+        QCOMPARE(model.stop(b), "");
+        WAIT_COMPARE(rowsOf(model), QStringList({"b Off", "c Running"}));
+    }
+
     void childrenThatComeAndGoMeanwhileAreNotKept()
     {
         Supervisor supervisor;
