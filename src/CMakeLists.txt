@@ -1,19 +1,24 @@
 # The rules are a library of their own, so that tests can drive them without threads.
 add_library(steward_machine OBJECT
     machine/awakeclock.cpp
-    machine/checkmachine.cpp
-    machine/checkset.cpp
     machine/dependencygraph.cpp
-    machine/healthboard.cpp
-    machine/machine.cpp
-    machine/machine_shutdown.cpp
+    machine/group/checkmachine.cpp
+    machine/group/checkset.cpp
+    machine/group/concurrentshutdown.cpp
+    machine/group/healthboard.cpp
+    machine/group/jobtracker.cpp
+    machine/group/machine.cpp
+    machine/group/orderedshutdown.cpp
+    machine/group/serviceset.cpp
     machine/probe.cpp
-    machine/servicemachine.cpp
-    machine/servicemachine_ending.cpp
-    machine/servicemachine_view.cpp
-    machine/serviceprobes.cpp
-    machine/spec.cpp
-    machine/stopsequence.cpp)
+    machine/service/endrequests.cpp
+    machine/service/infopublisher.cpp
+    machine/service/restarttracker.cpp
+    machine/service/servicemachine.cpp
+    machine/service/serviceprobes.cpp
+    machine/service/serviceview.cpp
+    machine/service/stopdeadlines.cpp
+    machine/spec.cpp)
 steward_configure_internals(steward_machine)
 steward_precompile_headers(steward_machine)
 set_target_properties(steward_machine PROPERTIES AUTOMOC OFF)

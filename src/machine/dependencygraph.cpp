@@ -32,12 +32,12 @@ QString Obstacle::description() const
     return u"'%1' is switched off"_s.arg(service);
 }
 
-void DependencyGraph::Node::note(ServiceId dependency, const Standing &standing)
+void DependencyGraph::Node::note(ServiceId dependency, const DependencyStatus &status)
 {
-    setMember(notReady, dependency, !standing.isReady);
-    setMember(notServing, dependency, !standing.serves);
-    setMember(faulty, dependency, standing.fault.has_value());
-    setMember(halted, dependency, standing.halt.has_value());
+    setMember(notReady, dependency, !status.isReady);
+    setMember(notServing, dependency, !status.serves);
+    setMember(faulty, dependency, status.fault.has_value());
+    setMember(halted, dependency, status.halt.has_value());
 }
 
 void DependencyGraph::link(ServiceId dependant, ServiceId dependency,
@@ -46,11 +46,11 @@ void DependencyGraph::link(ServiceId dependant, ServiceId dependency,
     Q_ASSERT(dependency < dependant);
     Node &above = m_nodes[dependant];
     Node &below = m_nodes[dependency];
-    Q_ASSERT(!above.standing.hasRun);
+    Q_ASSERT(!above.status.hasRun);
     below.name = dependencysName;
     below.dependants.insert(below.dependants.end(), dependant);
     above.dependencies.insert(dependency);
-    above.note(dependency, below.standing);
+    above.note(dependency, below.status);
 }
 
 void DependencyGraph::remove(ServiceId id)
@@ -66,20 +66,20 @@ void DependencyGraph::remove(ServiceId id)
     m_affected.erase(id);
 }
 
-void DependencyGraph::post(ServiceId id, const Standing &standing)
+void DependencyGraph::post(ServiceId id, const DependencyStatus &status)
 {
     Node &node = m_nodes.at(id);
-    if (std::exchange(node.standing.hasRun, standing.hasRun) != standing.hasRun) {
+    if (std::exchange(node.status.hasRun, status.hasRun) != status.hasRun) {
         for (const ServiceId dependency : node.dependencies) {
-            if ((m_nodes.at(dependency).dependantRuns += standing.hasRun ? 1 : -1) == 0)
+            if ((m_nodes.at(dependency).dependantRuns += status.hasRun ? 1 : -1) == 0)
                 m_affected.insert(dependency);
         }
     }
-    if (node.standing == standing)
+    if (node.status == status)
         return;
-    node.standing = standing;
+    node.status = status;
     for (const ServiceId dependant : node.dependants) {
-        m_nodes.at(dependant).note(id, standing);
+        m_nodes.at(dependant).note(id, status);
         m_affected.insert(m_affected.end(), dependant);
     }
 }
@@ -94,13 +94,13 @@ std::optional<ServiceId> DependencyGraph::takeAffected()
 std::optional<Obstacle> DependencyGraph::faultBefore(ServiceId id) const
 {
     const std::set<ServiceId> &faulty = at(id).faulty;
-    return faulty.empty() ? std::nullopt : at(*faulty.begin()).standing.fault;
+    return faulty.empty() ? std::nullopt : at(*faulty.begin()).status.fault;
 }
 
 std::optional<Obstacle> DependencyGraph::haltBefore(ServiceId id) const
 {
     const std::set<ServiceId> &halted = at(id).halted;
-    return halted.empty() ? std::nullopt : at(*halted.begin()).standing.halt;
+    return halted.empty() ? std::nullopt : at(*halted.begin()).status.halt;
 }
 
 QString DependencyGraph::describeWait(ServiceId id) const

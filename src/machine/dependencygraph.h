@@ -21,7 +21,7 @@ struct Obstacle
 };
 
 // What a service is to its dependants and to its dependencies.
-struct Standing
+struct DependencyStatus
 {
     bool isReady = false; // dependants may start
     bool serves = false; // dependants that have started may go on
@@ -29,7 +29,7 @@ struct Standing
     std::optional<Obstacle> fault{}; // it is down because of a failure or an unasked end
     std::optional<Obstacle> halt{}; // it will not come unless somebody acts
 
-    bool operator==(const Standing &) const = default;
+    bool operator==(const DependencyStatus &) const = default;
 };
 
 // Which services depend on which. It sums up each service's neighbours as they change, so that no
@@ -38,11 +38,11 @@ struct Standing
 class DependencyGraph
 {
 public:
-    // Post the standing of both afterwards.
+    // Post the status of both afterwards.
     void link(ServiceId dependant, ServiceId dependency, const QString &dependencysName);
     void remove(ServiceId id);
     bool contains(ServiceId id) const { return m_nodes.contains(id); }
-    void post(ServiceId id, const Standing &standing);
+    void post(ServiceId id, const DependencyStatus &status);
     // A service whose neighbours have changed. Dependencies come before their dependants.
     std::optional<ServiceId> takeAffected();
 
@@ -61,7 +61,7 @@ private:
     struct Node
     {
         QString name; // if it has dependants
-        Standing standing;
+        DependencyStatus status;
         std::set<ServiceId> dependencies;
         std::set<ServiceId> dependants;
 
@@ -72,7 +72,7 @@ private:
         std::set<ServiceId> halted;
         qsizetype dependantRuns = 0;
 
-        void note(ServiceId dependency, const Standing &standing);
+        void note(ServiceId dependency, const DependencyStatus &status);
     };
 
     const Node &at(ServiceId id) const;

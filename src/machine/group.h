@@ -26,7 +26,7 @@ struct Group
     GroupState state = GroupState::NeverStarted;
     Instant stoppingSince = Never;
     Instant abandonAt = Never;
-    bool endsThreadsLast = false; // a shutdown keeps idle threads until every run has ended
+    bool endsThreads = false; // the last stage of a shutdown has come
     Ticket latestTicket = 0;
     quint64 revision = 0;
     quint64 failureCount = 0;

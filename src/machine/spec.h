@@ -52,6 +52,8 @@ struct ServiceSpec
     bool autoStart = true;
     Importance importanceOfDependants = Importance::Optional; // the machine keeps this
 
+    // Outside a shutdown.
+    Duration timeToStop() const { return stopTimeout.value_or(DefaultStopTimeout); }
     // What counts for escalation and liveness.
     Importance weight() const { return std::max(importance, importanceOfDependants); }
 };

@@ -33,10 +33,9 @@ enum class Load { None, EventLoop, Callback };
 
 Load loadOf(const EngineState &state, const ServiceRecord &record, const SteppedTime &time)
 {
-    using Activity = ServiceMachine::Activity;
     const RunDriver &driver = *record.driver;
     const ServiceMachine &service = state.machine.service(driver.id().service);
-    const Activity activity = service.activity();
+    const Activity activity = service.view().activity();
     if (!driver.mailbox())
         return Load::Callback;
 
@@ -145,7 +144,7 @@ std::optional<quint64> Stepping::quietMark()
     const auto isBusy = [&](const auto &entry) {
         const ServiceRecord &record = entry.second;
         if (!record.driver)
-            return machine.service(entry.first).activity() == ServiceMachine::Activity::Ending;
+            return machine.service(entry.first).view().activity() == Activity::Ending;
         const Load load = loadOf(*state, record, *m_time);
         const auto ping = m_pings.find(record.driver->mailbox().get());
         return load == Load::Callback

@@ -13,8 +13,6 @@ namespace Steward::Private {
 
 namespace {
 
-using Prospect = ServiceMachine::Prospect;
-
 // A caller that is not blocked has usually ended by then, and its calls wait for the next run.
 constexpr Duration TimeForCallersToEnd{250};
 
@@ -84,9 +82,10 @@ std::shared_ptr<Engine> startingHostOf(const Engine &engine)
         const Engine::Access state = host->lock();
         if (!state->services.contains(next.service))
             break;
-        const Prospect prospect = state->machine.service(next.service).prospect();
-        if (prospect != Prospect::NotStarted)
-            return prospect == Prospect::None ? nullptr : host;
+        const CallAvailability availability =
+            state->machine.service(next.service).view().callAvailability();
+        if (availability != CallAvailability::NotStarted)
+            return availability == CallAvailability::None ? nullptr : host;
         next = state->family.host();
     }
     return nullptr;
@@ -119,7 +118,8 @@ void releaseEndingCallers(Engine &engine, ServiceId id)
     if (!state.services.contains(id))
         return;
     state.services[id].releasesCallersSoon = false;
-    if (state.calls.waitingFor(id) == 0 || transaction->service(id).prospect() != Prospect::Coming
+    if (state.calls.waitingFor(id) == 0
+        || transaction->service(id).view().callAvailability() != CallAvailability::Coming
         || !transaction->hasDependantRuns(id)) {
         return;
     }
@@ -168,10 +168,10 @@ Error submitCall(Engine &engine, ServiceId id, const std::shared_ptr<Detail::Req
     const auto refusal = [&](const QString &text) {
         return Error(Error::Kind::Unavailable, text.arg(service.spec().name));
     };
-    const Prospect prospect = service.prospect();
-    const bool isComing =
-        prospect == Prospect::Coming || (prospect == Prospect::NotStarted && host);
-    if (prospect != Prospect::Running && !(isComing && mayWait))
+    const CallAvailability availability = service.view().callAvailability();
+    const bool isComing = availability == CallAvailability::Coming
+                          || (availability == CallAvailability::NotStarted && host);
+    if (availability != CallAvailability::Running && !(isComing && mayWait))
         return refusal(u"no Worker of '%1' is running, or on its way"_s);
     // The caller's wait could hold up the very restart that it waits for.
     const Run *caller = CallbackScope::innermostRun();
@@ -189,11 +189,11 @@ Error submitCall(Engine &engine, ServiceId id, const std::shared_ptr<Detail::Req
                      QThread::currentThread()},
                     after(now.awake, timeout));
     transaction->setWaitingCalls(id, state.calls.waitingFor(id));
-    if (prospect == Prospect::Running) {
+    if (availability == CallAvailability::Running) {
         offerCalls(transaction, *state.services[id].driver);
-    } else if (prospect == Prospect::Coming) {
+    } else if (availability == CallAvailability::Coming) {
         releaseEndingCallersSoon(transaction, id);
-    } else if (prospect == Prospect::NotStarted) {
+    } else if (availability == CallAvailability::NotStarted) {
         transaction.outbox().later(
             [host, guest = transaction.engine(), at = after(now.real, timeout)] {
                 keepTimeFor(guest, *host, at);

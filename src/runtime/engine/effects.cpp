@@ -59,7 +59,7 @@ void Effects::operator()(const Do::Stop &effect) const
         link->setAbandonAt(clock.toAwake(effect.abandonAt));
     const RunDriver::StopOrder order{.deadline = clock.toAwake(effect.stopBy),
                                      .awaitsDrainTokens = !m_state.drainTokens.areAllRaised(),
-                                     .isInCrowd = m_state.machine.stopsACrowd()};
+                                     .isInShutdown = m_state.machine.isShuttingDown()};
     driverOf(effect.run).stop(order, m_outbox);
 }
 
@@ -169,6 +169,7 @@ void Effects::operator()(const Tell::StateChanged &news) const
     publish(ServiceGroup::State(news.state), Audience::Reach::Own);
     notify(news);
     if (news.state == GroupState::Stopping) {
+        m_engine.reports().beginShutdown();
         m_outbox.help(m_engine.drainToken().fire());
         m_state.waiters.wakeAll();
     }

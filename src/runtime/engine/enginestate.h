@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine/machine.h"
+#include "machine/group/machine.h"
 #include "runtime/engine/alarms.h"
 #include "runtime/engine/calltable.h"
 #include "runtime/engine/checktable.h"

@@ -69,9 +69,9 @@ void requestThreads(Transaction &transaction)
 }
 
 // Once nothing of a service is left on its own thread.
-void threadEnded(Engine &engine, ServiceId id, bool isInCrowd)
+void threadEnded(Engine &engine, ServiceId id)
 {
-    engine.reports().submit(engine, isInCrowd, [id](Transaction &transaction) {
+    engine.reports().submit(engine, [id](Transaction &transaction) {
         transaction.state().threads.threadEnded(id);
         transaction.state().services[id].lingering.reset();
         transaction->threadEnded(id);
@@ -118,9 +118,7 @@ void endThread(Transaction &transaction, ServiceId id)
 {
     LoopThread *thread = transaction.state().threads.ownedBy(id);
     Q_ASSERT(thread);
-    const auto ended = [engine = transaction.engine(), id, isInCrowd = transaction->stopsACrowd()] {
-        threadEnded(*engine, id, isInCrowd);
-    };
+    const auto ended = [engine = transaction.engine(), id] { threadEnded(*engine, id); };
     transaction.outbox().post(thread->mailbox(), thread->ending(ended));
 }
 

@@ -9,9 +9,9 @@ namespace {
 constexpr std::size_t MostReportsAtOnce = 64;
 } // namespace
 
-void ReportQueue::submit(Engine &engine, bool isInCrowd, Delivery delivery)
+void ReportQueue::submit(Engine &engine, Delivery delivery)
 {
-    if (!isInCrowd) {
+    if (!m_isShuttingDown) {
         Transaction transaction(engine);
         delivery(transaction);
         return;

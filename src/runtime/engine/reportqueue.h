@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -9,20 +10,22 @@ namespace Steward::Private {
 class Engine;
 class Transaction;
 
-// Lets thousands of threads report to an engine without queueing for its lock. On a busy machine
-// each hand-over of a lock waits for the scheduler, so such a queue would take seconds to clear.
+// In a shutdown, lets threads report to an engine without queueing for its lock. On a busy machine
+// each hand-over of a lock waits for the scheduler, so a queue of thousands would take seconds.
 // Here the first thread to come delivers for all who come while it is at work.
 class ReportQueue
 {
 public:
     using Delivery = std::function<void(Transaction &)>;
 
-    // In a crowd this may return before the delivery is made, but deliveries keep their order.
-    void submit(Engine &engine, bool isInCrowd, Delivery delivery);
+    void beginShutdown() { m_isShuttingDown = true; }
+    // In a shutdown this may return before the delivery is made, but deliveries keep their order.
+    void submit(Engine &engine, Delivery delivery);
     // Makes a batch of the deliveries that wait, or at the deadline all of them.
     void flush(Transaction &transaction);
 
 private:
+    std::atomic<bool> m_isShuttingDown = false;
     std::mutex m_mutex;
     std::deque<Delivery> m_waiting; // m_mutex
     bool m_isServed = false; // m_mutex

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine/machine.h"
+#include "machine/group/machine.h"
 #include "runtime/threads/outbox.h"
 
 namespace Steward::Private {

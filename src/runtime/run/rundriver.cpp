@@ -143,7 +143,10 @@ void RunDriver::reportEnding(ReportQueue::Delivery delivery) const
 {
     Engine &engine = *m_run->engine();
     // A borrowed thread may be ending, and then has to find its next job at once.
-    engine.reports().submit(engine, m_stopOrder.isInCrowd && !m_borrowed, std::move(delivery));
+    if (!m_borrowed)
+        return engine.reports().submit(engine, std::move(delivery));
+    Transaction transaction(engine);
+    delivery(transaction);
 }
 
 Job RunDriver::inTurn(void (RunDriver::*function)())
@@ -254,7 +257,7 @@ bool RunDriver::awaitCallTasks()
     const Transaction transaction(*m_run->engine());
     const ServiceMachine &service = transaction->service(id().service);
     const Instant until = service.timeForCallEndsAt({});
-    m_owesCallTasks = !service.isFailing();
+    m_owesCallTasks = !service.failures().isFailing();
     if (!m_owesCallTasks || transaction->now().awake >= until)
         return false;
 
@@ -284,7 +287,7 @@ Instant RunDriver::stopDeadline() const
 {
     Engine &engine = *m_run->engine();
     const Instant awake = m_stopOrder.deadline;
-    if (m_stopOrder.isInCrowd)
+    if (m_stopOrder.isInShutdown)
         return after(awake, std::chrono::floor<Duration>(engine.knownPauses()));
 
     // A pause that has just ended moves the deadline, and so does progress since the order.

@@ -15,7 +15,7 @@ public:
     {
         Instant deadline = Never; // an awake time
         bool awaitsDrainTokens = false;
-        bool isInCrowd = false; // then it does not queue for the engine's lock; see ReportQueue
+        bool isInShutdown = false; // then it does not queue for the engine's lock; see ReportQueue
     };
 
     RunDriver(const std::shared_ptr<Engine> &engine, RunId id,

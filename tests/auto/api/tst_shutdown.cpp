@@ -206,9 +206,11 @@ private Q_SLOTS:
         WAIT_UNTIL(log.contains("b run"));
         const qsizetype startUp = log.entries().size();
         QCOMPARE(shutDown(controller), Outcome());
-        QCOMPARE(log.entries().mid(startUp).join(", "), "c stop, c deleted, c ended, "
-                                                        "b stop, b returned, b deleted, b ended, "
-                                                        "a stop, a deleted, a ended");
+        QStringList steps = log.entries().mid(startUp);
+        QCOMPARE(steps.size(), 10);
+        std::sort(steps.begin() + 7, steps.end()); // The threads end together.
+        QCOMPARE(steps.join(", "), "c stop, c deleted, b stop, b returned, b deleted, "
+                                   "a stop, a deleted, a ended, b ended, c ended");
     }
 
     void errorsAfterCancellation_data()

@@ -3,7 +3,7 @@
 // Plays the runtime for a Machine: it keeps simulated time, answers effects as scripts say, and
 // writes each effect to a log as "<milliseconds> <topic> <details>".
 
-#include "machine/machine.h"
+#include "machine/group/machine.h"
 
 #include <Steward/ServiceGroup>
 
@@ -28,6 +28,7 @@ struct Attempt
     Duration stopTakes{};
     Error stopError{};
     Duration probeTakes{};
+    Duration threadEndTakes{};
     /// One letter for each poll: Ok, Degraded, Unhealthy or Throws. The last one repeats.
     QString statuses = "O";
 };
@@ -244,7 +245,8 @@ private:
     void carryOut(const Do::EndThread &end)
     {
         write({"end", script(end.service).name});
-        m_answers.emplace(m_now, [this, end] { m_machine.threadEnded(end.service); });
+        m_answers.emplace(m_now + script(end.service).attempts.last().threadEndTakes,
+                          [this, end] { m_machine.threadEnded(end.service); });
     }
 
     void carryOut(const Do::Abandon &abandon) { write({"abandon", script(abandon.service).name}); }

@@ -1,6 +1,6 @@
 #include "table.h"
 
-#include "machine/backoff.h"
+#include "machine/service/restarttracker.h"
 
 using namespace Testing;
 

@@ -103,13 +103,13 @@ void MachineShutdownTest::turns_data()
 {
     QTest::addColumn<Row>("row");
 
-    addRow(
-        "all drain, then each ends in reverse order",
-        {.play = stopping({{.stopTakes = 100ms}, {.stopTakes = 200ms}}),
-         .topics = "drain cancel stop clean end outcome",
-         .log = {"1000 drain a", "1000 drain b", "1000 cancel b for Shutdown",
-                 "1000 stop b by 5000", "1200 clean b", "1200 end b", "1200 cancel a for Shutdown",
-                 "1200 stop a by 6000", "1300 clean a", "1300 end a", "1300 outcome Stop"}});
+    addRow("all drain, each ends in reverse order, and then the threads do",
+           {.play = stopping({{.stopTakes = 100ms}, {.stopTakes = 200ms}}),
+            .topics = "drain cancel stop clean end outcome",
+            .log = {"1000 drain a", "1000 drain b", "1000 cancel b for Shutdown",
+                    "1000 stop b by 5000", "1200 clean b", "1200 cancel a for Shutdown",
+                    "1200 stop a by 6000", "1300 clean a", "1300 end a", "1300 end b",
+                    "1300 outcome Stop"}});
     addRow("a run that is starting is cancelled at the trigger",
            {.play = stopping({{.startTakes = 1500ms}, {.stopTakes = 2s}}),
             .topics = "cancel stop outcome",
@@ -242,6 +242,15 @@ void MachineShutdownTest::abandonment_data()
             .topics = "trouble clean end outcome",
             .log = {"6000 trouble a Timeout", "6000 outcome Stop a=abandoned", "10000 clean a",
                     "10000 end a"}});
+    addRow(
+        "a stuck thread holds up no turn, and is named",
+        {.play = stopping({Lives, {.threadEndTakes = 9s}}),
+         .topics = "stop outcome",
+         .log = {"1000 stop b by 5000", "1000 stop a by 6000", "6000 outcome Stop b=abandoned"}});
+    addRow("while threads are still ending, none is taken for stuck",
+           {.play = stopping({{.threadEndTakes = 4s}, {.threadEndTakes = 9s}}),
+            .topics = "abandon outcome",
+            .log = {"6000 outcome Stop"}});
     addRow("no stop begins after Stopped",
            {.play = stopping({{.startTakes = 9s}}),
             .topics = "stop clean outcome",

@@ -130,12 +130,12 @@ void GraphReferee::inspectService(ServiceId id, const ServiceRecord &service)
     for (const ServiceId dependency : service.dependencies) {
         require(!isStaying || serves(dependency), "a dependant ends when its dependency has to");
         const ServiceMachine &other = m_machine.service(dependency);
-        awaitsAny |=
-            !serves(dependency) || other.availability() != ServiceMachine::Availability::Ready;
+        awaitsAny |= !serves(dependency) || other.view().availability() != Availability::Ready;
         if (state == ServiceState::Waiting && other.info().state == ServiceState::Failed) {
             require(views.status.health != Health::Ok && !views.blockedBy.isEmpty(),
                     "a wait behind a failure shows");
-            require(machine.prospect() == ServiceMachine::Prospect::None, "and takes no calls");
+            require(machine.view().callAvailability() == CallAvailability::None,
+                    "and takes no calls");
         }
     }
     require(state != ServiceState::Waiting || awaitsAny || isHeld(id), "a wait has a reason");

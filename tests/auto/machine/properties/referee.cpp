@@ -382,8 +382,13 @@ void Referee::judge(const Tell::Stopped &stopped)
             return entry.abandoned && entry.service == name;
         });
     };
-    for (const auto &[id, service] : m_world.services)
-        require(isListed(service.spec.name) == service.isLive(), "the abandoned are named");
+    for (const auto &[id, service] : m_world.services) {
+        const bool isNamed = isListed(service.spec.name);
+        require(isNamed || !service.run, "the abandoned are named");
+        require(!isNamed || service.isLive(), "only what is live is named");
+        require(service.run || !service.hasOwnThread || service.threadIsEnding,
+                "every idle thread is told to end");
+    }
     for (const auto &[id, service] : m_world.services) {
         const auto countsCalls = [name = service.spec.name](const UnfinishedService &entry) {
             return entry.service == name && entry.error.message().endsWith("never ran");

@@ -68,8 +68,9 @@ void Referee::inspectService(ServiceId id, const ServiceRecord &service)
         require(!run || !notes.isStuck || views.liveness.health == Health::Unhealthy,
                 "until then, a stuck service is Unhealthy");
     }
-    const bool takesCalls = m_machine.service(id).prospect() != ServiceMachine::Prospect::None;
-    const bool isHalted = m_machine.service(id).standing().halt.has_value();
+    const bool takesCalls =
+        m_machine.service(id).view().callAvailability() != CallAvailability::None;
+    const bool isHalted = m_machine.service(id).view().dependencyStatus().halt.has_value();
     const bool isOnItsWay = !isHalted
                             && (info.state == Backoff || info.state == Waiting || notes.restartAsked
                                 || (run && !run->cancelled));

@@ -193,7 +193,7 @@ void Simulation::call(ServiceId id, std::size_t variant)
     ServiceRecord &service = m_world.services.at(id);
     if (variant % 3 != 0) {
         const bool isAccepted =
-            m_machine.service(id).prospect() <= ServiceMachine::Prospect::Coming;
+            m_machine.service(id).view().callAvailability() <= CallAvailability::Coming;
         say([&] {
             return "a call to " + service.spec.name + (isAccepted ? " waits" : " is refused");
         });

@@ -5,7 +5,7 @@
 
 #include "scenario.h"
 
-#include "machine/machine.h"
+#include "machine/group/machine.h"
 
 namespace Testing {
 

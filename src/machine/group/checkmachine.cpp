@@ -1,4 +1,4 @@
-#include "machine/checkmachine.h"
+#include "machine/group/checkmachine.h"
 
 using namespace Qt::StringLiterals;
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "machine/agenda.h"
-#include "machine/checkmachine.h"
+#include "machine/group/checkmachine.h"
 
 #include <QSet>
 

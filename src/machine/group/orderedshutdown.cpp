@@ -1,4 +1,4 @@
-#include "machine/stopsequence.h"
+#include "machine/group/orderedshutdown.h"
 
 namespace Steward::Private {
 
@@ -7,15 +7,23 @@ namespace {
 constexpr Duration ShortestTurn{2};
 } // namespace
 
-StopSequence::StopSequence(std::set<ServiceId> services, StopBudget budget)
+OrderedShutdown::OrderedShutdown(std::set<ServiceId> runs, StopBudget budget)
     : m_budget(budget),
-      m_waiting(std::move(services))
+      m_waiting(std::move(runs))
 {
 }
 
-std::optional<ServiceId> StopSequence::endLateTurn(Instant now)
+void OrderedShutdown::note(const ServiceMachine &service)
 {
-    if (now < turnEndsAt())
+    if (!service.hasRun())
+        m_waiting.erase(service.id());
+    if (!service.holdsItsTurn())
+        m_awaited.erase(service.id());
+}
+
+std::optional<ServiceId> OrderedShutdown::endLateTurn(Instant now)
+{
+    if (now < nextDeadline())
         return std::nullopt;
     const ServiceId late = *m_awaited.begin();
     m_awaited.clear();
@@ -23,29 +31,29 @@ std::optional<ServiceId> StopSequence::endLateTurn(Instant now)
     return m_turnIsShared ? std::nullopt : std::optional(late);
 }
 
-std::optional<StopSequence::Turn> StopSequence::beginTurn(Instant now)
+std::vector<ShutdownPlan::Turn> OrderedShutdown::beginTurns(Instant now)
 {
     if (!m_awaited.empty() || m_waiting.empty())
-        return std::nullopt;
+        return {};
 
-    const auto turnsLeft = Instant::rep(m_waiting.size());
-    Turn turn{{}, m_budget.deadline};
-    for (std::size_t size = sizeOfTurn(now); size > 0; --size) {
-        turn.services.push_back(*m_waiting.rbegin());
+    const std::size_t size = sizeOfTurn(now);
+    m_turnIsShared = size > 1;
+    m_turnEndsAt = Never;
+    if (size < m_waiting.size()) {
+        m_turnEndsAt = m_turnIsShared ? m_budget.shareEnd(now, 2)
+                                      : m_budget.turnEnd(now, Instant::rep(m_waiting.size()));
+    }
+
+    std::vector<Turn> turns;
+    while (turns.size() < size) {
+        turns.push_back({*m_waiting.rbegin(), std::min(m_turnEndsAt, m_budget.deadline)});
         m_awaited.insert(m_awaited.begin(), m_waiting.extract(std::prev(m_waiting.end())));
     }
-    m_turnIsShared = turn.services.size() > 1;
-    m_turnEndsAt = Never;
-    if (m_waiting.empty())
-        return turn;
-
-    turn.stopBy = m_turnEndsAt =
-        m_turnIsShared ? m_budget.shareEnd(now, 2) : m_budget.turnEnd(now, turnsLeft);
-    return turn;
+    return turns;
 }
 
 // To miss its stop is worse for a service than to stop out of order.
-std::size_t StopSequence::sizeOfTurn(Instant now) const
+std::size_t OrderedShutdown::sizeOfTurn(Instant now) const
 {
     if (now >= m_budget.lastCall())
         return m_waiting.size();

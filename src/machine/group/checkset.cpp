@@ -1,4 +1,4 @@
-#include "machine/checkset.h"
+#include "machine/group/checkset.h"
 
 namespace Steward::Private {
 

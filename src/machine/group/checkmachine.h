@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine/healthboard.h"
+#include "machine/group/healthboard.h"
 #include "machine/probe.h"
 
 namespace Steward::Private {

@@ -1,4 +1,4 @@
-#include "machine/healthboard.h"
+#include "machine/group/healthboard.h"
 
 namespace Steward::Private {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/effect.h"
+#include "machine/healthviews.h"
 #include "machine/spec.h"
 
 #include <Steward/healthreport.h>
@@ -8,20 +9,6 @@
 #include <array>
 
 namespace Steward::Private {
-
-// What one service or check says in each of the three reports.
-struct HealthViews
-{
-    CheckResult status;
-    CheckResult liveness;
-    CheckResult readiness;
-    bool pending = false; // a check that has not answered yet
-    QString blockedBy{};
-
-    static HealthViews all(const CheckResult &result) { return {result, result, result}; }
-    // Readiness fails closed; the others give the benefit of the doubt.
-    static HealthViews notYet(const QString &why) { return {{}, {}, {Health::Unhealthy, why}}; }
-};
 
 // A controller's three reports, kept current entry by entry so that reading one costs nothing.
 class HealthBoard

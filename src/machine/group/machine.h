@@ -1,13 +1,11 @@
 #pragma once
 
-#include "machine/agenda.h"
-#include "machine/checkset.h"
-#include "machine/servicemachine.h"
-#include "machine/stopsequence.h"
+#include "machine/group/checkset.h"
+#include "machine/group/jobtracker.h"
+#include "machine/group/serviceset.h"
+#include "machine/group/shutdownplan.h"
 
-#include <QHash>
-
-#include <map>
+#include <Steward/outcome.h>
 
 namespace Steward::Private {
 
@@ -39,8 +37,8 @@ public:
     Error detach(const QString &name);
     Ticket refresh();
 
-    // Shutdown, in machine_shutdown.cpp. stop() is drain() and then stopServices(); a Supervisor
-    // inside a service gets the two apart, at its parent's trigger and at its turn.
+    // stop() is drain() and then stopServices(). A Supervisor inside a service gets the two apart,
+    // at its parent's trigger and at its turn.
     void stop(Outcome trigger);
     void startStopped(Outcome trigger);
     void drain();
@@ -50,12 +48,13 @@ public:
     template <class... Parameters, class... Arguments>
     void deliver(RunId run, void (ServiceMachine::*event)(Parameters...), Arguments &&...arguments)
     {
-        const auto entry = m_services.find(run.service);
-        if (entry == m_services.end() || !entry->second.service.isCurrent(run))
+        Member *service = m_services.find(run.service);
+        if (!service || !service->isCurrent(run))
             return;
-        (entry->second.service.*event)(std::forward<Arguments>(arguments)...);
-        commit(entry->second);
+        (service->*event)(std::forward<Arguments>(arguments)...);
+        commit(*service);
     }
+
     // For several events that have already happened. The shutdown's deadline comes after them all.
     void beforeTheDeadline(const std::function<void()> &deliverAll);
     // At the deadline, ahead of the event that ends the shutdown: what the run's children leave.
@@ -73,92 +72,58 @@ public:
     GroupState state() const { return m_group.state; }
     bool isSupervisor() const { return !m_group.isController(); }
     bool isShuttingDown() const { return m_group.isShuttingDown(); }
-    // Whether the shutdown has hundreds of threads to stop.
-    bool stopsACrowd() const { return m_stopsACrowd; }
     Instant abandonAt() const { return m_group.clock.toReal(m_group.abandonAt); }
     const Outcome &trigger() const { return m_outcome; }
     bool hasDependantRuns(ServiceId id) const { return m_group.graph.hasDependantRuns(id); }
-    bool hasLiveServices() const { return m_liveCount > 0; }
+    bool hasLiveServices() const { return m_services.isAnyLive(); }
     std::optional<Outcome> outcome() const;
     // What Outcome::unfinished is, or would be if the deadline were now.
     QList<UnfinishedService> unfinished() const;
-    ServiceId latestId() const { return m_latestId; }
-    const ServiceMachine *find(const QString &name) const;
-    const ServiceMachine &service(ServiceId id) const { return m_services.at(id).service; }
+    ServiceId latestId() const { return m_services.latestId(); }
+    const ServiceMachine *find(const QString &name) const { return m_services.find(name); }
+    const ServiceMachine &service(ServiceId id) const { return m_services[id]; }
     QList<ServiceInfo> services() const;
     HealthReport report(ProbeKind kind) const;
     QList<HealthEntry> checks() const { return m_board.checks(); }
     Health worstStatus() const { return m_board.worstStatus(); }
-    qsizetype unwellCount() const { return m_unwellCount; }
+    qsizetype unwellCount() const { return m_services.unwellCount(); }
     bool isAwaitingCheck() const { return m_checks.anyAwaited(); }
 
 private:
-    struct Entry
-    {
-        Entry(Group &group, ServiceId id, ServiceSpec spec)
-            : service(group, id, std::move(spec)) { }
-
-        ServiceMachine service;
-        // How the machine's indexes and counts have it now.
-        Deadlines deadlines;
-        Ticket owedTicket = NoTicket;
-        ServiceMachine::Availability availability = ServiceMachine::Availability::NotYet;
-        bool live = false;
-        bool hasRun = false;
-        bool unwell = false;
-        bool madeUnableToStart = false;
-    };
+    using Member = ServiceSet::Member;
 
     Error admissionRefusal(const QString &name) const;
-    Error dependencyRefusal(const ServiceSpec &spec) const;
-    void linkDependencies(Entry &entry);
-    Error request(const QString &name, QStringView verb, QString (ServiceMachine::*refusal)() const,
+    Error request(const QString &name, QStringView verb, QString (ServiceView::*refusal)() const,
                   void (ServiceMachine::*action)());
-    Entry *entryNamed(const QString &name);
-    void commit(Entry &entry);
-    void update(Entry &entry);
-    void reindex(Entry &entry);
-    void remove(Entry &entry);
-    bool takeGivingUp(ServiceMachine &service);
-    std::optional<Outcome> escalate(ServiceMachine &service);
-    void endAdmission(Outcome trigger);
-    bool isWorkDone() const;
-    bool hasAllWorkFailed() const;
+    void forAll(void (ServiceMachine::*event)());
+
+    void commit(Member &service);
+    void update(Member &service);
+    void reindex(Member &service);
     void progress();
-    void followGraph();
-    void passTurns();
-    void giveChildItsTurn(Entry &entry);
     void watchTimeouts();
-    void endKeptThreads();
-    void finish();
+    void answerRefreshes();
     void setState(GroupState state);
 
-    Group m_group;
-    std::map<ServiceId, Entry> m_services;
-    QHash<QString, ServiceId> m_ids;
-    ServiceId m_latestId = 0;
-    HealthBoard m_board;
-    CheckSet m_checks{m_group, m_board};
+    bool takeGivingUp(ServiceMachine &service);
+    void endAdmission(Outcome trigger);
+    void progressShutdown();
+    bool isAbandonedAtDeadline(const ServiceMachine &service) const;
+    void finish();
 
-    Agenda<Instant, &Instant::max> m_realDeadlines;
-    Agenda<Instant, &Instant::max> m_scheduleDeadlines;
-    Agenda<Ticket, &std::numeric_limits<Ticket>::max> m_owedTickets;
+    Group m_group;
+    HealthBoard m_board;
+    ServiceSet m_services{m_group, m_board};
+    CheckSet m_checks{m_group, m_board};
+    JobTracker m_jobs{m_group.spec.completion};
     Instant m_outerTimeout = Never;
     Ticket m_refreshedUpTo = 0;
-    qsizetype m_liveCount = 0;
-    qsizetype m_runCount = 0;
-    qsizetype m_unwellCount = 0;
-    qsizetype m_unableToStartCount = 0;
-    std::map<ServiceId, bool> m_work; // the runToCompletion services, and whether each is done
-    QString m_latestCompleted;
 
     Outcome m_outcome;
-    bool m_stoppingServices = false;
+    std::unique_ptr<ShutdownPlan> m_plan; // from stopServices() on
+    Instant m_turnsBegan = Never;
+    Instant m_latestThreadEnd{};
     bool m_defersDeadline = false;
-    bool m_stopsACrowd = false;
-    std::optional<StopSequence> m_turns; // a Controller's
-    StopBudget m_childBudget{}; // a Supervisor's
-    Instant m_lastCallAt = Never; // for children that still wait for their dependants then
 };
 
 } // namespace Steward::Private

@@ -1,4 +1,4 @@
-#include "machine/serviceprobes.h"
+#include "machine/service/serviceprobes.h"
 
 #include <algorithm>
 

@@ -1,0 +1,134 @@
+#include "machine/group/serviceset.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+
+// Returns whether the count has changed.
+bool recount(qsizetype &count, bool &isCounted, bool counts)
+{
+    count += int(counts) - int(isCounted);
+    return std::exchange(isCounted, counts) != counts;
+}
+
+} // namespace
+
+Error ServiceSet::refusalOf(const ServiceSpec &spec) const
+{
+    for (const QString &name : spec.dependsOn) {
+        const ServiceMachine *dependency = find(name);
+        if (dependency && !dependency->isDetaching())
+            continue;
+        const QString why = dependency ? u"which is being detached; attach it again first"_s
+                            : name == spec.name
+                                ? u"which is itself; leave that out"_s
+                                : u"but no service has that name; add that one first"_s;
+        return {Error::Kind::InvalidConfiguration,
+                u"service '%1': dependsOn names '%2', %3"_s.arg(spec.name, name, why)};
+    }
+    if (size() >= m_group.spec.maxChildren) {
+        return {
+            Error::Kind::Unavailable,
+            u"cannot attach '%1': maxChildren (%2) is reached; detach a child, or raise it"_s.arg(
+                spec.name, QString::number(m_group.spec.maxChildren))};
+    }
+    return {};
+}
+
+ServiceSet::Member &ServiceSet::add(ServiceSpec spec)
+{
+    const ServiceId id = ++m_latestId;
+    m_ids.insert(spec.name, id);
+    if (m_group.isController())
+        m_board.addService(spec.name);
+    Member &service =
+        m_members.try_emplace(m_members.end(), id, m_group, id, std::move(spec))->second;
+    if (!service.spec().dependsOn.isEmpty())
+        linkDependencies(service);
+    return service;
+}
+
+void ServiceSet::linkDependencies(const Member &service)
+{
+    const ServiceSpec &spec = service.spec();
+    for (const QString &name : spec.dependsOn) {
+        Member &dependency = *find(name);
+        m_group.graph.link(service.id(), dependency.id(), name);
+        reindex(dependency);
+    }
+
+    const Importance importance = spec.runToCompletion ? Importance::Critical : spec.importance;
+    for (std::vector<ServiceId> raised{service.id()}; !raised.empty();) {
+        const ServiceId dependant = raised.back();
+        raised.pop_back();
+        for (const ServiceId id : m_group.graph.dependenciesOf(dependant)) {
+            if (m_members.at(id).raiseImportance(importance))
+                raised.push_back(id);
+        }
+    }
+}
+
+void ServiceSet::remove(Member &service)
+{
+    const ServiceId id = service.id();
+    m_realDeadlines.move(id, service.m_listedDeadlines.real, Never);
+    m_group.healthChanged |= recount(m_unwellCount, service.m_countsAsUnwell, false);
+    m_group.add(Tell::Removed{id, service.spec().name});
+    m_group.add(Tell::Detached{id, service.takeDetachResult()});
+    m_group.graph.remove(id);
+    m_ids.remove(service.spec().name);
+    m_members.erase(id);
+}
+
+void ServiceSet::reindex(Member &service)
+{
+    service.settle();
+    const ServiceId id = service.id();
+    const Deadlines deadlines = service.deadlines();
+    m_realDeadlines.move(id, service.m_listedDeadlines.real, deadlines.real);
+    m_scheduleDeadlines.move(id, service.m_listedDeadlines.schedule, deadlines.schedule);
+    m_owedTickets.move(id, service.m_listedTicket, service.owedTicket());
+    recount(m_liveCount, service.m_countsAsLive, service.isLive());
+    recount(m_holdingCount, service.m_countsAsHolding, service.holdsItsTurn());
+    if (m_group.graph.contains(id))
+        m_group.graph.post(id, service.view().dependencyStatus());
+
+    if (!m_group.isController()) {
+        const ServiceInfo &info = service.info();
+        const bool isUnwell =
+            info.health == Health::Unhealthy
+            || (info.health == Health::Degraded && info.state == ServiceState::Running);
+        m_group.healthChanged |= recount(m_unwellCount, service.m_countsAsUnwell, isUnwell);
+        return;
+    }
+    const Availability availability = service.view().availability();
+    if (std::exchange(service.m_listedAvailability, availability) != availability)
+        m_group.tell(Tell::AvailabilityChanged{id});
+    recount(m_unableToStartCount, service.m_countsAsUnableToStart,
+            service.failures().hasMadeUnableToStart());
+    m_group.healthChanged |= m_board.setService(id, service.health(), service.spec());
+}
+
+ServiceSet::Member *ServiceSet::find(ServiceId id)
+{
+    const auto member = m_members.find(id);
+    return member == m_members.end() ? nullptr : &member->second;
+}
+
+const ServiceSet::Member *ServiceSet::find(const QString &name) const
+{
+    const ServiceId id = m_ids.value(name);
+    return id ? &m_members.at(id) : nullptr;
+}
+
+std::vector<ServiceId> ServiceSet::due() const
+{
+    std::vector<ServiceId> ids;
+    m_realDeadlines.appendUpTo(m_group.now.awake, ids);
+    m_scheduleDeadlines.appendUpTo(m_group.now.schedule, ids);
+    return ids;
+}
+
+} // namespace Steward::Private

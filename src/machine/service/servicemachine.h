@@ -1,0 +1,164 @@
+#pragma once
+
+#include "machine/service/endrequests.h"
+#include "machine/service/failuretracker.h"
+#include "machine/service/infopublisher.h"
+#include "machine/service/workledger.h"
+
+namespace Steward::Private {
+
+// An error from a run, with the verdict of the service's isExpectedError on it.
+struct Report
+{
+    Error error{};
+    bool expected = false;
+};
+
+// The life of one service. It takes each run through its phases, and decides what follows it.
+class ServiceMachine
+{
+public:
+    // What the owner has to act on.
+    struct Escalation
+    {
+        bool unableToStart = false;
+        bool gaveUp = false;
+        bool completed = false;
+    };
+
+    ServiceMachine(Group &group, ServiceId id, ServiceSpec spec);
+
+    // From the owner.
+    void begin();
+    void restart();
+    void switchOn();
+    void switchOff();
+    void detach();
+    void followNeighbours();
+    // Returns whether that raised it.
+    bool raiseImportance(Importance ofADependant);
+    void announce();
+    void tick();
+    void refresh();
+
+    // From the owner, in a shutdown.
+    void drain();
+    void takeTurn(Instant stopBy, Instant overtakeAt);
+    void overtake();
+    void endThreadIfDone();
+    void finish(bool isAbandoned);
+
+    // From the current run.
+    void launchFailed(const Error &error);
+    void started(const Report &report);
+    void runReturned(const Report &report);
+    void completed();
+    void failed(const Report &report);
+    void stopReturned(const Error &error);
+    void cleanedUp();
+    void probeAnswered(ProbeKind kind, const CheckResult &result, const Error &thrown);
+    void pollExtra();
+    void progressed(const QString &text, double fraction);
+    void setWaiting(bool waiting);
+    void childrenStopped(const QList<UnfinishedService> &children);
+    void threadLost();
+
+    void threadEnded() { m_thread = Thread::None; }
+
+    // From the queue of calls that wait for this service. The first needs no follow-up.
+    void setWaitingCalls(qsizetype count) { m_work.setWaiting(count); }
+    void callExpired();
+    void callsOverflowed();
+
+    // After any of the above. settle() drops the calls that can no longer run, and tells of what
+    // has changed. advance() takes a cancelled run toward its end; it comes last, as an escalation
+    // may begin a shutdown.
+    void settle();
+    Escalation takeEscalation() { return std::exchange(m_escalation, {}); }
+    void advance();
+
+    ServiceId id() const { return info().serial; }
+    const ServiceSpec &spec() const { return m_spec; }
+    const ServiceInfo &info() const { return m_publisher.info(); }
+    const HealthViews &health() const { return m_publisher.health(); }
+    const FailureTracker &failures() const { return m_failures; }
+    ServiceView view() const;
+
+    bool hasRun() const { return m_run.has_value(); }
+    bool isCurrent(RunId run) const { return m_run && run.number == m_runCount; }
+    bool isCancelled() const { return !m_run || m_run->phase.isCancelled(); }
+    bool isLive() const { return m_run || m_thread != Thread::None; }
+    // Whether a shutdown has still to wait for its run.
+    bool holdsItsTurn() const { return m_run && !m_run->stop.isOvertaken(); }
+    // Never, unless its thread has been told to end and has not yet.
+    Instant threadEndingSince() const { return isThreadEnding() ? m_threadToldAt : Never; }
+    bool isDetaching() const { return m_requests.isDetaching(); }
+    Error takeDetachResult() { return m_requests.takeDetachResult(); }
+
+    // As Context::stopDeadline() and finalDeadline().
+    Instant endBy() const;
+    Instant finalDeadline() const;
+    // Whether a call that has waited since then may still begin, or has to leave the time to
+    // `stop`.
+    bool hasTimeForCall(Instant waitingSince) const;
+    Instant timeForCallEndsAt(Instant waitingSince) const;
+    Ticket owedTicket() const { return m_run ? m_run->probes.owedTicket() : NoTicket; }
+    Deadlines deadlines() const;
+
+private:
+    enum class Thread : quint8 { None, Kept, Ending };
+
+    void launch();
+    void replaceRun();
+    void fail(const Error &error, bool ranNothing = false);
+    void leave(Sequel sequel, Context::CancelReason reason);
+    void end(Sequel sequel);
+    void cancel(Context::CancelReason reason);
+    void cancelIfLeaving();
+    void release();
+    void beginStopTimeout();
+    void beginStop();
+    void writeOff();
+    void conclude();
+    void giveUpWaiting();
+
+    void probed(const Error &breach);
+    void tickStart();
+    Deadlines startTimesOutAt() const;
+    Deadlines startIsSlowAt() const;
+    Deadlines graceEndsAt() const;
+
+    void answerSwitchOff();
+    Instant endRequestDeadline() const;
+    void dropUnreachableCalls();
+    void recordStopError(const Error &error);
+    void recordTimeout(const Error &error, bool isAbandoned);
+    void warn(const QString &what, const Error &error);
+    void setState(ServiceState state);
+    void publish();
+
+    RunId runId() const { return {id(), m_runCount}; }
+    ServiceState state() const { return info().state; }
+    bool isIn(RunPhase::Value phase) const { return m_run && m_run->phase == phase; }
+    bool isEnding() const { return m_run && m_run->phase.isEnding(); }
+    bool hasDependantRuns() const { return m_group.graph.hasDependantRuns(id()); }
+    bool isThreadEnding() const { return m_thread == Thread::Ending; }
+
+    Group &m_group;
+    ServiceSpec m_spec;
+    InfoPublisher m_publisher;
+    RestartTracker m_restarts;
+    FailureTracker m_failures;
+    EndRequests m_requests;
+    WorkLedger m_work;
+
+    std::optional<ServiceRun> m_run;
+    quint64 m_runCount = 0;
+    Instant m_threadToldAt = Never;
+    std::optional<qsizetype> m_timeoutEntry; // its place in Group::unfinished
+    Thread m_thread = Thread::None;
+    Sequel m_sequel = Sequel::Stop;
+    Escalation m_escalation;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "machine/service/runphase.h"
+#include "machine/service/serviceprobes.h"
+#include "machine/service/startwatch.h"
+#include "machine/service/stopdeadlines.h"
+
+namespace Steward::Private {
+
+// What follows a run. It is decided when the run is asked to end, and happens once the run is
+// cleaned up or written off.
+enum class Sequel : quint8 { Stop, Complete, Retry, Restart, Fail };
+
+// All that the machine knows of one run.
+struct ServiceRun
+{
+    explicit ServiceRun(const Now &now) : start(now) { }
+
+    RunPhase phase;
+    StartWatch start;
+    StopDeadlines stop;
+    ServiceProbes probes;
+
+    // What the run has reported.
+    bool isInRunCallback = false;
+    bool completedInStart = false;
+    bool failedSinceCancel = false;
+    bool endedBadly = false;
+    bool hasStuckChildren = false;
+};
+
+} // namespace Steward::Private

@@ -1,0 +1,223 @@
+#include "machine/service/serviceview.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+namespace {
+
+HealthViews notServing(const QString &why)
+{
+    return {{Health::Degraded, why}, {Health::Degraded, why}, {Health::Unhealthy, why}};
+}
+
+// It is being restarted, so the process need not be.
+HealthViews recoveringFrom(const Error &failure)
+{
+    const CheckResult down(failure);
+    return {down, {Health::Degraded, down.message}, down};
+}
+
+} // namespace
+
+HealthViews ServiceView::health() const
+{
+    HealthViews views = ownHealth();
+    if (const std::optional<Obstacle> cause = obstacle())
+        views.blockedBy = cause->service;
+    return views;
+}
+
+HealthViews ServiceView::ownHealth() const
+{
+    const ServiceInfo &info = m_facts.info;
+    switch (state()) {
+    case ServiceState::Running:
+        return runningHealth();
+    case ServiceState::Waiting:
+        return waitingHealth();
+    case ServiceState::Off:
+        return offHealth(u"switched off"_s);
+    case ServiceState::Abandoned:
+        return HealthViews::all({Health::Unhealthy, u"abandoned"_s});
+    case ServiceState::Failed:
+        return HealthViews::all(info.error);
+    default:
+        break;
+    }
+
+    if (isStuck() && m_facts.sequel == Sequel::Restart)
+        return HealthViews::all(Error(u"the restart waits for the previous run"_s, info.stopError));
+    if (m_facts.isFailing)
+        return recoveringFrom(info.error);
+    if (state() == ServiceState::Pending)
+        return HealthViews::notYet(u"not started"_s);
+    if (state() == ServiceState::Stopped)
+        return notServing(u"stopped"_s);
+    if (state() == ServiceState::Starting && !isCancelled()) {
+        HealthViews views = HealthViews::notYet(u"starting"_s);
+        if (m_facts.run->start.isSlow())
+            views.status = {Health::Degraded, StartWatch::slowMessage()};
+        return views;
+    }
+    if (m_facts.sequel == Sequel::Complete)
+        return {};
+    HealthViews views = notServing(u"stopping"_s);
+    if (isStuck())
+        views.status = views.readiness = info.stopError;
+    return views;
+}
+
+HealthViews ServiceView::runningHealth() const
+{
+    HealthViews views = m_facts.run->probes.health();
+    if (views.status.health == Health::Ok && m_facts.isOverloaded) {
+        views.status = {Health::Degraded,
+                        u"it does not keep up with its calls; some timed out or never ran"_s};
+    }
+    if (m_facts.run->phase == RunPhase::Leaving) {
+        const std::optional<Obstacle> fault = graph().faultBefore(id());
+        if (fault && views.status.health == Health::Ok)
+            views.status = {Health::Degraded, fault->description()};
+        views.readiness = {Health::Unhealthy, u"it stops once its dependants have"_s};
+    }
+    return views;
+}
+
+HealthViews ServiceView::waitingHealth() const
+{
+    QString why = graph().describeWait(id());
+    if (why.isEmpty())
+        why = u"waiting for its dependants to stop"_s;
+    const std::optional<Obstacle> cause = obstacle();
+    if (cause)
+        why += u"; "_s + cause->description();
+
+    if (m_facts.isFailing)
+        return recoveringFrom(Error(why + u"; its last run failed"_s, m_facts.info.error));
+    if (!cause)
+        return {{Health::Ok, why}, {}, {Health::Unhealthy, why}};
+    return cause->why == Obstacle::Why::Off ? offHealth(why) : notServing(why);
+}
+
+HealthViews ServiceView::offHealth(const QString &why) const
+{
+    if (!m_facts.group.isController() || m_facts.spec.importance == Importance::Optional)
+        return {{Health::Ok, why}, {}, {}};
+    return {{Health::Degraded, why}, {}, {Health::Unhealthy, why}};
+}
+
+// A fault says more than a service that is merely switched off.
+std::optional<Obstacle> ServiceView::obstacle() const
+{
+    if (!graph().contains(id()) || !wantsAnotherRun())
+        return std::nullopt;
+    const std::optional<Obstacle> fault = graph().faultBefore(id());
+    return fault ? fault : graph().haltBefore(id());
+}
+
+bool ServiceView::wantsAnotherRun() const
+{
+    const bool isToRunAgain = m_facts.sequel == Sequel::Retry || m_facts.sequel == Sequel::Restart;
+    return !isLeavingForGood()
+           && (state() == ServiceState::Waiting || state() == ServiceState::Backoff
+               || (isEnding() && isToRunAgain));
+}
+
+DependencyStatus ServiceView::dependencyStatus() const
+{
+    using Why = Obstacle::Why;
+    const ServiceRun *run = m_facts.run;
+    const QString &name = m_facts.spec.name;
+    const bool hasEnded = isEnding() || (!run && state() != ServiceState::Pending);
+    const bool isDone =
+        state() == ServiceState::Completed || (isEnding() && m_facts.sequel == Sequel::Complete);
+
+    DependencyStatus status{.isReady =
+                                availability() == Availability::Ready && (isDone || !isEnding()),
+                            .serves = isDone || (state() == ServiceState::Running && !isEnding()),
+                            .hasRun = run && !isStuck() && !run->stop.isOvertaken()};
+    if (m_facts.info.switchedOff) {
+        status.halt = {name, Why::Off};
+    } else if (wantsAnotherRun()) {
+        status.fault = graph().faultBefore(id());
+        status.halt = graph().haltBefore(id());
+    } else if (hasEnded && !isDone) {
+        status.fault =
+            status.halt = {name, m_facts.sequel == Sequel::Fail ? Why::Failed : Why::Stopped};
+    }
+    if (m_facts.isFailing && !status.fault && !status.halt)
+        status.fault = {name, Why::Failing};
+    return status;
+}
+
+Availability ServiceView::availability() const
+{
+    switch (state()) {
+    case ServiceState::Failed:
+    case ServiceState::Stopped:
+    case ServiceState::Off:
+        return Availability::Ended;
+    case ServiceState::Waiting:
+        return graph().haltBefore(id()) ? Availability::Ended : Availability::NotYet;
+    case ServiceState::Running:
+        return m_facts.readiness.health == Health::Unhealthy ? Availability::NotYet
+                                                             : Availability::Ready;
+    case ServiceState::Completed:
+        return Availability::Ready;
+    default:
+        return Availability::NotYet;
+    }
+}
+
+CallAvailability ServiceView::callAvailability() const
+{
+    if (state() == ServiceState::Running)
+        return CallAvailability::Running;
+    if (isLeavingForGood())
+        return CallAvailability::None;
+    if (state() == ServiceState::Pending)
+        return CallAvailability::NotStarted;
+    const bool isComing = (wantsAnotherRun() || !isCancelled()) && !graph().haltBefore(id());
+    return isComing ? CallAvailability::Coming : CallAvailability::None;
+}
+
+Activity ServiceView::activity() const
+{
+    const ServiceRun *run = m_facts.run;
+    if (!run)
+        return m_facts.isThreadEnding ? Activity::Ending : Activity::Idle;
+    if (isStuck())
+        return Activity::Stuck;
+    const bool awaitsTurn = run->phase.owesStop() && !run->isInRunCallback;
+    if (isCancelled() && !awaitsTurn)
+        return Activity::Ending;
+    if (run->phase.isStarting())
+        return Activity::Starting;
+    if (run->probes.anyAwaited())
+        return Activity::Probing;
+    if (run->isInRunCallback)
+        return Activity::InRun;
+    return run->probes.anyInFlight() ? Activity::Stuck : Activity::Idle;
+}
+
+QString ServiceView::restartRefusal() const
+{
+    if (!m_facts.group.hasStarted())
+        return u"nothing runs yet; call start() first"_s;
+    const QString refusal = switchRefusal();
+    return refusal.isEmpty() && m_facts.info.switchedOff
+               ? u"it is switched off; call startService()"_s
+               : refusal;
+}
+
+QString ServiceView::switchRefusal() const
+{
+    if (m_facts.group.isShuttingDown())
+        return u"shutdown has begun"_s;
+    if (m_facts.isDetaching)
+        return u"it is being detached"_s;
+    return m_facts.spec.noRestartReason;
+}
+
+} // namespace Steward::Private
