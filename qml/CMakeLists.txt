@@ -24,10 +24,10 @@ include(CoreMetaTypes.cmake)
 # The history page.
 target_sources(StewardQml PRIVATE
     historyrows.cpp historyrows.h
+    historysummary.cpp historysummary.h
     historywords.cpp historywords.h
     logbookhistory.cpp logbookhistory.h
     logbookreader.cpp logbookreader.h
-    retrospect.cpp retrospect.h
     timeline.cpp timeline.h
     timelinepainter.cpp timelinepainter.h
     track.cpp track.h)

@@ -40,17 +40,17 @@ QString asLines(QStringList texts)
 
 } // namespace
 
-QVariantMap HistoryWords::application(const Retrospect &retrospect)
+QVariantMap HistoryWords::application(const HistorySummary &historySummary)
 {
     const QString summary = HealthWords::join(
-        {counted(retrospect.starts, tr("1 start"), tr("%1 starts")),
-         counted(retrospect.uncleanEnds, tr("1 unclean end"), tr("%1 unclean ends"))});
+        {counted(historySummary.starts, tr("1 start"), tr("%1 starts")),
+         counted(historySummary.uncleanEnds, tr("1 unclean end"), tr("%1 unclean ends"))});
     return {{u"name"_s, tr("Application")},
             {u"summary"_s, summary},
-            {u"timeline"_s, QVariant::fromValue(retrospect.application.timeline())}};
+            {u"timeline"_s, QVariant::fromValue(historySummary.application.timeline())}};
 }
 
-QVariantMap HistoryWords::service(const Retrospect::Row &row)
+QVariantMap HistoryWords::service(const HistorySummary::Row &row)
 {
     const std::optional<double> availability = row.track.availability();
     const QString summary = HealthWords::join(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "retrospect.h"
+#include "historysummary.h"
 
 #include <QtCore/QCoreApplication>
 #include <QtCore/QVariantMap>
@@ -14,8 +14,8 @@ class HistoryWords
 
 public:
     // These two have `name`, `summary` and `timeline`.
-    static QVariantMap application(const Retrospect &retrospect);
-    static QVariantMap service(const Retrospect::Row &row);
+    static QVariantMap application(const HistorySummary &historySummary);
+    static QVariantMap service(const HistorySummary::Row &row);
     // It has `id`, `title`, `when`, `message`, and `sections`, each with a `caption` and a `text`.
     static QVariantMap failure(const LogbookEntry &entry);
     // Each item has a `name`, and a `timeline` that shows nothing else.

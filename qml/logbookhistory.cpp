@@ -60,16 +60,16 @@ void LogbookHistory::readAfresh()
     });
 }
 
-void LogbookHistory::show(const std::shared_ptr<const Retrospect> &retrospect)
+void LogbookHistory::show(const std::shared_ptr<const HistorySummary> &historySummary)
 {
     m_changes.run(
-        this, [this, retrospect] { replaceRows(retrospect); }, [this] { Q_EMIT changed(); });
+        this, [this, historySummary] { replaceRows(historySummary); }, [this] { Q_EMIT changed(); });
 }
 
-void LogbookHistory::replaceRows(const std::shared_ptr<const Retrospect> &retrospect)
+void LogbookHistory::replaceRows(const std::shared_ptr<const HistorySummary> &historySummary)
 {
-    std::shared_ptr<const Retrospect> before = std::exchange(m_shown, retrospect);
-    if (const Retrospect *now = m_shown.get()) {
+    std::shared_ptr<const HistorySummary> before = std::exchange(m_shown, historySummary);
+    if (const HistorySummary *now = m_shown.get()) {
         // The application has the first row.
         m_timelines.replace(int(now->rows.size()) + 1, 0, [now](int row) {
             return row == 0 ? HistoryWords::application(*now)

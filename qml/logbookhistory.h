@@ -51,14 +51,14 @@ Q_SIGNALS:
 
 private:
     void readAfresh();
-    void show(const std::shared_ptr<const Retrospect> &retrospect);
-    void replaceRows(const std::shared_ptr<const Retrospect> &retrospect);
+    void show(const std::shared_ptr<const HistorySummary> &historySummary);
+    void replaceRows(const std::shared_ptr<const HistorySummary> &historySummary);
 
     Detail::ChangeQueue m_changes;
     QPointer<AbstractLogbook> m_logbook;
     int m_days = 1;
     std::unique_ptr<LogbookReader> m_reader;
-    std::shared_ptr<const Retrospect> m_shown;
+    std::shared_ptr<const HistorySummary> m_shown;
     HistoryRows m_timelines{this};
     HistoryRows m_failures{this};
 };

@@ -61,7 +61,7 @@ void LogbookReader::ask()
 
 void LogbookReader::digest(Entries state, Entries entries, Period period, bool isRecording)
 {
-    using Digest = std::shared_ptr<const Retrospect>;
+    using Digest = std::shared_ptr<const HistorySummary>;
     const auto promise = std::make_shared<QPromise<Digest>>();
     promise->start();
     whenFinished(promise->future(), this, [this](const QFuture<Digest> &digested) {
@@ -71,7 +71,7 @@ void LogbookReader::digest(Entries state, Entries entries, Period period, bool i
     });
     QThreadPool::globalInstance()->start(
         [promise, state = std::move(state), entries = std::move(entries), period, isRecording] {
-            promise->addResult(std::make_shared<const Retrospect>(Retrospect::of(
+            promise->addResult(std::make_shared<const HistorySummary>(HistorySummary::of(
                 state.results().value(0) + entries.results().value(0), period, isRecording)));
             promise->finish();
         });

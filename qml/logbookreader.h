@@ -1,6 +1,6 @@
 #pragma once
 
-#include "retrospect.h"
+#include "historysummary.h"
 
 #include <Steward/AbstractLogbook>
 
@@ -22,7 +22,7 @@ public:
     LogbookReader(const AbstractLogbook *logbook, int days);
 
 Q_SIGNALS:
-    void read(const std::shared_ptr<const Steward::Qml::Retrospect> &retrospect);
+    void read(const std::shared_ptr<const Steward::Qml::HistorySummary> &historySummary);
 
 private:
     using Entries = QFuture<QList<LogbookEntry>>;

@@ -33,13 +33,13 @@ set(headers
 list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
 
 add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
-    api/anchor.cpp
     api/application.cpp
     api/clock.cpp
     api/context.cpp
     api/controller.cpp
     api/exception.cpp
     api/exec.cpp
+    api/groupref.cpp
     api/newsfeed.cpp
     api/servicegroup.cpp
     api/servicekind.cpp
@@ -47,11 +47,11 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/task.cpp
     api/waiting.cpp
     model/abstractlogbook.cpp
-    model/complaints.cpp
     model/follower.cpp
     model/healthsummary.cpp
     model/judge.cpp
     model/pathfollower.cpp
+    model/problemlist.cpp
     model/roles.cpp
     model/rootcauses.cpp
     model/servicemodel.cpp
@@ -60,7 +60,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     platform/exceptiontype.cpp
     runtime/clock/stepping.cpp
     runtime/engine/alarms.cpp
-    runtime/engine/audience.cpp
+    runtime/engine/callroute.cpp
     runtime/engine/calls.cpp
     runtime/engine/calltable.cpp
     runtime/engine/checktable.cpp
@@ -68,37 +68,37 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/engine/effects.cpp
     runtime/engine/emission.cpp
     runtime/engine/engine.cpp
-    runtime/engine/family.cpp
-    runtime/engine/inbox.cpp
+    runtime/engine/feedsubscribers.cpp
     runtime/engine/launchburst.cpp
     runtime/engine/launching.cpp
     runtime/engine/log.cpp
+    runtime/engine/nesting.cpp
     runtime/engine/newsdesk.cpp
     runtime/engine/newsqueue.cpp
-    runtime/engine/notices.cpp
     runtime/engine/promises.cpp
     runtime/engine/reportqueue.cpp
     runtime/engine/servicetable.cpp
+    runtime/engine/signalqueue.cpp
     runtime/engine/threadtable.cpp
     runtime/engine/ticker.cpp
     runtime/engine/timing.cpp
     runtime/engine/transaction.cpp
     runtime/engine/waiters.cpp
+    runtime/run/asyncstep.cpp
     runtime/run/callbackscope.cpp
     runtime/run/cancellation.cpp
     runtime/run/childlink.cpp
-    runtime/run/putoffstep.cpp
     runtime/run/run.cpp
     runtime/run/rundriver.cpp
     runtime/run/runscope.cpp
     runtime/run/runtasks.cpp
     runtime/run/runtimers.cpp
+    runtime/threads/afterunlock.cpp
     runtime/threads/borrowedthread.cpp
     runtime/threads/helperpool.cpp
-    runtime/threads/lingering.cpp
     runtime/threads/loopthread.cpp
     runtime/threads/mailbox.cpp
-    runtime/threads/outbox.cpp
+    runtime/threads/outstandingwork.cpp
     runtime/threads/supervisionthread.cpp
     runtime/threads/token.cpp
     services/eventloopcheck.cpp
@@ -110,17 +110,17 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     services/process/processrun.cpp
     services/process/signaldelay.cpp
     services/worker/adopter.cpp
-    services/worker/audience.cpp
     services/worker/call.cpp
     services/worker/propertyfeed.cpp
     services/worker/selfcontained.cpp
+    services/worker/signalrelay.cpp
     services/worker/worker.cpp
     values/debug.cpp
     values/disposal.cpp
     values/error.cpp
     values/errorstack.cpp
     values/health.cpp
-    values/place.cpp)
+    values/sourcelocation.cpp)
 include(platform/platform.cmake)
 steward_configure_library(Core)
 steward_precompile_headers(StewardCore)

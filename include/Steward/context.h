@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Steward/detail/place.h>
+#include <Steward/detail/sourcelocation.h>
 #include <Steward/detail/stopwaiters.h>
 #include <Steward/error.h>
 
@@ -115,7 +115,7 @@ public:
     void startedWhen(QFuture<void> future) const;
     /// The same for a `Task<Error>` or a `Task<>`, which begins at once.
     template <class T>
-    void startedWhen(Task<T> task, Detail::Place place = Detail::Place::here()) const;
+    void startedWhen(Task<T> task, Detail::SourceLocation place = Detail::SourceLocation::here()) const;
     /// Makes `stop` asynchronous: the service stays Stopping until \a future finishes. The thread's
     /// event loop runs meanwhile. Outside `stop`, this logs a warning and does nothing.
     void stoppedWhen(QFuture<Error> future) const;
@@ -123,7 +123,7 @@ public:
     void stoppedWhen(QFuture<void> future) const;
     /// The same for a `Task<Error>` or a `Task<>`, which begins at once.
     template <class T>
-    void stoppedWhen(Task<T> task, Detail::Place place = Detail::Place::here()) const;
+    void stoppedWhen(Task<T> task, Detail::SourceLocation place = Detail::SourceLocation::here()) const;
 
     /// Calls \a function on the service's thread after each \a interval of the controller's Clock,
     /// until the run is cancelled. Turns that it misses are left out. An exception fails the run,
@@ -132,7 +132,7 @@ public:
     /// The run fails for good if \a interval is not positive, or if the service has a `run`
     /// callback, which should use sleep().
     void every(Duration interval, std::function<void()> function,
-               Detail::Place place = Detail::Place::here()) const;
+               Detail::SourceLocation place = Detail::SourceLocation::here()) const;
     /// A future that finishes after \a duration of the controller's Clock. It works during `stop`
     /// too, and is cancelled when the run has ended. It finishes on the service's thread, or with a
     /// `run` callback on a helper. To block, use sleep().
@@ -142,13 +142,13 @@ public:
     /// thread, and from any other soon. An error that it returns fails the run. After `stop` it is
     /// destroyed and never begins. The run fails for good if the service has a `run` callback.
     template <class T>
-    void spawn(Task<T> task, Detail::Place place = Detail::Place::here()) const;
+    void spawn(Task<T> task, Detail::SourceLocation place = Detail::SourceLocation::here()) const;
 
     /// \cond
     template <class F, class R = std::invoke_result_t<F &>>
     requires(!std::is_void_v<R>) //
         void every(Duration interval, F function,
-                   Detail::Place place = Detail::Place::here()) const;
+                   Detail::SourceLocation place = Detail::SourceLocation::here()) const;
     template <class F>
     requires(!std::is_invocable_v<F &>) //
         void every(Duration, F) const
@@ -200,7 +200,7 @@ public:
     /// slot throws or is not called, the wrapper returns a default-constructed value. The
     /// error names the file and line of this call, as it does for every() and spawn().
     template <class F>
-    auto guard(F slot, Detail::Place place = Detail::Place::here()) const;
+    auto guard(F slot, Detail::SourceLocation place = Detail::SourceLocation::here()) const;
 
     /// \name For writers of new kinds of service
     /// An ordinary service needs none of these. See ServiceKind.
@@ -260,7 +260,7 @@ private:
     Q_DECL_HIDDEN explicit Context(std::shared_ptr<Private::Run> run);
     QObject *storeAs(const std::type_info &type, std::unique_ptr<QObject> object) const;
     QObject *storedAs(const std::type_info &type) const;
-    void callGuarded(const std::function<void()> &function, Detail::Place place) const;
+    void callGuarded(const std::function<void()> &function, Detail::SourceLocation place) const;
 
     std::shared_ptr<Private::Run> m_run;
 };
@@ -270,7 +270,7 @@ template <class F>
 class Context::Guarded
 {
 public:
-    Guarded(Context context, F slot, Detail::Place place)
+    Guarded(Context context, F slot, Detail::SourceLocation place)
         : m_context(std::move(context)),
           m_slot(std::move(slot)),
           m_place(place)
@@ -297,18 +297,18 @@ public:
 private:
     Context m_context;
     mutable F m_slot;
-    Detail::Place m_place;
+    Detail::SourceLocation m_place;
 };
 
 template <class F>
-auto Context::guard(F slot, Detail::Place place) const
+auto Context::guard(F slot, Detail::SourceLocation place) const
 {
     return Guarded<F>(*this, std::move(slot), place);
 }
 
 template <class F, class R>
 requires(!std::is_void_v<R>) //
-    void Context::every(Duration interval, F function, Detail::Place place) const
+    void Context::every(Duration interval, F function, Detail::SourceLocation place) const
 {
     static_assert(!Detail::IsTask<R>, "Steward::Context::every() wants no coroutine; spawn() a "
                                       "Task that loops over co_await delay()");

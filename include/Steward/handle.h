@@ -69,7 +69,7 @@ public:
     /// - Exception if the function threw, which also fails the run.
     template <class F>
     auto call(F function, Duration timeout = Duration(5'000),
-              Detail::Place place = Detail::Place::here()) const
+              Detail::SourceLocation place = Detail::SourceLocation::here()) const
     {
         if constexpr (acceptsFunction<F>()) {
             Detail::FutureReply<typename Detail::CallTypes<W, F>::Answer> reply;
@@ -86,7 +86,7 @@ public:
     /// \a then is not.
     template <class F, class Then>
     void call(F function, QObject *receiver, Then then, Duration timeout = Duration(5'000),
-              Detail::Place place = Detail::Place::here()) const
+              Detail::SourceLocation place = Detail::SourceLocation::here()) const
     {
         if constexpr (acceptsFunction<F>()) {
             using Answer = typename Detail::CallTypes<W, F>::Answer;
@@ -128,7 +128,7 @@ public:
                 static_assert(!sizeof(Slot), "Steward::Handle<W>::connect() wants a slot that "
                                              "takes the signal's arguments, or the first of them");
             } else {
-                return Detail::listen(*m_reach.audience, receiver,
+                return Detail::listen(*m_reach.signalRelay, receiver,
                                       std::make_shared<Slot>(std::move(slot)),
                                       Detail::tapOf<W, Slot>(signal, accepted));
             }
@@ -152,17 +152,17 @@ private:
     }
 
     template <class F, class Reply>
-    void submit(F function, Reply reply, Duration timeout, Detail::Place place) const
+    void submit(F function, Reply reply, Duration timeout, Detail::SourceLocation place) const
     {
         // A copy, as a continuation may destroy this handle.
-        const std::shared_ptr<Detail::Inbox> inbox = m_reach.inbox;
+        const std::shared_ptr<Detail::CallRoute> route = m_reach.route;
         Detail::submit(
-            *inbox,
+            *route,
             std::make_unique<Detail::TypedCall<W, F, Reply>>(std::move(function), std::move(reply)),
             timeout, place);
     }
 
-    Detail::Reach m_reach{Detail::makeInbox(), Detail::makeAudience()};
+    Detail::Reach m_reach{Detail::makeCallRoute(), Detail::makeSignalRelay()};
 };
 
 } // namespace Steward

@@ -5,8 +5,8 @@
 namespace Steward {
 
 namespace Detail {
-class Anchor;
-class Inbox;
+class GroupRef;
+class CallRoute;
 } // namespace Detail
 namespace Private {
 class Engine;
@@ -24,9 +24,9 @@ struct ServiceKind
     std::function<Error(Context)> start{}; ///< As Service::start.
     std::function<Error(QDeadlineTimer)> stop{}; ///< As Service::stop.
     bool canComplete = false; ///< The kind may call Context::complete(). Allows `runToCompletion`.
-    std::shared_ptr<Detail::Inbox> inbox{}; ///< Internal: only Handle sets it.
+    std::shared_ptr<Detail::CallRoute> route{}; ///< Internal: only Handle sets it.
     std::weak_ptr<Private::Engine> children{}; ///< Internal: only Supervisor::asService() sets it.
-    std::shared_ptr<Detail::Anchor> supervisor{}; ///< Internal: the owner of `children`.
+    std::shared_ptr<Detail::GroupRef> supervisor{}; ///< Internal: the owner of `children`.
 };
 
 /// Makes a service of the given \a kind. Safe on any thread.

@@ -105,19 +105,19 @@ std::shared_ptr<Task<Error>> taskOfCall(Task<T> task, Keep keep)
 } // namespace Detail
 
 template <class T>
-void Context::spawn(Task<T> task, Detail::Place place) const
+void Context::spawn(Task<T> task, Detail::SourceLocation place) const
 {
     Detail::launch(*this, Detail::TaskRole::Spawned, Detail::givingError(std::move(task)), place);
 }
 
 template <class T>
-void Context::startedWhen(Task<T> task, Detail::Place place) const
+void Context::startedWhen(Task<T> task, Detail::SourceLocation place) const
 {
     Detail::launch(*this, Detail::TaskRole::Start, Detail::givingError(std::move(task)), place);
 }
 
 template <class T>
-void Context::stoppedWhen(Task<T> task, Detail::Place place) const
+void Context::stoppedWhen(Task<T> task, Detail::SourceLocation place) const
 {
     Detail::launch(*this, Detail::TaskRole::Stop, Detail::givingError(std::move(task)), place);
 }

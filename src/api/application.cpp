@@ -23,7 +23,7 @@ namespace {
 
 // How long a callback that has just returned gets for its cleanup.
 constexpr Duration GraceForCleanup{250};
-constexpr Duration LingeringRecheck{1};
+constexpr Duration OutstandingRecheck{1};
 // More than all the waits that may follow a shutdown: for helpers, for the log and for cleanup.
 constexpr Duration LongestAftermath{7'000};
 
@@ -217,26 +217,26 @@ void endAbandonedWaits(Engine &engine)
     Transaction transaction(engine);
     for (const auto &[id, record] : transaction.state().services) {
         if (record.driver && record.driver->run().isAbandoned())
-            record.driver->endWaiting(transaction.outbox());
+            record.driver->endWaiting(transaction.afterUnlock());
     }
 }
 
-QStringList awaitLingering()
+QStringList awaitOutstandingWork()
 {
     const std::vector<std::shared_ptr<Engine>> engines = startedEngines();
     for (const std::shared_ptr<Engine> &engine : engines)
         endAbandonedWaits(*engine);
 
     const Instant graceEnds = realNow() + GraceForCleanup;
-    while (!Lingering::names().isEmpty()
-           && (realNow() < graceEnds || Lingering::isAnyExpected(realNow()))) {
+    while (!OutstandingWork::names().isEmpty()
+           && (realNow() < graceEnds || OutstandingWork::isAnyExpected(realNow()))) {
         for (const std::shared_ptr<Engine> &engine : engines) {
             if (engine->state() == GroupState::Stopped)
                 serveCurrentThread(*engine);
         }
-        std::this_thread::sleep_for(LingeringRecheck);
+        std::this_thread::sleep_for(OutstandingRecheck);
     }
-    return Lingering::names();
+    return OutstandingWork::names();
 }
 
 void announceHardExit(const QStringList &stuck)
@@ -318,10 +318,10 @@ ExitGuard::~ExitGuard()
 
 void ExitGuard::exitIfStuck(int code) const
 {
-    if (awaitLingering().isEmpty())
+    if (awaitOutstandingWork().isEmpty())
         return;
     stopAll(waitWithoutEventLoop);
-    const QStringList stuck = Lingering::names();
+    const QStringList stuck = OutstandingWork::names();
     if (stuck.isEmpty())
         return;
 

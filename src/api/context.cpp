@@ -115,28 +115,28 @@ void Context::complete() const
 void Context::startedWhen(QFuture<Error> future) const
 {
     if (m_run)
-        m_run->putOff(Step::Start, future);
+        m_run->finishLater(Step::Start, future);
 }
 
 void Context::startedWhen(QFuture<void> future) const
 {
     if (m_run)
-        m_run->putOff(Step::Start, future);
+        m_run->finishLater(Step::Start, future);
 }
 
 void Context::stoppedWhen(QFuture<Error> future) const
 {
     if (m_run)
-        m_run->putOff(Step::Stop, future);
+        m_run->finishLater(Step::Stop, future);
 }
 
 void Context::stoppedWhen(QFuture<void> future) const
 {
     if (m_run)
-        m_run->putOff(Step::Stop, future);
+        m_run->finishLater(Step::Stop, future);
 }
 
-void Context::every(Duration interval, std::function<void()> function, Detail::Place place) const
+void Context::every(Duration interval, std::function<void()> function, Detail::SourceLocation place) const
 {
     if (!m_run)
         return;
@@ -195,7 +195,7 @@ QObject *Context::storedAs(const std::type_info &type) const
     return m_run && m_run->scope().isOnThread() ? m_run->scope().stored(type) : nullptr;
 }
 
-void Context::callGuarded(const std::function<void()> &function, Detail::Place place) const
+void Context::callGuarded(const std::function<void()> &function, Detail::SourceLocation place) const
 {
     // A copy, as the slot may delete the object that holds this context.
     if (const std::shared_ptr<Run> run = m_run) {

@@ -48,8 +48,8 @@ Controller::Controller(const ControllerOptions &options, QObject *parent)
 
 Controller::~Controller()
 {
-    d->anchor->release();
-    d->engine->notices().close();
+    d->groupRef->release();
+    d->engine->signalQueue().close();
     stop();
     disown(*d->engine);
 }

@@ -23,7 +23,7 @@ NewsFeed::NewsFeed(const ServiceGroup &group)
 
 NewsFeed::~NewsFeed()
 {
-    d->engine->audience()->remove(d->queue);
+    d->engine->signalRelay()->remove(d->queue);
 }
 
 QList<News> NewsFeed::take()

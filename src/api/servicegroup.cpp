@@ -60,8 +60,8 @@ ServiceGroup::ServiceGroup(std::unique_ptr<ServiceGroupPrivate> d, QObject *pare
     : QObject(parent),
       d(std::move(d))
 {
-    this->d->anchor = std::make_shared<Detail::Anchor>(this);
-    this->d->engine->notices().open(
+    this->d->groupRef = std::make_shared<Detail::GroupRef>(this);
+    this->d->engine->signalQueue().open(
         this, [this](const Notice &notice) { this->d->announce(this, notice); });
 }
 
@@ -86,7 +86,7 @@ std::optional<ServiceInfo> ServiceGroup::serviceInfo(const QString &name) const
 QList<ServiceInfo> ServiceGroup::services() const
 {
     return d->engine->read([this](const Machine &machine) {
-        d->engine->notices().markSeen(machine.latestId());
+        d->engine->signalQueue().markSeen(machine.latestId());
         return machine.services();
     });
 }

@@ -2,7 +2,7 @@
 
 #include "runtime/engine/engine.h"
 
-#include <Steward/detail/anchor.h>
+#include <Steward/detail/groupref.h>
 #include <Steward/servicegroup.h>
 
 namespace Steward {
@@ -24,7 +24,7 @@ public:
     virtual void announce(ServiceGroup *q, const Private::Notice &notice) const;
 
     const std::shared_ptr<Private::Engine> engine;
-    std::shared_ptr<Detail::Anchor> anchor; // set by the group's constructor
+    std::shared_ptr<Detail::GroupRef> groupRef; // set by the group's constructor
 };
 
 } // namespace Steward

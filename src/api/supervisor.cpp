@@ -28,8 +28,8 @@ Supervisor::Supervisor(const SupervisorOptions &options, QObject *parent)
 
 Supervisor::~Supervisor()
 {
-    d->anchor->release();
-    d->engine->notices().close();
+    d->groupRef->release();
+    d->engine->signalQueue().close();
     const Instant deadline = after(realNow(), DefaultStopTimeout);
     d->engine->stopServices(deadline, deadline);
     disown(*d->engine);
@@ -88,7 +88,7 @@ Service Supervisor::asService(const QString &name)
                                                          : u"%1 children are unwell"_s.arg(unwell));
     };
     Service service = serviceOfKind(
-        name, {.start = start, .stop = stop, .children = d->engine, .supervisor = d->anchor});
+        name, {.start = start, .stop = stop, .children = d->engine, .supervisor = d->groupRef});
     service.status = status;
     service.probeInterval = Duration::max(); // the children report each change
     service.noRestartReason =

@@ -15,7 +15,7 @@ namespace {
 using Finish = std::function<void(const Error &)>;
 
 // The root of every task. It turns whatever ends the task into an Error.
-Task<> supervised(Task<Error> task, const char16_t *what, Place place, Finish finish)
+Task<> supervised(Task<Error> task, const char16_t *what, SourceLocation place, Finish finish)
 {
     Error error;
     try {
@@ -28,10 +28,10 @@ Task<> supervised(Task<Error> task, const char16_t *what, Place place, Finish fi
     finish(error);
 }
 
-void launchStep(Run &run, Step step, Task<Error> task, Place place)
+void launchStep(Run &run, Step step, Task<Error> task, SourceLocation place)
 {
     const auto promise = startedPromise<Error>();
-    if (!run.putOff(step, promise->future()))
+    if (!run.finishLater(step, promise->future()))
         return;
     const auto finish = [promise](const Error &error) {
         promise->addResult(error);
@@ -45,7 +45,7 @@ void launchStep(Run &run, Step step, Task<Error> task, Place place)
 
 bool isOver(const QFuture<void> &future)
 {
-    return PutOffStep::isOver(future);
+    return AsyncStep::isOver(future);
 }
 
 void throwUnlessFulfilled(QFuture<void> future, bool needsResult)
@@ -63,7 +63,7 @@ void throwMisuse(QStringView what)
     throw Error(Error::Kind::InvalidState, what.toString());
 }
 
-void launch(const Context &context, TaskRole role, Task<Error> task, Place place)
+void launch(const Context &context, TaskRole role, Task<Error> task, SourceLocation place)
 {
     const std::shared_ptr<Run> run = Run::behind(context);
     if (!run)
@@ -81,7 +81,7 @@ void launch(const Context &context, TaskRole role, Task<Error> task, Place place
     }
 }
 
-void launchCall(const Context &context, Task<Error> task, Place place, Finish finish)
+void launchCall(const Context &context, Task<Error> task, SourceLocation place, Finish finish)
 {
     Run &run = *Run::behind(context);
     Finish finishAndClose = [finish = std::move(finish),

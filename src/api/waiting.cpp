@@ -21,7 +21,7 @@ constexpr Duration NudgeInterval{10};
 class WhenStopped
 {
 public:
-    WhenStopped(Engine &engine, Job job) : m_engine(engine)
+    WhenStopped(Engine &engine, Closure job) : m_engine(engine)
     {
         const Engine::Access state = engine.lock();
         m_place = state->whenStopped.insert(state->whenStopped.end(), std::move(job));
@@ -31,7 +31,7 @@ public:
 
 private:
     Engine &m_engine;
-    std::list<Job>::iterator m_place;
+    std::list<Closure>::iterator m_place;
 };
 
 bool blockUntilStopped(Engine &engine, Instant deadline)
@@ -68,12 +68,12 @@ bool processEventsUntilStopped(Engine &engine, Instant deadline)
     return hasStopped();
 }
 
-void forFamilyOf(Engine &engine, const std::function<void(Engine &)> &visit)
+void forEachNested(Engine &engine, const std::function<void(Engine &)> &visit)
 {
     visit(engine);
-    const std::vector<std::shared_ptr<Engine>> children = engine.lock()->family.children();
+    const std::vector<std::shared_ptr<Engine>> children = engine.lock()->nesting.children();
     for (const std::shared_ptr<Engine> &child : children)
-        forFamilyOf(*child, visit);
+        forEachNested(*child, visit);
 }
 
 } // namespace
@@ -91,7 +91,7 @@ bool waitForStopped(Engine &engine, QDeadlineTimer deadline)
 
     const std::vector<QFuture<void>> futures = engine.lock()->doneFutures.finishing();
     awaitHelper([&] { return std::ranges::all_of(futures, &QFuture<void>::isFinished); });
-    forFamilyOf(engine, [hasEvents](Engine &each) {
+    forEachNested(engine, [hasEvents](Engine &each) {
         each.log().flush(realNow() + HelperPatience);
         if (hasEvents)
             awaitHelper([&] { return !each.lock()->calls.hasAnswersUnderWay(); });
@@ -99,11 +99,11 @@ bool waitForStopped(Engine &engine, QDeadlineTimer deadline)
     // The results and signals that services queued to this thread in their last moments.
     if (hasEvents)
         QCoreApplication::sendPostedEvents();
-    engine.notices().deliverAll();
+    engine.signalQueue().deliverAll();
     return true;
 }
 
-void serveUntilStopped(Engine &engine, const Job &meanwhile)
+void serveUntilStopped(Engine &engine, const Closure &meanwhile)
 {
     while (engine.state() == GroupState::Stopping) {
         serveCurrentThread(engine);
@@ -116,7 +116,7 @@ void awaitHelpers(Engine &engine)
 {
     const Instant deadline =
         std::max(engine.read(&Machine::abandonAt), realNow() + GraceForHelpers);
-    forFamilyOf(engine, [deadline](Engine &each) { each.helpers().join(deadline); });
+    forEachNested(engine, [deadline](Engine &each) { each.helpers().join(deadline); });
 }
 
 void disown(Engine &engine)

@@ -11,7 +11,7 @@ bool waitForStopped(Engine &engine,
                     QDeadlineTimer deadline = QDeadlineTimer(QDeadlineTimer::Forever));
 // Waits for a shutdown that is under way, without an event loop. Meanwhile it serves the services
 // that borrow the calling thread, and calls `meanwhile`.
-void serveUntilStopped(Engine &engine, const Job &meanwhile);
+void serveUntilStopped(Engine &engine, const Closure &meanwhile);
 // After Stopped: waits for the helper threads to end, within what is left of the budget.
 void awaitHelpers(Engine &engine);
 // For the owner's destructor, which has begun the shutdown: waits for it, and then destroys what

@@ -3,8 +3,8 @@ add_library(StewardLogbook ${PROJECT_SOURCE_DIR}/include/Steward/logbook.h
     entries/backlog.cpp
     entries/chronicle.cpp
     entries/draft.cpp
+    entries/entryfolder.cpp
     entries/stacklookup.cpp
-    entries/subject.cpp
     file/database.cpp
     file/format.cpp
     file/logbookdatabase.cpp

@@ -3,7 +3,7 @@
 #include "platform/thisprocess.h"
 #include "platform/thread.h"
 
-#include <Steward/detail/anchor.h>
+#include <Steward/detail/groupref.h>
 #include <Steward/logbook.h>
 
 #include <QCoreApplication>
@@ -105,7 +105,7 @@ Logbook::Logbook(Controller &controller, const LogbookOptions &options, QObject 
         d->recorder->giveUp({Error::Kind::Unavailable, u"the system has no thread to spare"_s});
     }
 
-    Detail::Anchor::of(&controller)->callBeforeStart(d->noteStart);
+    Detail::GroupRef::of(&controller)->callBeforeStart(d->noteStart);
     if (controller.state() != Controller::State::NeverStarted)
         d->recorder->noteStart();
 

@@ -17,8 +17,8 @@ Error firstBroken(QStringView kind, const QString &name, std::initializer_list<R
     for (const Rule &rule : rules) {
         if (!rule.broken)
             continue;
-        const QString subject = name.isEmpty() ? kind.toString() : u"%1 '%2'"_s.arg(kind, name);
-        return {Error::Kind::InvalidConfiguration, u"%1: %2"_s.arg(subject, rule.complaint)};
+        const QString folder = name.isEmpty() ? kind.toString() : u"%1 '%2'"_s.arg(kind, name);
+        return {Error::Kind::InvalidConfiguration, u"%1: %2"_s.arg(folder, rule.complaint)};
     }
     return {};
 }

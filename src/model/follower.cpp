@@ -52,7 +52,7 @@ bool Follower::isSource(QObject *object)
     return false;
 }
 
-Follower::Follower(std::shared_ptr<Detail::Anchor> group, QObject *owner, Observer &observer)
+Follower::Follower(std::shared_ptr<Detail::GroupRef> group, QObject *owner, Observer &observer)
     : m_group(std::move(group)),
       m_observer(observer),
       m_receiver(m_group ? std::make_unique<QObject>(owner) : nullptr)
@@ -289,7 +289,7 @@ std::optional<int> Follower::rowOf(quint64 serial) const
     return row < count() && holds(row, serial) ? std::optional(row) : std::nullopt;
 }
 
-std::shared_ptr<Detail::Anchor> Follower::supervisorAt(int row) const
+std::shared_ptr<Detail::GroupRef> Follower::supervisorAt(int row) const
 {
     return m_group->supervisorOf(at(row).serial);
 }

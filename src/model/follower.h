@@ -2,7 +2,7 @@
 
 #include "model/changequeue.h"
 
-#include <Steward/detail/anchor.h>
+#include <Steward/detail/groupref.h>
 #include <Steward/serviceinfo.h>
 
 #include <deque>
@@ -54,18 +54,18 @@ public:
     enum class Request { Restart, Start, Stop };
 
     // It is on the thread of `owner`, and moves with it. With a null group it stays empty.
-    Follower(std::shared_ptr<Detail::Anchor> group, QObject *owner, Observer &observer);
+    Follower(std::shared_ptr<Detail::GroupRef> group, QObject *owner, Observer &observer);
     Q_DISABLE_COPY_MOVE(Follower)
 
     // Null once it is being destroyed.
     ServiceGroup *group() const { return m_group ? m_group->group() : nullptr; }
-    bool follows(const std::shared_ptr<Detail::Anchor> &group) const { return group == m_group; }
+    bool follows(const std::shared_ptr<Detail::GroupRef> &group) const { return group == m_group; }
 
     int count() const { return int(m_rows.size()) - m_arriving; }
     const ServiceInfo &at(int row) const { return *m_rows[row]; }
     std::optional<int> rowOf(quint64 serial) const;
     // The Supervisor that the row stands for, or null.
-    std::shared_ptr<Detail::Anchor> supervisorAt(int row) const;
+    std::shared_ptr<Detail::GroupRef> supervisorAt(int row) const;
     Context contextAt(int row) const { return m_group->contextOf(at(row).serial); }
 
     // Gives why it was refused, or an empty string.
@@ -97,7 +97,7 @@ private:
     bool holds(int place, quint64 serial) const;
     bool hasRow(quint64 serial) const;
 
-    const std::shared_ptr<Detail::Anchor> m_group;
+    const std::shared_ptr<Detail::GroupRef> m_group;
     Observer &m_observer;
     std::deque<std::unique_ptr<ServiceInfo>> m_rows; // by serial
     int m_arriving = 0; // how many rows at the end wait for the batch, unknown to the observer

@@ -41,7 +41,7 @@ void Judge::setSource(QObject *source)
 {
     if (source == this->source() || !Follower::isSource(source))
         return;
-    m_rows.emplace(Detail::Anchor::of(qobject_cast<ServiceGroup *>(source)), this, *this);
+    m_rows.emplace(Detail::GroupRef::of(qobject_cast<ServiceGroup *>(source)), this, *this);
     m_conditions.clear();
     m_counts = {};
     inserted(0, m_rows->count() - 1);
@@ -124,7 +124,7 @@ void Judge::readReports(const Controller &controller)
     m_reading.degraded =
         std::ranges::count(status.entries, Health::Degraded, &HealthEntry::health) > 0;
     m_reading.ready = readiness.healthy;
-    m_reading.complaints = Complaints::fromReports(causes.withoutDependants(status),
+    m_reading.problems = ProblemList::fromReports(causes.withoutDependants(status),
                                                    causes.withoutDependants(liveness),
                                                    causes.withoutDependants(readiness));
 
@@ -185,7 +185,7 @@ QString Judge::explain() const
     case Verdict::StoppedByFailure:
         return m_reading.failure.value_or(QString());
     case Verdict::Starting:
-        return m_reading.complaints.text();
+        return m_reading.problems.text();
     case Verdict::SwitchedOff:
         return rowsThatAre({Condition::Off}).text();
     case Verdict::NotReady:
@@ -193,14 +193,14 @@ QString Judge::explain() const
     case Verdict::Unhealthy:
     case Verdict::UnableToStart:
         // Prefer the reports: the verdict came from them, and the rows may not have caught up.
-        return (m_reading.complaints.isEmpty() ? complaintsFromRows() : m_reading.complaints)
+        return (m_reading.problems.isEmpty() ? problemsFromRows() : m_reading.problems)
             .text();
     default:
         return {};
     }
 }
 
-Complaints Judge::complaintsFromRows() const
+ProblemList Judge::problemsFromRows() const
 {
     // With no fault to be their root cause, the blocked ones wait for a service that is off.
     const bool hasFault = count(Condition::Unhealthy) + count(Condition::Stopped) > 0;
@@ -208,18 +208,18 @@ Complaints Judge::complaintsFromRows() const
                         Condition::Degraded, Condition::Stopped, Condition::Stopping});
 }
 
-Complaints Judge::rowsThatAre(std::initializer_list<Condition> conditions) const
+ProblemList Judge::rowsThatAre(std::initializer_list<Condition> conditions) const
 {
-    Complaints complaints;
+    ProblemList problems;
     for (const Condition condition : conditions) {
         int unnamed = count(condition);
-        for (int row = -1; unnamed > 0 && complaints.canNameMore(); --unnamed) {
+        for (int row = -1; unnamed > 0 && problems.canNameMore(); --unnamed) {
             row = int(m_conditions.indexOf(condition, row + 1));
-            complaints.add(m_rows->at(row).name, m_rows->at(row).healthMessage);
+            problems.add(m_rows->at(row).name, m_rows->at(row).healthMessage);
         }
-        complaints.addUnnamed(unnamed);
+        problems.addUnnamed(unnamed);
     }
-    return complaints;
+    return problems;
 }
 
 Judge::Condition Judge::conditionOf(const ServiceInfo &info)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/complaints.h"
+#include "model/problemlist.h"
 #include "model/follower.h"
 
 #include <Steward/controller.h>
@@ -71,7 +71,7 @@ private:
         bool awaitsACheck = false;
         int checks = 0;
         std::array<int, 3> answeredChecks{}; // by Health
-        Complaints complaints{};
+        ProblemList problems{};
     };
 
     void inserted(int first, int last) override;
@@ -91,8 +91,8 @@ private:
     Verdict verdictWithoutFaults() const;
     Totals findTotals() const;
     QString explain() const;
-    Complaints complaintsFromRows() const;
-    Complaints rowsThatAre(std::initializer_list<Condition> conditions) const;
+    ProblemList problemsFromRows() const;
+    ProblemList rowsThatAre(std::initializer_list<Condition> conditions) const;
     bool needsRootCauses() const;
     int unhealthyRows() const;
     int count(Condition condition) const { return m_counts[std::size_t(condition)]; }

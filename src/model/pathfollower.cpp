@@ -2,7 +2,7 @@
 
 namespace Steward {
 
-PathFollower::PathFollower(std::shared_ptr<Detail::Anchor> group, QString path, QObject *owner,
+PathFollower::PathFollower(std::shared_ptr<Detail::GroupRef> group, QString path, QObject *owner,
                            std::function<void()> changed)
     : m_path(std::move(path)),
       m_owner(owner),
@@ -49,7 +49,7 @@ void PathFollower::descendAt(int row)
     const ServiceInfo &info = m_rows.at(row);
     if (info.name == m_path)
         return;
-    if (std::shared_ptr<Detail::Anchor> supervisor = m_rows.supervisorAt(row)) {
+    if (std::shared_ptr<Detail::GroupRef> supervisor = m_rows.supervisorAt(row)) {
         m_below[info.serial] = std::make_unique<PathFollower>(
             std::move(supervisor), m_path.sliced(info.name.size() + 1), m_owner, m_changed);
     }

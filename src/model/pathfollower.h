@@ -20,7 +20,7 @@ public:
     };
 
     // `changed` is called after anything on the path has changed, and may delete this object.
-    PathFollower(std::shared_ptr<Detail::Anchor> group, QString path, QObject *owner,
+    PathFollower(std::shared_ptr<Detail::GroupRef> group, QString path, QObject *owner,
                  std::function<void()> changed);
 
     ServiceGroup *group() const { return m_rows.group(); }

@@ -16,7 +16,7 @@ public:
 
     static ServiceModelPrivate &of(ServiceModel &model) { return *model.d; }
 
-    void follow(std::shared_ptr<Detail::Anchor> group);
+    void follow(std::shared_ptr<Detail::GroupRef> group);
     int &countOf(Health health) { return counts[std::size_t(health)]; }
     QString ask(Follower::Request request, const QString &shownName) const;
 
@@ -35,7 +35,7 @@ public:
     std::array<int, 3> announcedCounts{};
 };
 
-void ServiceModelPrivate::follow(std::shared_ptr<Detail::Anchor> group)
+void ServiceModelPrivate::follow(std::shared_ptr<Detail::GroupRef> group)
 {
     rows.emplace(std::move(group), q, *this);
     counts = {};
@@ -110,7 +110,7 @@ void ServiceModel::setSource(QObject *controllerOrSupervisor)
 {
     if (!Follower::isSource(controllerOrSupervisor))
         return;
-    const auto group = Detail::Anchor::of(qobject_cast<ServiceGroup *>(controllerOrSupervisor));
+    const auto group = Detail::GroupRef::of(qobject_cast<ServiceGroup *>(controllerOrSupervisor));
     const auto isChanged = std::make_shared<bool>(false);
     const auto reset = [this, group, isChanged] {
         *isChanged = (group ? group->group() : nullptr) != source();

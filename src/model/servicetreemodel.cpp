@@ -90,7 +90,7 @@ public:
     };
 
     // `relative` is any other node that the model has or had. It is null only for the first.
-    ServiceTreeModelPrivate(ServiceTreeModel *q, std::shared_ptr<Detail::Anchor> group,
+    ServiceTreeModelPrivate(ServiceTreeModel *q, std::shared_ptr<Detail::GroupRef> group,
                             const Node *relative, const Node *parent = nullptr, quint64 serial = 0);
     ~ServiceTreeModelPrivate() override;
     Q_DISABLE_COPY_MOVE(ServiceTreeModelPrivate)
@@ -138,7 +138,7 @@ private:
 };
 
 ServiceTreeModelPrivate::ServiceTreeModelPrivate(ServiceTreeModel *q,
-                                                 std::shared_ptr<Detail::Anchor> group,
+                                                 std::shared_ptr<Detail::GroupRef> group,
                                                  const Node *relative, const Node *parent,
                                                  quint64 serial)
     : q(q),
@@ -172,7 +172,7 @@ QModelIndex ServiceTreeModelPrivate::indexAt(int row, int column) const
 
 void ServiceTreeModelPrivate::branchAt(int row)
 {
-    std::shared_ptr<Detail::Anchor> supervisor = m_rows.supervisorAt(row);
+    std::shared_ptr<Detail::GroupRef> supervisor = m_rows.supervisorAt(row);
     if (!supervisor)
         return;
     // A supervisor that was attached to itself, or to its own child, would never end.
@@ -282,12 +282,12 @@ ServiceGroup *ServiceTreeModel::source() const
 void ServiceTreeModel::setSource(ServiceGroup *group)
 {
     const auto isChanged = std::make_shared<bool>(false);
-    const auto reset = [this, anchor = Detail::Anchor::of(group), isChanged] {
-        *isChanged = (anchor ? anchor->group() : nullptr) != source();
+    const auto reset = [this, groupRef = Detail::GroupRef::of(group), isChanged] {
+        *isChanged = (groupRef ? groupRef->group() : nullptr) != source();
         if (!*isChanged)
             return;
         beginResetModel();
-        d = std::make_unique<ServiceTreeModelPrivate>(this, anchor, d.get());
+        d = std::make_unique<ServiceTreeModelPrivate>(this, groupRef, d.get());
         endResetModel();
     };
     d->changes.run(this, reset, [this, isChanged] {

@@ -30,7 +30,7 @@ public:
     QString ask(Follower::Request request) const;
 
     ServiceWatcher *const q;
-    std::shared_ptr<Detail::Anchor> source;
+    std::shared_ptr<Detail::GroupRef> source;
     std::unique_ptr<PathFollower> path;
     std::unique_ptr<PropertyFeed> feed;
     const Follower *fed = nullptr; // where the feed's service is, as each group has its own serials
@@ -130,7 +130,7 @@ void ServiceWatcher::setSource(ServiceGroup *group)
 {
     if (group == source())
         return;
-    d->source = Detail::Anchor::of(group);
+    d->source = Detail::GroupRef::of(group);
     d->follow();
 }
 

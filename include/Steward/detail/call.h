@@ -3,9 +3,9 @@
 // What Handle's templates are made of. Nothing here is for users.
 /// \cond
 
-#include <Steward/detail/audience.h>
+#include <Steward/detail/signalrelay.h>
 #include <Steward/detail/errors.h>
-#include <Steward/detail/inbox.h>
+#include <Steward/detail/callroute.h>
 #include <Steward/hooks.h>
 #include <Steward/result.h>
 #include <Steward/worker.h>
@@ -208,8 +208,8 @@ private:
 // What the copies of a Handle share.
 struct Reach
 {
-    std::shared_ptr<Inbox> inbox;
-    std::shared_ptr<Audience> audience;
+    std::shared_ptr<CallRoute> route;
+    std::shared_ptr<SignalRelay> signalRelay;
 };
 
 STEWARD_CORE_EXPORT Service callableService(const Reach &reach, const QString &name,
@@ -217,8 +217,8 @@ STEWARD_CORE_EXPORT Service callableService(const Reach &reach, const QString &n
 STEWARD_CORE_EXPORT Service adoptingService(const Reach &reach, const QString &name,
                                             std::function<std::unique_ptr<QObject>()> factory,
                                             Hooks<QObject> hooks);
-STEWARD_CORE_EXPORT void submit(Inbox &inbox, std::unique_ptr<Call> call, Duration timeout,
-                                Place place);
+STEWARD_CORE_EXPORT void submit(CallRoute &route, std::unique_ptr<Call> call, Duration timeout,
+                                SourceLocation place);
 
 template <class R, class T, class... Parameters>
 std::function<R(QObject &, Parameters...)> untyped(std::function<R(T &, Parameters...)> hook)

@@ -194,10 +194,10 @@ struct CheckedPromise : Promise<T>
 enum class TaskRole { Spawned, Start, Stop };
 
 STEWARD_CORE_EXPORT void launch(const Context &context, TaskRole role, Task<Error> task,
-                                Place place);
+                                SourceLocation place);
 // On the run's thread. Gives `finish` the task's exception, or that it awaited a cancelled future.
 // If the run ends first, `finish` is only destroyed.
-STEWARD_CORE_EXPORT void launchCall(const Context &context, Task<Error> task, Place place,
+STEWARD_CORE_EXPORT void launchCall(const Context &context, Task<Error> task, SourceLocation place,
                                     std::function<void(const Error &)> finish);
 // On the run's thread, as its Worker is deleted ahead of time. Destroys the suspended tasks.
 STEWARD_CORE_EXPORT void dropTasks(const Context &context);

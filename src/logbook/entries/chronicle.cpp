@@ -74,8 +74,8 @@ bool Chronicle::resume(const Moment &moment)
 void Chronicle::beginAfresh()
 {
     m_backlog.beginAfresh();
-    for (auto &[name, subject] : m_subjects)
-        subject.endFolds();
+    for (auto &[name, folder] : m_folders)
+        folder.endFolds();
 }
 
 void Chronicle::close(const Moment &moment)
@@ -90,8 +90,8 @@ void Chronicle::openSpan(Kind kind, const Moment &moment)
 {
     m_phase = Phase::Recording;
     m_backlog.add(Draft::of(kind, moment.wall));
-    for (auto &[name, subject] : m_subjects)
-        subject.restate(moment, kind == Kind::Started ? 1 : 0, m_backlog);
+    for (auto &[name, folder] : m_folders)
+        folder.restate(moment, kind == Kind::Started ? 1 : 0, m_backlog);
 }
 
 void Chronicle::hear(const ServiceInfo &info, const News &news)
@@ -110,8 +110,8 @@ void Chronicle::hear(const ServiceEvent &failure, const News &news)
         return;
     Draft draft = Draft::of(failure, news.time);
     draft.entry.count = news.count;
-    Subject &subject = m_subjects[draft.entry.service];
-    subject.fail(std::move(draft), news.steadyTime, m_backlog);
+    EntryFolder &folder = m_folders[draft.entry.service];
+    folder.fail(std::move(draft), news.steadyTime, m_backlog);
 }
 
 void Chronicle::hear(const News::Removal &removal, const News &news)
@@ -122,7 +122,7 @@ void Chronicle::hear(const News::Removal &removal, const News &news)
     draft.entry.state = ServiceState::Stopped;
     noteChange(std::move(draft), news);
     if (++m_removals == MostRemovalsRemembered) {
-        std::erase_if(m_subjects, [](const auto &named) { return named.second.isRemoved(); });
+        std::erase_if(m_folders, [](const auto &named) { return named.second.isRemoved(); });
         m_removals = 0;
     }
 }
@@ -161,14 +161,14 @@ void Chronicle::hear(const Outcome &outcome, const News &news)
 void Chronicle::hear(const News::Gap &, const News &news)
 {
     interrupt(momentOf(news), tooMuchAtOnce());
-    m_subjects.clear();
+    m_folders.clear();
 }
 
 void Chronicle::noteChange(Draft draft, const News &news)
 {
     draft.entry.count = news.count;
-    Subject &subject = m_subjects[draft.entry.service];
-    subject.change(std::move(draft), news.steadyTime,
+    EntryFolder &folder = m_folders[draft.entry.service];
+    folder.change(std::move(draft), news.steadyTime,
                    m_phase == Phase::Recording ? &m_backlog : nullptr);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "logbook/entries/subject.h"
+#include "logbook/entries/entryfolder.h"
 
 #include <Steward/newsfeed.h>
 
@@ -55,11 +55,11 @@ private:
     void openSpan(Kind kind, const Moment &moment);
 
     Backlog &m_backlog;
-    std::map<QString, Subject> m_subjects;
+    std::map<QString, EntryFolder> m_folders;
     Phase m_phase = Phase::NotStarted;
     bool m_awaitsStart = false; // the controller was seen before its start
     bool m_isStopping = false;
-    int m_removals = 0; // since removed subjects were last forgotten
+    int m_removals = 0; // since the folders of removed services were last dropped
     std::optional<Moment> m_latestMoment;
 };
 

@@ -47,7 +47,7 @@ Load loadOf(const EngineState &state, const ServiceRecord &record, const Stepped
     };
     if (activity != Activity::Ending && state.waiters.any(blocksIt))
         return Load::None;
-    if (activity == Activity::Idle || driver.isPutOff())
+    if (activity == Activity::Idle || driver.isAsync())
         return Load::EventLoop;
     if (activity == Activity::Ending || (activity == Activity::Probing && !service.spec().hasRun))
         return Load::Callback;
@@ -127,7 +127,7 @@ void Stepping::ping()
 
 std::optional<quint64> Stepping::quietMark()
 {
-    if (m_engine.notices().deliverWaiting())
+    if (m_engine.signalQueue().deliverWaiting())
         return std::nullopt;
 
     const Engine::Access state = m_engine.lock();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/threads/outbox.h"
+#include "runtime/threads/afterunlock.h"
 
 #include <map>
 
@@ -12,14 +12,14 @@ class Alarms
 public:
     using Key = std::pair<Instant, quint64>;
 
-    Key set(Instant at, Job job);
+    Key set(Instant at, Closure job);
     // Hands the job back if it has not rung, because its captures are users' objects.
-    [[nodiscard]] Job cancel(const Key &key);
-    void ring(Instant upTo, Outbox &outbox);
+    [[nodiscard]] Closure cancel(const Key &key);
+    void ring(Instant upTo, AfterUnlock &afterUnlock);
     Instant next() const { return m_jobs.empty() ? Never : m_jobs.begin()->first.first; }
 
 private:
-    std::map<Key, Job> m_jobs;
+    std::map<Key, Closure> m_jobs;
     quint64 m_count = 0;
 };
 

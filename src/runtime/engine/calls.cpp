@@ -1,6 +1,6 @@
 #include "runtime/engine/calls.h"
 
-#include "runtime/engine/inbox.h"
+#include "runtime/engine/callroute.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/rundriver.h"
 
@@ -51,20 +51,20 @@ void offerCalls(Transaction &transaction, RunDriver &driver)
 {
     for (qsizetype jobs = transaction.state().calls.offerToRun(driver.id().service); jobs > 0;
          --jobs) {
-        transaction.outbox().post(driver.mailbox(), [run = driver.run().shared_from_this()] {
+        transaction.afterUnlock().post(driver.mailbox(), [run = driver.run().shared_from_this()] {
             run->scope().inTurn([run] { beginNextCall(*run); });
         });
     }
 }
 
-// One job for each call, because its continuation may block. An inbox, if given, logs the call.
+// One job for each call, because its continuation may block. A route, if given, logs the call.
 void giveUp(Transaction &transaction, std::shared_ptr<Detail::Request> request, const Error &why,
-            std::shared_ptr<Detail::Inbox> inbox = nullptr)
+            std::shared_ptr<Detail::CallRoute> route = nullptr)
 {
-    transaction.outbox().answer([underWay = transaction.state().calls.answerUnderWay(),
-                                 request = std::move(request), why, inbox = std::move(inbox)] {
-        if (inbox)
-            inbox->refuse(*request, why);
+    transaction.afterUnlock().answer([underWay = transaction.state().calls.answerUnderWay(),
+                                 request = std::move(request), why, route = std::move(route)] {
+        if (route)
+            route->refuse(*request, why);
         else
             request->giveUp(why);
     });
@@ -74,7 +74,7 @@ void giveUp(Transaction &transaction, std::shared_ptr<Detail::Request> request, 
 std::shared_ptr<Engine> startingHostOf(const Engine &engine)
 {
     constexpr int DeepestNesting = 64; // Supervisors can be attached to each other
-    Family::Host next = engine.lock()->family.host();
+    Nesting::Host next = engine.lock()->nesting.host();
     for (int depth = 0; depth < DeepestNesting; ++depth) {
         const std::shared_ptr<Engine> host = next.engine.lock();
         if (!host)
@@ -86,7 +86,7 @@ std::shared_ptr<Engine> startingHostOf(const Engine &engine)
             state->machine.service(next.service).view().callAvailability();
         if (availability != CallAvailability::NotStarted)
             return availability == CallAvailability::None ? nullptr : host;
-        next = state->family.host();
+        next = state->nesting.host();
     }
     return nullptr;
 }
@@ -94,7 +94,7 @@ std::shared_ptr<Engine> startingHostOf(const Engine &engine)
 // A Supervisor has no timer before it starts, so the engine that will start it times out its calls.
 void keepTimeFor(const std::shared_ptr<Engine> &guest, Engine &host, Instant timeout)
 {
-    Job ring = [weakHost = host.weak_from_this(), weakGuest = std::weak_ptr(guest)] {
+    Closure ring = [weakHost = host.weak_from_this(), weakGuest = std::weak_ptr(guest)] {
         const std::shared_ptr<Engine> host = weakHost.lock();
         const bool isOver = !host || host->state() == GroupState::Stopped;
         if (const std::shared_ptr<Engine> guest = weakGuest.lock()) {
@@ -105,7 +105,7 @@ void keepTimeFor(const std::shared_ptr<Engine> &guest, Engine &host, Instant tim
     };
     Transaction transaction(host);
     if (transaction->state() == GroupState::Stopped)
-        transaction.outbox().help(std::move(ring));
+        transaction.afterUnlock().help(std::move(ring));
     else
         transaction.state().alarms.set(timeout, std::move(ring));
 }
@@ -136,7 +136,7 @@ void releaseEndingCallers(Engine &engine, ServiceId id)
     const Error why = callerIsEnding(transaction->service(id).spec().name);
     for (CallTable::Call &call : state.calls.dropWaiting(id, isFromEndingRun))
         giveUp(transaction, std::move(call.request), why,
-               state.services[id].definition->kind->inbox);
+               state.services[id].definition->kind->route);
     transaction->setWaitingCalls(id, state.calls.waitingFor(id));
 }
 
@@ -194,7 +194,7 @@ Error submitCall(Engine &engine, ServiceId id, const std::shared_ptr<Detail::Req
     } else if (availability == CallAvailability::Coming) {
         releaseEndingCallersSoon(transaction, id);
     } else if (availability == CallAvailability::NotStarted) {
-        transaction.outbox().later(
+        transaction.afterUnlock().later(
             [host, guest = transaction.engine(), at = after(now.real, timeout)] {
                 keepTimeFor(guest, *host, at);
             });
@@ -228,7 +228,7 @@ void expireCalls(Transaction &transaction, Instant upTo)
         transaction->setWaitingCalls(call.service, state.calls.waitingFor(call.service));
         giveUp(transaction, std::move(call.request),
                {Error::Kind::Unavailable, u"the call to '%1' expired while it waited"_s.arg(name)},
-               state.services[call.service].definition->kind->inbox);
+               state.services[call.service].definition->kind->route);
     }
     for (const ServiceId id : neverBegan)
         transaction->callExpired(id);

@@ -2,7 +2,7 @@
 
 #include "machine/effect.h"
 
-#include <Steward/detail/inbox.h>
+#include <Steward/detail/callroute.h>
 
 #include <map>
 #include <unordered_map>

@@ -17,7 +17,7 @@ void CheckTable::release(Disposal::Objects &released)
         released.push_back(std::move(record.definition));
 }
 
-void CheckTable::call(CheckId id, const std::shared_ptr<Engine> &engine, Outbox &outbox)
+void CheckTable::call(CheckId id, const std::shared_ptr<Engine> &engine, AfterUnlock &afterUnlock)
 {
     Record &record = m_records.at(id);
     Q_ASSERT(!record.call.stop_possible());
@@ -26,19 +26,19 @@ void CheckTable::call(CheckId id, const std::shared_ptr<Engine> &engine, Outbox 
     const auto call = [engine, id, definition = record.definition, token](bool hasThread) {
         callOnHelper(*engine, id, *definition, token, hasThread);
     };
-    outbox.help({call, [token] { return token.stop_requested(); }});
+    afterUnlock.help({call, [token] { return token.stop_requested(); }});
 }
 
-void CheckTable::cancel(CheckId id, Outbox &outbox)
+void CheckTable::cancel(CheckId id, AfterUnlock &afterUnlock)
 {
-    outbox.help([call = m_records.at(id).call] { Platform::requestStop(call); });
+    afterUnlock.help([call = m_records.at(id).call] { Platform::requestStop(call); });
 }
 
 void CheckTable::abandonCalls()
 {
     for (Record &record : m_records) {
         if (record.call.stop_possible())
-            record.lingering = std::make_unique<Lingering>(record.definition->name);
+            record.outstanding = std::make_unique<OutstandingWork>(record.definition->name);
     }
 }
 
@@ -60,7 +60,7 @@ void CheckTable::callOnHelper(Engine &engine, CheckId id, const HealthCheck &che
     Transaction transaction(engine);
     Record &record = transaction.state().checks.m_records.at(id);
     record.call = std::stop_source(std::nostopstate);
-    record.lingering.reset();
+    record.outstanding.reset();
     if (thrown) {
         engine.log().note(Tell::Warning{0, check.name, QStringLiteral("is unhealthy"), thrown},
                           record.log, transaction->now().real);

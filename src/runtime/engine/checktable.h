@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/engine/log.h"
-#include "runtime/threads/outbox.h"
+#include "runtime/threads/afterunlock.h"
 #include "values/disposal.h"
 
 #include <Steward/healthcheck.h>
@@ -18,9 +18,9 @@ public:
     void release(Disposal::Objects &released);
 
     // Calls the check on a helper, which then reports the answer to the engine's machine.
-    void call(CheckId id, const std::shared_ptr<Engine> &engine, Outbox &outbox);
-    void cancel(CheckId id, Outbox &outbox);
-    // At Stopped: the calls that are still under way count as lingering.
+    void call(CheckId id, const std::shared_ptr<Engine> &engine, AfterUnlock &afterUnlock);
+    void cancel(CheckId id, AfterUnlock &afterUnlock);
+    // At Stopped: the calls that are still under way count as outstanding.
     void abandonCalls();
 
 private:
@@ -29,7 +29,7 @@ private:
         std::shared_ptr<const HealthCheck> definition;
         std::stop_source call{std::nostopstate}; // has a state while a call is under way
         LogShare log{};
-        std::unique_ptr<Lingering> lingering{};
+        std::unique_ptr<OutstandingWork> outstanding{};
     };
 
     static void callOnHelper(Engine &engine, CheckId id, const HealthCheck &check,

@@ -56,12 +56,12 @@ QFuture<Outcome> DoneFutures::add()
     return future;
 }
 
-void DoneFutures::finish(const Outcome &outcome, Outbox &outbox)
+void DoneFutures::finish(const Outcome &outcome, AfterUnlock &afterUnlock)
 {
     m_reusables.clear();
     for (auto &promise : std::exchange(m_promises, {})) {
         m_finishing.emplace_back(promise->future());
-        outbox.fulfil(std::move(promise), outcome);
+        afterUnlock.fulfil(std::move(promise), outcome);
     }
 }
 

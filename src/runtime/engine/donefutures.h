@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/threads/outbox.h"
+#include "runtime/threads/afterunlock.h"
 #include "values/disposal.h"
 
 #include <Steward/outcome.h>
@@ -20,7 +20,7 @@ class DoneFutures
 {
 public:
     QFuture<Outcome> add();
-    void finish(const Outcome &outcome, Outbox &outbox);
+    void finish(const Outcome &outcome, AfterUnlock &afterUnlock);
     // After finish(): all of them, to wait until the helpers have finished each.
     std::vector<QFuture<void>> finishing() const { return m_finishing; }
     // Before finish(), this cancels them.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/threads/outbox.h"
+#include "runtime/threads/afterunlock.h"
 #include "runtime/threads/token.h"
 
 namespace Steward::Private {
@@ -10,11 +10,11 @@ namespace Steward::Private {
 class DrainTokens
 {
 public:
-    void fire(Token &token, Outbox &outbox)
+    void fire(Token &token, AfterUnlock &afterUnlock)
     {
-        if (Job raise = token.fire()) {
+        if (Closure raise = token.fire()) {
             m_fired.push_back(token.peek());
-            outbox.help(std::move(raise));
+            afterUnlock.help(std::move(raise));
         }
     }
 

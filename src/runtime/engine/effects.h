@@ -43,17 +43,17 @@ private:
     RunDriver &driverOf(RunId run) const;
     void notify(Notice notice) const;
     template <class T>
-    void publish(const T &what, Audience::Reach reach) const
+    void publish(const T &what, FeedSubscribers::Reach reach) const
     {
-        m_engine.audience()->tell(what, reach, m_state.machine.now(), m_outbox);
+        m_engine.subscribers()->tell(what, reach, m_state.machine.now(), m_afterUnlock);
     }
-    void markLingering(ServiceId id, Instant expectedBy) const;
+    void markOutstanding(ServiceId id, Instant expectedBy) const;
     Instant now() const { return m_state.machine.now().real; }
 
     Transaction &m_transaction;
     Engine &m_engine;
     EngineState &m_state;
-    Outbox &m_outbox;
+    AfterUnlock &m_afterUnlock;
 };
 
 } // namespace Steward::Private

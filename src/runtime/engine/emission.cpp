@@ -47,7 +47,7 @@ std::optional<Notice> correctionOf(const Notice &stale, const Notice &newer)
 
 } // namespace
 
-Emission::Emission(const Notices *source, Notice &notice)
+Emission::Emission(const SignalQueue *source, Notice &notice)
     : m_source(source),
       m_notice(notice),
       m_outer(std::exchange(innermost, this))

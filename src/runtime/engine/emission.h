@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/engine/notices.h"
+#include "runtime/engine/signalqueue.h"
 
 namespace Steward::Private {
 
@@ -10,7 +10,7 @@ namespace Steward::Private {
 class Emission
 {
 public:
-    Emission(const Notices *source, Notice &notice);
+    Emission(const SignalQueue *source, Notice &notice);
     ~Emission();
     Q_DISABLE_COPY_MOVE(Emission)
 
@@ -21,7 +21,7 @@ private:
     void overtakenBy(const Notice &newer);
     void correctInPlace();
 
-    const Notices *const m_source;
+    const SignalQueue *const m_source;
     Notice &m_notice;
     Emission *const m_outer;
     std::optional<Notice> m_correction;

@@ -2,7 +2,7 @@
 
 #include "platform/thisprocess.h"
 #include "runtime/engine/calls.h"
-#include "runtime/engine/inbox.h"
+#include "runtime/engine/callroute.h"
 #include "runtime/engine/launching.h"
 #include "runtime/engine/newsdesk.h"
 #include "runtime/engine/timing.h"
@@ -53,7 +53,7 @@ GroupSpec following(const Schedule &schedule, GroupSpec spec)
 } // namespace
 
 Engine::Engine(const GroupSpec &spec, const std::shared_ptr<Clock> &clock)
-    : m_notices(std::make_shared<Notices>(spec.maxChildren)),
+    : m_signalQueue(std::make_shared<SignalQueue>(spec.maxChildren)),
       m_schedule(Schedule::create(*this, clock)),
       m_state(following(*m_schedule, spec), quint32(realNow().time_since_epoch().count()),
               Platform::processorTime)
@@ -77,11 +77,11 @@ Error Engine::add(Service service)
     transaction.state().services.add(id, {definition, borrowed});
     if (!definition->kind)
         return {};
-    if (definition->kind->inbox)
-        definition->kind->inbox->link(weak_from_this(), id);
+    if (definition->kind->route)
+        definition->kind->route->link(weak_from_this(), id);
     if (const std::shared_ptr<Engine> children = definition->kind->children.lock()) {
-        transaction.outbox().later([children, host = Family::Host{weak_from_this(), id}] {
-            children->lock()->family.setHost(host);
+        transaction.afterUnlock().later([children, host = Nesting::Host{weak_from_this(), id}] {
+            children->lock()->nesting.setHost(host);
         });
     }
     return {};
@@ -113,9 +113,9 @@ Error Engine::start(StartOptions options)
     auto supervision = std::make_shared<SupervisionThread>();
     if (Error refusal = supervision->start(options.handleSignals))
         return refusal;
-    const std::vector<std::weak_ptr<const Job>> beforeStart = lock()->beforeStart;
-    for (const std::weak_ptr<const Job> &weak : beforeStart) {
-        if (const std::shared_ptr<const Job> job = weak.lock())
+    const std::vector<std::weak_ptr<const Closure>> beforeStart = lock()->beforeStart;
+    for (const std::weak_ptr<const Closure> &weak : beforeStart) {
+        if (const std::shared_ptr<const Closure> job = weak.lock())
             (*job)();
     }
     {
@@ -131,8 +131,8 @@ Error Engine::start(StartOptions options)
         };
         supervision->assign([self] { self->tick(); }, onSignal);
         transaction.state().ticker.start(std::move(supervision));
-        transaction.state().family.setParent(std::move(options.parent));
-        joinParentsAudience(transaction);
+        transaction.state().nesting.setParent(std::move(options.parent));
+        joinParentsFeeds(transaction);
         m_schedule->engineStarted();
         m_hasStarted = true;
         if (options.parentToken.stop_requested())
@@ -152,10 +152,10 @@ Error Engine::start(StartOptions options)
     return {};
 }
 
-void Engine::callBeforeStart(std::weak_ptr<const Job> job)
+void Engine::callBeforeStart(std::weak_ptr<const Closure> job)
 {
     const Access state = lock();
-    std::erase_if(state->beforeStart, std::mem_fn(&std::weak_ptr<const Job>::expired));
+    std::erase_if(state->beforeStart, std::mem_fn(&std::weak_ptr<const Closure>::expired));
     state->beforeStart.push_back(std::move(job));
 }
 
@@ -195,10 +195,10 @@ QFuture<void> Engine::refresh()
 }
 
 // Children come first, because the health of their Supervisor's service is made from theirs.
-void Engine::refreshThen(const Job &then)
+void Engine::refreshThen(const Closure &then)
 {
-    const std::vector<std::shared_ptr<Engine>> children = lock()->family.children();
-    const Job countDown = [self = shared_from_this(), then,
+    const std::vector<std::shared_ptr<Engine>> children = lock()->nesting.children();
+    const Closure countDown = [self = shared_from_this(), then,
                            left = std::make_shared<std::atomic<std::size_t>>(children.size() + 1)] {
         if (--*left > 0)
             return;
@@ -254,7 +254,7 @@ QList<UnfinishedService> Engine::unfinished() const
     const Access state = lock();
     QList<UnfinishedService> unfinished = state->machine.unfinished();
     if (state->machine.state() != GroupState::Stopped) {
-        for (const auto &[id, link] : state->family.links())
+        for (const auto &[id, link] : state->nesting.links())
             link.addUnreported(unfinished);
     }
     return unfinished;
@@ -264,7 +264,7 @@ bool Engine::isPartOf(const Engine &other) const
 {
     if (this == &other)
         return true;
-    const std::shared_ptr<Engine> parent = lock()->family.parent().engine.lock();
+    const std::shared_ptr<Engine> parent = lock()->nesting.parent().engine.lock();
     return parent && parent->isPartOf(other);
 }
 
@@ -285,8 +285,8 @@ void Engine::tick()
         expireCalls(transaction, transaction->now().awake);
         transaction->tick();
         ringTimers(transaction);
-        transaction.state().launchBurst.flush(transaction.outbox());
-        transaction.state().alarms.ring(transaction->now().real, transaction.outbox());
+        transaction.state().launchBurst.flush(transaction.afterUnlock());
+        transaction.state().alarms.ring(transaction->now().real, transaction.afterUnlock());
     }
     const Access state = lock();
     state->ticker.arm(state->nextDeadline());

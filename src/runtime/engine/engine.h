@@ -1,9 +1,9 @@
 #pragma once
 
 #include "runtime/clock/schedule.h"
-#include "runtime/engine/audience.h"
+#include "runtime/engine/feedsubscribers.h"
 #include "runtime/engine/enginestate.h"
-#include "runtime/engine/notices.h"
+#include "runtime/engine/signalqueue.h"
 #include "runtime/engine/reportqueue.h"
 #include "runtime/threads/guarded.h"
 
@@ -23,7 +23,7 @@ public:
     {
         bool handleSignals = false;
         std::stop_token parentToken{};
-        Family::Parent parent{};
+        Nesting::Parent parent{};
     };
 
     Engine(const GroupSpec &spec, const std::shared_ptr<Clock> &clock);
@@ -34,7 +34,7 @@ public:
     Error add(HealthCheck check);
     Error start(StartOptions options);
     // start() runs the job, if that still exists, once it is past its refusals.
-    void callBeforeStart(std::weak_ptr<const Job> job);
+    void callBeforeStart(std::weak_ptr<const Closure> job);
     Error restart(const QString &name);
     Error switchOn(const QString &name);
     QFuture<Error> end(const QString &name, Promises::End how);
@@ -74,8 +74,8 @@ public:
 
     // The parts that do their own locking.
     HelperPool &helpers() const { return *m_helpers; }
-    Notices &notices() const { return *m_notices; }
-    const std::shared_ptr<Audience> &audience() const { return m_audience; }
+    SignalQueue &signalQueue() const { return *m_signalQueue; }
+    const std::shared_ptr<FeedSubscribers> &subscribers() const { return m_subscribers; }
     Schedule &schedule() const { return *m_schedule; }
     Log &log() { return m_log; }
     ReportQueue &reports() { return m_reports; }
@@ -85,12 +85,12 @@ public:
     void rearm() const;
 
 private:
-    void refreshThen(const Job &then);
+    void refreshThen(const Closure &then);
     void tick();
 
     const std::shared_ptr<HelperPool> m_helpers = std::make_shared<HelperPool>();
-    const std::shared_ptr<Notices> m_notices;
-    const std::shared_ptr<Audience> m_audience = std::make_shared<Audience>();
+    const std::shared_ptr<SignalQueue> m_signalQueue;
+    const std::shared_ptr<FeedSubscribers> m_subscribers = std::make_shared<FeedSubscribers>();
     const std::unique_ptr<Schedule> m_schedule;
     Log m_log;
     ReportQueue m_reports;

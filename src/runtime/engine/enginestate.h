@@ -6,7 +6,7 @@
 #include "runtime/engine/checktable.h"
 #include "runtime/engine/donefutures.h"
 #include "runtime/engine/draintokens.h"
-#include "runtime/engine/family.h"
+#include "runtime/engine/nesting.h"
 #include "runtime/engine/launchburst.h"
 #include "runtime/engine/promises.h"
 #include "runtime/engine/servicetable.h"
@@ -49,11 +49,11 @@ struct EngineState
     Promises promises;
     DoneFutures doneFutures;
     DrainTokens drainTokens;
-    Family family;
+    Nesting nesting;
     Ticker ticker;
-    std::vector<std::weak_ptr<const Job>> beforeStart;
+    std::vector<std::weak_ptr<const Closure>> beforeStart;
     // Run at Stopped, once the lock is released. Each is added and removed by whoever waits.
-    std::list<Job> whenStopped;
+    std::list<Closure> whenStopped;
 };
 
 } // namespace Steward::Private

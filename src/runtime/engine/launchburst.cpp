@@ -11,13 +11,13 @@ constexpr std::size_t MostMailboxes = 16;
 constexpr Duration LongestDelay{2};
 } // namespace
 
-void LaunchBurst::post(const std::shared_ptr<Mailbox> &mailbox, Job job, Instant now,
-                       Outbox &outbox)
+void LaunchBurst::post(const std::shared_ptr<Mailbox> &mailbox, Closure job, Instant now,
+                       AfterUnlock &afterUnlock)
 {
     const bool follows = now - std::exchange(m_lastLaunch, now) < LongestGap;
     m_inARow = follows ? std::min(m_inARow + 1, ShortestBurst) : 0;
     if (m_inARow < ShortestBurst || m_owed.size() >= MostMailboxes) {
-        outbox.post(mailbox, std::move(job));
+        afterUnlock.post(mailbox, std::move(job));
         return;
     }
     const Mailbox::Reach reach = mailbox->push(std::move(job));
@@ -29,10 +29,10 @@ void LaunchBurst::post(const std::shared_ptr<Mailbox> &mailbox, Job job, Instant
     m_flushAt = std::min(m_flushAt, now + LongestDelay);
 }
 
-void LaunchBurst::flush(Outbox &outbox)
+void LaunchBurst::flush(AfterUnlock &afterUnlock)
 {
     for (const auto &[mailbox, reach] : std::exchange(m_owed, {}))
-        outbox.wake(mailbox, reach);
+        afterUnlock.wake(mailbox, reach);
     m_flushAt = Never;
 }
 

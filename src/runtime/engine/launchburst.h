@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/threads/outbox.h"
+#include "runtime/threads/afterunlock.h"
 
 namespace Steward::Private {
 
@@ -10,8 +10,8 @@ class LaunchBurst
 {
 public:
     // Posts the launch. In a burst, its thread is woken by a later flush().
-    void post(const std::shared_ptr<Mailbox> &mailbox, Job job, Instant now, Outbox &outbox);
-    void flush(Outbox &outbox);
+    void post(const std::shared_ptr<Mailbox> &mailbox, Closure job, Instant now, AfterUnlock &afterUnlock);
+    void flush(AfterUnlock &afterUnlock);
     Instant flushAt() const { return m_flushAt; }
 
 private:

@@ -26,9 +26,9 @@ void launchOrRefuse(Transaction &transaction, ServiceId id, const Error &refusal
         record.borrowed ? record.borrowed->mailbox() : state.threads.ownedBy(id)->mailbox();
     // A restart is often launched from the very thread that it is for, which costs no wake-up.
     if (record.borrowed && driver->id().number == 1)
-        state.launchBurst.post(mailbox, driver->launch(mailbox), now, transaction.outbox());
+        state.launchBurst.post(mailbox, driver->launch(mailbox), now, transaction.afterUnlock());
     else
-        transaction.outbox().post(mailbox, driver->launch(mailbox));
+        transaction.afterUnlock().post(mailbox, driver->launch(mailbox));
 }
 
 QStringList namesOfNextBatch(const EngineState &state)
@@ -59,7 +59,7 @@ void requestThreads(Transaction &transaction)
 {
     EngineState &state = transaction.state();
     if (state.ticker.isRunning()) {
-        transaction.outbox().post(state.ticker.mailbox(),
+        transaction.afterUnlock().post(state.ticker.mailbox(),
                                   [engine = transaction.engine()] { startThreads(*engine); });
         return;
     }
@@ -73,7 +73,7 @@ void threadEnded(Engine &engine, ServiceId id)
 {
     engine.reports().submit(engine, [id](Transaction &transaction) {
         transaction.state().threads.threadEnded(id);
-        transaction.state().services[id].lingering.reset();
+        transaction.state().services[id].outstanding.reset();
         transaction->threadEnded(id);
     });
 }
@@ -90,7 +90,7 @@ void borrowedThreadEnding(Engine &engine, BorrowedThread &thread)
                 drivers.emplace(id, record.driver.get());
         }
         for (const auto &[id, driver] : drivers) {
-            driver->loseThread(transaction.outbox());
+            driver->loseThread(transaction.afterUnlock());
             transaction->deliver(driver->id(), &ServiceMachine::threadLost);
         }
     }
@@ -119,7 +119,7 @@ void endThread(Transaction &transaction, ServiceId id)
     LoopThread *thread = transaction.state().threads.ownedBy(id);
     Q_ASSERT(thread);
     const auto ended = [engine = transaction.engine(), id] { threadEnded(*engine, id); };
-    transaction.outbox().post(thread->mailbox(), thread->ending(ended));
+    transaction.afterUnlock().post(thread->mailbox(), thread->ending(ended));
 }
 
 std::shared_ptr<BorrowedThread> borrowThread(Engine &engine, QThread *thread)
@@ -148,11 +148,11 @@ void serveCurrentThread(Engine &engine)
     {
         const Engine::Access state = engine.lock();
         borrowed = state->threads.findBorrowed(QThread::currentThread());
-        for (const auto &[id, link] : state->family.links())
+        for (const auto &[id, link] : state->nesting.links())
             children.push_back(link.children());
         if (borrowed) {
             for (const auto &[id, record] : state->services) {
-                if (record.driver && record.driver->borrows(*borrowed) && record.driver->isPutOff())
+                if (record.driver && record.driver->borrows(*borrowed) && record.driver->isAsync())
                     awaitingFutures.push_back(record.driver);
             }
         }

@@ -160,7 +160,7 @@ std::optional<QString> Log::admit(LogShare &share, Instant now)
     return share.admit(now, &m_allowance);
 }
 
-void Log::add(Job line)
+void Log::add(Closure line)
 {
     const std::lock_guard lock(m_mutex);
     if (m_lines.size() < MostLinesWaiting)
@@ -176,7 +176,7 @@ void Log::write()
 {
     std::unique_lock lock(m_mutex);
     while (!m_lines.empty()) {
-        std::deque<Job> lines;
+        std::deque<Closure> lines;
         lines.push_back(std::move(m_lines.front()));
         m_lines.pop_front();
         if (realNow() >= m_writeUntil) {
@@ -193,7 +193,7 @@ void Log::write()
         lock.lock();
     }
     m_writing = false;
-    m_lingering.reset();
+    m_outstanding.reset();
     m_written.notify_all();
 }
 
@@ -207,11 +207,11 @@ void Log::close(Instant deadline)
 
 void Log::limitWriter()
 {
-    if (!m_closed || !m_writing || m_lingering)
+    if (!m_closed || !m_writing || m_outstanding)
         return;
     m_writeUntil = std::max(m_writeUntil, realNow() + TimeForLastLines);
     // The line under way, and the one that says how many were lost.
-    m_lingering.emplace(writerName(), after(m_writeUntil, SlowestHandler));
+    m_outstanding.emplace(writerName(), after(m_writeUntil, SlowestHandler));
 }
 
 void Log::flush(Instant deadline)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "machine/effect.h"
-#include "runtime/threads/lingering.h"
+#include "runtime/threads/outstandingwork.h"
 #include "runtime/threads/mailbox.h"
 
 #include <Steward/detail/text.h>
@@ -66,7 +66,7 @@ public:
 
     void write();
     void flush(Instant deadline);
-    // At Stopped. From now on the writer counts as lingering, and drops what a slow message handler
+    // At Stopped. From now on the writer counts as outstanding, and drops what a slow message handler
     // has not taken soon after `deadline`.
     void close(Instant deadline);
     // No further line is written.
@@ -76,7 +76,7 @@ public:
 private:
     std::optional<QString> admit(LogShare &share, Instant now);
     void limitWriter();
-    void add(Job line);
+    void add(Closure line);
 
     std::atomic<bool> m_needsWriter = false;
     std::atomic<bool> m_isSilent = false;
@@ -84,12 +84,12 @@ private:
     std::mutex m_mutex; // guards everything below
     std::condition_variable m_written;
     Allowance m_allowance;
-    std::deque<Job> m_lines;
+    std::deque<Closure> m_lines;
     qint64 m_dropped = 0;
     bool m_writing = false;
     bool m_closed = false;
     Instant m_writeUntil = Never;
-    std::optional<Lingering> m_lingering;
+    std::optional<OutstandingWork> m_outstanding;
 };
 
 } // namespace Steward::Private

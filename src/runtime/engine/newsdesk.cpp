@@ -12,7 +12,7 @@ void listServices(EngineState &state, const QString &path, std::list<News> &summ
         info.name.prepend(path);
         summary.push_back({std::move(info)});
     }
-    for (const auto &[id, link] : state.family.links()) {
+    for (const auto &[id, link] : state.nesting.links()) {
         const Engine::Access children = link.children()->lock();
         if (children->machine.state() != GroupState::Stopped)
             listServices(*children, path + state.machine.service(id).spec().name + u'/', summary);
@@ -27,7 +27,7 @@ void subscribe(Engine &engine, const std::shared_ptr<NewsQueue> &queue)
     const Machine &machine = state->machine;
     // The queue is open first, so that it misses nothing from children that were listed already.
     queue->open();
-    engine.audience()->add(queue);
+    engine.subscribers()->add(queue);
 
     std::list<News> summary{{ServiceGroup::State(machine.state())}};
     listServices(*state, {}, summary);
@@ -47,28 +47,28 @@ void subscribe(Engine &engine, const std::shared_ptr<NewsQueue> &queue)
     queue->addSummary(std::move(summary));
 }
 
-void joinParentsAudience(Transaction &transaction)
+void joinParentsFeeds(Transaction &transaction)
 {
-    const Family::Parent &parent = transaction.state().family.parent();
+    const Nesting::Parent &parent = transaction.state().nesting.parent();
     const std::shared_ptr<Engine> engine = parent.engine.lock();
     if (!engine)
         return;
-    Audience &audience = *transaction.engine()->audience();
-    audience.setParent(engine->audience(), parent.path);
-    if (!audience.isListening(Audience::Reach::Ancestors))
+    FeedSubscribers &subscribers = *transaction.engine()->subscribers();
+    subscribers.setParent(engine->subscribers(), parent.path);
+    if (!subscribers.isListening(FeedSubscribers::Reach::Ancestors))
         return;
     for (const ServiceInfo &info : transaction->services())
-        audience.tell(info, Audience::Reach::Ancestors, transaction->now(), transaction.outbox());
+        subscribers.tell(info, FeedSubscribers::Reach::Ancestors, transaction->now(), transaction.afterUnlock());
 }
 
-void leaveParentsAudience(Transaction &transaction)
+void leaveParentsFeeds(Transaction &transaction)
 {
-    Audience &audience = *transaction.engine()->audience();
-    if (!audience.isListening(Audience::Reach::Ancestors))
+    FeedSubscribers &subscribers = *transaction.engine()->subscribers();
+    if (!subscribers.isListening(FeedSubscribers::Reach::Ancestors))
         return;
     for (const ServiceInfo &info : transaction->services()) {
-        audience.tell(News::Removal{info.name}, Audience::Reach::Ancestors, transaction->now(),
-                      transaction.outbox());
+        subscribers.tell(News::Removal{info.name}, FeedSubscribers::Reach::Ancestors, transaction->now(),
+                      transaction.afterUnlock());
     }
 }
 

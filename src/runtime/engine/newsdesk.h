@@ -9,9 +9,9 @@ namespace Steward::Private {
 // With no lock held. Gives the queue how things stand, and from then on the engine's news.
 void subscribe(Engine &engine, const std::shared_ptr<NewsQueue> &queue);
 
-// For an engine that runs as a service of another: its ancestors' audiences hear of its services
+// For an engine that runs as a service of another: its ancestors' feeds hear of its services
 // when it starts, and of their removal when it has stopped.
-void joinParentsAudience(Transaction &transaction);
-void leaveParentsAudience(Transaction &transaction);
+void joinParentsFeeds(Transaction &transaction);
+void leaveParentsFeeds(Transaction &transaction);
 
 } // namespace Steward::Private

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "machine/effect.h"
-#include "runtime/threads/outbox.h"
+#include "runtime/threads/afterunlock.h"
 
 #include <deque>
 #include <map>
@@ -19,14 +19,14 @@ public:
     enum class End { Detach, SwitchOff };
     using Request = std::pair<ServiceId, End>;
 
-    void awaitRefresh(Ticket ticket, Job then);
-    void refreshed(Ticket upTo, Outbox &outbox);
+    void awaitRefresh(Ticket ticket, Closure then);
+    void refreshed(Ticket upTo, AfterUnlock &afterUnlock);
 
     void awaitEnd(Request request, Promise<Error> promise);
-    void ended(Request request, const Error &result, Outbox &outbox);
+    void ended(Request request, const Error &result, AfterUnlock &afterUnlock);
 
 private:
-    std::deque<std::pair<Ticket, Job>> m_refreshes;
+    std::deque<std::pair<Ticket, Closure>> m_refreshes;
     std::multimap<Request, Promise<Error>> m_ends;
 };
 

@@ -23,7 +23,7 @@ struct ServiceRecord
     bool releasesCallersSoon = false;
     LogShare failureLog{};
     LogShare warningLog{};
-    std::unique_ptr<Lingering> lingering{}; // while it is still at work after Stopped
+    std::unique_ptr<OutstandingWork> outstanding{}; // while it is still at work after Stopped
 };
 
 // An engine's services: their callbacks, and their current runs.

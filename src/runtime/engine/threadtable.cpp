@@ -31,7 +31,7 @@ void ThreadTable::threadEnded(ServiceId id)
     m_ended.push_back(std::move(m_owned.extract(id).mapped()));
 }
 
-Job ThreadTable::takeDeletions()
+Closure ThreadTable::takeDeletions()
 {
     if (m_ended.empty())
         return nullptr;

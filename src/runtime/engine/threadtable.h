@@ -24,7 +24,7 @@ public:
 
     void threadEnded(ServiceId id);
     // A job that joins and deletes the threads that have ended, or null if there are none.
-    Job takeDeletions();
+    Closure takeDeletions();
 
     // Null if the thread is not borrowed yet.
     std::shared_ptr<BorrowedThread> findBorrowed(const QThread *thread) const;

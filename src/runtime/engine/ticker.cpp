@@ -22,7 +22,7 @@ void Ticker::keep(const ParentCallback &callback)
         m_parentCallback = callback;
 }
 
-Job Ticker::stop()
+Closure Ticker::stop()
 {
     if (isRunning())
         m_thread->releaseSignals();

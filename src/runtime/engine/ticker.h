@@ -12,7 +12,7 @@ namespace Steward::Private {
 class ParentWatch
 {
 public:
-    ParentWatch(const std::stop_token &token, Job stopped)
+    ParentWatch(const std::stop_token &token, Closure stopped)
         : m_callback(std::in_place, token, std::move(stopped))
     {
     }
@@ -25,7 +25,7 @@ public:
     Q_DISABLE_COPY_MOVE(ParentWatch)
 
 private:
-    std::optional<std::stop_callback<Job>> m_callback;
+    std::optional<std::stop_callback<Closure>> m_callback;
 };
 
 // An engine's supervision thread, from start() until Stopped, and the moment that its timer is set
@@ -39,7 +39,7 @@ public:
     // Keeps the callback on the parent token for as long as the thread. Does nothing after stop().
     void keep(const ParentCallback &callback);
     // Restores the OS signals, and gives the job that ends the thread.
-    [[nodiscard]] Job stop();
+    [[nodiscard]] Closure stop();
 
     bool isRunning() const { return m_thread != nullptr; }
     const std::shared_ptr<Mailbox> &mailbox() const { return m_thread->mailbox(); }

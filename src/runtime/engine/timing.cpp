@@ -70,9 +70,9 @@ void ringTimers(Transaction &transaction)
         const std::shared_ptr<Run> run = record.driver->run().shared_from_this();
         // A `run` callback keeps the service's own thread busy. It can have delays only.
         if (run->hasRunCallback()) {
-            transaction.outbox().answer([run] { serveTimers(*run); });
+            transaction.afterUnlock().answer([run] { serveTimers(*run); });
         } else {
-            transaction.outbox().post(record.driver->mailbox(),
+            transaction.afterUnlock().post(record.driver->mailbox(),
                                       [run] { run->scope().inTurn([run] { serveTimers(*run); }); });
         }
     }

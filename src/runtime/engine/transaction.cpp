@@ -18,7 +18,7 @@ struct Locking
 
 Transaction::Transaction(Engine &engine)
     : m_engine(engine.shared_from_this()),
-      m_outbox(engine.schedule().hold()),
+      m_afterUnlock(engine.schedule().hold()),
       m_wall(QDateTime::currentDateTimeUtc()),
       m_state(std::in_place, Locking{engine}),
       m_disposal(std::in_place, m_garbage),
@@ -34,7 +34,7 @@ Transaction::Transaction(Engine &engine)
     // At the shutdown deadline, stuck children are reported first, so that the Outcome names them
     // and not their Supervisor.
     if (machine.state() == GroupState::Stopping && real >= machine.abandonAt()) {
-        for (auto &[id, link] : state().family.links())
+        for (auto &[id, link] : state().nesting.links())
             link.report(machine);
     }
 }
@@ -48,7 +48,7 @@ Transaction::~Transaction()
     m_disposal.reset();
     m_state.reset();
 
-    m_outbox.send(m_engine->helpers());
+    m_afterUnlock.send(m_engine->helpers());
     if (hasJustStopped)
         m_engine->helpers().close(abandonAt);
 }
@@ -72,15 +72,15 @@ void Transaction::handOverChores()
     EngineState &state = this->state();
     // In a shutdown, the threads that end are saved up for one job.
     if (state.machine.state() != GroupState::Stopping)
-        m_outbox.help(state.threads.takeDeletions(), HelperPool::Kind::Chore);
+        m_afterUnlock.help(state.threads.takeDeletions(), HelperPool::Kind::Chore);
     if (!m_garbage.empty())
-        m_outbox.help([garbage = std::exchange(m_garbage, {})] {});
+        m_afterUnlock.help([garbage = std::exchange(m_garbage, {})] {});
     if (m_engine->log().takeNeedForWriter())
-        m_outbox.help([engine = m_engine] { engine->log().write(); }, HelperPool::Kind::Chore);
+        m_afterUnlock.help([engine = m_engine] { engine->log().write(); }, HelperPool::Kind::Chore);
 
     state.machine.setOuterTimeout(state.calls.nextTimeout());
     if (state.ticker.needsRearming(state.nextDeadline(), state.machine.now().real))
-        m_outbox.post(state.ticker.mailbox(), [engine = m_engine] { engine->rearm(); });
+        m_afterUnlock.post(state.ticker.mailbox(), [engine = m_engine] { engine->rearm(); });
 }
 
 } // namespace Steward::Private

@@ -16,7 +16,7 @@ public:
     Machine *operator->() const { return &state().machine; }
     EngineState &state() const { return **m_state; }
     const std::shared_ptr<Engine> &engine() const { return m_engine; }
-    Outbox &outbox() { return m_outbox; }
+    AfterUnlock &afterUnlock() { return m_afterUnlock; }
     // Between two events, so that the second finds the first one carried out.
     void applyEffects();
 
@@ -24,7 +24,7 @@ private:
     void handOverChores();
 
     const std::shared_ptr<Engine> m_engine;
-    Outbox m_outbox;
+    AfterUnlock m_afterUnlock;
     const QDateTime m_wall; // read before the lock is taken
     std::optional<Engine::Access> m_state;
     Disposal::Objects m_garbage; // users' objects that died under the lock

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/run/putoffstep.h"
+#include "runtime/run/asyncstep.h"
 
 namespace Steward::Private {
 

@@ -4,10 +4,10 @@
 
 namespace Steward::Private {
 
-void Cancellation::cancel(Context::CancelReason reason, Outbox &outbox)
+void Cancellation::cancel(Context::CancelReason reason, AfterUnlock &afterUnlock)
 {
     Q_ASSERT(!isCancelled() && reason != Context::CancelReason::NotCancelled);
-    outbox.help(m_stopToken.fire([&] { m_reason = reason; }));
+    afterUnlock.help(m_stopToken.fire([&] { m_reason = reason; }));
     const std::lock_guard lock(m_sleepMutex);
     m_sleepers.notify_all();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/threads/outbox.h"
+#include "runtime/threads/afterunlock.h"
 #include "runtime/threads/token.h"
 
 #include <Steward/context.h>
@@ -14,7 +14,7 @@ class Cancellation
 {
 public:
     // Under the engine's lock, once.
-    void cancel(Context::CancelReason reason, Outbox &outbox);
+    void cancel(Context::CancelReason reason, AfterUnlock &afterUnlock);
 
     // Never waits, so it can be asked under the engine's lock.
     bool isCancelled() const { return m_reason != Context::CancelReason::NotCancelled; }

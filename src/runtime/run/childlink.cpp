@@ -16,14 +16,14 @@ ChildLink::ChildLink(RunId run, QString name, std::shared_ptr<Engine> children)
 {
 }
 
-void ChildLink::drain(Outbox &outbox) const
+void ChildLink::drain(AfterUnlock &afterUnlock) const
 {
-    outbox.later([children = m_children] { children->drain(); });
+    afterUnlock.later([children = m_children] { children->drain(); });
 }
 
-void ChildLink::abandon(Instant now, Outbox &outbox) const
+void ChildLink::abandon(Instant now, AfterUnlock &afterUnlock) const
 {
-    outbox.later([children = m_children, now] { children->stopServices(now, now); });
+    afterUnlock.later([children = m_children, now] { children->stopServices(now, now); });
 }
 
 QFuture<Error> ChildLink::awaitStop()
@@ -33,11 +33,11 @@ QFuture<Error> ChildLink::awaitStop()
     return m_stopped->future();
 }
 
-void ChildLink::stopped(Machine &machine, Outbox &outbox)
+void ChildLink::stopped(Machine &machine, AfterUnlock &afterUnlock)
 {
     report(machine);
     if (m_stopped) {
-        outbox.later([promise = std::exchange(m_stopped, nullptr)] {
+        afterUnlock.later([promise = std::exchange(m_stopped, nullptr)] {
             promise->addResult(Error());
             promise->finish();
         });
@@ -71,17 +71,17 @@ void ChildLink::addUnreported(QList<UnfinishedService> &unfinished) const
 Error startChildren(Run &run, const std::shared_ptr<Engine> &children)
 {
     Engine &engine = *run.engine();
-    const QString path = engine.lock()->family.parent().path + run.name() + u'/';
+    const QString path = engine.lock()->nesting.parent().path + run.name() + u'/';
     if (Error refusal = children->start({.parent = {run.engine(), run.id(), path}}))
         return refusal;
     {
         // The link catches up on what has happened to the run meanwhile.
         Transaction transaction(engine);
-        const ChildLink &link = transaction.state().family.adopt(run.id(), run.name(), children);
+        const ChildLink &link = transaction.state().nesting.adopt(run.id(), run.name(), children);
         if (run.cancellation().drainToken().hasFired())
-            link.drain(transaction.outbox());
+            link.drain(transaction.afterUnlock());
         if (run.isAbandoned())
-            link.abandon(transaction->now().real, transaction.outbox());
+            link.abandon(transaction->now().real, transaction.afterUnlock());
     }
     if (children->state() == GroupState::Stopped)
         childrenStopped(engine, run.id());
@@ -95,7 +95,7 @@ void stopChildren(Run &run, QDeadlineTimer deadline)
     Instant abandonAt;
     {
         const Transaction transaction(*run.engine());
-        ChildLink *link = transaction.state().family.linkOf(run.id());
+        ChildLink *link = transaction.state().nesting.linkOf(run.id());
         if (!link)
             return;
         children = link->children();
@@ -111,8 +111,8 @@ void stopChildren(Run &run, QDeadlineTimer deadline)
 void childrenStopped(Engine &parent, RunId run)
 {
     Transaction transaction(parent);
-    if (ChildLink *link = transaction.state().family.linkOf(run))
-        link->stopped(transaction.state().machine, transaction.outbox());
+    if (ChildLink *link = transaction.state().nesting.linkOf(run))
+        link->stopped(transaction.state().machine, transaction.afterUnlock());
 }
 
 } // namespace Steward::Private

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "machine/group/machine.h"
-#include "runtime/threads/outbox.h"
+#include "runtime/threads/afterunlock.h"
 
 namespace Steward::Private {
 
@@ -18,16 +18,16 @@ public:
     RunId run() const { return m_run; }
     const std::shared_ptr<Engine> &children() const { return m_children; }
 
-    void drain(Outbox &outbox) const;
+    void drain(AfterUnlock &afterUnlock) const;
     // Ends the children's shutdown now, and abandons those that are still live.
-    void abandon(Instant now, Outbox &outbox) const;
+    void abandon(Instant now, AfterUnlock &afterUnlock) const;
 
     // The awake time at which the children are to be abandoned. It is set before the run's `stop`.
     Instant abandonAt() const { return m_abandonAt; }
     void setAbandonAt(Instant awake) { m_abandonAt = awake; }
     // For the run's `stop`: a future that finishes with stopped().
     QFuture<Error> awaitStop();
-    void stopped(Machine &machine, Outbox &outbox);
+    void stopped(Machine &machine, AfterUnlock &afterUnlock);
 
     // Tells the machine, once, what the children have left unfinished.
     void report(Machine &machine);

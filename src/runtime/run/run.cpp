@@ -43,7 +43,7 @@ std::shared_ptr<const void> Run::openCallTask()
                     return;
                 Transaction transaction(*self->m_engine);
                 if (RunDriver *driver = transaction.state().services.driverOf(self->m_id))
-                    driver->checkFuturesSoon(transaction.outbox());
+                    driver->checkFuturesSoon(transaction.afterUnlock());
             }};
 }
 
@@ -65,11 +65,11 @@ void Run::deleteObjects()
     m_scope.close();
 }
 
-bool Run::putOff(Step step, const PutOffStep::Future &future)
+bool Run::finishLater(Step step, const AsyncStep::Future &future)
 {
     RunDriver *driver = CallbackScope::driverIn(*this, step);
     if (driver) {
-        driver->putOff(future);
+        driver->finishLater(future);
     } else {
         qCWarning(lcService) << m_name
                              << (step == Step::Start
@@ -185,7 +185,7 @@ void Run::warn(const Transaction &transaction, const QString &what, const Error 
                          transaction.state().services.warningLogOf(m_id), transaction->now().real);
 }
 
-void Run::callGuarded(QStringView callback, const Job &function, std::optional<Detail::Place> place)
+void Run::callGuarded(QStringView callback, const Closure &function, std::optional<Detail::SourceLocation> place)
 {
     Error thrown;
     {
@@ -202,22 +202,22 @@ void Run::callGuarded(QStringView callback, const Job &function, std::optional<D
         fail(thrown);
 }
 
-bool Run::post(Job function)
+bool Run::post(Closure function)
 {
     // Under the lock, so that the job is either ahead of `stop` or refused.
     Transaction transaction(*m_engine);
     if (!isRunning() || m_hasRunCallback)
         return false;
-    Job call = [self = shared_from_this(), function = std::move(function),
+    Closure call = [self = shared_from_this(), function = std::move(function),
                 now = transaction->now().awake] { self->callPosted(function, now); };
-    transaction.outbox().post(transaction.state().services.driverOf(m_id)->mailbox(),
+    transaction.afterUnlock().post(transaction.state().services.driverOf(m_id)->mailbox(),
                               [self = shared_from_this(), call = std::move(call)]() mutable {
                                   self->m_scope.inTurn(std::move(call));
                               });
     return true;
 }
 
-void Run::callPosted(const Job &function, Instant postedAt)
+void Run::callPosted(const Closure &function, Instant postedAt)
 {
     if (m_isAbandoned)
         return;
@@ -242,7 +242,7 @@ bool Run::hasTimeForPosted(Instant postedAt) const
            || transaction->service(m_id.service).hasTimeForCall(postedAt);
 }
 
-Context::Alarm Run::setAlarm(Instant at, Job ring)
+Context::Alarm Run::setAlarm(Instant at, Closure ring)
 {
     // As with a std::stop_callback, cancelling waits for a call that is under way elsewhere.
     struct Bell
@@ -251,7 +251,7 @@ Context::Alarm Run::setAlarm(Instant at, Job ring)
         bool cancelled = false; // mutex
     };
     const auto bell = std::make_shared<Bell>();
-    Job job = [self = shared_from_this(), bell, ring = std::move(ring)] {
+    Closure job = [self = shared_from_this(), bell, ring = std::move(ring)] {
         const std::lock_guard lock(bell->mutex);
         if (!bell->cancelled)
             self->callGuarded(u"an alarm", ring);
@@ -262,7 +262,7 @@ Context::Alarm Run::setAlarm(Instant at, Job ring)
         return nullptr;
     const Alarms::Key key = transaction.state().alarms.set(at, std::move(job));
     return {bell.get(), [engine = m_engine, key, bell](const void *) {
-                const Job cancelled = Transaction(*engine).state().alarms.cancel(key);
+                const Closure cancelled = Transaction(*engine).state().alarms.cancel(key);
                 const std::lock_guard lock(bell->mutex);
                 bell->cancelled = true;
             }};

@@ -2,7 +2,7 @@
 
 #include "runtime/engine/transaction.h"
 #include "runtime/run/cancellation.h"
-#include "runtime/run/putoffstep.h"
+#include "runtime/run/asyncstep.h"
 #include "runtime/run/runscope.h"
 #include "runtime/run/runtasks.h"
 #include "runtime/run/runtimers.h"
@@ -71,15 +71,15 @@ public:
     // No retry would cure it.
     void failByMisuse(const QString &cure);
     // Returns false, with a warning, outside that step.
-    bool putOff(Step step, const PutOffStep::Future &future);
+    bool finishLater(Step step, const AsyncStep::Future &future);
     void warn(const QString &what, const Error &error) const;
-    void callGuarded(QStringView callback, const Job &function,
-                     std::optional<Detail::Place> place = {});
-    bool post(Job function);
-    Context::Alarm setAlarm(Instant at, Job ring);
+    void callGuarded(QStringView callback, const Closure &function,
+                     std::optional<Detail::SourceLocation> place = {});
+    bool post(Closure function);
+    Context::Alarm setAlarm(Instant at, Closure ring);
 
 private:
-    void callPosted(const Job &function, Instant postedAt);
+    void callPosted(const Closure &function, Instant postedAt);
     bool hasTimeForPosted(Instant postedAt) const;
     void block(Engine::Access &state, Waiter &waiter);
     void warn(const Transaction &transaction, const QString &what, const Error &error) const;

@@ -1,7 +1,7 @@
 #include "runtime/run/rundriver.h"
 
 #include "runtime/engine/calls.h"
-#include "runtime/engine/inbox.h"
+#include "runtime/engine/callroute.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/threads/realtime.h"
 
@@ -26,68 +26,68 @@ RunDriver::RunDriver(const std::shared_ptr<Engine> &engine, RunId id,
 {
 }
 
-Job RunDriver::launch(std::shared_ptr<Mailbox> mailbox)
+Closure RunDriver::launch(std::shared_ptr<Mailbox> mailbox)
 {
     Q_ASSERT(!m_mailbox);
     m_mailbox = std::move(mailbox);
     return [self = shared_from_this()] { self->begin(); };
 }
 
-void RunDriver::poll(ProbeKind kind, Outbox &outbox)
+void RunDriver::poll(ProbeKind kind, AfterUnlock &afterUnlock)
 {
     const auto call = [self = shared_from_this(), kind](auto...) { self->callProbe(kind); };
     // A `run` callback keeps the service's own thread busy.
     if (m_service->run)
-        outbox.help({call, [this] { return !m_run->isRunning(); }});
+        afterUnlock.help({call, [this] { return !m_run->isRunning(); }});
     else
-        outbox.post(m_mailbox, call, Mailbox::Priority::Urgent);
+        afterUnlock.post(m_mailbox, call, Mailbox::Priority::Urgent);
 }
 
-void RunDriver::cancel(Context::CancelReason reason, Outbox &outbox)
+void RunDriver::cancel(Context::CancelReason reason, AfterUnlock &afterUnlock)
 {
-    m_run->cancellation().cancel(reason, outbox);
-    if (isPutOff())
-        checkFuturesSoon(outbox);
+    m_run->cancellation().cancel(reason, afterUnlock);
+    if (isAsync())
+        checkFuturesSoon(afterUnlock);
 }
 
-void RunDriver::abandon(Outbox &outbox)
+void RunDriver::abandon(AfterUnlock &afterUnlock)
 {
     m_run->abandon();
-    if (isPutOff())
-        checkFuturesSoon(outbox);
+    if (isAsync())
+        checkFuturesSoon(afterUnlock);
 }
 
-void RunDriver::checkFuturesSoon(Outbox &outbox)
+void RunDriver::checkFuturesSoon(AfterUnlock &afterUnlock)
 {
-    outbox.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
+    afterUnlock.post(m_mailbox, [self = shared_from_this()] { self->checkFutures(); });
 }
 
-void RunDriver::stop(const StopOrder &order, Outbox &outbox)
+void RunDriver::stop(const StopOrder &order, AfterUnlock &afterUnlock)
 {
     m_stopOrder = order;
     if (m_service->run)
-        outbox.help([self = shared_from_this()] { self->beginStop(); }, HelperPool::Kind::Chore);
+        afterUnlock.help([self = shared_from_this()] { self->beginStop(); }, HelperPool::Kind::Chore);
     else
-        outbox.post(m_mailbox, inTurn(&RunDriver::beginStop));
+        afterUnlock.post(m_mailbox, inTurn(&RunDriver::beginStop));
 }
 
-void RunDriver::cleanUp(Outbox &outbox)
+void RunDriver::cleanUp(AfterUnlock &afterUnlock)
 {
-    outbox.post(m_mailbox, inTurn(&RunDriver::deleteObjects));
+    afterUnlock.post(m_mailbox, inTurn(&RunDriver::deleteObjects));
 }
 
-void RunDriver::loseThread(Outbox &outbox)
+void RunDriver::loseThread(AfterUnlock &afterUnlock)
 {
     m_threadIsLost = true;
-    checkFuturesSoon(outbox);
+    checkFuturesSoon(afterUnlock);
 }
 
-void RunDriver::endWaiting(Outbox &outbox)
+void RunDriver::endWaiting(AfterUnlock &afterUnlock)
 {
     Q_ASSERT(m_run->isAbandoned());
     if (!m_mailbox)
         return;
-    outbox.post(m_mailbox, [self = shared_from_this()] {
+    afterUnlock.post(m_mailbox, [self = shared_from_this()] {
         self->m_waitingIsEnded = true;
         self->checkFutures();
     });
@@ -97,9 +97,9 @@ void RunDriver::retire(Transaction &transaction)
 {
     EngineState &state = transaction.state();
     Q_ASSERT(state.services.driverOf(id()) == this);
-    if (const ChildLink *link = state.family.linkOf(id())) {
-        link->abandon(transaction->now().real, transaction.outbox());
-        state.family.unlink(id());
+    if (const ChildLink *link = state.nesting.linkOf(id())) {
+        link->abandon(transaction->now().real, transaction.afterUnlock());
+        state.nesting.unlink(id());
     }
     m_run->retire();
     m_service.reset();
@@ -107,8 +107,8 @@ void RunDriver::retire(Transaction &transaction)
 
     ServiceRecord &record = state.services[id().service];
     state.timers.move(id().service, record.timerDue, Never);
-    if (record.lingering && !state.threads.ownedBy(id().service))
-        record.lingering.reset();
+    if (record.outstanding && !state.threads.ownedBy(id().service))
+        record.outstanding.reset();
     record.driver.reset();
 }
 
@@ -149,7 +149,7 @@ void RunDriver::reportEnding(ReportQueue::Delivery delivery) const
     delivery(transaction);
 }
 
-Job RunDriver::inTurn(void (RunDriver::*function)())
+Closure RunDriver::inTurn(void (RunDriver::*function)())
 {
     return [self = shared_from_this(), function] {
         if (RunScope &scope = self->m_run->scope(); scope.isFree())
@@ -169,7 +169,7 @@ void RunDriver::begin()
         return;
     }
     const ServiceKind *kind = m_service->kind.get();
-    if (const Error refusal = kind && kind->inbox ? kind->inbox->claim(m_run) : Error())
+    if (const Error refusal = kind && kind->route ? kind->route->claim(m_run) : Error())
         finishStart(refusal);
     else
         callStart(m_service->start);
@@ -180,7 +180,7 @@ void RunDriver::callStart(const std::function<Error(Context)> &start)
     Q_ASSERT(m_run->scope().isOnThread());
     const auto invoke = [&] { return start ? start(m_run->context()) : Error(); };
     const Error error = call(u"start", invoke, Step::Start);
-    if (error || !m_putOff.hasFutures())
+    if (error || !m_asyncStep.hasFutures())
         finishStart(error);
     else
         awaitFutures(Step::Start);
@@ -188,7 +188,7 @@ void RunDriver::callStart(const std::function<Error(Context)> &start)
 
 void RunDriver::finishStart(const Error &error)
 {
-    m_putOff.reset();
+    m_asyncStep.reset();
     const ServiceKind *kind = m_service->kind.get();
     if (!error && kind && !std::exchange(m_kindHasStarted, true)) {
         callStart(kind->start);
@@ -202,7 +202,7 @@ void RunDriver::finishStart(const Error &error)
         Transaction transaction(*m_run->engine());
         // Even if the run was cancelled meanwhile: the calls were accepted, and go ahead of its
         // `stop`.
-        if (!error && kind && kind->inbox)
+        if (!error && kind && kind->route)
             passCallsToNewRun(transaction, *this);
         transaction->deliver(id(), &ServiceMachine::started, verdict);
     }
@@ -275,7 +275,7 @@ void RunDriver::callStop(const std::function<Error(QDeadlineTimer)> &stop)
 {
     const auto invoke = [&] { return stop ? stop(toDeadline(stopDeadline())) : Error(); };
     const Error error = call(u"stop", invoke, Step::Stop);
-    if (error || !m_putOff.hasFutures())
+    if (error || !m_asyncStep.hasFutures())
         finishStop(error);
     else if (m_run->scope().isOnThread())
         awaitFutures(Step::Stop);
@@ -299,7 +299,7 @@ Instant RunDriver::stopDeadline() const
 
 void RunDriver::finishStop(const Error &error)
 {
-    m_putOff.reset();
+    m_asyncStep.reset();
     if (m_service->kind && !m_kindsStopError) {
         m_kindsStopError = error;
         // In case the wait for them was cut short.
@@ -324,7 +324,7 @@ void RunDriver::finishStop(const Error &error)
 void RunDriver::awaitFutures(Step step)
 {
     // Through the mailbox, so that the `run` callback does not begin inside a watcher's own event.
-    m_putOff.await(step, m_run->scope().object(), [self = shared_from_this()] {
+    m_asyncStep.await(step, m_run->scope().object(), [self = shared_from_this()] {
         self->m_mailbox->post([self] { self->checkFutures(); });
     });
     checkFutures();
@@ -332,7 +332,7 @@ void RunDriver::awaitFutures(Step step)
 
 void RunDriver::checkFutures()
 {
-    if (!isPutOff())
+    if (!isAsync())
         return;
     if (m_run->scope().isInCallback()) {
         m_run->scope().inTurn([self = shared_from_this()] { self->checkFutures(); });
@@ -344,8 +344,8 @@ void RunDriver::checkFutures()
         return;
     }
 
-    const bool isStart = m_putOff.step() == Step::Start;
-    PutOffStep::Progress progress = m_putOff.progress(m_run->name());
+    const bool isStart = m_asyncStep.step() == Step::Start;
+    AsyncStep::Progress progress = m_asyncStep.progress(m_run->name());
     QList<Error> &errors = progress.errors;
     // A failed start is over at once, but a stop waits for all that it began.
     if (progress.isWaiting && !(isStart && !errors.isEmpty())) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/run/putoffstep.h"
+#include "runtime/run/asyncstep.h"
 #include "runtime/run/run.h"
 
 namespace Steward::Private {
@@ -27,27 +27,27 @@ public:
 
     // Call these under the engine's lock. None runs a callback; they only queue jobs.
     // Gives the job to post to that mailbox.
-    [[nodiscard]] Job launch(std::shared_ptr<Mailbox> mailbox);
-    void poll(ProbeKind kind, Outbox &outbox);
-    void cancel(Context::CancelReason reason, Outbox &outbox);
-    void stop(const StopOrder &order, Outbox &outbox);
-    void cleanUp(Outbox &outbox);
-    void abandon(Outbox &outbox);
+    [[nodiscard]] Closure launch(std::shared_ptr<Mailbox> mailbox);
+    void poll(ProbeKind kind, AfterUnlock &afterUnlock);
+    void cancel(Context::CancelReason reason, AfterUnlock &afterUnlock);
+    void stop(const StopOrder &order, AfterUnlock &afterUnlock);
+    void cleanUp(AfterUnlock &afterUnlock);
+    void abandon(AfterUnlock &afterUnlock);
     // Has it look again at whatever its start or stop waits for.
-    void checkFuturesSoon(Outbox &outbox);
+    void checkFuturesSoon(AfterUnlock &afterUnlock);
     // On the borrowed thread, as it ends.
-    void loseThread(Outbox &outbox);
+    void loseThread(AfterUnlock &afterUnlock);
     // An abandoned run waits no longer for the futures of its `stop`.
-    void endWaiting(Outbox &outbox);
+    void endWaiting(AfterUnlock &afterUnlock);
     // Takes the run out of the engine, and lets go of the user's callbacks.
     void retire(Transaction &transaction);
     // Null until the launch.
     const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }
     bool borrows(const BorrowedThread &thread) const { return m_borrowed.get() == &thread; }
-    bool isPutOff() const { return m_putOff.isAwaited() || m_awaitsCallTasks; }
+    bool isAsync() const { return m_asyncStep.isAwaited() || m_awaitsCallTasks; }
 
     // From inside `start` or `stop`.
-    void putOff(const PutOffStep::Future &future) { m_putOff.add(future); }
+    void finishLater(const AsyncStep::Future &future) { m_asyncStep.add(future); }
     // From inside `start`: starts the service's kind now, and not afterwards.
     Error startKind();
     // On the service's thread, while its event loop is not running.
@@ -56,7 +56,7 @@ public:
 private:
     template <class Function>
     Error call(QStringView callback, const Function &function, Step step = Step::None);
-    Job inTurn(void (RunDriver::*function)());
+    Closure inTurn(void (RunDriver::*function)());
 
     void begin();
     void callStart(const std::function<Error(Context)> &start);
@@ -82,7 +82,7 @@ private:
 
     // For the thread that is taking the current step. That is the service's, except that the `stop`
     // of a service with a `run` callback begins on a helper.
-    PutOffStep m_putOff;
+    AsyncStep m_asyncStep;
     std::optional<Error> m_kindsStopError; // set once the kind's `stop` is over
     std::atomic<bool> m_awaitsCallTasks = false; // ahead of `stop`
     bool m_owesCallTasks = false; // it has not failed, so it is an error to cut them short

@@ -63,7 +63,7 @@ void RunScope::deliverQueuedCalls() const
     }
 }
 
-void RunScope::inTurn(Job job)
+void RunScope::inTurn(Closure job)
 {
     Q_ASSERT(isOnThread() || m_isClosing);
     if (isFree())
@@ -81,7 +81,7 @@ bool RunScope::leaveCallback()
 void RunScope::runWaitingJobs()
 {
     while (!isInCallback() && !m_waitingJobs.empty()) {
-        const Job job = std::move(m_waitingJobs.front());
+        const Closure job = std::move(m_waitingJobs.front());
         m_waitingJobs.pop_front();
         job();
         m_mailbox->runUrgent();

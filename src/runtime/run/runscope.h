@@ -38,7 +38,7 @@ public:
 
     // A callback that runs an event loop must not find its objects deleted, or `stop` called, when
     // that loop returns. So such jobs wait until no callback is under way, and keep their order.
-    void inTurn(Job job);
+    void inTurn(Closure job);
     bool isFree() const { return !isInCallback() && m_waitingJobs.empty(); }
     void enterCallback() { ++m_depth; }
     // If this returns true, post a job that calls runWaitingJobs().
@@ -53,7 +53,7 @@ private:
     std::shared_ptr<Mailbox> m_mailbox;
     QObject *m_object = nullptr;
     std::vector<std::pair<const std::type_info *, QPointer<QObject>>> m_stored;
-    std::list<Job> m_waitingJobs;
+    std::list<Closure> m_waitingJobs;
 };
 
 } // namespace Steward::Private

@@ -12,7 +12,7 @@ namespace Steward::Private {
 class RunTasks::Root final : public Detail::Resumer
 {
 public:
-    Root(Task<> task, Job futureChanged)
+    Root(Task<> task, Closure futureChanged)
         : m_task(std::move(task)),
           m_futureChanged(std::move(futureChanged))
     {
@@ -49,7 +49,7 @@ public:
 
 private:
     Task<> m_task;
-    const Job m_futureChanged;
+    const Closure m_futureChanged;
     std::coroutine_handle<> m_next;
     bool m_isExecuting = false;
     std::unique_ptr<QFutureWatcher<void>>

@@ -3,7 +3,7 @@
 #include "machine/time.h"
 #include "runtime/threads/mailbox.h"
 
-#include <Steward/detail/place.h>
+#include <Steward/detail/sourcelocation.h>
 #include <Steward/detail/recursivemutex.h>
 
 #include <QPromise>
@@ -21,8 +21,8 @@ public:
     struct Repeat
     {
         Duration interval;
-        Job function;
-        Detail::Place place;
+        Closure function;
+        Detail::SourceLocation place;
     };
     using Timer = std::variant<Repeat, std::shared_ptr<QPromise<void>>>;
 

@@ -34,7 +34,7 @@ void HelperPool::close(Instant expectedBy)
     m_called.notify_all();
 }
 
-void HelperPool::submit(Job job, Kind kind)
+void HelperPool::submit(Closure job, Kind kind)
 {
     std::unique_lock lock(m_mutex);
     if (!m_opened || (m_threads.empty() && !spawn())) {
@@ -70,9 +70,9 @@ void HelperPool::join(Instant deadline)
     lock.unlock();
     if (!last || last->join(std::max(deadline, realNow() + HelperPatience)))
         return;
-    const auto lingering =
-        std::make_shared<Lingering>(QStringLiteral("the destructor of a thread_local object"));
-    Platform::Thread::start([last, lingering] { last->join(); });
+    const auto outstanding =
+        std::make_shared<OutstandingWork>(QStringLiteral("the destructor of a thread_local object"));
+    Platform::Thread::start([last, outstanding] { last->join(); });
 }
 
 // One thread is called at a time, and calls the next if it leaves jobs behind. So a stuck job holds
@@ -108,11 +108,11 @@ void HelperPool::countUsersJobs(int change)
     if (change != 0)
         m_lastProgress = realNow();
     if (m_usersJobs == 0) {
-        m_lingering.reset();
+        m_outstanding.reset();
     } else if (m_closed) {
-        if (!m_lingering)
-            m_lingering.emplace(QStringLiteral("a stop callback, continuation or destructor"));
-        m_lingering->expectBy(std::clamp(m_lastProgress + HelperPatience, m_expectedBy,
+        if (!m_outstanding)
+            m_outstanding.emplace(QStringLiteral("a stop callback, continuation or destructor"));
+        m_outstanding->expectBy(std::clamp(m_lastProgress + HelperPatience, m_expectedBy,
                                          after(m_expectedBy, LongestBacklog)));
     }
 }

@@ -2,7 +2,7 @@
 
 #include "machine/time.h"
 #include "platform/thread.h"
-#include "runtime/threads/lingering.h"
+#include "runtime/threads/outstandingwork.h"
 #include "runtime/threads/mailbox.h"
 
 #include <condition_variable>
@@ -28,13 +28,13 @@ public:
     // Starts threads that stay, so that jobs get done even when the system refuses more.
     bool open();
     // Threads end when they find no work. Later jobs still run. From now on users' jobs count as
-    // lingering. After `expectedBy` they count as stuck, unless they are still being worked off.
+    // outstanding. After `expectedBy` they count as stuck, unless they are still being worked off.
     void close(Instant expectedBy);
 
     // A chore is Steward's own work, or users' code that something else accounts for.
     enum class Kind { UsersCode, Chore };
     // Before open(), the job runs on the calling thread.
-    void submit(Job job, Kind kind);
+    void submit(Closure job, Kind kind);
     void submit(Poll poll);
 
     // After close(): waits until every thread has ended. On one of them it returns at once.
@@ -54,11 +54,11 @@ private:
     std::mutex m_mutex; // guards everything below
     std::condition_variable m_called;
     std::condition_variable m_emptied;
-    std::deque<std::pair<Job, Kind>> m_jobs;
+    std::deque<std::pair<Closure, Kind>> m_jobs;
     std::list<Poll> m_polls;
     Threads m_threads;
     std::unique_ptr<Platform::Thread> m_lastToEnd;
-    std::optional<Lingering> m_lingering;
+    std::optional<OutstandingWork> m_outstanding;
     Instant m_expectedBy{};
     Instant m_lastProgress{}; // when a users' job last came or went
     int m_usersJobs = 0; // waiting or under way

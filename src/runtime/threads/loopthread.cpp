@@ -123,7 +123,7 @@ LoopThread::~LoopThread()
     wait();
 }
 
-Job LoopThread::ending(Job ended)
+Closure LoopThread::ending(Closure ended)
 {
     return [this, ended = std::move(ended)] {
         // Without one, only wait() would order this before the destructor, unseen by sanitizers.

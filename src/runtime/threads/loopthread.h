@@ -29,7 +29,7 @@ public:
 
     // A job for the mailbox that ends the thread. `ended` is called after deferred deletions and
     // the destructors of users' thread_local objects, perhaps on another thread.
-    Job ending(Job ended);
+    Closure ending(Closure ended);
 
 private:
     struct Batch;
@@ -41,7 +41,7 @@ private:
     const std::shared_ptr<Mailbox> m_mailbox = std::make_shared<Mailbox>();
     std::shared_ptr<Batch> m_batch;
     bool m_ending = false; // on the thread alone
-    Job m_ended; // on the thread alone
+    Closure m_ended; // on the thread alone
 };
 
 } // namespace Steward::Private

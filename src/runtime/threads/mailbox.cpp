@@ -27,8 +27,8 @@ public:
 
     ~Receiver() override
     {
-        std::deque<Job> dropped;
-        std::deque<Job> droppedUrgent;
+        std::deque<Closure> dropped;
+        std::deque<Closure> droppedUrgent;
         Mailbox &mailbox = **m_mailbox;
         const std::scoped_lock lock(mailbox.m_jobsMutex, mailbox.m_receiverMutex);
         dropped.swap(mailbox.m_jobs);
@@ -58,12 +58,12 @@ std::unique_ptr<QObject> Mailbox::open()
     return receiver;
 }
 
-void Mailbox::post(Job job)
+void Mailbox::post(Closure job)
 {
     wake(push(std::move(job)));
 }
 
-Mailbox::Reach Mailbox::push(Job job, Priority priority)
+Mailbox::Reach Mailbox::push(Closure job, Priority priority)
 {
     const std::lock_guard lock(m_jobsMutex);
     if (m_closed)
@@ -88,7 +88,7 @@ void Mailbox::wake(Reach reach)
 bool Mailbox::runOne()
 {
     const bool ranUrgent = runUrgent();
-    const Job job = takeOrdinary(std::numeric_limits<Reach>::max()).first;
+    const Closure job = takeOrdinary(std::numeric_limits<Reach>::max()).first;
     if (job)
         job();
     return job || ranUrgent;
@@ -100,7 +100,7 @@ bool Mailbox::runUrgent()
     std::unique_lock lock(m_jobsMutex);
     const std::size_t waiting = m_urgentJobs.size();
     for (std::size_t left = waiting; left > 0 && !m_urgentJobs.empty(); --left) {
-        Job job = std::move(m_urgentJobs.front());
+        Closure job = std::move(m_urgentJobs.front());
         m_urgentJobs.pop_front();
         lock.unlock();
         std::exchange(job, nullptr)();
@@ -125,13 +125,13 @@ void Mailbox::runUpTo(Reach reach)
 }
 
 // Also gives whether another job is within reach.
-std::pair<Job, bool> Mailbox::takeOrdinary(Reach reach)
+std::pair<Closure, bool> Mailbox::takeOrdinary(Reach reach)
 {
     const std::lock_guard lock(m_jobsMutex);
     const Reach first = m_pushed - m_jobs.size() + 1;
     if (m_jobs.empty() || first > reach)
         return {};
-    Job job = std::move(m_jobs.front());
+    Closure job = std::move(m_jobs.front());
     m_jobs.pop_front();
     return {std::move(job), !m_jobs.empty() && first < reach};
 }

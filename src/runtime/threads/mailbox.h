@@ -9,7 +9,7 @@
 
 namespace Steward::Private {
 
-using Job = std::function<void()>;
+using Closure = std::function<void()>;
 
 // Jobs for one thread's event loop, which runs them in order and behind the calls already queued
 // there. Unlike a queued call, a job can be run by hand, and ThreadSanitizer can follow it.
@@ -25,10 +25,10 @@ public:
     // and all later ones.
     std::unique_ptr<QObject> open();
 
-    void post(Job job);
+    void post(Closure job);
     // post() in two halves. The first is cheap enough to do under another lock, and one wake-up can
     // serve many jobs.
-    [[nodiscard]] Reach push(Job job, Priority priority = Priority::Ordinary);
+    [[nodiscard]] Reach push(Closure job, Priority priority = Priority::Ordinary);
     void wake(Reach reach);
 
     // On the mailbox's thread. Runs the urgent jobs and one other. False if there was no job.
@@ -39,11 +39,11 @@ private:
     class Receiver;
 
     void runUpTo(Reach reach);
-    std::pair<Job, bool> takeOrdinary(Reach reach);
+    std::pair<Closure, bool> takeOrdinary(Reach reach);
 
     std::mutex m_jobsMutex; // guards the members down to m_closed
-    std::deque<Job> m_jobs;
-    std::deque<Job> m_urgentJobs;
+    std::deque<Closure> m_jobs;
+    std::deque<Closure> m_urgentJobs;
     Reach m_pushed = 0;
     bool m_closed = false;
 

@@ -55,7 +55,7 @@ void SupervisionThread::releaseSignals()
     areSignalsHeld = false;
 }
 
-void SupervisionThread::assign(Job onTimeout, std::function<void(int)> onSignal)
+void SupervisionThread::assign(Closure onTimeout, std::function<void(int)> onSignal)
 {
     mailbox()->post([this, onTimeout = std::move(onTimeout), onSignal = std::move(onSignal)] {
         m_timer = std::make_unique<QTimer>();

@@ -19,7 +19,7 @@ public:
     Q_DISABLE_COPY_MOVE(SupervisionThread)
 
     Error start(bool handleSignals);
-    void assign(Job onTimeout, std::function<void(int)> onSignal);
+    void assign(Closure onTimeout, std::function<void(int)> onSignal);
     const std::shared_ptr<Mailbox> &mailbox() const { return m_thread->mailbox(); }
     void releaseSignals();
 

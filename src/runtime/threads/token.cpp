@@ -19,7 +19,7 @@ std::stop_token Token::get()
     return token;
 }
 
-Job Token::fire(const Job &alongside)
+Closure Token::fire(const Closure &alongside)
 {
     const std::lock_guard lock(m_mutex);
     if (alongside)

@@ -15,7 +15,7 @@ public:
     std::stop_token get();
     // Gives the job that raises the token, or null if nobody holds it. Whoever finds the token
     // raised also sees what `alongside` has done.
-    Job fire(const Job &alongside = nullptr);
+    Closure fire(const Closure &alongside = nullptr);
     // Waits until the token is raised, if it has been fired and someone holds it.
     void awaitRaised() const;
 

@@ -20,7 +20,7 @@ Adopter::~Adopter()
     delete m_object;
 }
 
-QObject *Adopter::subjectOf(Worker *worker)
+QObject *Adopter::folderOf(Worker *worker)
 {
     const auto *adopter = dynamic_cast<Adopter *>(worker);
     return adopter ? adopter->m_object.data() : worker;

@@ -15,7 +15,7 @@ public:
     ~Adopter() override;
 
     // What a Handle reaches: the adopted object, or any other Worker itself. Null once deleted.
-    static QObject *subjectOf(Worker *worker);
+    static QObject *folderOf(Worker *worker);
 
     Error start(Context context) override;
     Error stop(QDeadlineTimer deadline) override;

@@ -29,7 +29,7 @@ struct OverdueTasks : QObject // clazy:exclude=missing-qobject-macro
 class CallRequest final : public Request, public std::enable_shared_from_this<CallRequest>
 {
 public:
-    CallRequest(std::unique_ptr<Call> call, Place place) : m_call(std::move(call)), m_place(place)
+    CallRequest(std::unique_ptr<Call> call, SourceLocation place) : m_call(std::move(call)), m_place(place)
     {
     }
 
@@ -49,7 +49,7 @@ private:
     void finishWithException();
 
     const std::unique_ptr<Call> m_call;
-    const Place m_place;
+    const SourceLocation m_place;
     std::atomic<bool> m_finished = false;
     Context m_context; // the Worker's thread
     Context::Alarm m_timeout; // the Worker's thread
@@ -100,7 +100,7 @@ void CallRequest::begin(const Context &context, Context::Alarm timeout)
         finish({Kind::Unavailable, u"the call was cancelled"_s});
         return;
     }
-    QObject *worker = Adopter::subjectOf(context.stored<Worker>());
+    QObject *worker = Adopter::folderOf(context.stored<Worker>());
     if (!worker) {
         const Error why(Kind::Unavailable, u"no Worker is running: it was deleted"_s);
         context.warn(u"missed a call"_s, why);
@@ -222,9 +222,9 @@ void CallRequest::finishWithException()
 
 } // namespace
 
-void submit(Inbox &inbox, std::unique_ptr<Call> call, Duration timeout, Place place)
+void submit(CallRoute &route, std::unique_ptr<Call> call, Duration timeout, SourceLocation place)
 {
-    submit(inbox, std::make_shared<CallRequest>(std::move(call), place), timeout);
+    submit(route, std::make_shared<CallRequest>(std::move(call), place), timeout);
 }
 
 } // namespace Steward::Detail

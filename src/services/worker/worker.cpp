@@ -1,6 +1,6 @@
 #include "services/refusals.h"
 #include "services/worker/adopter.h"
-#include "services/worker/audience.h"
+#include "services/worker/signalrelay.h"
 
 #include <Steward/detail/call.h>
 #include <Steward/servicekind.h>
@@ -17,7 +17,7 @@ class WorkerPrivate
 {
 public:
     static Error start(std::unique_ptr<Worker> built,
-                       const std::shared_ptr<Detail::Audience> &audience, const Context &context);
+                       const std::shared_ptr<Detail::SignalRelay> &signalRelay, const Context &context);
     static Worker *current();
 
     Context context;
@@ -48,27 +48,27 @@ void failAsDeleted(const Context &context)
 } // namespace
 
 Error WorkerPrivate::start(std::unique_ptr<Worker> built,
-                           const std::shared_ptr<Detail::Audience> &audience,
+                           const std::shared_ptr<Detail::SignalRelay> &signalRelay,
                            const Context &context)
 {
     Worker *worker = context.store(std::move(built));
     worker->d->context = context;
-    QObject *subject = Adopter::subjectOf(worker);
+    QObject *folder = Adopter::folderOf(worker);
     // A member such as a socket signals from its destructor, when other members may be gone.
-    QObject::connect(context.scope(), &QObject::destroyed, subject, [subject, audience] {
-        if (audience)
-            audience->leave(subject);
-        const QList<QObject *> descendants = subject->findChildren<QObject *>();
+    QObject::connect(context.scope(), &QObject::destroyed, folder, [folder, signalRelay] {
+        if (signalRelay)
+            signalRelay->leave(folder);
+        const QList<QObject *> descendants = folder->findChildren<QObject *>();
         for (const QObject *descendant : descendants)
-            descendant->disconnect(subject);
+            descendant->disconnect(folder);
     });
-    if (subject != worker)
-        QObject::connect(subject, &QObject::destroyed, worker,
+    if (folder != worker)
+        QObject::connect(folder, &QObject::destroyed, worker,
                          [context] { failAsDeleted(context); });
-    if (audience) {
-        QObject::connect(subject, &QObject::destroyed,
-                         [subject, audience] { audience->leave(subject); });
-        audience->enter(subject);
+    if (signalRelay) {
+        QObject::connect(folder, &QObject::destroyed,
+                         [folder, signalRelay] { signalRelay->leave(folder); });
+        signalRelay->enter(folder);
     }
     return worker->start(context);
 }
@@ -104,14 +104,14 @@ Service serviceThatBuilds(const Detail::Reach &reach, const QString &name,
         return defectiveService(name, u"factory is empty; give a function that builds the Worker");
 
     const auto start = [factory = std::move(factory), asWorker,
-                        audience = reach.audience](const Context &context) {
+                        signalRelay = reach.signalRelay](const Context &context) {
         std::unique_ptr<T> built = factory();
         if (Error refusal = refusalOf(built))
             return refusal;
-        return WorkerPrivate::start(asWorker(std::move(built)), audience, context);
+        return WorkerPrivate::start(asWorker(std::move(built)), signalRelay, context);
     };
     Service service =
-        serviceOfKind(name, {.start = start, .stop = stopWorker, .inbox = reach.inbox});
+        serviceOfKind(name, {.start = start, .stop = stopWorker, .route = reach.route});
     service.status = probe(&Worker::status);
     service.liveness = probe(&Worker::liveness);
     service.readiness = probe(&Worker::readiness);

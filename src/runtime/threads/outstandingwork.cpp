@@ -1,4 +1,4 @@
-#include "runtime/threads/lingering.h"
+#include "runtime/threads/outstandingwork.h"
 
 #include <algorithm>
 #include <map>
@@ -11,7 +11,7 @@ namespace {
 struct Register
 {
     std::mutex mutex;
-    std::map<quint64, const Lingering *> entries; // mutex
+    std::map<quint64, const OutstandingWork *> entries; // mutex
     quint64 count = 0; // mutex
 };
 
@@ -24,7 +24,7 @@ Register &all()
 
 } // namespace
 
-Lingering::Lingering(const QString &name, Instant expectedBy)
+OutstandingWork::OutstandingWork(const QString &name, Instant expectedBy)
     : m_name(name),
       m_expectedBy(expectedBy)
 {
@@ -33,13 +33,13 @@ Lingering::Lingering(const QString &name, Instant expectedBy)
     all().entries.emplace(m_number, this);
 }
 
-Lingering::~Lingering()
+OutstandingWork::~OutstandingWork()
 {
     const std::lock_guard lock(all().mutex);
     all().entries.erase(m_number);
 }
 
-QStringList Lingering::names()
+QStringList OutstandingWork::names()
 {
     QStringList names;
     const std::lock_guard lock(all().mutex);
@@ -48,7 +48,7 @@ QStringList Lingering::names()
     return names;
 }
 
-bool Lingering::isAnyExpected(Instant now)
+bool OutstandingWork::isAnyExpected(Instant now)
 {
     const std::lock_guard lock(all().mutex);
     return std::ranges::any_of(all().entries, [now](const auto &entry) {

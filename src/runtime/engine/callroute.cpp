@@ -1,4 +1,4 @@
-#include "runtime/engine/inbox.h"
+#include "runtime/engine/callroute.h"
 
 #include "runtime/engine/calls.h"
 #include "runtime/run/run.h"
@@ -11,7 +11,7 @@ namespace Steward::Detail {
 using namespace Private;
 using Kind = Error::Kind;
 
-void Inbox::link(std::weak_ptr<Engine> engine, ServiceId service)
+void CallRoute::link(std::weak_ptr<Engine> engine, ServiceId service)
 {
     const Engine *address = engine.lock().get();
     const std::lock_guard lock(m_mutex);
@@ -21,7 +21,7 @@ void Inbox::link(std::weak_ptr<Engine> engine, ServiceId service)
     m_links = std::make_shared<Links>(std::move(links));
 }
 
-void Inbox::unlink(const Engine *engine, ServiceId service)
+void CallRoute::unlink(const Engine *engine, ServiceId service)
 {
     const std::lock_guard lock(m_mutex);
     Links links = *m_links;
@@ -30,7 +30,7 @@ void Inbox::unlink(const Engine *engine, ServiceId service)
     m_links = std::make_shared<Links>(std::move(links));
 }
 
-Error Inbox::claim(const std::shared_ptr<Run> &run)
+Error CallRoute::claim(const std::shared_ptr<Run> &run)
 {
     std::shared_ptr<Run> user; // may be the last owner, so it must outlast the lock
     const std::lock_guard lock(m_mutex);
@@ -43,13 +43,13 @@ Error Inbox::claim(const std::shared_ptr<Run> &run)
     return {};
 }
 
-void Inbox::submit(const std::shared_ptr<Request> &request, Duration timeout)
+void CallRoute::submit(const std::shared_ptr<Request> &request, Duration timeout)
 {
     if (const Error refusal = offer(request, timeout))
         refuse(*request, refusal);
 }
 
-Error Inbox::offer(const std::shared_ptr<Request> &request, Duration timeout)
+Error CallRoute::offer(const std::shared_ptr<Request> &request, Duration timeout)
 {
     if (timeout <= Duration::zero()) {
         return {Kind::Unavailable,
@@ -77,7 +77,7 @@ Error Inbox::offer(const std::shared_ptr<Request> &request, Duration timeout)
                                           u"Controller or Supervisor"_s);
 }
 
-void Inbox::refuse(Request &request, const Error &why)
+void CallRoute::refuse(Request &request, const Error &why)
 {
     std::unique_lock lock(m_mutex);
     const std::optional<QString> remark = m_logShare.admit(realNow());
@@ -89,14 +89,14 @@ void Inbox::refuse(Request &request, const Error &why)
     request.giveUp(why);
 }
 
-std::shared_ptr<Inbox> makeInbox()
+std::shared_ptr<CallRoute> makeCallRoute()
 {
-    return std::make_shared<Inbox>();
+    return std::make_shared<CallRoute>();
 }
 
-void submit(Inbox &inbox, const std::shared_ptr<Request> &request, Duration timeout)
+void submit(CallRoute &route, const std::shared_ptr<Request> &request, Duration timeout)
 {
-    inbox.submit(request, timeout);
+    route.submit(request, timeout);
 }
 
 } // namespace Steward::Detail

@@ -1,4 +1,4 @@
-#include "model/complaints.h"
+#include "model/problemlist.h"
 
 #include <Steward/detail/text.h>
 
@@ -8,17 +8,17 @@ using namespace Qt::StringLiterals;
 
 namespace Steward {
 
-Complaints Complaints::fromReports(const HealthReport &status, const HealthReport &liveness,
+ProblemList ProblemList::fromReports(const HealthReport &status, const HealthReport &liveness,
                                    const HealthReport &readiness)
 {
-    Complaints complaints;
+    ProblemList problems;
     QSet<QString> named;
     const auto addFrom = [&](const HealthReport &report, const auto &isMeant) {
         for (const HealthEntry &entry : report.entries) {
             if (!isMeant(entry) || named.contains(entry.name))
                 continue;
             named.insert(entry.name);
-            complaints.add(entry.name, entry.pending ? tr("not checked yet") : entry.message);
+            problems.add(entry.name, entry.pending ? tr("not checked yet") : entry.message);
         }
     };
     const auto isUnhealthy = [](const HealthEntry &entry) {
@@ -42,14 +42,14 @@ Complaints Complaints::fromReports(const HealthReport &status, const HealthRepor
     });
     addFrom(readiness, isUnhealthy);
     addFrom(status, isDegraded);
-    if (complaints.isEmpty()) {
+    if (problems.isEmpty()) {
         addFrom(readiness, isDegraded);
         addFrom(status, [](const HealthEntry &entry) { return entry.pending; });
     }
-    return complaints;
+    return problems;
 }
 
-void Complaints::add(const QString &name, const QString &message)
+void ProblemList::add(const QString &name, const QString &message)
 {
     if (m_names.isEmpty())
         m_firstMessage = Detail::shortened(message);
@@ -58,7 +58,7 @@ void Complaints::add(const QString &name, const QString &message)
     ++m_count;
 }
 
-QString Complaints::text() const
+QString ProblemList::text() const
 {
     QString names = m_names.join(", "_L1);
     if (m_count > m_names.size())

@@ -9,21 +9,21 @@ namespace Steward::Private {
 
 // Work for other threads that is decided on under a lock, and handed over once the lock is
 // released. A thread that was woken sooner would only block on that lock.
-class Outbox
+class AfterUnlock
 {
 public:
     // `hold` is kept until every job given to answer() has run.
-    explicit Outbox(std::shared_ptr<const void> hold) : m_hold(std::move(hold)) { }
+    explicit AfterUnlock(std::shared_ptr<const void> hold) : m_hold(std::move(hold)) { }
 
     // The job takes its place in the mailbox now. Only the wake-up is put off.
-    void post(const std::shared_ptr<Mailbox> &mailbox, Job job,
+    void post(const std::shared_ptr<Mailbox> &mailbox, Closure job,
               Mailbox::Priority priority = Mailbox::Priority::Ordinary);
     void wake(const std::shared_ptr<Mailbox> &mailbox, Mailbox::Reach reach);
     // For a helper thread. A null job is ignored.
-    void help(Job job, HelperPool::Kind kind = HelperPool::Kind::UsersCode);
+    void help(Closure job, HelperPool::Kind kind = HelperPool::Kind::UsersCode);
     void help(HelperPool::Poll poll);
     // For a helper thread: a job that gives a result to a user, and so may run a continuation.
-    void answer(Job job);
+    void answer(Closure job);
     template <class T, class... Result>
     void fulfil(std::shared_ptr<QPromise<T>> promise, const Result &...result)
     {
@@ -33,7 +33,7 @@ public:
         });
     }
     // For this thread, in send(). Never for users' code.
-    void later(Job job);
+    void later(Closure job);
 
     // With no lock held.
     void send(HelperPool &helpers);
@@ -41,8 +41,8 @@ public:
 private:
     const std::shared_ptr<const void> m_hold;
     QVarLengthArray<std::pair<std::shared_ptr<Mailbox>, Mailbox::Reach>, 4> m_wakes;
-    std::vector<Job> m_laterJobs;
-    std::vector<std::pair<Job, HelperPool::Kind>> m_helperJobs;
+    std::vector<Closure> m_laterJobs;
+    std::vector<std::pair<Closure, HelperPool::Kind>> m_helperJobs;
     std::vector<HelperPool::Poll> m_polls;
 };
 

@@ -2,7 +2,7 @@
 
 #include "runtime/engine/log.h"
 
-#include <Steward/detail/inbox.h>
+#include <Steward/detail/callroute.h>
 
 namespace Steward::Private {
 class Engine;
@@ -13,13 +13,13 @@ namespace Steward::Detail {
 
 // Leads a Handle's calls to the engine that has its service. Safe on any thread. Its lock may be
 // taken under an engine's.
-class Inbox
+class CallRoute
 {
 public:
     // From when the service is added until it is removed. A Service may be added more than once.
     void link(std::weak_ptr<Private::Engine> engine, Private::ServiceId service);
     void unlink(const Private::Engine *engine, Private::ServiceId service);
-    // As a run begins. Refused while another service's run is using this inbox.
+    // As a run begins. Refused while another service's run is using this route.
     Error claim(const std::shared_ptr<Private::Run> &run);
 
     void submit(const std::shared_ptr<Request> &request, Duration timeout);

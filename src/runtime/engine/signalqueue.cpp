@@ -1,4 +1,4 @@
-#include "runtime/engine/notices.h"
+#include "runtime/engine/signalqueue.h"
 
 #include "runtime/engine/emission.h"
 
@@ -17,7 +17,7 @@ constexpr std::ptrdiff_t MostRetriesWaiting = 16;
 constexpr std::chrono::milliseconds TimeSlice{2};
 
 // The service that a notice is about, or 0 if it is about the whole group.
-ServiceId subjectOf(const Notice &notice)
+ServiceId folderOf(const Notice &notice)
 {
     return std::visit(
         [](const auto &news) -> ServiceId {
@@ -54,7 +54,7 @@ bool isFinalFailure(const Notice &notice)
 
 } // namespace
 
-void Notices::open(QObject *owner, Listener listener)
+void SignalQueue::open(QObject *owner, Listener listener)
 {
     m_owner = owner;
     m_listener = std::move(listener);
@@ -62,7 +62,7 @@ void Notices::open(QObject *owner, Listener listener)
     m_mailbox->open().release()->setParent(owner);
 }
 
-void Notices::close()
+void SignalQueue::close()
 {
     Queue dropped;
     const std::lock_guard lock(m_mutex);
@@ -71,7 +71,7 @@ void Notices::close()
     dropped.swap(m_queue);
 }
 
-void Notices::deliverAll()
+void SignalQueue::deliverAll()
 {
     std::unique_lock lock(m_mutex);
     if (!isOwnersThread())
@@ -80,31 +80,31 @@ void Notices::deliverAll()
     deliver(std::numeric_limits<std::size_t>::max());
 }
 
-bool Notices::deliverWaiting()
+bool SignalQueue::deliverWaiting()
 {
     const std::size_t waiting = countDeliverable();
     deliver(waiting);
     return waiting > 0;
 }
 
-std::size_t Notices::countDeliverable()
+std::size_t SignalQueue::countDeliverable()
 {
     const std::lock_guard lock(m_mutex);
     return isOwnersThread() ? m_queue.size() : 0;
 }
 
-void Notices::markSeen(ServiceId upTo)
+void SignalQueue::markSeen(ServiceId upTo)
 {
     const std::lock_guard lock(m_mutex);
     m_seenUpTo = std::max(m_seenUpTo, upTo);
 }
 
-bool Notices::isOwnersThread() const
+bool SignalQueue::isOwnersThread() const
 {
     return m_owner && m_owner->thread() == QThread::currentThread();
 }
 
-bool Notices::add(Notice notice)
+bool SignalQueue::add(Notice notice)
 {
     const std::lock_guard lock(m_mutex);
     if (!m_owner)
@@ -112,7 +112,7 @@ bool Notices::add(Notice notice)
     if (std::holds_alternative<Tell::HealthChanged>(notice) && std::exchange(m_healthWaits, true))
         return false;
 
-    const ServiceId service = subjectOf(notice);
+    const ServiceId service = folderOf(notice);
     if (std::holds_alternative<Tell::Removed>(notice)) {
         addRemoval(service, std::move(notice));
     } else if (service != 0) {
@@ -125,7 +125,7 @@ bool Notices::add(Notice notice)
     return !std::exchange(m_woken, true);
 }
 
-void Notices::addRemoval(ServiceId service, Notice &&removal)
+void SignalQueue::addRemoval(ServiceId service, Notice &&removal)
 {
     // A removal is the last notice about its service, so nothing will look for the others again.
     const auto entry = m_byService.extract(service);
@@ -145,7 +145,7 @@ void Notices::addRemoval(ServiceId service, Notice &&removal)
 
 // If the service already has the most notices of this kind waiting, drops the newest of them. Of
 // progress reports in a row, only the latest waits.
-void Notices::makeRoom(Places &waiting, const Notice &notice)
+void SignalQueue::makeRoom(Places &waiting, const Notice &notice)
 {
     if (!isChange(notice) && !isRetry(notice))
         return;
@@ -164,7 +164,7 @@ void Notices::makeRoom(Places &waiting, const Notice &notice)
     waiting.erase(newest);
 }
 
-void Notices::wake()
+void SignalQueue::wake()
 {
     m_mailbox->post([self = shared_from_this()] {
         std::unique_lock lock(self->m_mutex);
@@ -176,7 +176,7 @@ void Notices::wake()
 
 // Takes one notice at a time, because a slot may delete the owner, or run an event loop that has to
 // deliver the rest.
-void Notices::deliver(std::size_t most, QDeadlineTimer deadline)
+void SignalQueue::deliver(std::size_t most, QDeadlineTimer deadline)
 {
     for (; most > 0; --most) {
         std::optional<Notice> notice = take();
@@ -190,7 +190,7 @@ void Notices::deliver(std::size_t most, QDeadlineTimer deadline)
 
 // Emits the notice. If a slot's event loop emitted newer news meanwhile, some receivers heard the
 // two in the wrong order, so this then emits the newer news again.
-void Notices::tell(Notice &notice)
+void SignalQueue::tell(Notice &notice)
 {
     for (;;) {
         Emission emission(this, notice);
@@ -205,14 +205,14 @@ void Notices::tell(Notice &notice)
     }
 }
 
-std::optional<Notice> Notices::take()
+std::optional<Notice> SignalQueue::take()
 {
     std::unique_lock lock(m_mutex);
     if (m_queue.empty())
         return std::nullopt;
 
     std::optional<Notice> notice = std::move(m_queue.front());
-    const auto waiting = m_byService.find(subjectOf(*notice));
+    const auto waiting = m_byService.find(folderOf(*notice));
     if (waiting != m_byService.end() && waiting->second.front() == m_queue.begin()) {
         waiting->second.erase(waiting->second.begin());
         if (waiting->second.isEmpty())

@@ -15,13 +15,13 @@ class ServiceGroup;
 namespace Steward::Detail {
 
 // A reference to a group that another thread may destroy at any moment. Safe on any thread.
-class STEWARD_CORE_EXPORT Anchor
+class STEWARD_CORE_EXPORT GroupRef
 {
 public:
-    explicit Anchor(ServiceGroup *group) : m_group(group) { }
+    explicit GroupRef(ServiceGroup *group) : m_group(group) { }
 
     // Null for null.
-    static std::shared_ptr<Anchor> of(const ServiceGroup *group);
+    static std::shared_ptr<GroupRef> of(const ServiceGroup *group);
 
     // For the group's destructor. It waits for a use() on another thread.
     void release();
@@ -32,7 +32,7 @@ public:
     bool use(const std::function<void(ServiceGroup &)> &function) const;
 
     // For the service with this ServiceInfo::serial: the Supervisor that it stands for, if any.
-    std::shared_ptr<Anchor> supervisorOf(quint64 serial) const;
+    std::shared_ptr<GroupRef> supervisorOf(quint64 serial) const;
     // The context of its current run, if it has one and a ServiceKind.
     Context contextOf(quint64 serial) const;
     // While the function exists, start() calls it just before the first run is launched.

@@ -1,41 +1,41 @@
 #pragma once
 
 #include "runtime/engine/newsqueue.h"
-#include "runtime/threads/outbox.h"
+#include "runtime/threads/afterunlock.h"
 
 #include <atomic>
 
 namespace Steward::Private {
 
-// The queues that collect one engine's news. News about a service also goes to the audiences of the
+// The queues that collect one engine's news. News about a service also goes to the subscribers of the
 // engine's ancestors, under the name "parent/child". Safe on any thread; its lock comes after any
 // engine's.
-class Audience
+class FeedSubscribers
 {
 public:
     enum class Reach { Own, Ancestors, All };
 
-    // Under the engine's lock, as it starts. `path` is Family::Parent::path.
-    void setParent(std::shared_ptr<Audience> parent, const QString &path);
+    // Under the engine's lock, as it starts. `path` is Nesting::Parent::path.
+    void setParent(std::shared_ptr<FeedSubscribers> parent, const QString &path);
 
     void add(const std::shared_ptr<NewsQueue> &queue);
     void remove(const std::shared_ptr<NewsQueue> &queue);
 
     // Under the engine's lock. With nobody listening, it copies nothing.
     template <class T>
-    void tell(const T &what, Reach reach, const Now &now, Outbox &outbox)
+    void tell(const T &what, Reach reach, const Now &now, AfterUnlock &afterUnlock)
     {
         if (isListening(reach))
-            deliver({what, now.wall, now.real}, reach, outbox);
+            deliver({what, now.wall, now.real}, reach, afterUnlock);
     }
     bool isListening(Reach reach) const;
 
 private:
-    void deliver(const News &news, Reach reach, Outbox &outbox);
-    void deliverToOwn(const News &news, QStringView path, Outbox &outbox);
+    void deliver(const News &news, Reach reach, AfterUnlock &afterUnlock);
+    void deliverToOwn(const News &news, QStringView path, AfterUnlock &afterUnlock);
 
     // These two are set before the engine has any children, and never again.
-    std::shared_ptr<Audience> m_parent;
+    std::shared_ptr<FeedSubscribers> m_parent;
     QString m_path;
 
     std::atomic<bool> m_hasQueues = false;

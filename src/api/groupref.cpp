@@ -1,7 +1,7 @@
 #include "api/servicegroup_p.h"
 #include "runtime/run/rundriver.h"
 
-#include <Steward/detail/anchor.h>
+#include <Steward/detail/groupref.h>
 #include <Steward/servicekind.h>
 #include <Steward/supervisor.h>
 
@@ -11,10 +11,10 @@ namespace {
 
 // Reads the record of a service that has a kind, under the engine's lock.
 template <class Reader>
-auto readRecord(const Detail::Anchor &anchor, Private::ServiceId service, const Reader &reader)
+auto readRecord(const Detail::GroupRef &groupRef, Private::ServiceId service, const Reader &reader)
 {
     std::invoke_result_t<Reader, const Private::ServiceRecord &> result{};
-    anchor.use([&](const ServiceGroup &group) {
+    groupRef.use([&](const ServiceGroup &group) {
         const Private::Engine::Access state = ServiceGroupPrivate::of(group).engine->lock();
         if (!state->services.contains(service))
             return;
@@ -27,24 +27,24 @@ auto readRecord(const Detail::Anchor &anchor, Private::ServiceId service, const 
 
 } // namespace
 
-std::shared_ptr<Detail::Anchor> Detail::Anchor::of(const ServiceGroup *group)
+std::shared_ptr<Detail::GroupRef> Detail::GroupRef::of(const ServiceGroup *group)
 {
-    return group ? ServiceGroupPrivate::of(*group).anchor : nullptr;
+    return group ? ServiceGroupPrivate::of(*group).groupRef : nullptr;
 }
 
-void Detail::Anchor::release()
+void Detail::GroupRef::release()
 {
     const std::lock_guard lock(m_mutex);
     m_group = nullptr;
 }
 
-ServiceGroup *Detail::Anchor::group() const
+ServiceGroup *Detail::GroupRef::group() const
 {
     const std::lock_guard lock(m_mutex);
     return m_group;
 }
 
-bool Detail::Anchor::use(const std::function<void(ServiceGroup &)> &function) const
+bool Detail::GroupRef::use(const std::function<void(ServiceGroup &)> &function) const
 {
     const std::lock_guard lock(m_mutex);
     if (!m_group)
@@ -53,21 +53,21 @@ bool Detail::Anchor::use(const std::function<void(ServiceGroup &)> &function) co
     return true;
 }
 
-std::shared_ptr<Detail::Anchor> Detail::Anchor::supervisorOf(quint64 serial) const
+std::shared_ptr<Detail::GroupRef> Detail::GroupRef::supervisorOf(quint64 serial) const
 {
     return readRecord(*this, serial, [](const Private::ServiceRecord &record) {
         return record.definition->kind->supervisor;
     });
 }
 
-Context Detail::Anchor::contextOf(quint64 serial) const
+Context Detail::GroupRef::contextOf(quint64 serial) const
 {
     return readRecord(*this, serial, [](const Private::ServiceRecord &record) {
         return record.driver ? record.driver->run().context() : Context();
     });
 }
 
-void Detail::Anchor::callBeforeStart(std::weak_ptr<const std::function<void()>> function) const
+void Detail::GroupRef::callBeforeStart(std::weak_ptr<const std::function<void()>> function) const
 {
     use([&](const ServiceGroup &group) {
         ServiceGroupPrivate::of(group).engine->callBeforeStart(std::move(function));
@@ -77,7 +77,7 @@ void Detail::Anchor::callBeforeStart(std::weak_ptr<const std::function<void()>> 
 Supervisor *ServiceGroup::supervisorOf(const QString &name) const
 {
     const std::optional<ServiceInfo> info = serviceInfo(name);
-    const auto supervisor = info ? d->anchor->supervisorOf(info->serial) : nullptr;
+    const auto supervisor = info ? d->groupRef->supervisorOf(info->serial) : nullptr;
     return supervisor ? static_cast<Supervisor *>(supervisor->group()) : nullptr;
 }
 

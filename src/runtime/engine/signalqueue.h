@@ -17,7 +17,7 @@ using Notice = std::variant<Tell::Added, Tell::Changed, Tell::Failed, Tell::Remo
 // The queue of signals that a Controller or Supervisor, the owner, has yet to emit on its thread.
 // If that thread falls behind, newer notices replace older ones, so that memory stays bounded. Only
 // final failures are kept without limit.
-class Notices : public std::enable_shared_from_this<Notices>
+class SignalQueue : public std::enable_shared_from_this<SignalQueue>
 {
 public:
     using Listener = std::function<void(const Notice &)>;
@@ -25,7 +25,7 @@ public:
     // Once `mostRemovals` removals are waiting, a child that is removed before its addition was
     // emitted is left out altogether. If markSeen() covers that child, its removal is still
     // emitted.
-    explicit Notices(qsizetype mostRemovals) : m_mostRemovals(mostRemovals) { }
+    explicit SignalQueue(qsizetype mostRemovals) : m_mostRemovals(mostRemovals) { }
 
     // On the owner's thread. From then on its event loop delivers the notices, a few milliseconds'
     // worth at a time, so that timers, input and painting go on however many are waiting.

@@ -21,10 +21,10 @@ public:
     virtual void giveUp(const Error &why) = 0;
 };
 
-class Inbox;
+class CallRoute;
 
-STEWARD_CORE_EXPORT std::shared_ptr<Inbox> makeInbox();
-STEWARD_CORE_EXPORT void submit(Inbox &inbox, const std::shared_ptr<Request> &request,
+STEWARD_CORE_EXPORT std::shared_ptr<CallRoute> makeCallRoute();
+STEWARD_CORE_EXPORT void submit(CallRoute &route, const std::shared_ptr<Request> &request,
                                 Duration timeout);
 
 } // namespace Steward::Detail

@@ -10,13 +10,13 @@ namespace Steward::Private {
 
 // Stands for users' code that is still at work after its controller has Stopped. While there is
 // any, static destructors could pull things out from under it. Safe on any thread.
-class Lingering
+class OutstandingWork
 {
 public:
     // Until `expectedBy` the work counts as slow, and afterwards as stuck.
-    explicit Lingering(const QString &name, Instant expectedBy = {});
-    ~Lingering();
-    Q_DISABLE_COPY_MOVE(Lingering)
+    explicit OutstandingWork(const QString &name, Instant expectedBy = {});
+    ~OutstandingWork();
+    Q_DISABLE_COPY_MOVE(OutstandingWork)
 
     void expectBy(Instant instant) { m_expectedBy = instant; }
 

@@ -1,4 +1,4 @@
-#include "runtime/run/putoffstep.h"
+#include "runtime/run/asyncstep.h"
 
 #include "runtime/run/callbackscope.h"
 
@@ -10,12 +10,12 @@ namespace Steward::Private {
 
 namespace {
 
-QFuture<void> plain(const PutOffStep::Future &future)
+QFuture<void> plain(const AsyncStep::Future &future)
 {
     return std::visit([](const auto &typed) { return QFuture<void>(typed); }, future);
 }
 
-Error resultOf(const PutOffStep::Future &future)
+Error resultOf(const AsyncStep::Future &future)
 {
     QFuture<void> any = plain(future);
     if (any.isFinished())
@@ -31,13 +31,13 @@ Error resultOf(const PutOffStep::Future &future)
 } // namespace
 
 // An exception cancels a future just before it finishes. Any other cancelled one may never finish.
-bool PutOffStep::isOver(const QFuture<void> &future)
+bool AsyncStep::isOver(const QFuture<void> &future)
 {
     return future.isFinished()
            || (future.isCanceled() && !QFutureInterfaceBase::get(future).hasException());
 }
 
-void PutOffStep::await(Step step, QObject *scope, const Job &changed)
+void AsyncStep::await(Step step, QObject *scope, const Closure &changed)
 {
     Q_ASSERT(hasFutures() && !isAwaited() && step != Step::None);
     m_step = step;
@@ -49,7 +49,7 @@ void PutOffStep::await(Step step, QObject *scope, const Job &changed)
     }
 }
 
-PutOffStep::Progress PutOffStep::progress(const QString &service) const
+AsyncStep::Progress AsyncStep::progress(const QString &service) const
 {
     const QStringView callback = m_step == Step::Start ? u"startedWhen" : u"stoppedWhen";
     Progress progress;
@@ -63,7 +63,7 @@ PutOffStep::Progress PutOffStep::progress(const QString &service) const
     return progress;
 }
 
-void PutOffStep::reset()
+void AsyncStep::reset()
 {
     m_step = Step::None;
     m_futures.clear();

@@ -8,7 +8,7 @@ namespace Steward::Qml {
 
 // What a logbook says about one period. Making one takes time in proportion to the entries, so it
 // is made off the GUI thread, and never changed afterwards.
-struct Retrospect
+struct HistorySummary
 {
     struct Row
     {
@@ -18,7 +18,7 @@ struct Retrospect
 
     // `entries` are those of stateAt() and entries() together. Unless `isRecording`, the time
     // since the last of them is unknown.
-    static Retrospect of(QList<LogbookEntry> entries, Period period, bool isRecording);
+    static HistorySummary of(QList<LogbookEntry> entries, Period period, bool isRecording);
 
     Period period;
     Track application{period};

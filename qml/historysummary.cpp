@@ -1,4 +1,4 @@
-#include "retrospect.h"
+#include "historysummary.h"
 
 #include <algorithm>
 #include <map>
@@ -40,13 +40,13 @@ public:
         m_lastHeard = std::max(m_lastHeard, entry.until.toMSecsSinceEpoch());
     }
 
-    Retrospect finish(bool isRecording)
+    HistorySummary finish(bool isRecording)
     {
         closeSpan(isRecording ? m_result.period.to : m_lastHeard);
         for (auto &[name, track] : m_tracks)
             m_result.rows.push_back({name, std::move(track)});
         std::stable_partition(m_result.rows.begin(), m_result.rows.end(),
-                              [](const Retrospect::Row &row) { return !row.track.isCheck(); });
+                              [](const HistorySummary::Row &row) { return !row.track.isCheck(); });
         std::ranges::reverse(m_result.failures);
         return std::move(m_result);
     }
@@ -98,7 +98,7 @@ private:
         track.change(entry);
     }
 
-    Retrospect m_result;
+    HistorySummary m_result;
     std::map<QString, Track> m_tracks;
     std::vector<Track *> m_known; // those that the open span has told of
     qint64 m_lastHeard = 0;
@@ -106,7 +106,7 @@ private:
 
 } // namespace
 
-Retrospect Retrospect::of(QList<LogbookEntry> entries, Period period, bool isRecording)
+HistorySummary HistorySummary::of(QList<LogbookEntry> entries, Period period, bool isRecording)
 {
     std::ranges::stable_sort(entries, {}, &LogbookEntry::id);
     Replay replay(period);

@@ -1,15 +1,15 @@
-#include "runtime/threads/outbox.h"
+#include "runtime/threads/afterunlock.h"
 
 #include "runtime/threads/guarded.h"
 
 namespace Steward::Private {
 
-void Outbox::post(const std::shared_ptr<Mailbox> &mailbox, Job job, Mailbox::Priority priority)
+void AfterUnlock::post(const std::shared_ptr<Mailbox> &mailbox, Closure job, Mailbox::Priority priority)
 {
     wake(mailbox, mailbox->push(std::move(job), priority));
 }
 
-void Outbox::wake(const std::shared_ptr<Mailbox> &mailbox, Mailbox::Reach reach)
+void AfterUnlock::wake(const std::shared_ptr<Mailbox> &mailbox, Mailbox::Reach reach)
 {
     // Thousands of jobs may be for a few shared threads, or each for a thread of its own.
     constexpr qsizetype MostCompared = 16;
@@ -23,18 +23,18 @@ void Outbox::wake(const std::shared_ptr<Mailbox> &mailbox, Mailbox::Reach reach)
     m_wakes.append({mailbox, reach});
 }
 
-void Outbox::help(Job job, HelperPool::Kind kind)
+void AfterUnlock::help(Closure job, HelperPool::Kind kind)
 {
     if (job)
         m_helperJobs.emplace_back(std::move(job), kind);
 }
 
-void Outbox::help(HelperPool::Poll poll)
+void AfterUnlock::help(HelperPool::Poll poll)
 {
     m_polls.push_back(std::move(poll));
 }
 
-void Outbox::answer(Job job)
+void AfterUnlock::answer(Closure job)
 {
     if (m_hold)
         help([hold = m_hold, job = std::move(job)] { job(); });
@@ -42,17 +42,17 @@ void Outbox::answer(Job job)
         help(std::move(job));
 }
 
-void Outbox::later(Job job)
+void AfterUnlock::later(Closure job)
 {
     m_laterJobs.push_back(std::move(job));
 }
 
-void Outbox::send(HelperPool &helpers)
+void AfterUnlock::send(HelperPool &helpers)
 {
     Q_ASSERT(!GuardedLocks::areHeld());
     for (const auto &[mailbox, reach] : std::as_const(m_wakes))
         mailbox->wake(reach);
-    for (const Job &job : m_laterJobs)
+    for (const Closure &job : m_laterJobs)
         job();
     for (auto &[job, kind] : m_helperJobs)
         helpers.submit(std::move(job), kind);

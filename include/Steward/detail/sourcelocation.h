@@ -11,18 +11,18 @@
 namespace Steward::Detail {
 
 // As a default argument: the place of the call, for the message of an exception.
-class STEWARD_CORE_EXPORT Place
+class STEWARD_CORE_EXPORT SourceLocation
 {
 public:
 #ifdef __cpp_lib_source_location
-    static constexpr Place here(std::source_location call = std::source_location::current())
+    static constexpr SourceLocation here(std::source_location call = std::source_location::current())
     {
-        return Place(call.file_name(), call.line());
+        return SourceLocation(call.file_name(), call.line());
     }
 #else // clang-tidy 14
-    static constexpr Place here()
+    static constexpr SourceLocation here()
     {
-        return Place("", 0);
+        return SourceLocation("", 0);
     }
 #endif
 
@@ -30,7 +30,7 @@ public:
     QString describe(QStringView what, const QString &service) const;
 
 private:
-    constexpr Place(const char *file, quint32 line) : m_file(file), m_line(line) { }
+    constexpr SourceLocation(const char *file, quint32 line) : m_file(file), m_line(line) { }
 
     const char *m_file;
     quint32 m_line;

@@ -1,4 +1,4 @@
-#include "runtime/engine/audience.h"
+#include "runtime/engine/feedsubscribers.h"
 
 namespace Steward::Private {
 
@@ -19,13 +19,13 @@ News withPath(News news, QStringView path)
 
 } // namespace
 
-void Audience::setParent(std::shared_ptr<Audience> parent, const QString &path)
+void FeedSubscribers::setParent(std::shared_ptr<FeedSubscribers> parent, const QString &path)
 {
     m_parent = std::move(parent);
     m_path = path;
 }
 
-void Audience::add(const std::shared_ptr<NewsQueue> &queue)
+void FeedSubscribers::add(const std::shared_ptr<NewsQueue> &queue)
 {
     const std::lock_guard lock(m_mutex);
     if (std::ranges::find(m_queues, queue) == m_queues.end())
@@ -33,35 +33,35 @@ void Audience::add(const std::shared_ptr<NewsQueue> &queue)
     m_hasQueues = true;
 }
 
-void Audience::remove(const std::shared_ptr<NewsQueue> &queue)
+void FeedSubscribers::remove(const std::shared_ptr<NewsQueue> &queue)
 {
     const std::lock_guard lock(m_mutex);
     std::erase(m_queues, queue);
     m_hasQueues = !m_queues.empty();
 }
 
-bool Audience::isListening(Reach reach) const
+bool FeedSubscribers::isListening(Reach reach) const
 {
     return (reach != Reach::Ancestors && m_hasQueues)
            || (reach != Reach::Own && m_parent && m_parent->isListening(Reach::All));
 }
 
-void Audience::deliver(const News &news, Reach reach, Outbox &outbox)
+void FeedSubscribers::deliver(const News &news, Reach reach, AfterUnlock &afterUnlock)
 {
     if (reach != Reach::Ancestors)
-        deliverToOwn(news, {}, outbox);
+        deliverToOwn(news, {}, afterUnlock);
     if (reach == Reach::Own)
         return;
-    for (Audience *ancestor = m_parent.get(); ancestor; ancestor = ancestor->m_parent.get())
-        ancestor->deliverToOwn(news, QStringView(m_path).sliced(ancestor->m_path.size()), outbox);
+    for (FeedSubscribers *ancestor = m_parent.get(); ancestor; ancestor = ancestor->m_parent.get())
+        ancestor->deliverToOwn(news, QStringView(m_path).sliced(ancestor->m_path.size()), afterUnlock);
 }
 
-void Audience::deliverToOwn(const News &news, QStringView path, Outbox &outbox)
+void FeedSubscribers::deliverToOwn(const News &news, QStringView path, AfterUnlock &afterUnlock)
 {
     const std::lock_guard lock(m_mutex);
     for (const std::shared_ptr<NewsQueue> &queue : m_queues) {
         if (queue->add(withPath(news, path)))
-            outbox.later([queue] { queue->notifyReader(); });
+            afterUnlock.later([queue] { queue->notifyReader(); });
     }
 }
 

@@ -7,8 +7,9 @@
 
 namespace Steward::Private {
 
-// One service or check. Its first events get an entry each, and those that keep coming are folded.
-class Subject
+// Makes the entries of one service or check. Its first events get an entry each, and those that
+// keep coming are folded into one.
+class EntryFolder
 {
 public:
     // A change, or a removal. One that changes nothing is ignored. `backlog` is null while nothing

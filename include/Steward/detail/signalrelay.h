@@ -15,7 +15,7 @@
 namespace Steward::Detail {
 
 // Those who listen to the Workers of one Handle.
-class Audience;
+class SignalRelay;
 
 // One emission of a signal, which calls the slot that it is given.
 using Emission = std::function<void(void *slot)>;
@@ -23,8 +23,8 @@ using Forward = std::function<void(Emission)>;
 // Connects a Worker's signal to the function.
 using Tap = std::function<QMetaObject::Connection(QObject &worker, const Forward &)>;
 
-STEWARD_CORE_EXPORT std::shared_ptr<Audience> makeAudience();
-STEWARD_CORE_EXPORT QMetaObject::Connection listen(Audience &audience, const QObject *receiver,
+STEWARD_CORE_EXPORT std::shared_ptr<SignalRelay> makeSignalRelay();
+STEWARD_CORE_EXPORT QMetaObject::Connection listen(SignalRelay &signalRelay, const QObject *receiver,
                                                    std::shared_ptr<void> slot, Tap tap);
 
 // What a slot captures, if one thread connects it, another calls it and either destroys it. Qt

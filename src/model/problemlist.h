@@ -7,15 +7,15 @@
 namespace Steward {
 
 // The services and checks that keep the banner from being green, as one line of text.
-class Complaints
+class ProblemList
 {
-    Q_DECLARE_TR_FUNCTIONS(Complaints)
+    Q_DECLARE_TR_FUNCTIONS(ProblemList)
 
 public:
     static constexpr qsizetype MostNamed = 3;
 
     // The worst come first. Entries that only await an answer are named if nothing else is wrong.
-    static Complaints fromReports(const HealthReport &status, const HealthReport &liveness,
+    static ProblemList fromReports(const HealthReport &status, const HealthReport &liveness,
                                   const HealthReport &readiness);
 
     void add(const QString &name, const QString &message);

@@ -15,7 +15,7 @@ enum class Step { None, Start, Stop };
 
 // A start or a stop whose result is put off until futures finish: those that its callback gave to
 // startedWhen() or stoppedWhen(). Only isAwaited() may be called while another thread has the step.
-class PutOffStep
+class AsyncStep
 {
 public:
     struct Progress
@@ -33,7 +33,7 @@ public:
     bool hasFutures() const { return !m_futures.empty(); }
 
     // On the service's thread, after the callback. `changed` is called whenever a future ends.
-    void await(Step step, QObject *scope, const Job &changed);
+    void await(Step step, QObject *scope, const Closure &changed);
     bool isAwaited() const { return m_step != Step::None; }
     Step step() const { return m_step; }
     Progress progress(const QString &service) const;

@@ -1,10 +1,10 @@
-#include <Steward/detail/place.h>
+#include <Steward/detail/sourcelocation.h>
 
 #include <QFileInfo>
 
 namespace Steward::Detail {
 
-QString Place::describe(QStringView what, const QString &service) const
+QString SourceLocation::describe(QStringView what, const QString &service) const
 {
     const QString file = QFileInfo(QString::fromUtf8(m_file)).fileName();
     return QStringView(u"%1 '%2' (%3:%4)").arg(what, service, file, QString::number(m_line));

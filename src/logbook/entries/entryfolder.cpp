@@ -1,4 +1,4 @@
-#include "logbook/entries/subject.h"
+#include "logbook/entries/entryfolder.h"
 
 using namespace Qt::StringLiterals;
 
@@ -18,7 +18,7 @@ bool isUp(const LogbookEntry &entry)
 
 } // namespace
 
-bool Subject::Allowance::take(SteadyTime time)
+bool EntryFolder::Allowance::take(SteadyTime time)
 {
     if (time - std::exchange(m_latestEvent, time) >= QuietSpell)
         m_used = 0;
@@ -28,7 +28,7 @@ bool Subject::Allowance::take(SteadyTime time)
     return true;
 }
 
-void Subject::change(Draft draft, SteadyTime time, Backlog *backlog)
+void EntryFolder::change(Draft draft, SteadyTime time, Backlog *backlog)
 {
     LogbookEntry entry = draft.entry;
     const bool standsAsBefore = m_latest && m_latest->kind == entry.kind
@@ -49,7 +49,7 @@ void Subject::change(Draft draft, SteadyTime time, Backlog *backlog)
     m_changedAt = time;
 }
 
-void Subject::foldChange(Draft draft, SteadyTime time, Backlog &backlog)
+void EntryFolder::foldChange(Draft draft, SteadyTime time, Backlog &backlog)
 {
     if (!m_changeFold || time - m_changeFoldBegan >= LongestFold) {
         m_changeFold = backlog.add(std::move(draft));
@@ -68,7 +68,7 @@ void Subject::foldChange(Draft draft, SteadyTime time, Backlog &backlog)
     backlog.revise(m_changeFold);
 }
 
-void Subject::fail(Draft draft, SteadyTime time, Backlog &backlog)
+void EntryFolder::fail(Draft draft, SteadyTime time, Backlog &backlog)
 {
     const bool isAllowed = m_failures.take(time);
     if (isAllowed || time - m_failureFoldsBegan >= LongestFold)
@@ -83,7 +83,7 @@ void Subject::fail(Draft draft, SteadyTime time, Backlog &backlog)
     foldFailure(std::move(draft), backlog);
 }
 
-void Subject::foldFailure(Draft draft, Backlog &backlog)
+void EntryFolder::foldFailure(Draft draft, Backlog &backlog)
 {
     const auto stack =
         backlog.lookUpStackNow(draft) ? std::optional(draft.entry.stack) : std::nullopt;
@@ -110,13 +110,13 @@ void Subject::foldFailure(Draft draft, Backlog &backlog)
     backlog.revise(fold.draft);
 }
 
-void Subject::endFolds()
+void EntryFolder::endFolds()
 {
     m_changeFold.reset();
     m_failureFolds.clear();
 }
 
-void Subject::restate(const Moment &moment, qint64 count, Backlog &backlog)
+void EntryFolder::restate(const Moment &moment, qint64 count, Backlog &backlog)
 {
     endFolds();
     if (!m_latest || isRemoved())

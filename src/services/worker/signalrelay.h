@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Steward/detail/audience.h>
+#include <Steward/detail/signalrelay.h>
 #include <Steward/detail/recursivemutex.h>
 
 #include <mutex>
@@ -12,7 +12,7 @@ namespace Steward::Detail {
 //
 // A receiver may be destroyed just as a new Worker is built, so no Worker is connected to it. Each
 // listener has a relay in between, which Qt disconnects safely when the receiver goes.
-class Audience
+class SignalRelay
 {
 public:
     QMetaObject::Connection listen(const QObject *receiver, std::shared_ptr<void> slot, Tap tap);

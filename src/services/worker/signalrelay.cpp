@@ -1,4 +1,4 @@
-#include "services/worker/audience.h"
+#include "services/worker/signalrelay.h"
 
 #include <deque>
 
@@ -42,7 +42,7 @@ private:
 
 } // namespace
 
-QMetaObject::Connection Audience::listen(const QObject *receiver, std::shared_ptr<void> slot,
+QMetaObject::Connection SignalRelay::listen(const QObject *receiver, std::shared_ptr<void> slot,
                                          Tap tap)
 {
     const auto relay = std::make_shared<Relay>();
@@ -70,7 +70,7 @@ QMetaObject::Connection Audience::listen(const QObject *receiver, std::shared_pt
     return connection;
 }
 
-void Audience::enter(QObject *worker)
+void SignalRelay::enter(QObject *worker)
 {
     const std::lock_guard lock(m_mutex);
     forgetThoseThatHaveGone();
@@ -79,7 +79,7 @@ void Audience::enter(QObject *worker)
         listener.toWorker = listener.tap(*worker, listener.forward);
 }
 
-void Audience::leave(const QObject *worker)
+void SignalRelay::leave(const QObject *worker)
 {
     const std::lock_guard lock(m_mutex);
     if (m_worker != worker)
@@ -89,7 +89,7 @@ void Audience::leave(const QObject *worker)
         listener.toWorker = {};
 }
 
-void Audience::forgetThoseThatHaveGone()
+void SignalRelay::forgetThoseThatHaveGone()
 {
     std::erase_if(m_listeners, [](const Listener &listener) {
         const bool hasGone = listener.slot.expired();
@@ -100,15 +100,15 @@ void Audience::forgetThoseThatHaveGone()
     m_sweepAt = 2 * m_listeners.size() + 1;
 }
 
-std::shared_ptr<Audience> makeAudience()
+std::shared_ptr<SignalRelay> makeSignalRelay()
 {
-    return std::make_shared<Audience>();
+    return std::make_shared<SignalRelay>();
 }
 
-QMetaObject::Connection listen(Audience &audience, const QObject *receiver,
+QMetaObject::Connection listen(SignalRelay &signalRelay, const QObject *receiver,
                                std::shared_ptr<void> slot, Tap tap)
 {
-    return audience.listen(receiver, std::move(slot), std::move(tap));
+    return signalRelay.listen(receiver, std::move(slot), std::move(tap));
 }
 
 } // namespace Steward::Detail

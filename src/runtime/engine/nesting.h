@@ -8,7 +8,7 @@ namespace Steward::Private {
 
 // An engine's place among nested engines, when Supervisors run as services. A parent's lock may be
 // held while a child's is taken, and never the other way round.
-class Family
+class Nesting
 {
 public:
     // The run whose work this engine is.
