@@ -1,37 +1,58 @@
-set(public_files HealthBanner.qml HealthDashboard.qml ServiceRow.qml StatusBadge.qml)
+set(public_files
+    controls/StatusBadge.qml
+    dashboard/HealthBanner.qml
+    dashboard/HealthDashboard.qml
+    dashboard/ServiceRow.qml)
 set(internal_files
-    HealthGlyph.qml HealthText.qml HealthTheme.qml HistoryStrip.qml ProgressStrip.qml RowButton.qml
-    RowDetails.qml RowHeader.qml RowList.qml RowSwitch.qml RowValues.qml)
-list(APPEND internal_files FailureRow.qml HistoryChoice.qml HistoryList.qml HistoryPage.qml
-    TimelineBar.qml TimelinePane.qml TimelineRow.qml)
+    controls/HealthGlyph.qml
+    controls/HealthText.qml
+    controls/HealthTheme.qml
+    controls/RowButton.qml
+    controls/RowSwitch.qml
+    dashboard/HistoryStrip.qml
+    dashboard/ProgressStrip.qml
+    dashboard/RowDetails.qml
+    dashboard/RowHeader.qml
+    dashboard/RowList.qml
+    dashboard/RowValues.qml
+    history/FailureRow.qml
+    history/HistoryChoice.qml
+    history/HistoryList.qml
+    history/HistoryPage.qml
+    history/TimelineBar.qml
+    history/TimelinePane.qml
+    history/TimelineRow.qml)
 set_source_files_properties(${internal_files} PROPERTIES QT_QML_INTERNAL_TYPE ON)
+
+# The folders are for readers. The module itself is flat, so that its files see each other.
+foreach(file IN LISTS public_files internal_files)
+    cmake_path(GET file FILENAME name)
+    set_source_files_properties(${file} PROPERTIES QT_RESOURCE_ALIAS ${name})
+endforeach()
 
 set(module_dir ${PROJECT_BINARY_DIR}/qml/Steward)
 set(install_dir ${STEWARD_INSTALL_QMLDIR}/Steward)
 
 add_library(StewardQml
-    branch.cpp branch.h
-    dashboardmodel.cpp dashboardmodel.h
-    foreignenums.h
-    foreigntypes.h
-    healthwords.cpp healthwords.h
-    retrycountdown.cpp retrycountdown.h)
+    controls/healthwords.cpp controls/healthwords.h
+    dashboard/branch.cpp dashboard/branch.h
+    dashboard/dashboardmodel.cpp dashboard/dashboardmodel.h
+    dashboard/retrycountdown.cpp dashboard/retrycountdown.h
+    history/historyrows.cpp history/historyrows.h
+    history/historysummary.cpp history/historysummary.h
+    history/historywords.cpp history/historywords.h
+    history/logbookhistory.cpp history/logbookhistory.h
+    history/logbookreader.cpp history/logbookreader.h
+    history/timeline.cpp history/timeline.h
+    history/timelinepainter.cpp history/timelinepainter.h
+    history/track.cpp history/track.h
+    types/foreignenums.h
+    types/foreigntypes.h)
 steward_configure_library(Qml)
-target_link_libraries(StewardQml PUBLIC Steward::Core Qt6::Qml)
-target_include_directories(StewardQml PRIVATE ../src)
-include(CoreMetaTypes.cmake)
-
-# The history page.
-target_sources(StewardQml PRIVATE
-    historyrows.cpp historyrows.h
-    historysummary.cpp historysummary.h
-    historywords.cpp historywords.h
-    logbookhistory.cpp logbookhistory.h
-    logbookreader.cpp logbookreader.h
-    timeline.cpp timeline.h
-    timelinepainter.cpp timelinepainter.h
-    track.cpp track.h)
-target_link_libraries(StewardQml PRIVATE Qt6::Quick)
+target_link_libraries(StewardQml PUBLIC Steward::Core Qt6::Qml PRIVATE Qt6::Quick)
+# The code that registers the types includes each header by its bare name.
+target_include_directories(StewardQml PRIVATE . controls dashboard history types ../src)
+include(types/CoreMetaTypes.cmake)
 
 # A static module is always linked, so nothing would ever load its plugin.
 if(NOT BUILD_SHARED_LIBS)

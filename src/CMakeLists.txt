@@ -46,6 +46,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/supervisor.cpp
     api/task.cpp
     api/waiting.cpp
+    health/rootcauses.cpp
     model/abstractlogbook.cpp
     model/follower.cpp
     model/healthsummary.cpp
@@ -53,7 +54,6 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     model/pathfollower.cpp
     model/problemlist.cpp
     model/roles.cpp
-    model/rootcauses.cpp
     model/servicemodel.cpp
     model/servicetreemodel.cpp
     model/servicewatcher.cpp

@@ -1,7 +1,5 @@
 #include "metrics.h"
 
-#include <Steward/detail/text.h>
-
 #include <QMetaEnum>
 
 #include <optional>
@@ -10,7 +8,8 @@ namespace {
 
 QByteArray label(const QByteArray &name, const QString &value)
 {
-    QByteArray escaped = Steward::Detail::shortened(value).toUtf8();
+    constexpr qsizetype LongestValue = 4096;
+    QByteArray escaped = value.left(LongestValue).toUtf8();
     escaped.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
     return name + "=\"" + escaped + '"';
 }

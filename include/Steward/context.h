@@ -115,7 +115,8 @@ public:
     void startedWhen(QFuture<void> future) const;
     /// The same for a `Task<Error>` or a `Task<>`, which begins at once.
     template <class T>
-    void startedWhen(Task<T> task, Detail::SourceLocation place = Detail::SourceLocation::here()) const;
+    void startedWhen(Task<T> task,
+                     Detail::SourceLocation place = Detail::SourceLocation::here()) const;
     /// Makes `stop` asynchronous: the service stays Stopping until \a future finishes. The thread's
     /// event loop runs meanwhile. Outside `stop`, this logs a warning and does nothing.
     void stoppedWhen(QFuture<Error> future) const;
@@ -123,7 +124,8 @@ public:
     void stoppedWhen(QFuture<void> future) const;
     /// The same for a `Task<Error>` or a `Task<>`, which begins at once.
     template <class T>
-    void stoppedWhen(Task<T> task, Detail::SourceLocation place = Detail::SourceLocation::here()) const;
+    void stoppedWhen(Task<T> task,
+                     Detail::SourceLocation place = Detail::SourceLocation::here()) const;
 
     /// Calls \a function on the service's thread after each \a interval of the controller's Clock,
     /// until the run is cancelled. Turns that it misses are left out. An exception fails the run,

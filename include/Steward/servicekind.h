@@ -31,10 +31,8 @@ struct ServiceKind
 
 /// Makes a service of the given \a kind. Safe on any thread.
 ///
-/// A user who sets the result's `start` has it called before the kind's. To do work after the kind
-/// has started, a user keeps the old `start` and calls it first from the new one. The result's
-/// `stop` does nothing. The service needs its thread's event loop, so it is refused if a `run`
-/// callback is set.
+/// The result's own `start` and `stop` are empty, for its user to set. The service needs its
+/// thread's event loop, so it is refused if a `run` callback is set.
 STEWARD_CORE_EXPORT Service serviceOfKind(const QString &name, ServiceKind kind);
 
 } // namespace Steward

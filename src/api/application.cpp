@@ -8,8 +8,7 @@
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/rundriver.h"
 #include "runtime/threads/realtime.h"
-
-#include <Steward/detail/text.h>
+#include "values/text.h"
 
 #include <QCoreApplication>
 

@@ -136,7 +136,8 @@ void Context::stoppedWhen(QFuture<void> future) const
         m_run->finishLater(Step::Stop, future);
 }
 
-void Context::every(Duration interval, std::function<void()> function, Detail::SourceLocation place) const
+void Context::every(Duration interval, std::function<void()> function,
+                    Detail::SourceLocation place) const
 {
     if (!m_run)
         return;

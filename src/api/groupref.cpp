@@ -1,7 +1,8 @@
+#include "api/groupref.h"
+
 #include "api/servicegroup_p.h"
 #include "runtime/run/rundriver.h"
 
-#include <Steward/detail/groupref.h>
 #include <Steward/servicekind.h>
 #include <Steward/supervisor.h>
 

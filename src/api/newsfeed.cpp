@@ -23,7 +23,7 @@ NewsFeed::NewsFeed(const ServiceGroup &group)
 
 NewsFeed::~NewsFeed()
 {
-    d->engine->signalRelay()->remove(d->queue);
+    d->engine->subscribers()->remove(d->queue);
 }
 
 QList<News> NewsFeed::take()

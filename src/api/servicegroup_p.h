@@ -1,8 +1,8 @@
 #pragma once
 
+#include "api/groupref.h"
 #include "runtime/engine/engine.h"
 
-#include <Steward/detail/groupref.h>
 #include <Steward/servicegroup.h>
 
 namespace Steward {

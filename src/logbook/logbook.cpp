@@ -1,9 +1,9 @@
+#include "api/groupref.h"
 #include "logbook/answerer.h"
 #include "logbook/file/queries.h"
 #include "platform/thisprocess.h"
 #include "platform/thread.h"
 
-#include <Steward/detail/groupref.h>
 #include <Steward/logbook.h>
 
 #include <QCoreApplication>

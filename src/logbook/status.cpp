@@ -1,6 +1,6 @@
 #include "logbook/status.h"
 
-#include <Steward/detail/text.h>
+#include "values/text.h"
 
 #include <QLoggingCategory>
 

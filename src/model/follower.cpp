@@ -1,6 +1,7 @@
 #include "model/follower.h"
 
-#include <Steward/detail/text.h>
+#include "values/text.h"
+
 #include <Steward/servicegroup.h>
 #include <Steward/servicemodel.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "api/groupref.h"
 #include "model/changequeue.h"
 
-#include <Steward/detail/groupref.h>
 #include <Steward/serviceinfo.h>
 
 #include <deque>

@@ -1,6 +1,6 @@
 #include "model/judge.h"
+#include "values/text.h"
 
-#include <Steward/detail/text.h>
 #include <Steward/healthsummary.h>
 
 using namespace Qt::StringLiterals;

@@ -1,8 +1,7 @@
 #include "model/judge.h"
 
-#include "model/rootcauses.h"
-
-#include <Steward/detail/text.h>
+#include "health/rootcauses.h"
+#include "values/text.h"
 
 namespace Steward {
 
@@ -51,7 +50,7 @@ void Judge::setSource(QObject *source)
 void Judge::inserted(int first, int last)
 {
     for (int row = first; row <= last; ++row) {
-        m_conditions.insert(row, conditionOf(m_rows->at(row)));
+        m_conditions.insert(row, Private::conditionOf(m_rows->at(row)));
         ++m_counts[std::size_t(m_conditions.at(row))];
     }
     m_haveRowsChanged = true;
@@ -67,7 +66,7 @@ void Judge::aboutToRemove(int first, int last)
 void Judge::changed(int row, const ServiceInfo &before)
 {
     const ServiceInfo &info = m_rows->at(row);
-    const Condition condition = conditionOf(info);
+    const Condition condition = Private::conditionOf(info);
     if (condition == m_conditions.at(row) && info.healthMessage == before.healthMessage)
         return;
     --m_counts[std::size_t(std::exchange(m_conditions[row], condition))];
@@ -125,8 +124,8 @@ void Judge::readReports(const Controller &controller)
         std::ranges::count(status.entries, Health::Degraded, &HealthEntry::health) > 0;
     m_reading.ready = readiness.healthy;
     m_reading.problems = ProblemList::fromReports(causes.withoutDependants(status),
-                                                   causes.withoutDependants(liveness),
-                                                   causes.withoutDependants(readiness));
+                                                  causes.withoutDependants(liveness),
+                                                  causes.withoutDependants(readiness));
 
     const QList<HealthEntry> checks = controller.checks();
     m_reading.checks = int(checks.size());
@@ -153,10 +152,15 @@ Judge::Totals Judge::findTotals() const
     return {.services = int(m_conditions.size()),
             .checks = m_reading.checks,
             .healthy = count(Condition::Well) + count(Condition::Done) + checksThatAre(Health::Ok),
-            .degraded = count(Condition::Degraded) + checksThatAre(Health::Degraded),
+            .degraded = degradedRows() + checksThatAre(Health::Degraded),
             .unhealthy = unhealthyRows() + checksThatAre(Health::Unhealthy),
             .waiting = count(Condition::Waiting),
             .off = count(Condition::Off)};
+}
+
+int Judge::degradedRows() const
+{
+    return count(Condition::Degraded) + count(Condition::SlowToStart);
 }
 
 int Judge::unhealthyRows() const
@@ -193,8 +197,7 @@ QString Judge::explain() const
     case Verdict::Unhealthy:
     case Verdict::UnableToStart:
         // Prefer the reports: the verdict came from them, and the rows may not have caught up.
-        return (m_reading.problems.isEmpty() ? problemsFromRows() : m_reading.problems)
-            .text();
+        return (m_reading.problems.isEmpty() ? problemsFromRows() : m_reading.problems).text();
     default:
         return {};
     }
@@ -205,7 +208,8 @@ ProblemList Judge::problemsFromRows() const
     // With no fault to be their root cause, the blocked ones wait for a service that is off.
     const bool hasFault = count(Condition::Unhealthy) + count(Condition::Stopped) > 0;
     return rowsThatAre({hasFault ? Condition::Unhealthy : Condition::UnhealthyAndBlocked,
-                        Condition::Degraded, Condition::Stopped, Condition::Stopping});
+                        Condition::Degraded, Condition::SlowToStart, Condition::Stopped,
+                        Condition::Stopping});
 }
 
 ProblemList Judge::rowsThatAre(std::initializer_list<Condition> conditions) const
@@ -220,34 +224,6 @@ ProblemList Judge::rowsThatAre(std::initializer_list<Condition> conditions) cons
         problems.addUnnamed(unnamed);
     }
     return problems;
-}
-
-Judge::Condition Judge::conditionOf(const ServiceInfo &info)
-{
-    const Health health = info.health;
-    const bool isBlocked = !info.blockedBy.isEmpty();
-    if (health == Health::Unhealthy)
-        return isBlocked ? Condition::UnhealthyAndBlocked : Condition::Unhealthy;
-    if (info.switchedOff)
-        return Condition::Off;
-    if (isBlocked)
-        return Condition::Waiting;
-    switch (info.state) {
-    case ServiceState::Pending:
-        return Condition::Pending;
-    case ServiceState::Waiting:
-        return Condition::Waiting;
-    case ServiceState::Starting:
-        return health == Health::Ok ? Condition::Starting : Condition::Degraded;
-    case ServiceState::Stopping:
-        return Condition::Stopping;
-    case ServiceState::Stopped:
-        return Condition::Stopped;
-    case ServiceState::Completed:
-        return Condition::Done;
-    default:
-        return health == Health::Ok ? Condition::Well : Condition::Degraded;
-    }
 }
 
 Judge::Verdict Judge::findVerdict() const
@@ -277,10 +253,10 @@ Judge::Verdict Judge::verdictFromReports() const
     if (m_reading.failing)
         return Verdict::Unhealthy;
     if (!m_reading.ready) {
-        const bool goesWell = count(Condition::Degraded) + count(Condition::Stopped) == 0;
+        const bool goesWell = degradedRows() + count(Condition::Stopped) == 0;
         return starting && goesWell ? Verdict::Starting : Verdict::NotReady;
     }
-    if (m_reading.degraded || count(Condition::Degraded) + unhealthyRows() > 0)
+    if (m_reading.degraded || degradedRows() + unhealthyRows() > 0)
         return Verdict::Degraded;
     return starting ? Verdict::Starting : verdictWithoutFaults();
 }
@@ -300,7 +276,7 @@ Judge::Verdict Judge::verdictFromRows() const
         return Verdict::Empty;
     if (unhealthyRows() > 0)
         return Verdict::Unhealthy;
-    if (count(Condition::Degraded) + count(Condition::Stopping) + count(Condition::Stopped) > 0)
+    if (degradedRows() + count(Condition::Stopping) + count(Condition::Stopped) > 0)
         return Verdict::Degraded;
     return count(Condition::Pending) + count(Condition::Starting) > 0 ? Verdict::Starting
                                                                       : verdictWithoutFaults();

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "model/problemlist.h"
+#include "health/condition.h"
 #include "model/follower.h"
+#include "model/problemlist.h"
 
 #include <Steward/controller.h>
 #include <Steward/healthsummary.h>
@@ -42,20 +43,7 @@ public:
     const Totals &totals() const { return m_totals; }
 
 private:
-    // A service's state and health, reduced to what the verdict needs.
-    enum class Condition {
-        Pending,
-        Waiting,
-        Off,
-        Starting,
-        Well,
-        Done,
-        Degraded,
-        Unhealthy,
-        UnhealthyAndBlocked, // its own run failed, and a service that it needs is down too
-        Stopping,
-        Stopped,
-    };
+    using Condition = Private::Condition;
 
     // What the group last said of itself. It is kept so that a change to a row asks it nothing.
     struct Reading
@@ -84,7 +72,6 @@ private:
     void readGroup();
     void readReports(const Controller &controller);
     void judge();
-    static Condition conditionOf(const ServiceInfo &info);
     Verdict findVerdict() const;
     Verdict verdictFromReports() const;
     Verdict verdictFromRows() const;
@@ -94,6 +81,7 @@ private:
     ProblemList problemsFromRows() const;
     ProblemList rowsThatAre(std::initializer_list<Condition> conditions) const;
     bool needsRootCauses() const;
+    int degradedRows() const;
     int unhealthyRows() const;
     int count(Condition condition) const { return m_counts[std::size_t(condition)]; }
     int checksThatAre(Health health) const;
@@ -104,7 +92,7 @@ private:
     bool m_haveRowsChanged = false; // since they were last judged
     QPointer<ServiceGroup> m_group;
     QList<Condition> m_conditions; // by row
-    std::array<int, std::size_t(Condition::Stopped) + 1> m_counts{}; // the rows, by Condition
+    std::array<int, Private::ConditionCount> m_counts{}; // the rows, by Condition
     Reading m_reading;
 
     Verdict m_verdict = Verdict::Empty;

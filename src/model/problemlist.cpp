@@ -1,6 +1,6 @@
 #include "model/problemlist.h"
 
-#include <Steward/detail/text.h>
+#include "values/text.h"
 
 #include <QSet>
 
@@ -9,7 +9,7 @@ using namespace Qt::StringLiterals;
 namespace Steward {
 
 ProblemList ProblemList::fromReports(const HealthReport &status, const HealthReport &liveness,
-                                   const HealthReport &readiness)
+                                     const HealthReport &readiness)
 {
     ProblemList problems;
     QSet<QString> named;

@@ -16,7 +16,7 @@ public:
 
     // The worst come first. Entries that only await an answer are named if nothing else is wrong.
     static ProblemList fromReports(const HealthReport &status, const HealthReport &liveness,
-                                  const HealthReport &readiness);
+                                   const HealthReport &readiness);
 
     void add(const QString &name, const QString &message);
     void addUnnamed(qsizetype count) { m_count += count; }

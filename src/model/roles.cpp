@@ -1,6 +1,7 @@
 #include "model/roles.h"
 
-#include <Steward/detail/text.h>
+#include "values/text.h"
+
 #include <Steward/servicemodel.h>
 
 namespace Steward::Roles {

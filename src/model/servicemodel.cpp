@@ -1,7 +1,7 @@
 #include "model/follower.h"
 #include "model/roles.h"
+#include "values/text.h"
 
-#include <Steward/detail/text.h>
 #include <Steward/servicegroup.h>
 #include <Steward/servicemodel.h>
 

@@ -1,7 +1,8 @@
+#include "health/condition.h"
 #include "model/follower.h"
 #include "model/roles.h"
+#include "values/text.h"
 
-#include <Steward/detail/text.h>
 #include <Steward/servicetreemodel.h>
 
 #include <unordered_map>
@@ -21,13 +22,12 @@ QString roleText(const ServiceInfo &info, ServiceModel::Role role)
 
 QString healthCell(const ServiceInfo &info)
 {
-    if (info.health == Health::Unhealthy)
-        return ServiceTreeModel::tr("Unhealthy");
-    const bool isUp = info.state == ServiceState::Running || info.state == ServiceState::Completed;
+    if (Private::isInactive(Private::conditionOf(info.state, info.health)))
+        return {};
     if (info.health == Health::Ok)
-        return isUp ? ServiceTreeModel::tr("Healthy") : QString();
-    return isUp || info.state == ServiceState::Starting ? ServiceTreeModel::tr("Degraded")
-                                                        : QString();
+        return ServiceTreeModel::tr("Healthy");
+    return info.health == Health::Degraded ? ServiceTreeModel::tr("Degraded")
+                                           : ServiceTreeModel::tr("Unhealthy");
 }
 
 QString messageCell(const ServiceInfo &info)

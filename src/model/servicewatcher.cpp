@@ -1,7 +1,7 @@
 #include "model/pathfollower.h"
 #include "services/worker/propertyfeed.h"
+#include "values/text.h"
 
-#include <Steward/detail/text.h>
 #include <Steward/servicewatcher.h>
 
 #include <QPointer>

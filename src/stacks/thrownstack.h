@@ -1,8 +1,7 @@
 #pragma once
 
 #include "stacks/modules.h"
-
-#include <Steward/detail/errorstack.h>
+#include "values/errorstack.h"
 
 #include <span>
 

@@ -1,5 +1,7 @@
 #include "systemd/statusline.h"
 
+#include "health/condition.h"
+
 #include <QHash>
 #include <QSet>
 
@@ -38,10 +40,8 @@ QHash<QString, QString> dependantsAmong(const QList<ServiceInfo> &services)
 {
     QHash<QString, QString> dependants;
     for (const ServiceInfo &info : services) {
-        if (!info.blockedBy.isEmpty()
-            || (info.state == ServiceState::Waiting && info.health != Health::Unhealthy)) {
+        if (waitsForAnother(conditionOf(info)))
             dependants.insert(info.name, info.blockedBy);
-        }
     }
     return dependants;
 }

@@ -1,9 +1,9 @@
 #include <Steward/detail/errors.h>
-#include <Steward/detail/errorstack.h>
 #include <Steward/error.h>
 
 #include "values/disposal.h"
 #include "values/error_p.h"
+#include "values/errorstack.h"
 
 #include <QException>
 

@@ -1,4 +1,4 @@
-#include <Steward/detail/errorstack.h>
+#include "values/errorstack.h"
 
 #include <atomic>
 

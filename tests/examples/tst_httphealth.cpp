@@ -237,7 +237,7 @@ void tst_HttpHealth::metricsCutALongName()
         {.name = QString(10'000, 'x'),
          .start = [](const Steward::Context &) { return Steward::Error(); }}));
     const QByteArray text = metrics(controller);
-    QVERIFY(text.contains("x... (the rest was cut)\""));
+    QVERIFY(text.contains(QByteArray(4'096, 'x') + '"'));
     QVERIFY(!text.contains(QByteArray(4'097, 'x')));
 }
 

@@ -12,7 +12,7 @@ function(read_includes path result)
             continue()
         endif()
         set(header ${CMAKE_MATCH_1})
-        set(folders src include)
+        set(folders src include qml)
         if(line MATCHES "include[ \t]*\"")
             list(PREPEND folders ${own_folder})
         endif()
@@ -67,8 +67,13 @@ rule("The threads use no other part of the runtime."
     IN src/runtime/threads/ FORBID src/runtime/ ALLOW src/runtime/threads/)
 rule("The runtime does not use the API layer."
     IN src/runtime/ FORBID src/api/)
-rule("This folder reaches the engine only through the public headers."
-    IN "src/(services|logbook|model|stacks|systemd|testkit)/" FORBID "src/(runtime|machine|api)/")
+rule("What a state means follows from the public values alone."
+    IN src/health/ FORBID src/ ALLOW src/health/)
+rule("This folder reaches the engine only through the public headers and GroupRef."
+    IN "qml/|src/(services|logbook|model|stacks|systemd|testkit)/"
+    FORBID "src/(runtime|machine|api)/" ALLOW "src/api/groupref\\.h$")
+rule("The installed headers need nothing from src."
+    IN include/ FORBID src/)
 
 rule("OS headers belong in the sources and back ends of src/platform, and in src/stacks/gnu."
     IN "include/|qml/|src/" NOT_IN "src/(platform|stacks/gnu)/.*\\.cpp$|src/platform/[a-z]+/"

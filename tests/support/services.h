@@ -6,6 +6,7 @@
 #include "waiting.h"
 
 #include <Steward/Controller>
+#include <Steward/ServiceKind>
 
 #include <QMetaEnum>
 
@@ -118,6 +119,16 @@ inline Service idle(const QString &name)
 inline RestartPolicy retry(int maxRestarts, Duration backoff = 0ms)
 {
     return {.maxRestarts = maxRestarts, .initialBackoff = backoff, .maxBackoff = backoff};
+}
+
+/// The `start` that does the service's work, to be wrapped: that of its kind, if it has one.
+inline std::function<Error(Context)> &mainStartOf(Service &service)
+{
+    if (!service.kind)
+        return service.start;
+    const auto kind = std::make_shared<ServiceKind>(*service.kind);
+    service.kind = kind;
+    return kind->start;
 }
 
 /// Logs "<name> start", "<name> run" and "<name> stop" as each callback begins, and

@@ -3,9 +3,9 @@
 // What Handle's templates are made of. Nothing here is for users.
 /// \cond
 
-#include <Steward/detail/signalrelay.h>
-#include <Steward/detail/errors.h>
 #include <Steward/detail/callroute.h>
+#include <Steward/detail/errors.h>
+#include <Steward/detail/signalrelay.h>
 #include <Steward/hooks.h>
 #include <Steward/result.h>
 #include <Steward/worker.h>

@@ -24,8 +24,8 @@ using Forward = std::function<void(Emission)>;
 using Tap = std::function<QMetaObject::Connection(QObject &worker, const Forward &)>;
 
 STEWARD_CORE_EXPORT std::shared_ptr<SignalRelay> makeSignalRelay();
-STEWARD_CORE_EXPORT QMetaObject::Connection listen(SignalRelay &signalRelay, const QObject *receiver,
-                                                   std::shared_ptr<void> slot, Tap tap);
+STEWARD_CORE_EXPORT QMetaObject::Connection
+listen(SignalRelay &signalRelay, const QObject *receiver, std::shared_ptr<void> slot, Tap tap);
 
 // What a slot captures, if one thread connects it, another calls it and either destroys it. Qt
 // orders those three, but ThreadSanitizer cannot see how, so this orders them once more.

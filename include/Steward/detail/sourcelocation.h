@@ -15,7 +15,8 @@ class STEWARD_CORE_EXPORT SourceLocation
 {
 public:
 #ifdef __cpp_lib_source_location
-    static constexpr SourceLocation here(std::source_location call = std::source_location::current())
+    static constexpr SourceLocation
+    here(std::source_location call = std::source_location::current())
     {
         return SourceLocation(call.file_name(), call.line());
     }

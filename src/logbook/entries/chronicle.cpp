@@ -169,7 +169,7 @@ void Chronicle::noteChange(Draft draft, const News &news)
     draft.entry.count = news.count;
     EntryFolder &folder = m_folders[draft.entry.service];
     folder.change(std::move(draft), news.steadyTime,
-                   m_phase == Phase::Recording ? &m_backlog : nullptr);
+                  m_phase == Phase::Recording ? &m_backlog : nullptr);
 }
 
 } // namespace Steward::Private

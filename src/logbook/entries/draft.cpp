@@ -1,6 +1,6 @@
 #include "logbook/entries/draft.h"
 
-#include <Steward/detail/text.h>
+#include "values/text.h"
 
 #include <QJsonArray>
 #include <QMetaEnum>

@@ -1,5 +1,7 @@
 #include "logbook/entries/entryfolder.h"
 
+#include "health/condition.h"
+
 using namespace Qt::StringLiterals;
 
 namespace Steward::Private {
@@ -11,9 +13,7 @@ constexpr std::size_t MostFailureFolds = 8;
 
 bool isUp(const LogbookEntry &entry)
 {
-    return entry.health != Health::Unhealthy
-           && (entry.kind == LogbookEntry::Kind::CheckChanged
-               || entry.state == ServiceState::Running);
+    return isWorking(conditionOf(entry));
 }
 
 } // namespace

@@ -62,7 +62,7 @@ void giveUp(Transaction &transaction, std::shared_ptr<Detail::Request> request, 
             std::shared_ptr<Detail::CallRoute> route = nullptr)
 {
     transaction.afterUnlock().answer([underWay = transaction.state().calls.answerUnderWay(),
-                                 request = std::move(request), why, route = std::move(route)] {
+                                      request = std::move(request), why, route = std::move(route)] {
         if (route)
             route->refuse(*request, why);
         else

@@ -1,7 +1,7 @@
 #include "runtime/engine/effects.h"
 
-#include "runtime/engine/calls.h"
 #include "runtime/engine/callroute.h"
+#include "runtime/engine/calls.h"
 #include "runtime/engine/launching.h"
 #include "runtime/engine/newsdesk.h"
 #include "runtime/run/rundriver.h"
@@ -222,7 +222,7 @@ void Effects::operator()(Tell::Stopped &news) const
         m_afterUnlock.later(job);
     // The thread's last jobs use the engine.
     m_afterUnlock.help([engine = m_transaction.engine(), end = m_state.ticker.stop()] { end(); },
-                  HelperPool::Kind::Chore);
+                       HelperPool::Kind::Chore);
 }
 
 RunDriver &Effects::driverOf(RunId run) const

@@ -1,8 +1,8 @@
 #include "runtime/engine/engine.h"
 
 #include "platform/thisprocess.h"
-#include "runtime/engine/calls.h"
 #include "runtime/engine/callroute.h"
+#include "runtime/engine/calls.h"
 #include "runtime/engine/launching.h"
 #include "runtime/engine/newsdesk.h"
 #include "runtime/engine/timing.h"
@@ -198,13 +198,14 @@ QFuture<void> Engine::refresh()
 void Engine::refreshThen(const Closure &then)
 {
     const std::vector<std::shared_ptr<Engine>> children = lock()->nesting.children();
-    const Closure countDown = [self = shared_from_this(), then,
-                           left = std::make_shared<std::atomic<std::size_t>>(children.size() + 1)] {
-        if (--*left > 0)
-            return;
-        Transaction transaction(*self);
-        transaction.state().promises.awaitRefresh(transaction->refresh(), then);
-    };
+    const Closure countDown =
+        [self = shared_from_this(), then,
+         left = std::make_shared<std::atomic<std::size_t>>(children.size() + 1)] {
+            if (--*left > 0)
+                return;
+            Transaction transaction(*self);
+            transaction.state().promises.awaitRefresh(transaction->refresh(), then);
+        };
     for (const std::shared_ptr<Engine> &child : children)
         child->refreshThen(countDown);
     countDown();

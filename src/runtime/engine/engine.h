@@ -1,10 +1,10 @@
 #pragma once
 
 #include "runtime/clock/schedule.h"
-#include "runtime/engine/feedsubscribers.h"
 #include "runtime/engine/enginestate.h"
-#include "runtime/engine/signalqueue.h"
+#include "runtime/engine/feedsubscribers.h"
 #include "runtime/engine/reportqueue.h"
+#include "runtime/engine/signalqueue.h"
 #include "runtime/threads/guarded.h"
 
 namespace Steward::Private {

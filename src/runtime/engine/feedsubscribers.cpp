@@ -53,7 +53,8 @@ void FeedSubscribers::deliver(const News &news, Reach reach, AfterUnlock &afterU
     if (reach == Reach::Own)
         return;
     for (FeedSubscribers *ancestor = m_parent.get(); ancestor; ancestor = ancestor->m_parent.get())
-        ancestor->deliverToOwn(news, QStringView(m_path).sliced(ancestor->m_path.size()), afterUnlock);
+        ancestor->deliverToOwn(news, QStringView(m_path).sliced(ancestor->m_path.size()),
+                               afterUnlock);
 }
 
 void FeedSubscribers::deliverToOwn(const News &news, QStringView path, AfterUnlock &afterUnlock)

@@ -7,9 +7,9 @@
 
 namespace Steward::Private {
 
-// The queues that collect one engine's news. News about a service also goes to the subscribers of the
-// engine's ancestors, under the name "parent/child". Safe on any thread; its lock comes after any
-// engine's.
+// The queues that collect one engine's news. News about a service also goes to the subscribers of
+// the engine's ancestors, under the name "parent/child". Safe on any thread; its lock comes after
+// any engine's.
 class FeedSubscribers
 {
 public:

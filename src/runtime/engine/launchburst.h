@@ -10,7 +10,8 @@ class LaunchBurst
 {
 public:
     // Posts the launch. In a burst, its thread is woken by a later flush().
-    void post(const std::shared_ptr<Mailbox> &mailbox, Closure job, Instant now, AfterUnlock &afterUnlock);
+    void post(const std::shared_ptr<Mailbox> &mailbox, Closure job, Instant now,
+              AfterUnlock &afterUnlock);
     void flush(AfterUnlock &afterUnlock);
     Instant flushAt() const { return m_flushAt; }
 

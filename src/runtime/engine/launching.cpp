@@ -60,7 +60,7 @@ void requestThreads(Transaction &transaction)
     EngineState &state = transaction.state();
     if (state.ticker.isRunning()) {
         transaction.afterUnlock().post(state.ticker.mailbox(),
-                                  [engine = transaction.engine()] { startThreads(*engine); });
+                                       [engine = transaction.engine()] { startThreads(*engine); });
         return;
     }
     const Error tooLate(Error::Kind::Cancelled, QStringLiteral("abandoned"));

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "machine/effect.h"
-#include "runtime/threads/outstandingwork.h"
 #include "runtime/threads/mailbox.h"
-
-#include <Steward/detail/text.h>
+#include "runtime/threads/outstandingwork.h"
+#include "values/text.h"
 
 #include <QLoggingCategory>
 
@@ -66,8 +65,8 @@ public:
 
     void write();
     void flush(Instant deadline);
-    // At Stopped. From now on the writer counts as outstanding, and drops what a slow message handler
-    // has not taken soon after `deadline`.
+    // At Stopped. From now on the writer counts as outstanding, and drops what a slow message
+    // handler has not taken soon after `deadline`.
     void close(Instant deadline);
     // No further line is written.
     void silence() { m_isSilent = true; }

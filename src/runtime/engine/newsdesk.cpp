@@ -58,7 +58,8 @@ void joinParentsFeeds(Transaction &transaction)
     if (!subscribers.isListening(FeedSubscribers::Reach::Ancestors))
         return;
     for (const ServiceInfo &info : transaction->services())
-        subscribers.tell(info, FeedSubscribers::Reach::Ancestors, transaction->now(), transaction.afterUnlock());
+        subscribers.tell(info, FeedSubscribers::Reach::Ancestors, transaction->now(),
+                         transaction.afterUnlock());
 }
 
 void leaveParentsFeeds(Transaction &transaction)
@@ -67,8 +68,8 @@ void leaveParentsFeeds(Transaction &transaction)
     if (!subscribers.isListening(FeedSubscribers::Reach::Ancestors))
         return;
     for (const ServiceInfo &info : transaction->services()) {
-        subscribers.tell(News::Removal{info.name}, FeedSubscribers::Reach::Ancestors, transaction->now(),
-                      transaction.afterUnlock());
+        subscribers.tell(News::Removal{info.name}, FeedSubscribers::Reach::Ancestors,
+                         transaction->now(), transaction.afterUnlock());
     }
 }
 

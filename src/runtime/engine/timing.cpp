@@ -72,8 +72,9 @@ void ringTimers(Transaction &transaction)
         if (run->hasRunCallback()) {
             transaction.afterUnlock().answer([run] { serveTimers(*run); });
         } else {
-            transaction.afterUnlock().post(record.driver->mailbox(),
-                                      [run] { run->scope().inTurn([run] { serveTimers(*run); }); });
+            transaction.afterUnlock().post(record.driver->mailbox(), [run] {
+                run->scope().inTurn([run] { serveTimers(*run); });
+            });
         }
     }
 }

@@ -1,10 +1,9 @@
 #include "runtime/run/run.h"
 
+#include "platform/recursivemutex.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/rundriver.h"
 #include "runtime/threads/realtime.h"
-
-#include <Steward/detail/recursivemutex.h>
 
 namespace Steward::Private {
 
@@ -185,7 +184,8 @@ void Run::warn(const Transaction &transaction, const QString &what, const Error 
                          transaction.state().services.warningLogOf(m_id), transaction->now().real);
 }
 
-void Run::callGuarded(QStringView callback, const Closure &function, std::optional<Detail::SourceLocation> place)
+void Run::callGuarded(QStringView callback, const Closure &function,
+                      std::optional<Detail::SourceLocation> place)
 {
     Error thrown;
     {
@@ -209,11 +209,11 @@ bool Run::post(Closure function)
     if (!isRunning() || m_hasRunCallback)
         return false;
     Closure call = [self = shared_from_this(), function = std::move(function),
-                now = transaction->now().awake] { self->callPosted(function, now); };
+                    now = transaction->now().awake] { self->callPosted(function, now); };
     transaction.afterUnlock().post(transaction.state().services.driverOf(m_id)->mailbox(),
-                              [self = shared_from_this(), call = std::move(call)]() mutable {
-                                  self->m_scope.inTurn(std::move(call));
-                              });
+                                   [self = shared_from_this(), call = std::move(call)]() mutable {
+                                       self->m_scope.inTurn(std::move(call));
+                                   });
     return true;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "runtime/engine/transaction.h"
-#include "runtime/run/cancellation.h"
 #include "runtime/run/asyncstep.h"
+#include "runtime/run/cancellation.h"
 #include "runtime/run/runscope.h"
 #include "runtime/run/runtasks.h"
 #include "runtime/run/runtimers.h"

@@ -1,7 +1,7 @@
 #include "runtime/run/rundriver.h"
 
-#include "runtime/engine/calls.h"
 #include "runtime/engine/callroute.h"
+#include "runtime/engine/calls.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/threads/realtime.h"
 
@@ -66,7 +66,8 @@ void RunDriver::stop(const StopOrder &order, AfterUnlock &afterUnlock)
 {
     m_stopOrder = order;
     if (m_service->run)
-        afterUnlock.help([self = shared_from_this()] { self->beginStop(); }, HelperPool::Kind::Chore);
+        afterUnlock.help([self = shared_from_this()] { self->beginStop(); },
+                         HelperPool::Kind::Chore);
     else
         afterUnlock.post(m_mailbox, inTurn(&RunDriver::beginStop));
 }
@@ -110,13 +111,6 @@ void RunDriver::retire(Transaction &transaction)
     if (record.outstanding && !state.threads.ownedBy(id().service))
         record.outstanding.reset();
     record.driver.reset();
-}
-
-Error RunDriver::startKind()
-{
-    if (!m_service->kind || std::exchange(m_kindHasStarted, true) || !m_service->kind->start)
-        return {};
-    return m_service->kind->start(m_run->context());
 }
 
 void RunDriver::deliverQueuedCalls()

@@ -48,8 +48,6 @@ public:
 
     // From inside `start` or `stop`.
     void finishLater(const AsyncStep::Future &future) { m_asyncStep.add(future); }
-    // From inside `start`: starts the service's kind now, and not afterwards.
-    Error startKind();
     // On the service's thread, while its event loop is not running.
     void deliverQueuedCalls();
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "machine/time.h"
+#include "platform/recursivemutex.h"
 #include "runtime/threads/mailbox.h"
 
 #include <Steward/detail/sourcelocation.h>
-#include <Steward/detail/recursivemutex.h>
 
 #include <QPromise>
 

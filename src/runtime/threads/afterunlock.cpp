@@ -4,7 +4,8 @@
 
 namespace Steward::Private {
 
-void AfterUnlock::post(const std::shared_ptr<Mailbox> &mailbox, Closure job, Mailbox::Priority priority)
+void AfterUnlock::post(const std::shared_ptr<Mailbox> &mailbox, Closure job,
+                       Mailbox::Priority priority)
 {
     wake(mailbox, mailbox->push(std::move(job), priority));
 }

@@ -70,8 +70,8 @@ void HelperPool::join(Instant deadline)
     lock.unlock();
     if (!last || last->join(std::max(deadline, realNow() + HelperPatience)))
         return;
-    const auto outstanding =
-        std::make_shared<OutstandingWork>(QStringLiteral("the destructor of a thread_local object"));
+    const auto outstanding = std::make_shared<OutstandingWork>(
+        QStringLiteral("the destructor of a thread_local object"));
     Platform::Thread::start([last, outstanding] { last->join(); });
 }
 
@@ -113,7 +113,7 @@ void HelperPool::countUsersJobs(int change)
         if (!m_outstanding)
             m_outstanding.emplace(QStringLiteral("a stop callback, continuation or destructor"));
         m_outstanding->expectBy(std::clamp(m_lastProgress + HelperPatience, m_expectedBy,
-                                         after(m_expectedBy, LongestBacklog)));
+                                           after(m_expectedBy, LongestBacklog)));
     }
 }
 

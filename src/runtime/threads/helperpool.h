@@ -2,8 +2,8 @@
 
 #include "machine/time.h"
 #include "platform/thread.h"
-#include "runtime/threads/outstandingwork.h"
 #include "runtime/threads/mailbox.h"
+#include "runtime/threads/outstandingwork.h"
 
 #include <condition_variable>
 #include <list>

@@ -29,7 +29,9 @@ struct OverdueTasks : QObject // clazy:exclude=missing-qobject-macro
 class CallRequest final : public Request, public std::enable_shared_from_this<CallRequest>
 {
 public:
-    CallRequest(std::unique_ptr<Call> call, SourceLocation place) : m_call(std::move(call)), m_place(place)
+    CallRequest(std::unique_ptr<Call> call, SourceLocation place)
+        : m_call(std::move(call)),
+          m_place(place)
     {
     }
 

@@ -43,7 +43,7 @@ private:
 } // namespace
 
 QMetaObject::Connection SignalRelay::listen(const QObject *receiver, std::shared_ptr<void> slot,
-                                         Tap tap)
+                                            Tap tap)
 {
     const auto relay = std::make_shared<Relay>();
     const auto emissions = std::make_shared<Emissions>();
@@ -113,4 +113,4 @@ QMetaObject::Connection listen(SignalRelay &signalRelay, const QObject *receiver
 
 } // namespace Steward::Detail
 
-#include "audience.moc"
+#include "signalrelay.moc"

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "platform/recursivemutex.h"
+
 #include <Steward/detail/signalrelay.h>
-#include <Steward/detail/recursivemutex.h>
 
 #include <mutex>
 #include <vector>

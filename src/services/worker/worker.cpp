@@ -17,7 +17,8 @@ class WorkerPrivate
 {
 public:
     static Error start(std::unique_ptr<Worker> built,
-                       const std::shared_ptr<Detail::SignalRelay> &signalRelay, const Context &context);
+                       const std::shared_ptr<Detail::SignalRelay> &signalRelay,
+                       const Context &context);
     static Worker *current();
 
     Context context;

@@ -275,7 +275,8 @@ private Q_SLOTS:
         const Gate gate;
         const Shared<qint64> pid;
         Service service = Helper().service({"idle"});
-        service.start = [=, start = service.start](const Context &context) {
+        auto &mainStart = mainStartOf(service);
+        mainStart = [=, start = mainStart](const Context &context) {
             const Error error = start(context);
             pid.set(currentProcess()->processId());
             gate.pass();

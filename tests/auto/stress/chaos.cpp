@@ -260,7 +260,8 @@ Service Chaos::taskService(Seat &seat, const QString &name)
     };
     Service service =
         handle.service(name, [self] { return std::make_unique<Dreamer>(self); }, {start, stop});
-    service.start = [self, handle, begin = service.start](const Context &context) {
+    auto &mainStart = mainStartOf(service);
+    mainStart = [self, handle, begin = mainStart](const Context &context) {
         self->expectToFinish(
             QFuture<void>(handle.call([](Dreamer &dreamer) { return dreamer.dream(2); }, Never)));
         return begin(context);
@@ -303,7 +304,8 @@ Service Chaos::generationalService(Seat &seat, const QString &name)
     const auto generational =
         std::make_shared<Generational<Resource>>(Generational<Resource>::Callbacks{build, release});
     Service service = generational->asService(name);
-    service.start = [generational, &seat, start = service.start](const Context &context) {
+    auto &mainStart = mainStartOf(service);
+    mainStart = [generational, &seat, start = mainStart](const Context &context) {
         seat.generational.set(generational);
         return start(context);
     };
@@ -328,7 +330,8 @@ Service Chaos::audited(Seat &seat, Service service)
     };
 
     const bool outlasts = !service.run && service.thread != m_sharedThread;
-    service.start = [=, &seat, start = service.start](const Context &context) {
+    auto &mainStart = mainStartOf(service);
+    mainStart = [=, &seat, start = mainStart](const Context &context) {
         self->require(++seat.runs == 1, "runs never overlap");
         QObject::connect(context.scope(), &QObject::destroyed,
                          [=, thread = QThread::currentThread()] { end(context, thread); });
@@ -344,7 +347,7 @@ Service Chaos::audited(Seat &seat, Service service)
         ++seat.stopsBegun;
         self->require(--seat.stopsOwed == 0, "stop comes once, and only after a clean start");
         self->require(Context::current().isCancelled(), "stop follows the cancellation");
-        return stop(deadline);
+        return stop ? stop(deadline) : Error();
     };
     const auto within = [enter](auto &callback) {
         if (callback) {
@@ -369,8 +372,9 @@ Service Chaos::dependant(int index, Service service)
             dependencies.push_back(&m_seats.at(other));
         }
     }
-    service.start = [self = shared_from_this(), index, dependencies,
-                     start = service.start](const Context &context) {
+    auto &mainStart = mainStartOf(service);
+    mainStart = [self = shared_from_this(), index, dependencies,
+                 start = mainStart](const Context &context) {
         self->useOwnerOf(index, [&](ServiceGroup &owner) {
             const ServiceState state = stateOf(owner, context.name());
             self->require(state != ServiceState::Off && state != ServiceState::Waiting,

@@ -1,7 +1,7 @@
 #include "testing.h"
+#include "values/text.h"
 
 #include <Steward/detail/errors.h>
-#include <Steward/detail/text.h>
 
 #include <QException>
 #include <QJsonDocument>

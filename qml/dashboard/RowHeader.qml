@@ -11,7 +11,8 @@ RowButton {
 
     required property bool roomy
     readonly property bool nameIsCut: name.truncated
-    readonly property bool neutral: theme.isNeutral(values.state, values.health) || values.isPending
+    readonly property bool neutral: HealthWords.isInactive(values.state, values.health)
+                                    || values.isPending
                                     || (values.isCheck && values.state !== ServiceState.Running)
                                     || (values.switchedOff && values.health !== Health.Unhealthy)
     readonly property string stateText: {

@@ -1,4 +1,4 @@
-#include "branch.h"
+#include "dashboard/branch.h"
 
 #include <algorithm>
 

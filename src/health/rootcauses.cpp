@@ -1,4 +1,6 @@
-#include "model/rootcauses.h"
+#include "health/rootcauses.h"
+
+#include "health/condition.h"
 
 namespace Steward {
 
@@ -17,12 +19,11 @@ void leaveOut(HealthReport &report, const QSet<QString> &names)
 RootCauses::RootCauses(const QList<ServiceInfo> &services)
 {
     for (const ServiceInfo &info : services) {
-        const bool hasFailed = info.health == Health::Unhealthy;
+        const Private::Condition condition = Private::conditionOf(info);
         if (info.switchedOff || m_off.contains(info.blockedBy)) {
-            if (!hasFailed)
+            if (Private::isInactive(condition))
                 m_off.insert(info.name);
-        } else if (!info.blockedBy.isEmpty()
-                   || (info.state == ServiceState::Waiting && !hasFailed)) {
+        } else if (Private::waitsForAnother(condition)) {
             m_dependants.insert(info.name);
         }
     }

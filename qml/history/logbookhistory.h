@@ -1,7 +1,7 @@
 #pragma once
 
-#include "historyrows.h"
-#include "logbookreader.h"
+#include "history/historyrows.h"
+#include "history/logbookreader.h"
 #include "model/changequeue.h"
 
 #include <QtCore/QPointer>

@@ -1,4 +1,4 @@
-#include "retrycountdown.h"
+#include "dashboard/retrycountdown.h"
 
 #include <QtCore/QDeadlineTimer>
 

@@ -1,4 +1,4 @@
-#include "timelinepainter.h"
+#include "history/timelinepainter.h"
 
 #include <QtGui/QPainter>
 

@@ -1,4 +1,4 @@
-#include "historyrows.h"
+#include "history/historyrows.h"
 
 namespace Steward::Qml {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "track.h"
+#include "history/track.h"
 
 #include <vector>
 

@@ -1,8 +1,14 @@
-#include "healthwords.h"
+#include "controls/healthwords.h"
 
-#include <Steward/detail/text.h>
+#include "health/condition.h"
+#include "values/text.h"
 
 namespace Steward::Qml {
+
+bool HealthWords::isInactive(int state, int health)
+{
+    return Private::isInactive(Private::conditionOf(ServiceState(state), Health(health)));
+}
 
 QString HealthWords::shortened(const QString &text)
 {

@@ -1,4 +1,6 @@
-#include "track.h"
+#include "history/track.h"
+
+#include "health/condition.h"
 
 #include <algorithm>
 
@@ -14,20 +16,19 @@ bool isWorking(Timeline::Level level)
 Timeline::Level levelAfter(const LogbookEntry &entry)
 {
     using Level = Timeline::Level;
-    const bool isCheck = entry.kind == LogbookEntry::Kind::CheckChanged;
-    const ServiceState state = isCheck ? ServiceState::Running : entry.state;
-    if (entry.kind == LogbookEntry::Kind::ServiceRemoved || state == ServiceState::Off)
+    using Private::Condition;
+    if (entry.kind == LogbookEntry::Kind::ServiceRemoved || entry.state == ServiceState::Off)
         return Level::Off;
-    if (entry.health == Health::Unhealthy)
+    switch (Private::conditionOf(entry)) {
+    case Condition::Well:
+        return Level::Healthy;
+    case Condition::Degraded:
+        return Level::Degraded;
+    case Condition::Unhealthy:
         return Level::Down;
-    switch (state) {
-    case ServiceState::Running:
-        return entry.health == Health::Ok ? Level::Healthy : Level::Degraded;
-    case ServiceState::Backoff:
-    case ServiceState::Failed:
-        return Level::Down;
-    case ServiceState::Starting:
-    case ServiceState::Waiting:
+    case Condition::Starting:
+    case Condition::SlowToStart:
+    case Condition::Waiting:
         return Level::Starting;
     default:
         return Level::Off;

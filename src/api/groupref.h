@@ -1,10 +1,10 @@
 #pragma once
 
-// How the views reach a group and what is behind its services. Nothing here is for users.
-/// \cond
+// How the views reach a group and what is behind its services.
+
+#include "platform/recursivemutex.h"
 
 #include <Steward/context.h>
-#include <Steward/detail/recursivemutex.h>
 
 #include <mutex>
 
@@ -44,5 +44,3 @@ private:
 };
 
 } // namespace Steward::Detail
-
-/// \endcond

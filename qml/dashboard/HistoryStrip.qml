@@ -29,7 +29,7 @@ Row {
             height: strip.theme.px(!entry ? 3 : health === Health.Ok ? 7
                                               : health === Health.Degraded ? 11 : 16)
             radius: strip.theme.px(1)
-            color: entry ? strip.theme.tone(health, strip.theme.isNeutral(entry.state, health))
+            color: entry ? strip.theme.tone(health, HealthWords.isInactive(entry.state, health))
                          : strip.theme.line
         }
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "branch.h"
+#include "dashboard/branch.h"
 #include "model/changequeue.h"
 
 #include <Steward/Controller>

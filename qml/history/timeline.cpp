@@ -1,4 +1,4 @@
-#include "timeline.h"
+#include "history/timeline.h"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 
 namespace Steward::Qml {
 
-// Joins and cuts texts for the QML files, so that none is longer than 4,096 characters.
+// How the QML files put health into words. No text is longer than 4,096 characters.
 class HealthWords : public QObject
 {
     Q_OBJECT
@@ -15,6 +15,8 @@ class HealthWords : public QObject
 public:
     using QObject::QObject;
 
+    // Takes a ServiceState and a Health. True if it is not running, and nothing is wrong with it.
+    Q_INVOKABLE static bool isInactive(int state, int health);
     Q_INVOKABLE static QString shortened(const QString &text);
     // The parts that are not empty, with a dot between them.
     Q_INVOKABLE static QString join(QStringList parts);

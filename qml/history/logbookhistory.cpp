@@ -1,7 +1,7 @@
-#include "logbookhistory.h"
+#include "history/logbookhistory.h"
 
-#include "healthwords.h"
-#include "historywords.h"
+#include "controls/healthwords.h"
+#include "history/historywords.h"
 
 #include <QtCore/QThreadPool>
 
@@ -63,7 +63,8 @@ void LogbookHistory::readAfresh()
 void LogbookHistory::show(const std::shared_ptr<const HistorySummary> &historySummary)
 {
     m_changes.run(
-        this, [this, historySummary] { replaceRows(historySummary); }, [this] { Q_EMIT changed(); });
+        this, [this, historySummary] { replaceRows(historySummary); },
+        [this] { Q_EMIT changed(); });
 }
 
 void LogbookHistory::replaceRows(const std::shared_ptr<const HistorySummary> &historySummary)

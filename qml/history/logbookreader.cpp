@@ -1,4 +1,4 @@
-#include "logbookreader.h"
+#include "history/logbookreader.h"
 
 #include <QtCore/QFutureWatcher>
 #include <QtCore/QPromise>

@@ -36,14 +36,6 @@ QtObject {
         return dark ? "#ffa099" : "#b3261e"
     }
 
-    // Whether to show a service in grey: it is not running, and nothing is wrong with it.
-    function isNeutral(state: int, health: int): bool {
-        if (state === ServiceState.Starting)
-            return health === Health.Ok
-        return health !== Health.Unhealthy && state !== ServiceState.Running
-                && state !== ServiceState.Completed
-    }
-
     function healthText(health: int): string {
         if (health === Health.Ok)
             return qsTr("Healthy")

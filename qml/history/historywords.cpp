@@ -1,6 +1,6 @@
-#include "historywords.h"
+#include "history/historywords.h"
 
-#include "healthwords.h"
+#include "controls/healthwords.h"
 
 #include <QtCore/QLocale>
 

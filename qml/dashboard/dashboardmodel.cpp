@@ -1,6 +1,6 @@
-#include "dashboardmodel.h"
+#include "dashboard/dashboardmodel.h"
 
-#include <Steward/detail/text.h>
+#include "values/text.h"
 
 namespace Steward::Qml {
 

@@ -1,4 +1,4 @@
-#include "historysummary.h"
+#include "history/historysummary.h"
 
 #include <algorithm>
 #include <map>

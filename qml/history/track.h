@@ -1,6 +1,6 @@
 #pragma once
 
-#include "timeline.h"
+#include "history/timeline.h"
 
 #include <Steward/LogbookEntry>
 

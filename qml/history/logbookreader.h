@@ -1,6 +1,6 @@
 #pragma once
 
-#include "historysummary.h"
+#include "history/historysummary.h"
 
 #include <Steward/AbstractLogbook>
 
