@@ -51,12 +51,13 @@ Backlog::Part Backlog::firstPart(qint64 mostBytes) const
 void Backlog::markWritten(const Part &part, const QDateTime &time)
 {
     for (const Draft &written : part.drafts) {
-        noteStanding(written.entry);
+        noteStanding(written);
         m_writtenId = std::max(m_writtenId, written.entry.id);
         auto place = m_waiting.extract(written.turn);
         auto &[draft, newBytes] = place.mapped();
         draft->writtenCount = written.entry.count;
         draft->writtenUptime = written.entry.uptime;
+        draft->isWrittenAsRemoval = written.entry.kind == LogbookEntry::Kind::ServiceRemoved;
         if (draft->entry.stack.size() == written.entry.stack.size())
             m_newBytes -= std::exchange(newBytes, 0);
         draft->turn = 0;
@@ -68,12 +69,15 @@ void Backlog::markWritten(const Part &part, const QDateTime &time)
     m_writtenAt = time;
 }
 
-void Backlog::noteStanding(const LogbookEntry &entry)
+void Backlog::noteStanding(const Draft &written)
 {
     using Kind = LogbookEntry::Kind;
+    const LogbookEntry &entry = written.entry;
     if (entry.id <= m_writtenId) { // a later version, which newer entries may have overtaken
         const auto standing = m_standing.find(entry.service);
-        if (standing == m_standing.end() || standing->second.id != entry.id)
+        const bool isLatest = standing == m_standing.end() ? written.isWrittenAsRemoval
+                                                           : standing->second.id == entry.id;
+        if (!isLatest)
             return;
     }
     if (entry.kind == Kind::ServiceChanged || entry.kind == Kind::CheckChanged) {

@@ -59,7 +59,7 @@ private:
     };
 
     void enter(const std::shared_ptr<Draft> &draft, qint64 newBytes);
-    void noteStanding(const LogbookEntry &entry);
+    void noteStanding(const Draft &written);
 
     std::map<quint64, Waiting> m_waiting; // by turn
     quint64 m_latestTurn = 0;

@@ -37,6 +37,7 @@ struct Draft
     // How much of a folded entry is in the file.
     qint64 writtenCount = 0;
     Duration writtenUptime{};
+    bool isWrittenAsRemoval = false;
 
     static Draft of(LogbookEntry::Kind kind, const QDateTime &time, const QString &service = {},
                     const QString &message = {});

@@ -211,7 +211,12 @@ bool supersedes(const Row &row, const Row &other)
     const auto progressOf = [](const Row &version) {
         return std::pair(version[Count].toLongLong(), !version[Stack].isNull());
     };
-    return row[KindName] == other[KindName] && progressOf(row) > progressOf(other);
+    // A fold of changes has the kind of the latest, which may be a removal.
+    const auto sortOf = [](const Row &version) {
+        const QString kind = version[KindName].toString();
+        return kind == u"ServiceRemoved" ? u"ServiceChanged"_s : kind;
+    };
+    return sortOf(row) == sortOf(other) && progressOf(row) > progressOf(other);
 }
 
 // The constructors that take a time zone use Qt's statics, which may be gone.

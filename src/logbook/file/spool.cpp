@@ -118,7 +118,8 @@ void Spool::inherit()
         m_inheritedLines.clear();
         for (const Run &run : m_inherited)
             m_inheritedLines += linesOf(run);
-    } while (m_inheritedLines.size() > mostBytes() / 2 && foldLatestRun(m_inherited));
+    } while (m_inherited.size() > 2 && m_inheritedLines.size() > mostBytes() / 2
+             && foldLatestRun(m_inherited));
 }
 
 void Spool::close()
@@ -163,7 +164,8 @@ QByteArray Spool::linesThatFit(Drafts drafts, qint64 offset)
         if (lines.size() + line.size() <= (isRoutine ? roomForRoutine : room)
             || draft->entry.kind == LogbookEntry::Kind::Started) {
             lines += line;
-        } else if (!std::exchange(m_hasGap, true)) {
+            m_latestId = std::max(m_latestId, draft->entry.id);
+        } else if (draft->entry.id > m_latestId && !std::exchange(m_hasGap, true)) {
             Draft gap = Draft::of(LogbookEntry::Kind::Interrupted, draft->entry.time, {},
                                   u"more happened than the disk could take in time"_s);
             gap.entry.id = draft->entry.id;
@@ -175,8 +177,11 @@ QByteArray Spool::linesThatFit(Drafts drafts, qint64 offset)
 
 void Spool::append(Drafts drafts)
 {
+    if (m_isTorn)
+        return;
     const QByteArray lines = linesThatFit(drafts, m_size);
-    if (!lines.isEmpty() && m_lock.write(m_size, lines))
+    m_isTorn = !lines.isEmpty() && !m_lock.write(m_size, lines);
+    if (!m_isTorn)
         m_size += lines.size();
 }
 
@@ -184,13 +189,15 @@ void Spool::replaceOwnEntries(Drafts drafts, bool hasEnded)
 {
     const bool holdsEnd = hasEnded && !drafts.empty();
     m_hasGap = false;
+    m_latestId = 0;
     QByteArray lines = m_inheritedLines;
     lines += linesThatFit(drafts.first(drafts.size() - int(holdsEnd)), lines.size());
     if (holdsEnd)
         lines += lineOf(*drafts.back(), false);
 
     // The file is never emptied first, as the process may end at any moment.
-    if (m_lock.write(0, lines) && m_lock.resize(lines.size()))
+    m_isTorn = !m_lock.write(0, lines) || !m_lock.resize(lines.size());
+    if (!m_isTorn)
         m_size = lines.size();
 }
 

@@ -62,7 +62,9 @@ private:
     QByteArray m_inheritedLines;
     std::optional<qint64> m_idOffset;
     qint64 m_size = 0;
+    qint64 m_latestId = 0; // of the own entries that are here
     bool m_hasGap = false; // routine entries have been left out
+    bool m_isTorn = false; // a write has failed, so only a whole new content may follow
 };
 
 } // namespace Steward::Private

@@ -468,13 +468,15 @@ void Machine::nameChildren(RunId run, const QList<UnfinishedService> &children)
 }
 
 // Thousands of threads can take longer to end than any budget. So a thread is taken for stuck only
-// if none has ended for half of it.
+// if none has ended for a second, or for half of a short budget.
 bool Machine::isAbandonedAtDeadline(const ServiceMachine &service) const
 {
     if (service.hasRun())
         return true;
     const Instant quietSince = std::max(service.threadEndingSince(), m_latestThreadEnd);
-    return m_plan && quietSince < m_turnsBegan + (m_group.abandonAt - m_turnsBegan) / 2;
+    const Instant::duration patience = std::min<Instant::duration>(
+        std::chrono::seconds(1), (m_group.abandonAt - m_turnsBegan) / 2);
+    return m_plan && quietSince < m_group.abandonAt - patience;
 }
 
 QList<UnfinishedService> Machine::unfinished() const

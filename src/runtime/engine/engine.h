@@ -3,6 +3,7 @@
 #include "runtime/clock/schedule.h"
 #include "runtime/engine/enginestate.h"
 #include "runtime/engine/feedsubscribers.h"
+#include "runtime/engine/knownpauses.h"
 #include "runtime/engine/reportqueue.h"
 #include "runtime/engine/signalqueue.h"
 #include "runtime/threads/guarded.h"
@@ -56,9 +57,6 @@ public:
     }
     // Takes no lock, and may be false for a moment after the start.
     bool hasStarted() const { return m_hasStarted; }
-    // Takes no lock: how long the process had been paused, as of the latest Transaction.
-    Instant::duration knownPauses() const { return m_knownPauses; }
-    void setKnownPauses(Instant::duration length) { m_knownPauses = length; }
     bool isLeftBehind() const { return m_isLeftBehind; }
     GroupState state() const { return read(&Machine::state); }
     std::optional<ServiceInfo> serviceInfo(const QString &name) const;
@@ -77,6 +75,7 @@ public:
     SignalQueue &signalQueue() const { return *m_signalQueue; }
     const std::shared_ptr<FeedSubscribers> &subscribers() const { return m_subscribers; }
     Schedule &schedule() const { return *m_schedule; }
+    KnownPauses &knownPauses() { return m_knownPauses; }
     Log &log() { return m_log; }
     ReportQueue &reports() { return m_reports; }
     Token &drainToken() { return m_drainToken; }
@@ -97,7 +96,7 @@ private:
     Token m_drainToken;
     std::atomic<bool> m_hasStarted = false;
     std::atomic<bool> m_isLeftBehind = false;
-    std::atomic<Instant::duration> m_knownPauses{};
+    KnownPauses m_knownPauses;
     mutable Guarded<EngineState> m_state;
 };
 

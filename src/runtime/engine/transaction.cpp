@@ -28,8 +28,7 @@ Transaction::Transaction(Engine &engine)
     Q_ASSERT(machine.effects().empty());
     const Instant real = realNow();
     machine.setTime({real, engine.schedule().now(real), m_wall});
-    if (engine.knownPauses() != machine.clock().paused())
-        engine.setKnownPauses(machine.clock().paused());
+    engine.knownPauses().set(machine.clock().paused(), real);
 
     // At the shutdown deadline, stuck children are reported first, so that the Outcome names them
     // and not their Supervisor.

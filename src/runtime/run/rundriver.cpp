@@ -281,8 +281,8 @@ Instant RunDriver::stopDeadline() const
 {
     Engine &engine = *m_run->engine();
     const Instant awake = m_stopOrder.deadline;
-    if (m_stopOrder.isInShutdown)
-        return after(awake, std::chrono::floor<Duration>(engine.knownPauses()));
+    if (const auto pauses = engine.knownPauses().at(realNow()); pauses && m_stopOrder.isInShutdown)
+        return after(awake, std::chrono::floor<Duration>(*pauses));
 
     // A pause that has just ended moves the deadline, and so does progress since the order.
     const Transaction transaction(engine);

@@ -87,6 +87,40 @@ private Q_SLOTS:
                     == "1");
     }
 
+    void aFoldThatBecomesARemovalOutlastsABusyFile()
+    {
+        const Sqlite other(m_file);
+        {
+            Supervisor supervisor;
+            Controller controller;
+            const Logbook logbook(controller, {.file = m_file});
+            VERIFY_OK(bringUp(controller, {supervisor.asService("jobs")}));
+            comeAndGoUntilFolded(supervisor);
+            VERIFY_OK(supervisor.attach(idle("card")));
+            BLOCK_UNTIL(stateOf(supervisor, "card") == ServiceState::Running);
+            QCOMPARE_GT(latestOf("jobs/card", entriesOf(logbook)).count, 1);
+            Warnings::allowAbout("logbook");
+            BLOCK_UNTIL(other("BEGIN IMMEDIATE").isEmpty());
+            supervisor.detach("card").waitForFinished();
+        }
+        QCOMPARE(latestOf("jobs/card", entriesIn(m_file)).kind, Kind::ServiceRemoved);
+    }
+
+    void aFileThatIsMadeAgainHasAChildThatCameBack()
+    {
+        Supervisor supervisor;
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file});
+        VERIFY_OK(bringUp(controller, {supervisor.asService("jobs")}));
+        comeAndGoUntilFolded(supervisor);
+        QCOMPARE(latestOf("jobs/card", entriesOf(logbook)).kind, Kind::ServiceRemoved);
+        VERIFY_OK(supervisor.attach(idle("card")));
+        BLOCK_UNTIL(stateOf(supervisor, "card") == ServiceState::Running);
+        QCOMPARE_GT(latestOf("jobs/card", entriesOf(logbook)).count, 1);
+        BLOCK_UNTIL(QFile::remove(m_file));
+        QCOMPARE(storyOf(entriesOf(logbook)), "Resumed, jobs Running, jobs/card Running");
+    }
+
     void theCapAndMemoryHoldWhileChildrenThrow()
     {
         constexpr qint64 MaxBytes = 2 << 20;
@@ -137,6 +171,21 @@ private:
         }
         for (QFuture<Error> &future : detached)
             future.waitForFinished();
+    }
+
+    static void comeAndGoUntilFolded(Supervisor &supervisor)
+    {
+        for (int visit = 0; visit < 50; ++visit) {
+            VERIFY_OK(supervisor.attach(idle("card")));
+            BLOCK_UNTIL(stateOf(supervisor, "card") == ServiceState::Running);
+            supervisor.detach("card").waitForFinished();
+        }
+    }
+
+    static LogbookEntry latestOf(const QString &service, Entries entries)
+    {
+        entries.removeIf([&](const LogbookEntry &entry) { return entry.service != service; });
+        return entries.value(entries.size() - 1);
     }
 
     qint64 bytesInFolder() const

@@ -247,6 +247,10 @@ void MachineShutdownTest::abandonment_data()
         {.play = stopping({Lives, {.threadEndTakes = 9s}}),
          .topics = "stop outcome",
          .log = {"1000 stop b by 5000", "1000 stop a by 6000", "6000 outcome Stop b=abandoned"}});
+    addRow("a thread that sticks after a slow stop is named",
+           {.play = stopping({{.stopTakes = 3s, .threadEndTakes = 9s}}),
+            .topics = "outcome",
+            .log = {"6000 outcome Stop a=abandoned"}});
     addRow("while threads are still ending, none is taken for stuck",
            {.play = stopping({{.threadEndTakes = 4s}, {.threadEndTakes = 9s}}),
             .topics = "abandon outcome",
