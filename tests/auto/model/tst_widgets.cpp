@@ -102,14 +102,16 @@ private Q_SLOTS:
             child.thread = thread();
             VERIFY_OK(devices.attach(child));
         }
-        const auto lastIs = [&](ServiceState state) {
-            return model.index(Children - 1, 0, parent).data(ServiceModel::StateRole)
-                   == QVariant::fromValue(state);
-        };
-        WAIT_UNTIL(lastIs(ServiceState::Running));
+        // In steps, so that the test needs progress and not speed.
+        constexpr int Step = 1'000;
+        for (int row = Step - 1; row < Children; row += Step) {
+            WAIT_UNTIL(model.index(row, 0, parent).data(ServiceModel::StateRole)
+                       == QVariant::fromValue(ServiceState::Running));
+        }
         for (int i = 0; i < Children; ++i)
             devices.detach(QString::number(i));
-        WAIT_COMPARE(model.rowCount(parent), 0);
+        for (int left = Children - Step; left >= 0; left -= Step)
+            WAIT_UNTIL(model.rowCount(parent) <= left);
         // A slow machine has time for more batches.
         QVERIFY2(model.rowsLaidOut < 5 * Children + 75 * (stopwatch.elapsed() / 1ms),
                  QByteArray::number(model.rowsLaidOut));
