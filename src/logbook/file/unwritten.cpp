@@ -91,7 +91,8 @@ Unwritten Unwritten::of(Database &database, const Spool::Runs &runs)
 
         Format::Writer &writer = *unwritten.latest;
         writer.isRunning &= run.isRunning;
-        for (auto [id, row] : run.rows) {
+        for (const auto &[id, spooled] : run.rows) {
+            Row row = spooled;
             row[Format::Id] = *idOffset + id;
             if (*idOffset + id <= latestStored && !supersedesStored(database, row))
                 continue;

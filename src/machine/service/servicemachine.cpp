@@ -604,11 +604,12 @@ void ServiceMachine::childrenStopped(const QList<UnfinishedService> &children)
 {
     if (m_group.hasStopped())
         return;
-    for (UnfinishedService child : children) {
+    for (const UnfinishedService &reported : children) {
         if (!m_group.isShuttingDown()) {
-            recordStopError(Error(child.service, child.error));
+            recordStopError(Error(reported.service, reported.error));
             continue;
         }
+        UnfinishedService child = reported;
         child.service = m_spec.name + u'/' + child.service;
         m_run->hasStuckChildren |= child.abandoned;
         // A stuck child says more than "its parent was overtaken", and takes that entry's place.
