@@ -24,7 +24,8 @@ inline bool isProcessDetaching()
 template <void (*exiting)()>
 void addToProgramsExit()
 {
-    keepLoaded();
+    static const char landmark = 0;
+    keepLoaded(&landmark);
     // msvcrt.dll also goes through that list after ExitProcess().
     void (*const unlessTooLate)() = [] {
         if (!isProcessDetaching())

@@ -20,7 +20,7 @@ std::atomic<bool> hasQuitBegun = false;
 // Before any other slot, as the session may end while one of them handles events.
 void listenForQuit()
 {
-    keepLoaded();
+    keepLoaded(&hasQuitBegun);
     hasQuitBegun = false;
     QObject::connect(qApp, &QCoreApplication::aboutToQuit, [] { hasQuitBegun = true; });
 }
