@@ -4,6 +4,8 @@ namespace Steward::Private {
 
 namespace {
 
+constexpr Duration PatienceWithContinuation{1'000};
+
 void fulfil(QPromise<Answerer::Answer> promise, Answerer::Answer answer)
 {
     promise.addResult(std::move(answer));
@@ -48,8 +50,12 @@ void Answerer::answerAll()
             return;
         QPromise<Answer> promise = std::move(m_questions.front().promise);
         m_questions.pop_front();
+        m_deliveringSince = std::chrono::steady_clock::now();
         lock.unlock();
         fulfil(std::move(promise), std::move(entries));
+        lock.lock();
+        m_deliveringSince.reset();
+        m_changed.notify_all();
     }
 }
 
@@ -94,6 +100,11 @@ void Answerer::abandonQuestions()
 {
     std::unique_lock lock(m_mutex);
     std::deque<Asked> left = std::exchange(m_questions, {});
+    // An answer that came at the last moment has yet to reach its continuation.
+    if (m_deliveringSince) {
+        m_changed.wait_until(lock, *m_deliveringSince + PatienceWithContinuation,
+                             [this] { return !m_deliveringSince; });
+    }
     lock.unlock();
     for (Asked &asked : left)
         fulfil(std::move(asked.promise), {});

@@ -6,6 +6,7 @@
 #include <QPromise>
 
 #include <deque>
+#include <optional>
 
 namespace Steward::Private {
 
@@ -47,6 +48,7 @@ private:
     std::condition_variable m_changed;
     std::deque<Asked> m_questions; // with the one in hand
     bool m_isClosed = false;
+    std::optional<std::chrono::steady_clock::time_point> m_deliveringSince;
 };
 
 } // namespace Steward::Private

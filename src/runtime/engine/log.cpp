@@ -31,16 +31,6 @@ void warn(const QString &service, const QString &what, const Error &error, const
         << Detail::shortened(error.message()) << qUtf8Printable(remark);
 }
 
-// A message of its own, so that the failure is in the log before the slow search for names begins.
-void warnOfStack(const QString &service, const Error &error)
-{
-    QString lines;
-    for (const QString &frame : error.stack())
-        lines += u"\n    "_s + frame;
-    qCWarning(lcService).nospace()
-        << Detail::shortened(service) << " threw from:" << qUtf8Printable(lines);
-}
-
 QString describe(const ServiceEvent &event)
 {
     switch (event.kind) {
@@ -100,7 +90,7 @@ void Log::note(const Tell::Warning &warning, LogShare &share, Instant now)
     if (!lcService().isWarningEnabled())
         return;
     if (const auto remark = admit(share, now)) {
-        add([warning, remark, withStack = share.takeStackOf(warning.error)] {
+        add([this, warning, remark, withStack = share.takeStackOf(warning.error)] {
             warn(warning.name, warning.what, warning.error, *remark);
             if (withStack)
                 warnOfStack(warning.name, warning.error);
@@ -116,7 +106,7 @@ void Log::note(const Tell::Failed &failure, LogShare &share, Instant now)
     // The failure that brings the stack comes only once, so it is never left out.
     const bool withStack = share.takeStackOf(failure.event.error);
     if (const auto remark = mayRepeat && !withStack ? admit(share, now) : QString()) {
-        add([event = failure.event, remark, withStack] {
+        add([this, event = failure.event, remark, withStack] {
             warn(event.service, describe(event), event.error, *remark);
             if (withStack)
                 warnOfStack(event.service, event.error);
@@ -130,7 +120,7 @@ void Log::note(const Tell::Trouble &trouble, LogShare *share, Instant now)
         return;
     const bool withStack = share ? share->takeStackOf(trouble.error) : hasStack(trouble.error);
     if (const auto remark = share && !withStack ? admit(*share, now) : QString()) {
-        add([trouble, remark, withStack] {
+        add([this, trouble, remark, withStack] {
             warn(trouble.name, u"ended badly"_s, trouble.error, *remark);
             if (withStack)
                 warnOfStack(trouble.name, trouble.error);
@@ -170,6 +160,18 @@ void Log::add(Closure line)
     if (!std::exchange(m_writing, true))
         m_needsWriter = true;
     limitWriter();
+}
+
+// A message of its own, so that the failure is in the log before the slow search for names begins.
+void Log::warnOfStack(const QString &service, const Error &error) const
+{
+    QString lines;
+    for (const QString &frame : error.stack())
+        lines += u"\n    "_s + frame;
+    if (m_isSilent) // the process has begun to exit meanwhile
+        return;
+    qCWarning(lcService).nospace()
+        << Detail::shortened(service) << " threw from:" << qUtf8Printable(lines);
 }
 
 void Log::write()

@@ -76,6 +76,7 @@ private:
     std::optional<QString> admit(LogShare &share, Instant now);
     void limitWriter();
     void add(Closure line);
+    void warnOfStack(const QString &service, const Error &error) const;
 
     std::atomic<bool> m_needsWriter = false;
     std::atomic<bool> m_isSilent = false;
