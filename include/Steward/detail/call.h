@@ -99,7 +99,8 @@ public:
             return;
         const auto parcel = std::make_shared<Parcel>(std::move(then));
         m_parcel = parcel;
-        const auto deliver = [parcel] {
+        const auto deliver = [captured = Captured(parcel)] {
+            const std::shared_ptr<Parcel> parcel = captured.copy();
             std::unique_lock lock(parcel->mutex);
             Then function = std::move(parcel->then);
             if (!parcel->answer)
