@@ -10,6 +10,7 @@ add_library(steward_machine OBJECT
     machine/group/machine.cpp
     machine/group/orderedshutdown.cpp
     machine/group/serviceset.cpp
+    machine/group/successorlist.cpp
     machine/probe.cpp
     machine/service/endrequests.cpp
     machine/service/infopublisher.cpp
@@ -18,6 +19,7 @@ add_library(steward_machine OBJECT
     machine/service/serviceprobes.cpp
     machine/service/serviceview.cpp
     machine/service/stopdeadlines.cpp
+    machine/service/workledger.cpp
     machine/spec.cpp)
 steward_configure_internals(steward_machine)
 steward_precompile_headers(steward_machine)
@@ -34,6 +36,8 @@ list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
 
 add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/application.cpp
+    api/backlog.cpp
+    api/builtin.cpp
     api/clock.cpp
     api/context.cpp
     api/controller.cpp
@@ -45,6 +49,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/servicekind.cpp
     api/supervisor.cpp
     api/task.cpp
+    api/taskmutex.cpp
     api/waiting.cpp
     health/rootcauses.cpp
     model/abstractlogbook.cpp
@@ -59,35 +64,32 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     model/servicewatcher.cpp
     platform/exceptiontype.cpp
     runtime/clock/stepping.cpp
-    runtime/engine/alarms.cpp
-    runtime/engine/callroute.cpp
-    runtime/engine/calls.cpp
-    runtime/engine/calltable.cpp
+    runtime/core/reportqueue.cpp
+    runtime/core/sharedmachine.cpp
+    runtime/core/transaction.cpp
     runtime/engine/checktable.cpp
     runtime/engine/donefutures.cpp
     runtime/engine/effects.cpp
-    runtime/engine/emission.cpp
     runtime/engine/engine.cpp
-    runtime/engine/feedsubscribers.cpp
-    runtime/engine/launchburst.cpp
-    runtime/engine/launching.cpp
-    runtime/engine/log.cpp
-    runtime/engine/nesting.cpp
     runtime/engine/newsdesk.cpp
-    runtime/engine/newsqueue.cpp
     runtime/engine/promises.cpp
-    runtime/engine/reportqueue.cpp
-    runtime/engine/servicetable.cpp
-    runtime/engine/signalqueue.cpp
-    runtime/engine/threadtable.cpp
-    runtime/engine/ticker.cpp
-    runtime/engine/timing.cpp
-    runtime/engine/transaction.cpp
-    runtime/engine/waiters.cpp
+    runtime/events/channel.cpp
+    runtime/events/deliveryqueue.cpp
+    runtime/events/emission.cpp
+    runtime/events/feedsubscribers.cpp
+    runtime/events/log.cpp
+    runtime/events/newsqueue.cpp
+    runtime/events/signalqueue.cpp
+    runtime/launch/launchburst.cpp
+    runtime/launch/launcher.cpp
+    runtime/launch/servicetable.cpp
+    runtime/launch/threadtable.cpp
+    runtime/nesting/childlink.cpp
+    runtime/nesting/nesting.cpp
     runtime/run/asyncstep.cpp
     runtime/run/callbackscope.cpp
     runtime/run/cancellation.cpp
-    runtime/run/childlink.cpp
+    runtime/run/roottask.cpp
     runtime/run/run.cpp
     runtime/run/rundriver.cpp
     runtime/run/runscope.cpp
@@ -101,6 +103,14 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/threads/outstandingwork.cpp
     runtime/threads/supervisionthread.cpp
     runtime/threads/token.cpp
+    runtime/timers/alarms.cpp
+    runtime/timers/ticker.cpp
+    runtime/timers/waiters.cpp
+    runtime/work/backlog.cpp
+    runtime/work/callroute.cpp
+    runtime/work/workqueue.cpp
+    runtime/work/workrunner.cpp
+    runtime/work/worktable.cpp
     services/eventloopcheck.cpp
     services/generational/generations.cpp
     services/process/boundedprocess.cpp
@@ -110,7 +120,6 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     services/process/processrun.cpp
     services/process/signaldelay.cpp
     services/worker/adopter.cpp
-    services/worker/call.cpp
     services/worker/propertyfeed.cpp
     services/worker/selfcontained.cpp
     services/worker/signalrelay.cpp

@@ -4,6 +4,7 @@
 #include <Steward/detail/stopwaiters.h>
 #include <Steward/error.h>
 
+#include <QtCore/QDateTime>
 #include <QtCore/QDeadlineTimer>
 #include <QtCore/QFuture>
 
@@ -28,6 +29,10 @@ template <class T>
 inline constexpr bool IsTask = false;
 template <class T>
 inline constexpr bool IsTask<Task<T>> = true;
+
+// In task.h.
+template <class F>
+std::function<void()> turnOfTask(F function, SourceLocation place);
 } // namespace Detail
 /// \endcond
 
@@ -129,7 +134,8 @@ public:
 
     /// Calls \a function on the service's thread after each \a interval of the controller's Clock,
     /// until the run is cancelled. Turns that it misses are left out. An exception fails the run,
-    /// and so does an Error that \a function returns.
+    /// and so does an Error that \a function returns. If it returns a Task, that is spawned, and
+    /// turns are skipped while it is unfinished.
     ///
     /// The run fails for good if \a interval is not positive, or if the service has a `run`
     /// callback, which should use sleep().
@@ -140,11 +146,22 @@ public:
     /// `run` callback on a helper. To block, use sleep().
     [[nodiscard]] QFuture<void> delay(Duration duration) const;
 
+    /// Like delay(), but finishes when currentDateTime() has reached \a time. It notices a suspend,
+    /// or a change of the system's clock, within a minute. An invalid time fails the run for good.
+    [[nodiscard]] QFuture<void> until(const QDateTime &time) const;
+    /// The local date and time. Under a manual clock, it moves with that clock.
+    QDateTime currentDateTime() const;
+
     /// Begins a `Task<Error>` or a `Task<>` that belongs to this run: at once on the service's
     /// thread, and from any other soon. An error that it returns fails the run. After `stop` it is
     /// destroyed and never begins. The run fails for good if the service has a `run` callback.
     template <class T>
     void spawn(Task<T> task, Detail::SourceLocation place = Detail::SourceLocation::here()) const;
+    /// The same for a task that is work, like a call: a run that is told to end waits for it, until
+    /// \a timeLimit has passed. To cut it short is an error of the stop.
+    template <class T>
+    void spawn(Task<T> task, Duration timeLimit,
+               Detail::SourceLocation place = Detail::SourceLocation::here()) const;
 
     /// \cond
     template <class F, class R = std::invoke_result_t<F &>>
@@ -159,7 +176,7 @@ public:
     }
     template <class Other>
     requires(!Detail::IsTask<Other>) //
-        void spawn(const Other &) const
+        void spawn(const Other &, Duration = {}) const
     {
         static_assert(!sizeof(Other *),
                       "Steward::Context::spawn() wants a Task; call the coroutine");
@@ -233,12 +250,10 @@ public:
     /// and waits for its function if that is executing on another thread.
     using Alarm = std::shared_ptr<void>;
 
-    /// Queues \a function to the service's thread. Posted functions are called in order, before
-    /// `stop`, and as if wrapped in guard(). Returns false and drops the function if isRunning() is
-    /// false, or if the service has a `run` callback.
-    ///
-    /// In a shutdown, a backlog gets four fifths of the time. The rest of it is dropped so that
-    /// `stop` is still called, and the service is named in `Outcome::unfinished`.
+    /// Queues \a function to the service's thread, as if wrapped in guard(). It is work, like
+    /// Handle::post(), but belongs to this run and is dropped if that fails. Returns false and
+    /// drops the function if isRunning() is false, if the queue is full, or if the service has a
+    /// `run` callback.
     bool post(std::function<void()> function) const;
 
     /// Calls \a ring on a helper thread at \a deadline, even if the service's thread is blocked.
@@ -312,15 +327,17 @@ template <class F, class R>
 requires(!std::is_void_v<R>) //
     void Context::every(Duration interval, F function, Detail::SourceLocation place) const
 {
-    static_assert(!Detail::IsTask<R>, "Steward::Context::every() wants no coroutine; spawn() a "
-                                      "Task that loops over co_await delay()");
-    const auto call = [function = std::move(function)]() mutable {
-        if constexpr (!std::is_same_v<std::remove_cvref_t<R>, Error>)
-            std::invoke(function);
-        else if (const Error error = std::invoke(function))
-            current().fail(error);
-    };
-    every(interval, std::function<void()>(call), place);
+    if constexpr (Detail::IsTask<R>) {
+        every(interval, Detail::turnOfTask(std::move(function), place), place);
+    } else {
+        const auto call = [function = std::move(function)]() mutable {
+            if constexpr (!std::is_same_v<std::remove_cvref_t<R>, Error>)
+                std::invoke(function);
+            else if (const Error error = std::invoke(function))
+                current().fail(error);
+        };
+        every(interval, std::function<void()>(call), place);
+    }
 }
 
 template <class T>

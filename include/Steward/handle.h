@@ -4,8 +4,10 @@
 
 namespace Steward {
 
-/// How many calls may wait for one Worker. Further ones are Unavailable at once.
+/// How many calls to one Worker may be waiting or begun. Further ones are Unavailable at once.
 inline constexpr int MaxWaitingCalls = 16'384;
+/// The same for a service's posts, and its tasks with a time limit.
+inline constexpr int MaxWaitingPosts = 1'048'576;
 
 /// Calls and hears the current Worker of a service, from any thread. Unlike a pointer, it stays
 /// valid when a restart replaces the Worker. `W` is a subclass of Worker or, with Hooks, of any
@@ -52,31 +54,57 @@ public:
     }
     /// \endcond
 
-    /// Calls \a function, which takes a `W &`, on the Worker's thread. Calls are executed in the
-    /// order in which they were made, and each at most once.
+    /// Has the Worker's thread call \a function with the `W &` and the \a arguments, so
+    /// `post(&W::save, record)` will do. Use it when you need no result.
+    ///
+    /// Posts and calls are executed in the order in which they were made, and each at most once. A
+    /// post has no timeout, and waits through any outage while a run is coming. If none is, or
+    /// MaxWaitingPosts are waiting, it is refused: that is logged, and returned as Unavailable. An
+    /// Error that the function returns is logged, and an exception fails the run.
+    template <class F, class... Arguments>
+    Error post(F function, Arguments... arguments) const
+    {
+        constexpr bool takesValues = std::is_invocable_v<F &, W &, Arguments...>;
+        if constexpr (takesValues || std::is_invocable_v<F &, W &, Arguments &...>) {
+            auto bound = [function = std::move(function),
+                          ... kept = std::move(arguments)](W &worker) mutable -> decltype(auto) {
+                if constexpr (takesValues)
+                    return std::invoke(function, worker, std::move(kept)...);
+                else
+                    return std::invoke(function, worker, kept...);
+            };
+            return submit(
+                std::make_shared<Detail::TypedCall<W, decltype(bound), Detail::LoggedReply>>(
+                    Terms{Kind::Post, {}, Detail::SourceLocation::unknown()}, std::move(bound)));
+        } else {
+            static_assert(!sizeof(F), "Steward::Handle<W>::post() wants a function that takes a "
+                                      "W & and the arguments");
+            return {};
+        }
+    }
+
+    /// Calls \a function, which takes a `W &`, on the Worker's thread, in order with the posts.
     ///
     /// If the function returns a `T`, a `QFuture<T>` or a `Task<T>`, this returns a
     /// `QFuture<Result<T>>`. If `T` is Error, it returns a `QFuture<Result<void>>` that holds the
-    /// function's error.
+    /// function's error. Cancelling it drops a call that waits, and destroys the task of one that
+    /// has begun.
     ///
     /// While the service is starting, in backoff or restarting, the call waits for its next run.
-    /// The future always finishes within \a timeout, and needs no event loop. The errors are:
+    /// The future always finishes within \a timeout, and needs no event loop. With no timeout the
+    /// call has 5 s, which start afresh whenever earlier work finishes. The errors are:
     /// - Unavailable if the function was not called and never will be. That happens if no run is
-    ///   coming, if too many calls are waiting, if the timeout passed during the wait, or if the
-    ///   caller is a cancelled run and the call would have to wait. It is logged. No other case
-    ///   gives Unavailable, so it is always safe to retry.
+    ///   coming, if too many calls are open, if the timeout passed during the wait, or if the
+    ///   caller is a run that is ending and the call would have to wait for another run. It is
+    ///   logged. No other case gives Unavailable, so it is always safe to retry.
     /// - Timeout or Cancelled if the function began, and its result is unknown.
     /// - Exception if the function threw, which also fails the run.
     template <class F>
-    auto call(F function, Duration timeout = Duration(5'000),
-              Detail::SourceLocation place = Detail::SourceLocation::here()) const
+    [[nodiscard("use post() if you need no result")]] auto
+    call(F function, std::optional<Duration> timeout = {},
+         Detail::SourceLocation place = Detail::SourceLocation::here()) const
     {
-        if constexpr (acceptsFunction<F>()) {
-            Detail::FutureReply<typename Detail::CallTypes<W, F>::Answer> reply;
-            auto future = reply.future();
-            submit(std::move(function), std::move(reply), timeout, place);
-            return future;
-        }
+        return callForFuture({Kind::Call, timeout, place}, std::move(function));
     }
 
     /// Like the other call(), but passes the Result to \a then, on the thread of \a receiver.
@@ -85,24 +113,30 @@ public:
     /// call. If the receiver is null or is destroyed meanwhile, \a function is still called and
     /// \a then is not.
     template <class F, class Then>
-    void call(F function, QObject *receiver, Then then, Duration timeout = Duration(5'000),
+    void call(F function, QObject *receiver, Then then, std::optional<Duration> timeout = {},
               Detail::SourceLocation place = Detail::SourceLocation::here()) const
     {
-        if constexpr (acceptsFunction<F>()) {
-            using Answer = typename Detail::CallTypes<W, F>::Answer;
-            if constexpr (std::is_invocable_v<Then &, Answer>) {
-                static_assert(!Detail::IsTask<std::invoke_result_t<Then &, Answer>>,
-                              "Steward::Handle<W>::call() wants no coroutine as `then`; let it "
-                              "spawn() the Task");
-                submit(std::move(function),
-                       Detail::ReceiverReply<Answer, Then>(receiver, std::move(then)), timeout,
-                       place);
-            } else {
-                static_assert(!sizeof(Then),
-                              "Steward::Handle<W>::call() wants a `then` that takes the Result: a "
-                              "Result<void> if the function returns void or Error");
-            }
-        }
+        callForReceiver({Kind::Call, timeout, place}, std::move(function), receiver,
+                        std::move(then));
+    }
+
+    /// Like call(), but now or never: it is Unavailable unless the service is Running, and never
+    /// passes to a later run.
+    template <class F>
+    [[nodiscard("use post() if you need no result")]] auto
+    tryCall(F function, std::optional<Duration> timeout = {},
+            Detail::SourceLocation place = Detail::SourceLocation::here()) const
+    {
+        return callForFuture({Kind::TryCall, timeout, place}, std::move(function));
+    }
+
+    /// The same with a receiver.
+    template <class F, class Then>
+    void tryCall(F function, QObject *receiver, Then then, std::optional<Duration> timeout = {},
+                 Detail::SourceLocation place = Detail::SourceLocation::here()) const
+    {
+        callForReceiver({Kind::TryCall, timeout, place}, std::move(function), receiver,
+                        std::move(then));
     }
 
     /// Connects \a signal of every run's Worker to \a slot: of the live one at once, and of each
@@ -128,7 +162,7 @@ public:
                 static_assert(!sizeof(Slot), "Steward::Handle<W>::connect() wants a slot that "
                                              "takes the signal's arguments, or the first of them");
             } else {
-                return Detail::listen(*m_reach.signalRelay, receiver,
+                return Detail::listen(*m_reach.signalRelay, *m_reach.route, receiver,
                                       std::make_shared<Slot>(std::move(slot)),
                                       Detail::tapOf<W, Slot>(signal, accepted));
             }
@@ -143,6 +177,9 @@ public:
     Handle &operator=(const Handle &) = default;
 
 private:
+    using Kind = Detail::Work::Kind;
+    using Terms = Detail::Work::Terms;
+
     template <class F>
     static constexpr bool acceptsFunction()
     {
@@ -151,15 +188,43 @@ private:
         return std::is_invocable_v<F &, W &>;
     }
 
-    template <class F, class Reply>
-    void submit(F function, Reply reply, Duration timeout, Detail::SourceLocation place) const
+    template <class F>
+    auto callForFuture(const Terms &terms, F function) const
     {
-        // A copy, as a continuation may destroy this handle.
-        const std::shared_ptr<Detail::CallRoute> route = m_reach.route;
-        Detail::submit(
-            *route,
-            std::make_unique<Detail::TypedCall<W, F, Reply>>(std::move(function), std::move(reply)),
-            timeout, place);
+        if constexpr (acceptsFunction<F>()) {
+            using Reply = Detail::FutureReply<typename Detail::CallTypes<W, F>::Answer>;
+            auto call =
+                std::make_shared<Detail::TypedCall<W, F, Reply>>(terms, std::move(function));
+            auto future = call->reply().future();
+            submit(std::move(call));
+            return future;
+        }
+    }
+
+    template <class F, class Then>
+    void callForReceiver(const Terms &terms, F function, QObject *receiver, Then then) const
+    {
+        if constexpr (acceptsFunction<F>()) {
+            using Answer = typename Detail::CallTypes<W, F>::Answer;
+            if constexpr (std::is_invocable_v<Then &, Answer>) {
+                static_assert(!Detail::IsTask<std::invoke_result_t<Then &, Answer>>,
+                              "Steward::Handle<W>::call() wants no coroutine as `then`; let it "
+                              "spawn() the Task");
+                using Reply = Detail::ReceiverReply<Answer, Then>;
+                submit(std::make_shared<Detail::TypedCall<W, F, Reply>>(
+                    terms, std::move(function), Detail::channelTo(*m_reach.route, receiver),
+                    std::move(then)));
+            } else {
+                static_assert(!sizeof(Then),
+                              "Steward::Handle<W>::call() wants a `then` that takes the Result: a "
+                              "Result<void> if the function returns void or Error");
+            }
+        }
+    }
+
+    Error submit(std::shared_ptr<Detail::Work> work) const
+    {
+        return Detail::submit(*m_reach.route, std::move(work));
     }
 
     Detail::Reach m_reach{Detail::makeCallRoute(), Detail::makeSignalRelay()};

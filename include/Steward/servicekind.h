@@ -4,13 +4,7 @@
 
 namespace Steward {
 
-namespace Detail {
-class GroupRef;
-class CallRoute;
-} // namespace Detail
-namespace Private {
-class Engine;
-}
+struct ServiceKindPrivate;
 
 /// How a reusable kind of service, such as a Worker or a helper process, starts and stops. Only
 /// writers of new kinds need this; docs/extending.md has an example.
@@ -24,9 +18,7 @@ struct ServiceKind
     std::function<Error(Context)> start{}; ///< As Service::start.
     std::function<Error(QDeadlineTimer)> stop{}; ///< As Service::stop.
     bool canComplete = false; ///< The kind may call Context::complete(). Allows `runToCompletion`.
-    std::shared_ptr<Detail::CallRoute> route{}; ///< Internal: only Handle sets it.
-    std::weak_ptr<Private::Engine> children{}; ///< Internal: only Supervisor::asService() sets it.
-    std::shared_ptr<Detail::GroupRef> supervisor{}; ///< Internal: the owner of `children`.
+    std::shared_ptr<const ServiceKindPrivate> d{}; ///< Opaque. A copy of a kind keeps it.
 };
 
 /// Makes a service of the given \a kind. Safe on any thread.

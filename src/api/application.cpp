@@ -4,9 +4,8 @@
 #include "platform/sessionend.h"
 #include "platform/thisprocess.h"
 #include "platform/thread.h"
-#include "runtime/engine/launching.h"
+#include "runtime/events/deliveryqueue.h"
 #include "runtime/run/callbackscope.h"
-#include "runtime/run/rundriver.h"
 #include "runtime/threads/realtime.h"
 #include "values/text.h"
 
@@ -194,7 +193,15 @@ void prepareMainThread()
     Platform::callAtExit(stopAtExit);
     GuardedLocks::letThisThreadGoFirst();
 }
-Q_COREAPP_STARTUP_FUNCTION(prepareMainThread)
+// An earlier application object has taken the events of this thread's queue with it.
+void prepareApplication()
+{
+    if (isOnMainThread())
+        DeliveryQueue::forgetThisThread();
+    prepareMainThread();
+}
+
+Q_COREAPP_STARTUP_FUNCTION(prepareApplication)
 
 void stopAfterControllers()
 {
@@ -210,28 +217,18 @@ void stopAfterControllers()
     messenger->deleteLater();
 }
 
-// A run that only waits for a future has no callback to protect, and can be cleaned up.
-void endAbandonedWaits(Engine &engine)
-{
-    Transaction transaction(engine);
-    for (const auto &[id, record] : transaction.state().services) {
-        if (record.driver && record.driver->run().isAbandoned())
-            record.driver->endWaiting(transaction.afterUnlock());
-    }
-}
-
 QStringList awaitOutstandingWork()
 {
     const std::vector<std::shared_ptr<Engine>> engines = startedEngines();
     for (const std::shared_ptr<Engine> &engine : engines)
-        endAbandonedWaits(*engine);
+        engine->endAbandonedWaits();
 
     const Instant graceEnds = realNow() + GraceForCleanup;
     while (!OutstandingWork::names().isEmpty()
            && (realNow() < graceEnds || OutstandingWork::isAnyExpected(realNow()))) {
         for (const std::shared_ptr<Engine> &engine : engines) {
             if (engine->state() == GroupState::Stopped)
-                serveCurrentThread(*engine);
+                engine->serveCurrentThread();
         }
         std::this_thread::sleep_for(OutstandingRecheck);
     }

@@ -1,9 +1,9 @@
-#include "runtime/engine/log.h"
-#include "runtime/engine/timing.h"
+#include "runtime/events/log.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/rundriver.h"
 #include "runtime/threads/futures.h"
 #include "runtime/threads/realtime.h"
+#include "runtime/work/workqueue.h"
 
 #include <Steward/context.h>
 
@@ -21,6 +21,27 @@ std::stop_token raisedToken()
     source.request_stop();
     return source.get_token();
 }
+
+class PostedFunction final : public Detail::Work
+{
+public:
+    explicit PostedFunction(Closure function)
+        : Work({Kind::PostToRun, {}, Detail::SourceLocation::unknown()}),
+          m_function(std::move(function))
+    {
+    }
+
+    Rest invoke(QObject *) override
+    {
+        m_function();
+        return {};
+    }
+
+private:
+    void send(const std::shared_ptr<Work> &, const Error &) override { }
+
+    const Closure m_function;
+};
 
 } // namespace
 
@@ -146,7 +167,7 @@ void Context::every(Duration interval, std::function<void()> function,
     else if (interval <= Duration::zero() || !function)
         m_run->failByMisuse(u"every() needs a positive interval and a function"_s);
     else
-        addTimer(*m_run, interval, RunTimers::Repeat{interval, std::move(function), place});
+        m_run->addTimer(interval, RunTimers::Repeat{interval, std::move(function), place});
 }
 
 QFuture<void> Context::delay(Duration duration) const
@@ -154,13 +175,31 @@ QFuture<void> Context::delay(Duration duration) const
     auto promise = startedPromise<void>();
     QFuture<void> future = promise->future();
     if (m_run)
-        addTimer(*m_run, duration, std::move(promise));
+        m_run->addTimer(duration, RunTimers::Delay{std::move(promise)});
     return future;
+}
+
+QFuture<void> Context::until(const QDateTime &time) const
+{
+    auto promise = startedPromise<void>();
+    QFuture<void> future = promise->future();
+    if (m_run && time.isValid())
+        m_run->addTimer({std::move(promise), time.toUTC()});
+    else if (m_run)
+        m_run->failByMisuse(u"until() needs a valid QDateTime"_s);
+    return future;
+}
+
+QDateTime Context::currentDateTime() const
+{
+    return m_run ? m_run->host().schedule().wallTime().toLocalTime() : QDateTime::currentDateTime();
 }
 
 bool Context::post(std::function<void()> function) const
 {
-    return m_run && m_run->post(std::move(function));
+    WorkQueue *queue = isRunning() && !m_run->hasRunCallback() ? m_run->workQueue() : nullptr;
+    std::shared_ptr<Detail::Work> work = std::make_shared<PostedFunction>(std::move(function));
+    return queue && !queue->submit(work, false, m_run.get());
 }
 
 Context::Alarm Context::setAlarm(QDeadlineTimer deadline, std::function<void()> ring) const

@@ -1,10 +1,8 @@
 #include "api/groupref.h"
 
 #include "api/servicegroup_p.h"
+#include "runtime/engine/servicekind_p.h"
 #include "runtime/run/rundriver.h"
-
-#include <Steward/servicekind.h>
-#include <Steward/supervisor.h>
 
 namespace Steward {
 
@@ -16,12 +14,12 @@ auto readRecord(const Detail::GroupRef &groupRef, Private::ServiceId service, co
 {
     std::invoke_result_t<Reader, const Private::ServiceRecord &> result{};
     groupRef.use([&](const ServiceGroup &group) {
-        const Private::Engine::Access state = ServiceGroupPrivate::of(group).engine->lock();
-        if (!state->services.contains(service))
-            return;
-        const Private::ServiceRecord &record = state->services[service];
-        if (record.definition && record.definition->kind)
-            result = reader(record);
+        ServiceGroupPrivate::of(group).engine->inspect(
+            [&](const auto &, Private::ServiceTable &services, const auto &) {
+                const auto *record = services.contains(service) ? &services[service] : nullptr;
+                if (record && record->definition && record->definition->kind)
+                    result = reader(*record);
+            });
     });
     return result;
 }
@@ -57,7 +55,8 @@ bool Detail::GroupRef::use(const std::function<void(ServiceGroup &)> &function) 
 std::shared_ptr<Detail::GroupRef> Detail::GroupRef::supervisorOf(quint64 serial) const
 {
     return readRecord(*this, serial, [](const Private::ServiceRecord &record) {
-        return record.definition->kind->supervisor;
+        const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(record.definition.get());
+        return builtIn ? builtIn->supervisor : nullptr;
     });
 }
 
@@ -73,13 +72,6 @@ void Detail::GroupRef::callBeforeStart(std::weak_ptr<const std::function<void()>
     use([&](const ServiceGroup &group) {
         ServiceGroupPrivate::of(group).engine->callBeforeStart(std::move(function));
     });
-}
-
-Supervisor *ServiceGroup::supervisorOf(const QString &name) const
-{
-    const std::optional<ServiceInfo> info = serviceInfo(name);
-    const auto supervisor = info ? d->groupRef->supervisorOf(info->serial) : nullptr;
-    return supervisor ? static_cast<Supervisor *>(supervisor->group()) : nullptr;
 }
 
 } // namespace Steward

@@ -1,5 +1,4 @@
 #include "api/servicegroup_p.h"
-#include "runtime/engine/newsdesk.h"
 #include "runtime/threads/realtime.h"
 
 #include <Steward/newsfeed.h>
@@ -18,19 +17,19 @@ public:
 NewsFeed::NewsFeed(const ServiceGroup &group)
     : d(new NewsFeedPrivate{ServiceGroupPrivate::of(group).engine})
 {
-    subscribe(*d->engine, d->queue);
+    d->engine->subscribe(d->queue);
 }
 
 NewsFeed::~NewsFeed()
 {
-    d->engine->subscribers()->remove(d->queue);
+    d->engine->news().subscribers()->remove(d->queue);
 }
 
 QList<News> NewsFeed::take()
 {
     std::list<News> taken = d->queue->take();
     while (!taken.empty() && std::holds_alternative<News::Gap>(taken.back().what)) {
-        subscribe(*d->engine, d->queue);
+        d->engine->subscribe(d->queue);
         taken.splice(taken.end(), d->queue->take());
     }
     // Reports are read only now: while a copy is held, each change would have to copy them.

@@ -1,6 +1,10 @@
 #include "api/application.h"
+#include "api/backlog.h"
 #include "api/servicegroup_p.h"
 #include "api/waiting.h"
+#include "runtime/clock/stepping.h"
+
+#include <Steward/supervisor.h>
 
 #include <QPointer>
 
@@ -16,7 +20,7 @@ static_assert(int(ServiceGroup::State::UnableToStart) == int(GroupState::UnableT
 } // namespace
 
 ServiceGroupPrivate::ServiceGroupPrivate(const GroupSpec &spec, const std::shared_ptr<Clock> &clock)
-    : engine(std::make_shared<Engine>(spec, clock))
+    : engine(std::make_shared<Engine>(spec, Stepping::scheduleOf(clock)))
 {
 }
 
@@ -46,8 +50,8 @@ void ServiceGroupPrivate::announce(ServiceGroup *q, const Notice &notice) const
         Q_EMIT q->serviceFailed(failed->event, tag);
     } else if (const auto *moved = std::get_if<Tell::StateChanged>(&notice)) {
         Q_EMIT q->stateChanged(ServiceGroup::State(moved->state), tag);
-    } else if (const auto *stopped = std::get_if<Tell::Stopped>(&notice)) {
-        Q_EMIT q->stopped(stopped->outcome, tag);
+    } else if (std::holds_alternative<Tell::Stopped>(notice)) {
+        Q_EMIT q->stopped(q->outcome().value_or(Outcome()), tag); // with what was not delivered
     } else if (const auto *removed = std::get_if<Tell::Removed>(&notice)) {
         const QPointer alive(q);
         Q_EMIT q->serviceAboutToBeRemoved(removed->service, tag);
@@ -62,7 +66,11 @@ ServiceGroup::ServiceGroup(std::unique_ptr<ServiceGroupPrivate> d, QObject *pare
 {
     this->d->groupRef = std::make_shared<Detail::GroupRef>(this);
     this->d->engine->signalQueue().open(
-        this, [this](const Notice &notice) { this->d->announce(this, notice); });
+        this, [this](const Notice &notice) { this->d->announce(this, notice); },
+        [weak = std::weak_ptr(this->d->engine)](Instant upTo, Instant sliceEnd) {
+            const std::shared_ptr<Engine> engine = weak.lock(); // a slot may delete the group
+            return !engine || deliverBacklog(*engine, upTo, sliceEnd);
+        });
 }
 
 // The subclasses stop the services, because a callback may still use one of their functions.
@@ -80,7 +88,17 @@ std::optional<Outcome> ServiceGroup::outcome() const
 
 std::optional<ServiceInfo> ServiceGroup::serviceInfo(const QString &name) const
 {
-    return d->engine->serviceInfo(name);
+    return d->engine->read([&](const Machine &machine) {
+        const ServiceMachine *service = machine.find(name);
+        return service ? std::optional(service->info()) : std::nullopt;
+    });
+}
+
+Supervisor *ServiceGroup::supervisorOf(const QString &name) const
+{
+    const std::optional<ServiceInfo> info = serviceInfo(name);
+    const auto supervisor = info ? d->groupRef->supervisorOf(info->serial) : nullptr;
+    return supervisor ? static_cast<Supervisor *>(supervisor->group()) : nullptr;
 }
 
 QList<ServiceInfo> ServiceGroup::services() const
@@ -108,7 +126,8 @@ QFuture<void> ServiceGroup::refreshHealth()
 
 Error ServiceGroup::restartService(const QString &name)
 {
-    return logRefusal(d->engine->restart(name));
+    const Error result = Transaction(*d->engine)->restart(name);
+    return logRefusal(result);
 }
 
 QFuture<Error> ServiceGroup::stopService(const QString &name)
@@ -118,7 +137,8 @@ QFuture<Error> ServiceGroup::stopService(const QString &name)
 
 Error ServiceGroup::startService(const QString &name)
 {
-    return logRefusal(d->engine->switchOn(name));
+    const Error result = Transaction(*d->engine)->switchOn(name);
+    return logRefusal(result);
 }
 
 } // namespace Steward

@@ -1,12 +1,12 @@
 #include "api/application.h"
 #include "api/servicegroup_p.h"
 #include "api/waiting.h"
+#include "runtime/engine/servicekind_p.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/run.h"
 #include "runtime/threads/futures.h"
 #include "runtime/threads/realtime.h"
 
-#include <Steward/servicekind.h>
 #include <Steward/supervisor.h>
 
 using namespace Qt::StringLiterals;
@@ -70,14 +70,16 @@ Service Supervisor::asService(const QString &name)
         const std::shared_ptr<Run> &run = Run::behind(context);
         if (!run)
             return Error(Error::Kind::InvalidState, u"start needs the context of a run"_s);
-        Error refusal = startChildren(*run, engine);
-        if (!refusal)
-            stopWithApplication(engine, false);
-        return refusal;
+        Nesting &parent = Engine::of(run->host()).nesting();
+        if (Error refusal = engine->start({.parent = parent.asParent(*run)}))
+            return refusal;
+        parent.adopt(*run, engine->nesting().shared());
+        stopWithApplication(engine, false);
+        return Error();
     };
     const auto stop = [](QDeadlineTimer deadline) {
         if (const std::shared_ptr<Run> run = Run::behind(Context::current()))
-            stopChildren(*run, deadline);
+            Engine::of(run->host()).nesting().stopChildren(*run, deadline);
         return Error();
     };
     const auto status = [engine = d->engine] {
@@ -87,8 +89,9 @@ Service Supervisor::asService(const QString &name)
         return CheckResult(Health::Degraded, unwell == 1 ? u"1 child is unwell"_s
                                                          : u"%1 children are unwell"_s.arg(unwell));
     };
-    Service service = serviceOfKind(
-        name, {.start = start, .stop = stop, .children = d->engine, .supervisor = d->groupRef});
+    const auto builtIn = std::make_shared<ServiceKindPrivate>(
+        ServiceKindPrivate{.children = d->engine->nesting().shared(), .supervisor = d->groupRef});
+    Service service = serviceOfKind(name, {.start = start, .stop = stop, .d = builtIn});
     service.status = status;
     service.probeInterval = Duration::max(); // the children report each change
     service.noRestartReason =

@@ -1,6 +1,8 @@
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/rundriver.h"
 #include "runtime/threads/futures.h"
+#include "runtime/work/workqueue.h"
+#include "runtime/work/workrunner.h"
 
 #include <Steward/task.h>
 
@@ -14,12 +16,19 @@ namespace {
 
 using Finish = std::function<void(const Error &)>;
 
-// The root of every task. It turns whatever ends the task into an Error.
-Task<> supervised(Task<Error> task, const char16_t *what, SourceLocation place, Finish finish)
+// The root of every task that is no work. It turns whatever ends the task into an Error.
+Task<> supervised(Task<Error> task, TaskRole role, SourceLocation place, Finish finish)
 {
+    const char16_t *what = role == TaskRole::Spawned ? u"a task of"
+                           : role == TaskRole::Start ? u"the start of"
+                                                     : u"the stop of";
     Error error;
     try {
         error = co_await std::move(task);
+    } catch (const TaskEnded &ended) {
+        // A task may end with its object, but a start or a stop owes a result.
+        if (role != TaskRole::Spawned)
+            error = Error(place.describe(what, Context::current().name()), ended);
     } catch (const FutureCancelled &cancelled) {
         error = Error(place.describe(what, Context::current().name()), cancelled);
     } catch (...) {
@@ -28,18 +37,41 @@ Task<> supervised(Task<Error> task, const char16_t *what, SourceLocation place, 
     finish(error);
 }
 
-void launchStep(Run &run, Step step, Task<Error> task, SourceLocation place)
+void launchStep(Run &run, TaskRole role, Task<Error> task, SourceLocation place)
 {
     const auto promise = startedPromise<Error>();
-    if (!run.finishLater(step, promise->future()))
+    if (!run.finishLater(role == TaskRole::Start ? Step::Start : Step::Stop, promise->future()))
         return;
     const auto finish = [promise](const Error &error) {
         promise->addResult(error);
         promise->finish();
     };
-    run.beginTask(supervised(
-        std::move(task), step == Step::Start ? u"the start of" : u"the stop of", place, finish));
+    run.beginTask(supervised(std::move(task), role, place, finish));
 }
+
+bool maySpawn(Run &run)
+{
+    if (run.hasRunCallback())
+        run.failByMisuse(u"spawn() needs the event loop that run blocks; leave run unset"_s);
+    return !run.hasRunCallback();
+}
+
+class SpawnedWork final : public Work
+{
+public:
+    SpawnedWork(Task<Error> task, Duration timeLimit, SourceLocation place)
+        : Work({Kind::Spawn, timeLimit, place}),
+          m_task(std::make_shared<Task<Error>>(std::move(task)))
+    {
+    }
+
+    Rest invoke(QObject *) override { return std::move(m_task); }
+
+private:
+    void send(const std::shared_ptr<Work> &, const Error &) override { }
+
+    std::shared_ptr<Task<Error>> m_task;
+};
 
 } // namespace
 
@@ -63,36 +95,46 @@ void throwMisuse(QStringView what)
     throw Error(Error::Kind::InvalidState, what.toString());
 }
 
+void throwTaskEnded()
+{
+    throw TaskEnded(u"an awaited task has ended with its object"_s);
+}
+
+Error timeoutAfter(Duration limit)
+{
+    return {Error::Kind::Timeout, u"timed out after %1 ms"_s.arg(limit.count())};
+}
+
 void launch(const Context &context, TaskRole role, Task<Error> task, SourceLocation place)
 {
     const std::shared_ptr<Run> run = Run::behind(context);
     if (!run)
         return;
     if (role != TaskRole::Spawned) {
-        launchStep(*run, role == TaskRole::Start ? Step::Start : Step::Stop, std::move(task),
-                   place);
-    } else if (run->hasRunCallback()) {
-        run->failByMisuse(u"spawn() needs the event loop that run blocks; leave run unset"_s);
-    } else {
-        run->beginTask(supervised(std::move(task), u"a task of", place, [](const Error &error) {
+        launchStep(*run, role, std::move(task), place);
+    } else if (maySpawn(*run)) {
+        run->beginTask(supervised(std::move(task), role, place, [](const Error &error) {
             if (error)
                 Context::current().fail(error);
         }));
     }
 }
 
-void launchCall(const Context &context, Task<Error> task, SourceLocation place, Finish finish)
+void launchWork(const Context &context, Task<Error> task, Duration timeLimit, SourceLocation place)
 {
-    Run &run = *Run::behind(context);
-    Finish finishAndClose = [finish = std::move(finish),
-                             open = run.openCallTask()](const Error &error) { finish(error); };
-    run.beginTask(supervised(std::move(task), u"a call to", place, std::move(finishAndClose)));
-}
+    const std::shared_ptr<Run> run = Run::behind(context);
+    if (!run || !maySpawn(*run))
+        return;
+    if (timeLimit <= Duration::zero())
+        return run->failByMisuse(u"spawn() needs a positive time limit"_s);
 
-void dropTasks(const Context &context)
-{
-    if (const std::shared_ptr<Run> run = Run::behind(context))
-        run->dropTasks();
+    std::shared_ptr<Work> work = std::make_shared<SpawnedWork>(std::move(task), timeLimit, place);
+    WorkQueue *queue = run->mayResumeTasks() ? run->workQueue() : nullptr;
+    Error refusal(Error::Kind::Unavailable, u"its run has ended"_s);
+    if (queue && run->scope().isOnThread())
+        return WorkRunner(queue->shared_from_this(), run).spawn(work);
+    if (!queue || (refusal = queue->submit(work, false, run.get())))
+        run->warn(u"dropped a task"_s, refusal);
 }
 
 } // namespace Steward::Detail

@@ -1,11 +1,12 @@
 #include "api/waiting.h"
 
-#include "runtime/engine/launching.h"
+#include "api/backlog.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/threads/realtime.h"
 
 #include <QAbstractEventDispatcher>
 #include <QCoreApplication>
+#include <QTimer>
 
 namespace Steward::Private {
 
@@ -21,26 +22,32 @@ constexpr Duration NudgeInterval{10};
 class WhenStopped
 {
 public:
-    WhenStopped(Engine &engine, Closure job) : m_engine(engine)
+    WhenStopped(Engine &engine, Closure job)
+        : m_engine(engine),
+          m_place(engine.whenStopped(std::move(job)))
     {
-        const Engine::Access state = engine.lock();
-        m_place = state->whenStopped.insert(state->whenStopped.end(), std::move(job));
     }
-    ~WhenStopped() { m_engine.lock()->whenStopped.erase(m_place); }
+
+    ~WhenStopped()
+    {
+        if (m_place)
+            m_engine.forget(*m_place);
+    }
+
     Q_DISABLE_COPY_MOVE(WhenStopped)
 
 private:
     Engine &m_engine;
-    std::list<Closure>::iterator m_place;
+    const std::optional<Engine::StoppedJob> m_place;
 };
 
 bool blockUntilStopped(Engine &engine, Instant deadline)
 {
     const auto stopped = std::make_shared<std::condition_variable>();
     const WhenStopped waker(engine, [stopped] { stopped->notify_all(); });
-    Engine::Access state = engine.lock();
-    return state.waitUntil(*stopped, deadline,
-                           [&] { return state->machine.state() == GroupState::Stopped; });
+    Engine::Access machine = engine.lock();
+    return machine.waitUntil(*stopped, deadline,
+                             [&] { return machine->state() == GroupState::Stopped; });
 }
 
 // A QEventLoop would return at once on a thread that is quitting.
@@ -71,16 +78,15 @@ bool processEventsUntilStopped(Engine &engine, Instant deadline)
 void forEachNested(Engine &engine, const std::function<void(Engine &)> &visit)
 {
     visit(engine);
-    const std::vector<std::shared_ptr<Engine>> children = engine.lock()->nesting.children();
-    for (const std::shared_ptr<Engine> &child : children)
-        forEachNested(*child, visit);
+    for (const std::shared_ptr<Nesting> &child : engine.nesting().children())
+        forEachNested(Engine::of(child->host()), visit);
 }
 
 } // namespace
 
 bool waitForStopped(Engine &engine, QDeadlineTimer deadline)
 {
-    const std::shared_ptr<Engine> keep = engine.shared_from_this(); // a slot may delete the owner
+    const std::shared_ptr<Engine> keep = engine.shared(); // a slot may delete the owner
     if (engine.state() == GroupState::NeverStarted || CallbackScope::isInside(engine))
         return false;
 
@@ -89,16 +95,17 @@ bool waitForStopped(Engine &engine, QDeadlineTimer deadline)
     if (!(hasEvents ? processEventsUntilStopped(engine, until) : blockUntilStopped(engine, until)))
         return false;
 
-    const std::vector<QFuture<void>> futures = engine.lock()->doneFutures.finishing();
-    awaitHelper([&] { return std::ranges::all_of(futures, &QFuture<void>::isFinished); });
+    awaitHelper([&] { return !engine.isFinishingDone(); });
     forEachNested(engine, [hasEvents](Engine &each) {
         each.log().flush(realNow() + HelperPatience);
         if (hasEvents)
-            awaitHelper([&] { return !each.lock()->calls.hasAnswersUnderWay(); });
+            awaitHelper([&] { return !each.hasAnswersUnderWay(); });
     });
     // The results and signals that services queued to this thread in their last moments.
-    if (hasEvents)
+    if (hasEvents) {
         QCoreApplication::sendPostedEvents();
+        deliverBacklog(engine, realNow(), Never);
+    }
     engine.signalQueue().deliverAll();
     return true;
 }
@@ -106,7 +113,7 @@ bool waitForStopped(Engine &engine, QDeadlineTimer deadline)
 void serveUntilStopped(Engine &engine, const Closure &meanwhile)
 {
     while (engine.state() == GroupState::Stopping) {
-        serveCurrentThread(engine);
+        engine.serveCurrentThread();
         meanwhile();
         blockUntilStopped(engine, realNow() + ServingInterval);
     }
@@ -122,15 +129,14 @@ void awaitHelpers(Engine &engine)
 void disown(Engine &engine)
 {
     const bool mayWait = !CallbackScope::isInside(engine);
-    if (const Engine::Access state = engine.lock();
-        !mayWait && state->machine.state() == GroupState::Stopping) {
-        state->whenStopped.emplace_back([weak = engine.weak_from_this()] {
-            const std::shared_ptr<Engine> engine = weak.lock();
-            engine->helpers().submit([engine] { engine->releaseUsersObjects(); },
-                                     HelperPool::Kind::UsersCode);
-        });
+    const auto releaseOnHelper = [weak = std::weak_ptr(engine.shared())] {
+        const std::shared_ptr<Engine> engine = weak.lock();
+        engine->helpers().submit([engine] { engine->releaseUsersObjects(); },
+                                 HelperPool::Kind::UsersCode);
+    };
+    if (!mayWait && engine.state() == GroupState::Stopping && engine.whenStopped(releaseOnHelper))
         return;
-    }
+
     serveUntilStopped(engine, [] {});
     if (mayWait && engine.state() == GroupState::Stopped)
         awaitHelpers(engine);

@@ -91,6 +91,13 @@ std::optional<ServiceId> DependencyGraph::takeAffected()
     return m_affected.extract(m_affected.begin()).value();
 }
 
+bool DependencyGraph::hasFailedDependency(ServiceId id) const
+{
+    return std::ranges::any_of(at(id).faulty, [this](ServiceId dependency) {
+        return at(dependency).status.fault->why != Obstacle::Why::Stopped;
+    });
+}
+
 std::optional<Obstacle> DependencyGraph::faultBefore(ServiceId id) const
 {
     const std::set<ServiceId> &faulty = at(id).faulty;

@@ -51,6 +51,7 @@ public:
 
     bool areDependenciesReady(ServiceId id) const { return at(id).notReady.empty(); }
     bool hasLostADependency(ServiceId id) const { return !at(id).notServing.empty(); }
+    bool hasFailedDependency(ServiceId id) const;
     bool hasDependantRuns(ServiceId id) const { return at(id).dependantRuns > 0; }
     std::optional<Obstacle> faultBefore(ServiceId id) const;
     std::optional<Obstacle> haltBefore(ServiceId id) const;

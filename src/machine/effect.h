@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine/time.h"
+#include "machine/work.h"
 
 #include <Steward/context.h>
 #include <Steward/healthreport.h>
@@ -32,6 +32,8 @@ enum class ProbeKind { Status, Liveness, Readiness };
 // What the machine asks of the runtime. The comments name the event that must answer.
 namespace Do {
 // clang-format off
+struct Install { ServiceId service; QString name; }; // one that add() has accepted joins now
+struct Discard { QString name; }; // or never will
 struct Launch { RunId run; }; // started() or launchFailed(), then runReturned() if there is a `run`
 struct Admit { RunId run; }; // it started cleanly
 struct Drain { RunId run; };
@@ -40,7 +42,8 @@ struct Cancel { RunId run; Context::CancelReason reason; };
 struct Stop { RunId run; Instant stopBy; Instant abandonAt; }; // stopReturned()
 struct CleanUp { RunId run; }; // cleanedUp()
 struct Poll { RunId run; ProbeKind probe; }; // probeAnswered()
-struct DropCalls { ServiceId service; }; // no run will take the calls that wait for it
+struct SteerWork { ServiceId service; WorkOrder order; }; // workChanged()
+struct DropWork { ServiceId service; }; // no run will take the work that waits
 struct EndThread { ServiceId service; }; // threadEnded()
 struct Abandon { ServiceId service; };
 struct RunCheck { CheckId check; }; // checkAnswered()
@@ -69,11 +72,11 @@ struct Stopped { Outcome outcome; };
 } // namespace Tell
 
 using Effect =
-    std::variant<Do::Launch, Do::Admit, Do::Drain, Do::Leave, Do::Cancel, Do::Stop, Do::CleanUp,
-                 Do::Poll, Do::DropCalls, Do::EndThread, Do::Abandon, Do::RunCheck, Do::CancelCheck,
-                 Tell::Added, Tell::Changed, Tell::Failed, Tell::Trouble, Tell::Warning,
-                 Tell::AvailabilityChanged, Tell::Detached, Tell::SwitchedOff, Tell::Removed,
-                 Tell::StateChanged, Tell::CheckChanged, Tell::HealthChanged, Tell::Refreshed,
-                 Tell::Stopped>;
+    std::variant<Do::Install, Do::Discard, Do::Launch, Do::Admit, Do::Drain, Do::Leave, Do::Cancel,
+                 Do::Stop, Do::CleanUp, Do::Poll, Do::SteerWork, Do::DropWork, Do::EndThread,
+                 Do::Abandon, Do::RunCheck, Do::CancelCheck, Tell::Added, Tell::Changed,
+                 Tell::Failed, Tell::Trouble, Tell::Warning, Tell::AvailabilityChanged,
+                 Tell::Detached, Tell::SwitchedOff, Tell::Removed, Tell::StateChanged,
+                 Tell::CheckChanged, Tell::HealthChanged, Tell::Refreshed, Tell::Stopped>;
 
 } // namespace Steward::Private

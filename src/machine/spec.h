@@ -48,6 +48,8 @@ struct ServiceSpec
     QString noRestartReason{};
     bool hasBuiltIn = false; // a Worker, a process or the like lives on its thread
     bool canComplete = false; // without `run`
+    bool takesCalls = false; // through a Handle
+    bool stopsAtOnceOnFailure = false; // and not after its dependants
     QStringList dependsOn{};
     bool autoStart = true;
     Importance importanceOfDependants = Importance::Optional; // the machine keeps this

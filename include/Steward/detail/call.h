@@ -3,38 +3,16 @@
 // What Handle's templates are made of. Nothing here is for users.
 /// \cond
 
-#include <Steward/detail/callroute.h>
 #include <Steward/detail/errors.h>
 #include <Steward/detail/signalrelay.h>
+#include <Steward/detail/work.h>
 #include <Steward/hooks.h>
 #include <Steward/result.h>
 #include <Steward/worker.h>
 
 #include <QtCore/QPromise>
 
-#include <mutex>
-#include <variant>
-
 namespace Steward::Detail {
-
-// One call through a Handle, whatever its types.
-class Call
-{
-public:
-    Call() = default;
-    virtual ~Call() = default;
-    Q_DISABLE_COPY_MOVE(Call)
-
-    // What the function has left to be waited for. The task keeps its own value.
-    using Rest = std::variant<std::monostate, QFuture<void>, std::shared_ptr<Task<Error>>>;
-
-    virtual Rest invoke(QObject &worker) = 0;
-    // Once its future has finished: keeps its value. False if it has none.
-    virtual bool collect() = 0;
-    // With success, hands over the value that was kept. Called once.
-    virtual void finish(const Error &error) = 0;
-    virtual bool isWanted() const = 0;
-};
 
 template <class T>
 struct Unwrapped
@@ -74,10 +52,11 @@ class FutureReply
 {
 public:
     FutureReply() { m_promise.start(); }
-    QFuture<Answer> future() { return m_promise.future(); }
-    bool isWanted() const { return !m_promise.isCanceled(); }
 
-    void send(Answer answer)
+    QFuture<Answer> future() { return m_promise.future(); }
+    bool isCancelled() const { return m_promise.isCanceled(); }
+
+    void send(const std::shared_ptr<Work> &, Answer answer, bool /*hasRun*/)
     {
         m_promise.addResult(std::move(answer));
         m_promise.finish();
@@ -87,85 +66,81 @@ private:
     QPromise<Answer> m_promise;
 };
 
-// Gives a call's answer to a function, on the thread of a receiver. It travels as a queued signal,
-// because Qt ends a connection safely whenever its receiver is destroyed.
+// Gives a call's answer to a function, on the thread of a receiver.
 template <class Answer, class Then>
-class ReceiverReply
+class ReceiverReply final : public Delivery
 {
 public:
-    ReceiverReply(const QObject *receiver, Then then)
+    ReceiverReply(std::shared_ptr<Channel> channel, Then then)
+        : m_channel(std::move(channel)),
+          m_then(std::move(then))
     {
-        if (!receiver)
-            return;
-        const auto parcel = std::make_shared<Parcel>(std::move(then));
-        m_parcel = parcel;
-        const auto deliver = [captured = Captured(parcel)] {
-            const std::shared_ptr<Parcel> parcel = captured.copy();
-            std::unique_lock lock(parcel->mutex);
-            Then function = std::move(parcel->then);
-            if (!parcel->answer)
-                return lock.unlock(); // before the function is destroyed
-            Answer answer = std::move(*parcel->answer);
-            lock.unlock();
-            std::invoke(function, std::move(answer));
-        };
-        QObject::connect(m_sender.get(), &QObject::destroyed, receiver, deliver,
-                         Qt::QueuedConnection);
     }
 
-    bool isWanted() const { return true; }
-
-    void send(Answer answer)
+    void send(const std::shared_ptr<Work> &work, Answer answer, bool /*hasRun*/)
     {
-        if (const std::shared_ptr<Parcel> parcel = m_parcel.lock()) {
-            const std::lock_guard lock(parcel->mutex);
-            parcel->answer.emplace(std::move(answer));
-        }
-        m_sender.reset();
+        m_answer = std::move(answer);
+        if (m_channel)
+            Detail::send(std::move(m_channel), std::shared_ptr<Delivery>(work, this));
+    }
+
+    void deliver(void *) override
+    {
+        Then then = std::move(*m_then);
+        m_then.reset();
+        std::invoke(then, std::move(m_answer));
     }
 
 private:
-    struct Parcel
+    std::shared_ptr<Channel> m_channel;
+    std::optional<Then> m_then;
+    Answer m_answer;
+};
+
+// Nobody waits for a post, so its own error is logged. Any other is told where it arises.
+struct LoggedReply
+{
+    template <class Answer>
+    void send(const std::shared_ptr<Work> &, const Answer &answer, bool hasRun) const
     {
-        explicit Parcel(Then then) : then(std::move(then)) { }
-        // Qt orders this after the delivery, but in a way that ThreadSanitizer cannot see.
-        ~Parcel() { const std::lock_guard lock(mutex); }
-
-        std::mutex mutex;
-        Then then; // mutex
-        std::optional<Answer> answer; // mutex
-    };
-
-    std::unique_ptr<QObject> m_sender = std::make_unique<QObject>();
-    std::weak_ptr<Parcel> m_parcel;
+        if (hasRun && answer.error)
+            Context::current().warn(QStringLiteral("could not carry out a post"), answer.error);
+    }
 };
 
 template <class W, class F, class Reply>
-class TypedCall final : public Call
+class TypedCall final : public Work
 {
 public:
     using Returned = typename CallTypes<W, F>::Returned;
     using Value = typename CallTypes<W, F>::Value;
     using Answer = typename CallTypes<W, F>::Answer;
     static constexpr bool ReturnsFuture = std::is_same_v<Returned, QFuture<Value>>;
+    static constexpr bool RepliesToFuture = std::is_same_v<Reply, FutureReply<Answer>>;
 
-    TypedCall(F function, Reply reply) : m_function(std::move(function)), m_reply(std::move(reply))
+    template <class... ForReply>
+    TypedCall(const Terms &terms, F &&function, ForReply &&...forReply)
+        : Work(terms),
+          m_function(std::move(function)),
+          m_reply(std::forward<ForReply>(forReply)...)
     {
     }
 
-    Rest invoke(QObject &worker) override
+    Reply &reply() { return m_reply; }
+
+    Rest invoke(QObject *worker) override
     {
-        W &typed = static_cast<W &>(worker);
+        W &typed = static_cast<W &>(*worker);
         if constexpr (ReturnsFuture)
-            return QFuture<void>(m_returned.emplace(std::invoke(m_function, typed)));
+            return QFuture<void>(m_returned.emplace(std::invoke(*m_function, typed)));
         else if constexpr (IsTask<Returned>)
-            return taskOfCall(std::invoke(m_function, typed), [this](auto &&value) {
+            return taskOfCall(std::invoke(*m_function, typed), [this](auto &&value) {
                 this->keep(std::forward<decltype(value)>(value));
             });
         else if constexpr (std::is_void_v<Value>)
-            std::invoke(m_function, typed);
+            std::invoke(*m_function, typed);
         else
-            keep(std::invoke(m_function, typed));
+            keep(std::invoke(*m_function, typed));
         return {};
     }
 
@@ -182,25 +157,41 @@ public:
         return true;
     }
 
-    void finish(const Error &error) override
+    void release() override { m_function.reset(); }
+
+    bool isCancelled() const override
     {
-        // With an error the function may still be running, and m_answer is not to be touched.
-        m_reply.send(error ? Answer{error} : std::move(m_answer));
+        if constexpr (RepliesToFuture)
+            return m_reply.isCancelled();
+        else
+            return false;
     }
 
-    bool isWanted() const override { return m_reply.isWanted(); }
+    std::optional<QFuture<void>> callersFuture() override
+    {
+        if constexpr (RepliesToFuture)
+            return QFuture<void>(m_reply.future());
+        else
+            return std::nullopt;
+    }
 
 private:
+    void send(const std::shared_ptr<Work> &self, const Error &error) override
+    {
+        // With an error the function may still be running, and m_answer is not to be touched.
+        m_reply.send(self, error ? Answer{error} : std::move(m_answer), !error);
+    }
+
     template <class T>
     void keep(T &&value)
     {
-        if constexpr (std::is_same_v<Value, Error>)
-            m_answer.error = asHavingRun(value);
-        else
+        if constexpr (!std::is_same_v<Value, Error>)
             m_answer.value.emplace(std::forward<T>(value));
+        else if (value)
+            m_answer.error = asHavingRun(value);
     }
 
-    F m_function;
+    std::optional<F> m_function;
     Reply m_reply;
     Answer m_answer;
     std::optional<std::conditional_t<ReturnsFuture, Returned, bool>> m_returned;
@@ -218,8 +209,6 @@ STEWARD_CORE_EXPORT Service callableService(const Reach &reach, const QString &n
 STEWARD_CORE_EXPORT Service adoptingService(const Reach &reach, const QString &name,
                                             std::function<std::unique_ptr<QObject>()> factory,
                                             Hooks<QObject> hooks);
-STEWARD_CORE_EXPORT void submit(CallRoute &route, std::unique_ptr<Call> call, Duration timeout,
-                                SourceLocation place);
 
 template <class R, class T, class... Parameters>
 std::function<R(QObject &, Parameters...)> untyped(std::function<R(T &, Parameters...)> hook)

@@ -3,7 +3,7 @@
 // What Handle::connect() is made of. Nothing here is for users.
 /// \cond
 
-#include <Steward/context.h>
+#include <Steward/detail/work.h>
 
 #include <QtCore/QObject>
 
@@ -17,15 +17,13 @@ namespace Steward::Detail {
 // Those who listen to the Workers of one Handle.
 class SignalRelay;
 
-// One emission of a signal, which calls the slot that it is given.
-using Emission = std::function<void(void *slot)>;
-using Forward = std::function<void(Emission)>;
-// Connects a Worker's signal to the function.
-using Tap = std::function<QMetaObject::Connection(QObject &worker, const Forward &)>;
+// Connects a Worker's signal to the channel.
+using Tap = std::function<QMetaObject::Connection(QObject &worker, std::shared_ptr<Channel>)>;
 
 STEWARD_CORE_EXPORT std::shared_ptr<SignalRelay> makeSignalRelay();
-STEWARD_CORE_EXPORT QMetaObject::Connection
-listen(SignalRelay &signalRelay, const QObject *receiver, std::shared_ptr<void> slot, Tap tap);
+STEWARD_CORE_EXPORT QMetaObject::Connection listen(SignalRelay &signalRelay, CallRoute &route,
+                                                   const QObject *receiver,
+                                                   std::shared_ptr<void> slot, Tap tap);
 
 // What a slot captures, if one thread connects it, another calls it and either destroys it. Qt
 // orders those three, but ThreadSanitizer cannot see how, so this orders them once more.
@@ -82,18 +80,28 @@ auto acceptedArguments(std::index_sequence<Index...>)
         return std::type_identity<void>();
 }
 
+// The arguments wait here and not in an event of Qt's, so their types need no registration.
+template <class Slot, class... Arguments>
+class SignalDelivery final : public Delivery
+{
+public:
+    explicit SignalDelivery(const Arguments &...arguments) : m_arguments(arguments...) { }
+    void deliver(void *slot) override { std::apply(*static_cast<Slot *>(slot), m_arguments); }
+
+private:
+    const std::tuple<Arguments...> m_arguments;
+};
+
 template <class W, class Slot, class Signal, class... Arguments>
 Tap tapOf(Signal signal, std::type_identity<std::tuple<Arguments...>>)
 {
     static_assert(
         !IsTask<std::invoke_result_t<Slot &, const Arguments &...>>,
         "Steward::Handle<W>::connect() wants no coroutine; let the slot spawn() the Task");
-    return [signal](QObject &worker, const Forward &forward) {
-        const auto pass = [captured = Captured(std::make_shared<const Forward>(forward))](
-                              const Arguments &...arguments) {
-            (*captured.copy())([arguments...](void *slot) {
-                std::invoke(*static_cast<Slot *>(slot), arguments...);
-            });
+    return [signal](QObject &worker, std::shared_ptr<Channel> channel) {
+        const auto pass = [captured = Captured(std::move(channel))](const Arguments &...arguments) {
+            send(captured.copy(),
+                 std::make_shared<SignalDelivery<Slot, Arguments...>>(arguments...));
         };
         return QObject::connect(static_cast<W *>(&worker), signal, &worker, pass,
                                 Qt::DirectConnection);

@@ -27,6 +27,11 @@ public:
     }
 #endif
 
+    static constexpr SourceLocation unknown()
+    {
+        return SourceLocation("", 0);
+    }
+
     // "<what> '<service>' (main.cpp:12)"
     QString describe(QStringView what, const QString &service) const;
 

@@ -5,10 +5,22 @@
 
 #include <Steward/context.h>
 
+#include <QtCore/QPointer>
+
 #include <coroutine>
 #include <optional>
 
 namespace Steward::Detail {
+
+// What ends an awaited task ahead of time.
+struct Limit
+{
+    enum class Kind { OwnerIsGone, FutureIsOver, FutureIsCancelled };
+
+    Kind kind;
+    QPointer<const QObject> owner{};
+    std::optional<QFuture<void>> future{};
+};
 
 // Resumes the frames of one task, and of the tasks that it awaits.
 //
@@ -19,6 +31,11 @@ class Resumer
 public:
     virtual void resumeNext(std::coroutine_handle<> frame) = 0;
     virtual void resumeWhenOver(const QFuture<void> &future, std::coroutine_handle<> frame) = 0;
+    // Until lift(): if the limit is reached, `frame` is destroyed and set to null, and `awaiting`
+    // is resumed.
+    virtual void impose(Limit limit, std::coroutine_handle<> &frame,
+                        std::coroutine_handle<> awaiting) = 0;
+    virtual void lift(const std::coroutine_handle<> &frame) = 0;
 
 protected:
     ~Resumer() = default;
@@ -28,6 +45,12 @@ protected:
 struct FutureCancelled : Error
 {
     using Error::Error;
+};
+
+// The same, for a task that has reached its Limit.
+struct TaskEnded : FutureCancelled
+{
+    using FutureCancelled::FutureCancelled;
 };
 
 STEWARD_CORE_EXPORT bool isOver(const QFuture<void> &future);
@@ -58,16 +81,27 @@ struct FutureAwaiter
 template <class T>
 class Promise;
 
+template <class T>
+struct LimitedTask
+{
+    Task<T> task;
+    Limit limit;
+};
+
 // Owns the awaited task, whose frame is thereby destroyed with that of the task that awaits it.
 template <class T>
 struct TaskAwaiter
 {
     Task<T> task;
     Resumer *resumer;
+    const Limit *limit = nullptr;
 
     bool await_ready() const { return false; }
-    void await_suspend(std::coroutine_handle<> frame) { Promise<T>::begin(task, *resumer, frame); }
-    T await_resume() { return Promise<T>::takeResult(task); }
+    void await_suspend(std::coroutine_handle<> frame)
+    {
+        Promise<T>::begin(task, *resumer, frame, limit);
+    }
+    T await_resume() { return Promise<T>::takeResult(task, *resumer); }
 };
 
 class PromiseBase
@@ -98,6 +132,12 @@ public:
         return {std::move(task), m_resumer};
     }
 
+    template <class T>
+    TaskAwaiter<T> await_transform(LimitedTask<T> &limited) const
+    {
+        return {std::move(limited.task), m_resumer, &limited.limit};
+    }
+
     template <class Other>
     std::suspend_never await_transform(const Other &) const
     {
@@ -111,6 +151,7 @@ protected:
     Resumer *m_resumer = nullptr;
     std::coroutine_handle<> m_awaiting;
     std::exception_ptr m_exception;
+    std::optional<QPointer<const QObject>> m_owner; // of which it is a member function
 };
 
 template <class T>
@@ -131,6 +172,7 @@ public:
 };
 
 [[noreturn]] STEWARD_CORE_EXPORT void throwMisuse(QStringView what);
+[[noreturn]] STEWARD_CORE_EXPORT void throwTaskEnded();
 
 template <class T>
 class Promise : public Returns<T>
@@ -142,17 +184,25 @@ public:
     }
 
     // `awaiting` is resumed once the task has finished.
-    static void begin(Task<T> &task, Resumer &resumer, std::coroutine_handle<> awaiting)
+    static void begin(Task<T> &task, Resumer &resumer, std::coroutine_handle<> awaiting,
+                      const Limit *limit = nullptr)
     {
         if (!task.m_frame)
             throwMisuse(u"a Task can be begun only once");
         task.m_promise->m_resumer = &resumer;
         task.m_promise->m_awaiting = awaiting;
+        if (limit)
+            resumer.impose(*limit, task.m_frame, awaiting);
+        if (const auto &owner = task.m_promise->m_owner)
+            resumer.impose({Limit::Kind::OwnerIsGone, *owner}, task.m_frame, awaiting);
         resumer.resumeNext(task.m_frame);
     }
 
-    static T takeResult(Task<T> &task)
+    static T takeResult(Task<T> &task, Resumer &resumer)
     {
+        if (!task.m_frame)
+            throwTaskEnded();
+        resumer.lift(task.m_frame);
         Promise &self = *task.m_promise;
         if (self.m_exception)
             std::rethrow_exception(self.m_exception);
@@ -181,6 +231,12 @@ concept CapturingLambda =
 template <class T, class First, class... Rest>
 struct CheckedPromise : Promise<T>
 {
+    CheckedPromise() = default;
+
+    template <class Object, class... Others>
+    requires std::is_convertible_v<Object *, const QObject *> //
+    explicit CheckedPromise(Object &object, const Others &...) { this->m_owner.emplace(&object); }
+
     Task<T> get_return_object()
     {
         static_assert(
@@ -195,12 +251,8 @@ enum class TaskRole { Spawned, Start, Stop };
 
 STEWARD_CORE_EXPORT void launch(const Context &context, TaskRole role, Task<Error> task,
                                 SourceLocation place);
-// On the run's thread. Gives `finish` the task's exception, or that it awaited a cancelled future.
-// If the run ends first, `finish` is only destroyed.
-STEWARD_CORE_EXPORT void launchCall(const Context &context, Task<Error> task, SourceLocation place,
-                                    std::function<void(const Error &)> finish);
-// On the run's thread, as its Worker is deleted ahead of time. Destroys the suspended tasks.
-STEWARD_CORE_EXPORT void dropTasks(const Context &context);
+STEWARD_CORE_EXPORT void launchWork(const Context &context, Task<Error> task, Duration timeLimit,
+                                    SourceLocation place);
 
 } // namespace Steward::Detail
 

@@ -24,23 +24,26 @@ void ConcurrentShutdown::note(const ServiceMachine &service)
     }
 }
 
-std::vector<ShutdownPlan::Turn> ConcurrentShutdown::beginTurns(Instant now)
+std::vector<ShutdownPlan::Turn> ConcurrentShutdown::beginTurns(Instant now,
+                                                               const ServiceSet &services)
 {
     if (now >= m_budget.lastCall())
         m_due.merge(m_held);
     std::vector<Turn> turns;
     for (const ServiceId id : std::exchange(m_due, {}))
-        turns.push_back(turnOf(id, now));
+        turns.push_back(turnOf(services[id], now));
     return turns;
 }
 
 // Only a child that a dependency waits for has less than the whole time.
-ShutdownPlan::Turn ConcurrentShutdown::turnOf(ServiceId id, Instant now) const
+ShutdownPlan::Turn ConcurrentShutdown::turnOf(const ServiceMachine &service, Instant now) const
 {
+    const ServiceId id = service.id();
     const auto isHeld = [this](ServiceId dependency) { return m_held.contains(dependency); };
     if (std::ranges::none_of(m_graph.dependenciesOf(id), isHeld))
         return {id, m_budget.deadline};
-    const Instant turnEnd = m_budget.turnEnd(now, 2);
+    const Instant turnEnd =
+        service.seemsHung() ? m_budget.shareEnd(now, 2) : m_budget.turnEnd(now, 2);
     return {id, turnEnd, turnEnd};
 }
 

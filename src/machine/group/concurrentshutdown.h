@@ -14,11 +14,11 @@ public:
                        const DependencyGraph &graph);
 
     void note(const ServiceMachine &service) override;
-    std::vector<Turn> beginTurns(Instant now) override;
+    std::vector<Turn> beginTurns(Instant now, const ServiceSet &services) override;
     Instant nextDeadline() const override { return m_held.empty() ? Never : m_budget.lastCall(); }
 
 private:
-    Turn turnOf(ServiceId id, Instant now) const;
+    Turn turnOf(const ServiceMachine &service, Instant now) const;
 
     const StopBudget m_budget;
     const DependencyGraph &m_graph;

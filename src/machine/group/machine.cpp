@@ -76,16 +76,25 @@ Error Machine::add(ServiceSpec spec)
         return refusal;
     if (Error invalid = validate(spec, m_group.spec.kind))
         return invalid;
-    if (Error refusal = m_services.refusalOf(spec))
+    if (Error refusal = placeRefusal(spec))
         return refusal;
 
+    if (m_successors.hasToWait(spec))
+        m_successors.add(std::move(spec));
+    else
+        commit(install(std::move(spec)));
+    return {};
+}
+
+Machine::Member &Machine::install(ServiceSpec spec)
+{
+    m_group.add(Do::Install{m_services.latestId() + 1, spec.name});
     Member &service = m_services.add(std::move(spec));
     if (service.spec().runToCompletion)
         m_jobs.add(service);
     if (m_group.hasStarted())
         service.begin();
-    commit(service);
-    return {};
+    return service;
 }
 
 Error Machine::add(const CheckSpec &spec)
@@ -112,9 +121,34 @@ Error Machine::admissionRefusal(const QString &name) const
         return {Kind::InvalidState,
                 u"cannot attach '%1' once shutdown has begun; make a new Supervisor"_s.arg(name)};
     }
-    if (find(name) || m_checks.contains(name)) {
+    const ServiceMachine *namesake = find(name);
+    if ((namesake && !namesake->isDetaching()) || m_successors.contains(name)
+        || m_checks.contains(name)) {
         return {Kind::InvalidConfiguration,
                 u"the name '%1' is already in use; choose another"_s.arg(name)};
+    }
+    return {};
+}
+
+// Why its dependencies or its number keep it out, if they do.
+Error Machine::placeRefusal(const ServiceSpec &spec) const
+{
+    for (const QString &name : spec.dependsOn) {
+        const ServiceMachine *dependency = find(name);
+        if ((dependency && !dependency->isDetaching()) || m_successors.contains(name))
+            continue;
+        const QString why = name == spec.name ? u"which is itself; leave that out"_s
+                            : dependency      ? u"which is being detached; attach it again first"_s
+                                         : u"but no service has that name; add that one first"_s;
+        return {Kind::InvalidConfiguration,
+                u"service '%1': dependsOn names '%2', %3"_s.arg(spec.name, name, why)};
+    }
+    if (m_services.size() + m_successors.extraCount() >= m_group.spec.maxChildren
+        && !find(spec.name)) {
+        return {
+            Kind::Unavailable,
+            u"cannot attach '%1': maxChildren (%2) is reached; detach a child, or raise it"_s.arg(
+                spec.name, QString::number(m_group.spec.maxChildren))};
     }
     return {};
 }
@@ -171,20 +205,30 @@ Error Machine::request(const QString &name, QStringView verb,
 Error Machine::detach(const QString &name)
 {
     Member *member = m_services.find(name);
-    if (!member)
+    if (!member && !m_successors.contains(name))
         return unknownService(name);
     if (m_group.isShuttingDown())
         return {Kind::InvalidState, u"cannot detach '%1': shutdown has begun"_s.arg(name)};
-    for (const ServiceId id : m_group.graph.dependantsOf(member->id())) {
-        if (!service(id).isDetaching()) {
-            return {Kind::InvalidState,
-                    u"cannot detach '%1': '%2' depends on it; detach that one first"_s.arg(
-                        name, service(id).spec().name)};
-        }
+
+    const ServiceSpec *dependant = m_successors.dependantOf(name);
+    for (const ServiceId id : m_group.graph.dependantsOf(member ? member->id() : 0)) {
+        if (!dependant && !service(id).isDetaching())
+            dependant = &service(id).spec();
+    }
+    if (dependant) {
+        return {Kind::InvalidState,
+                u"cannot detach '%1': '%2' depends on it; detach that one first"_s.arg(
+                    name, dependant->name)};
     }
 
-    member->detach();
-    commit(*member);
+    if (m_successors.contains(name)) {
+        m_successors.remove(name);
+        m_group.add(Do::Discard{name});
+    }
+    if (member) {
+        member->detach();
+        commit(*member);
+    }
     return {};
 }
 
@@ -199,21 +243,20 @@ Ticket Machine::refresh()
     return ticket;
 }
 
-void Machine::setWaitingCalls(ServiceId id, qsizetype count)
+void Machine::workChanged(ServiceId id, const WorkReport &report)
 {
-    m_services[id].setWaitingCalls(count);
+    if (Member *service = m_services.find(id)) {
+        service->workChanged(report);
+        commit(*service);
+    }
 }
 
-void Machine::callExpired(ServiceId id)
+void Machine::receiverIsBehind(ServiceId id)
 {
-    m_services[id].callExpired();
-    reindex(m_services[id]); // progress() could end the shutdown before the next is counted
-}
-
-void Machine::callsOverflowed(ServiceId id)
-{
-    m_services[id].callsOverflowed();
-    commit(m_services[id]);
+    if (Member *service = m_services.find(id)) {
+        service->receiverIsBehind();
+        commit(*service);
+    }
 }
 
 void Machine::threadEnded(ServiceId id)
@@ -300,7 +343,8 @@ void Machine::update(Member &service)
     reindex(service);
     if (takeGivingUp(service)) {
         stop({Outcome::Cause::GaveUp, service.spec().name, service.info().error});
-    } else if (service.spec().runToCompletion && !m_group.isShuttingDown()) {
+    } else if (service.spec().runToCompletion && !m_group.isShuttingDown()
+               && !service.failures().isGivingUpPutOff()) {
         if (std::optional<Outcome> trigger = m_jobs.triggerAfter(service))
             stop(std::move(*trigger));
     }
@@ -322,10 +366,16 @@ void Machine::reindex(Member &service)
 void Machine::progress()
 {
     // A loop and no recursion, because a chain of dependants can be thousands long.
-    while (const std::optional<ServiceId> id = m_group.graph.takeAffected()) {
-        Member &service = m_services[*id];
-        service.followNeighbours();
-        update(service);
+    for (;;) {
+        if (const std::optional<ServiceId> id = m_group.graph.takeAffected()) {
+            Member &service = m_services[*id];
+            service.followNeighbours();
+            update(service);
+        } else if (std::optional<ServiceSpec> successor = m_successors.takeDue()) {
+            update(install(std::move(*successor)));
+        } else {
+            break;
+        }
     }
     if (m_plan && !m_group.hasStopped())
         progressShutdown();
@@ -393,6 +443,7 @@ void Machine::endAdmission(Outcome trigger)
     // of the shutdown, even if a later one was announced sooner.
     for (auto &[id, service] : m_services) {
         service.announce();
+        service.giveUpBy(Never);
         if (!takeGivingUp(service))
             continue;
         const ServiceMachine *other =
@@ -402,6 +453,9 @@ void Machine::endAdmission(Outcome trigger)
             trigger = {Outcome::Cause::GaveUp, service.spec().name, service.info().error};
         }
     }
+
+    for (const ServiceSpec &successor : m_successors.takeAll())
+        m_group.add(Do::Discard{successor.name});
 
     m_outcome = std::move(trigger);
     m_group.stoppingSince = m_group.now.awake;
@@ -438,10 +492,14 @@ void Machine::progressShutdown()
         m_services[*late].overtake();
         reindex(m_services[*late]);
     }
-    for (const ShutdownPlan::Turn &turn : m_plan->beginTurns(now)) {
-        Member &service = m_services[turn.service];
-        service.takeTurn(turn.stopBy, turn.overtakeAt);
-        reindex(service);
+    // The turn of a run that is already stuck is over at once.
+    for (auto turns = m_plan->beginTurns(now, m_services); !turns.empty();
+         turns = m_plan->beginTurns(now, m_services)) {
+        for (const ShutdownPlan::Turn &turn : turns) {
+            Member &service = m_services[turn.service];
+            service.takeTurn(turn.stopBy, turn.overtakeAt);
+            reindex(service);
+        }
     }
 
     // Threads end last, and oldest first. Ending one costs far more than a turn, and in reverse

@@ -4,6 +4,7 @@
 #include "machine/group/jobtracker.h"
 #include "machine/group/serviceset.h"
 #include "machine/group/shutdownplan.h"
+#include "machine/group/successorlist.h"
 
 #include <Steward/outcome.h>
 
@@ -59,9 +60,11 @@ public:
     void beforeTheDeadline(const std::function<void()> &deliverAll);
     // At the deadline, ahead of the event that ends the shutdown: what the run's children leave.
     void nameChildren(RunId run, const QList<UnfinishedService> &children);
-    void setWaitingCalls(ServiceId id, qsizetype count);
-    void callExpired(ServiceId id);
-    void callsOverflowed(ServiceId id);
+    // Like deliver(), but with or without a run.
+    void workChanged(ServiceId id, const WorkReport &report);
+    void receiverIsBehind(ServiceId id);
+    // After Stopped: what its services had sent to the application could not all be delivered.
+    void addUnfinished(const UnfinishedService &entry) { m_outcome.unfinished.append(entry); }
     void threadEnded(ServiceId id);
     void checkAnswered(CheckId id, const CheckResult &result);
 
@@ -79,7 +82,9 @@ public:
     std::optional<Outcome> outcome() const;
     // What Outcome::unfinished is, or would be if the deadline were now.
     QList<UnfinishedService> unfinished() const;
+    bool hasSuccessor(const QString &name) const { return m_successors.contains(name); }
     ServiceId latestId() const { return m_services.latestId(); }
+    const ServiceMachine *find(ServiceId id) const { return m_services.find(id); }
     const ServiceMachine *find(const QString &name) const { return m_services.find(name); }
     const ServiceMachine &service(ServiceId id) const { return m_services[id]; }
     QList<ServiceInfo> services() const;
@@ -93,6 +98,8 @@ private:
     using Member = ServiceSet::Member;
 
     Error admissionRefusal(const QString &name) const;
+    Error placeRefusal(const ServiceSpec &spec) const;
+    Member &install(ServiceSpec spec);
     Error request(const QString &name, QStringView verb, QString (ServiceView::*refusal)() const,
                   void (ServiceMachine::*action)());
     void forAll(void (ServiceMachine::*event)());
@@ -114,6 +121,7 @@ private:
     Group m_group;
     HealthBoard m_board;
     ServiceSet m_services{m_group, m_board};
+    SuccessorList m_successors{m_services};
     CheckSet m_checks{m_group, m_board};
     JobTracker m_jobs{m_group.spec.completion};
     Instant m_outerTimeout = Never;

@@ -31,7 +31,7 @@ std::optional<ServiceId> OrderedShutdown::endLateTurn(Instant now)
     return m_turnIsShared ? std::nullopt : std::optional(late);
 }
 
-std::vector<ShutdownPlan::Turn> OrderedShutdown::beginTurns(Instant now)
+std::vector<ShutdownPlan::Turn> OrderedShutdown::beginTurns(Instant now, const ServiceSet &services)
 {
     if (!m_awaited.empty() || m_waiting.empty())
         return {};
@@ -40,8 +40,13 @@ std::vector<ShutdownPlan::Turn> OrderedShutdown::beginTurns(Instant now)
     m_turnIsShared = size > 1;
     m_turnEndsAt = Never;
     if (size < m_waiting.size()) {
-        m_turnEndsAt = m_turnIsShared ? m_budget.shareEnd(now, 2)
-                                      : m_budget.turnEnd(now, Instant::rep(m_waiting.size()));
+        const auto shares = Instant::rep(m_waiting.size());
+        if (m_turnIsShared)
+            m_turnEndsAt = m_budget.shareEnd(now, 2);
+        else if (services[*m_waiting.rbegin()].seemsHung())
+            m_turnEndsAt = m_budget.shareEnd(now, shares);
+        else
+            m_turnEndsAt = m_budget.turnEnd(now, shares);
     }
 
     std::vector<Turn> turns;

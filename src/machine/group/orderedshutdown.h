@@ -15,7 +15,7 @@ public:
 
     void note(const ServiceMachine &service) override;
     std::optional<ServiceId> endLateTurn(Instant now) override;
-    std::vector<Turn> beginTurns(Instant now) override;
+    std::vector<Turn> beginTurns(Instant now, const ServiceSet &services) override;
     Instant nextDeadline() const override { return m_awaited.empty() ? Never : m_turnEndsAt; }
 
 private:

@@ -1,7 +1,5 @@
 #include "machine/group/serviceset.h"
 
-using namespace Qt::StringLiterals;
-
 namespace Steward::Private {
 
 namespace {
@@ -14,28 +12,6 @@ bool recount(qsizetype &count, bool &isCounted, bool counts)
 }
 
 } // namespace
-
-Error ServiceSet::refusalOf(const ServiceSpec &spec) const
-{
-    for (const QString &name : spec.dependsOn) {
-        const ServiceMachine *dependency = find(name);
-        if (dependency && !dependency->isDetaching())
-            continue;
-        const QString why = dependency ? u"which is being detached; attach it again first"_s
-                            : name == spec.name
-                                ? u"which is itself; leave that out"_s
-                                : u"but no service has that name; add that one first"_s;
-        return {Error::Kind::InvalidConfiguration,
-                u"service '%1': dependsOn names '%2', %3"_s.arg(spec.name, name, why)};
-    }
-    if (size() >= m_group.spec.maxChildren) {
-        return {
-            Error::Kind::Unavailable,
-            u"cannot attach '%1': maxChildren (%2) is reached; detach a child, or raise it"_s.arg(
-                spec.name, QString::number(m_group.spec.maxChildren))};
-    }
-    return {};
-}
 
 ServiceSet::Member &ServiceSet::add(ServiceSpec spec)
 {
@@ -79,6 +55,7 @@ void ServiceSet::remove(Member &service)
     m_group.add(Tell::Detached{id, service.takeDetachResult()});
     m_group.graph.remove(id);
     m_ids.remove(service.spec().name);
+    m_scheduleDeadlines.move(id, service.m_listedDeadlines.schedule, Never);
     m_members.erase(id);
 }
 
@@ -112,6 +89,12 @@ void ServiceSet::reindex(Member &service)
 }
 
 ServiceSet::Member *ServiceSet::find(ServiceId id)
+{
+    const auto member = m_members.find(id);
+    return member == m_members.end() ? nullptr : &member->second;
+}
+
+const ServiceSet::Member *ServiceSet::find(ServiceId id) const
 {
     const auto member = m_members.find(id);
     return member == m_members.end() ? nullptr : &member->second;

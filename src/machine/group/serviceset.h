@@ -34,8 +34,6 @@ public:
 
     ServiceSet(Group &group, HealthBoard &board) : m_group(group), m_board(board) { }
 
-    // Why its dependencies or its number keep it out, if they do.
-    Error refusalOf(const ServiceSpec &spec) const;
     Member &add(ServiceSpec spec);
     void remove(Member &service);
     // After each event of a service.
@@ -43,6 +41,7 @@ public:
 
     // These give null if there is none.
     Member *find(ServiceId id);
+    const Member *find(ServiceId id) const;
     Member *find(const QString &name) { return find(m_ids.value(name)); }
     const Member *find(const QString &name) const;
     Member &operator[](ServiceId id) { return m_members.at(id); }

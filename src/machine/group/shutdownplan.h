@@ -1,7 +1,7 @@
 #pragma once
 
+#include "machine/group/serviceset.h"
 #include "machine/group/stopbudget.h"
-#include "machine/service/servicemachine.h"
 
 namespace Steward::Private {
 
@@ -25,7 +25,8 @@ public:
     virtual void note(const ServiceMachine &service) = 0;
     // Ends the current turn if its time is up. Gives the service that is overtaken by that, if any.
     virtual std::optional<ServiceId> endLateTurn(Instant /*now*/) { return std::nullopt; }
-    virtual std::vector<Turn> beginTurns(Instant now) = 0;
+    // A run that seems hung gets no more than an equal share of the time.
+    virtual std::vector<Turn> beginTurns(Instant now, const ServiceSet &services) = 0;
     // When those two have to be called next.
     virtual Instant nextDeadline() const = 0;
 };

@@ -31,6 +31,19 @@ public:
     void forgive() { m_isFailing = false; }
     void setHasMadeUnableToStart(bool has) { m_hasMadeUnableToStart = has; }
 
+    // A dependant often notices a fault before its dependency does. So its failure stops the
+    // controller only if no dependency has shown one of its own soon after.
+    void putOffGivingUp(const Now &now) { m_givesUpAt = after(now.awake, Duration(1'000)); }
+    // Returns whether it was put off until that time or sooner.
+    bool takeGivingUp(Instant upTo)
+    {
+        if (m_givesUpAt == Never || m_givesUpAt > upTo)
+            return false;
+        m_givesUpAt = Never;
+        return true;
+    }
+    bool isGivingUpPutOff() const { return m_givesUpAt != Never; }
+
     // Null if there is none.
     std::unique_ptr<ServiceEvent> takeUntold()
     {
@@ -39,6 +52,7 @@ public:
     }
     bool isUntold(const Error &error) const { return m_untold && m_untold->error == error; }
     Instant tellBy() const { return m_tellBy; }
+    Instant next() const { return std::min(m_tellBy, m_givesUpAt); }
 
     bool hasEverStarted() const { return m_hasEverStarted; }
     // From a failure until the next clean start.
@@ -50,6 +64,7 @@ public:
 private:
     std::unique_ptr<ServiceEvent> m_untold; // on the heap, as most services never fail
     Instant m_tellBy = Never;
+    Instant m_givesUpAt = Never;
     quint64 m_number = 0;
     bool m_hasEverStarted = false;
     bool m_isFailing = false;

@@ -12,6 +12,8 @@ ServiceMachine::ServiceMachine(Group &group, ServiceId id, ServiceSpec spec)
       m_spec(std::move(spec)),
       m_publisher(id, m_spec)
 {
+    if (m_spec.takesCalls)
+        useWork();
     m_publisher.publishAddition(group, view());
 }
 
@@ -50,6 +52,7 @@ void ServiceMachine::replaceRun()
 {
     m_publisher.edit();
     m_restarts.endBackoff();
+    m_failures.takeGivingUp(Never);
     if (!m_run)
         return launch();
     leave(Sequel::Restart, CancelReason::Restart);
@@ -62,6 +65,7 @@ void ServiceMachine::switchOff()
     m_publisher.edit().switchedOff = true;
     m_publisher.hurry();
     m_failures.forgive();
+    m_failures.takeGivingUp(Never);
     m_restarts.endBackoff();
     m_requests.switchOff(endRequestDeadline());
     leave(Sequel::Stop, CancelReason::SwitchedOff);
@@ -98,7 +102,7 @@ void ServiceMachine::giveUpWaiting()
 
 void ServiceMachine::answerSwitchOff()
 {
-    dropUnreachableCalls(); // the answer tells of them
+    followWork(); // the answer tells of what is lost
     m_requests.answerSwitchOff(m_group, id());
 }
 
@@ -125,6 +129,17 @@ void ServiceMachine::followNeighbours()
         leave(Sequel::Restart, CancelReason::DependencyLost);
 }
 
+// Its failure was most likely that dependency's, so it waits for that one to come back.
+void ServiceMachine::retryWithLostDependency()
+{
+    const bool isDown = state() == ServiceState::Backoff || state() == ServiceState::Failed;
+    if (!isDown || m_run || m_group.isShuttingDown() || isDetaching()
+        || !m_group.graph.hasLostADependency(id()) || info().error.is(Kind::Permanent)) {
+        return;
+    }
+    restart();
+}
+
 bool ServiceMachine::raiseImportance(Importance ofADependant)
 {
     const bool rises = ofADependant > m_spec.weight();
@@ -149,7 +164,6 @@ void ServiceMachine::launch()
 
     ++m_runCount;
     m_run.emplace(m_group.now);
-    m_work.beginRun();
     if (!m_spec.borrowsThread)
         m_thread = Thread::Kept;
     m_publisher.edit().lastStarted = m_group.now.wall;
@@ -198,6 +212,7 @@ void ServiceMachine::setWaiting(bool waiting)
 void ServiceMachine::tickStart()
 {
     if (startTimesOutAt().isDue(m_group.now)) {
+        m_run->failure = RunFailure::Broken;
         fail({Kind::Timeout, u"did not start within its startTimeout of %1 ms"_s.arg(
                                  m_spec.startTimeout->count())});
     }
@@ -253,6 +268,9 @@ void ServiceMachine::probed(const Error &breach)
 {
     if (!isIn(RunPhase::Serving) && !isIn(RunPhase::Leaving))
         return;
+    if (breach)
+        m_run->failure = breach.is(Kind::Exception) ? RunFailure::Broken : RunFailure::Unhealthy;
+
     if (breach && isIn(RunPhase::Leaving))
         cancelIfLeaving();
     else if (breach)
@@ -274,17 +292,12 @@ void ServiceMachine::progressed(const QString &text, double fraction)
         beginStopTimeout();
 }
 
-void ServiceMachine::callExpired()
+void ServiceMachine::receiverIsBehind()
 {
-    if (m_group.isShuttingDown() || m_requests.isAnyUnderWay())
-        m_work.countExpired();
-    callsOverflowed();
-}
-
-void ServiceMachine::callsOverflowed()
-{
-    if (state() == ServiceState::Running)
-        m_work.noteOverload(m_group.now);
+    if (state() == ServiceState::Running && m_work && m_work->noteSlowReceiver(m_group.now)) {
+        warn(u"is heard late"_s,
+             Error(u"a receiver of its signals or results is more than a second behind"_s));
+    }
 }
 
 // Failing and completing
@@ -322,6 +335,9 @@ void ServiceMachine::failed(const Report &report)
     const bool isOrdinary =
         !error.is(Kind::Exception) && (isExpected || (wasToldToEnd && error.is(Kind::Cancelled)));
 
+    if (!isOrdinary)
+        m_run->failure = RunFailure::Broken;
+
     if (isCancelled()) {
         // A broken device may report the same thing in a busy loop.
         if (!isOrdinary && !m_failures.isUntold(error)
@@ -340,6 +356,7 @@ void ServiceMachine::failed(const Report &report)
 
 void ServiceMachine::threadLost()
 {
+    m_run->failure = RunFailure::Broken;
     cancelIfLeaving();
     if (!isCancelled())
         fail({Kind::Unavailable, u"its borrowed thread has ended"_s});
@@ -377,12 +394,22 @@ void ServiceMachine::announce()
     const bool matters = m_group.isController() && m_spec.weight() != Importance::Optional;
     if (matters && event->kind != ServiceEvent::Kind::Retrying && !m_group.isShuttingDown()) {
         m_escalation.unableToStart = event->kind == ServiceEvent::Kind::UnableToStart;
-        m_escalation.gaveUp = m_spec.runToCompletion || stopsItsController(m_spec, m_group.spec);
+        if (m_spec.runToCompletion || stopsItsController(m_spec, m_group.spec)) {
+            if (m_spec.dependsOn.isEmpty() || event->error.is(Kind::Permanent))
+                m_escalation.gaveUp = true;
+            else
+                m_failures.putOffGivingUp(m_group.now);
+        }
         m_failures.setHasMadeUnableToStart(m_escalation.unableToStart);
     }
     m_publisher.hurry();
     publish();
     m_group.tell(Tell::Failed{id(), std::move(*event)});
+}
+
+void ServiceMachine::giveUpBy(Instant upTo)
+{
+    m_escalation.gaveUp = m_failures.takeGivingUp(upTo) || m_escalation.gaveUp;
 }
 
 // Ending
@@ -417,7 +444,10 @@ void ServiceMachine::cancel(CancelReason reason)
 {
     if (isCancelled())
         return;
-    m_run->phase.cancel(hasDependantRuns() && m_sequel != Sequel::Complete);
+    const bool isUrgent = m_spec.stopsAtOnceOnFailure && m_run->failure != RunFailure::None;
+    m_run->phase.cancel(hasDependantRuns() && m_sequel != Sequel::Complete && !isUrgent);
+    if (isUrgent && m_group.isShuttingDown())
+        m_run->stop.jumpQueue(m_group, m_spec);
     m_run->probes.halt();
     m_restarts.noteUnwell();
     if (!isIn(RunPhase::Held))
@@ -443,14 +473,18 @@ void ServiceMachine::beginStopTimeout()
         m_requests.moveDeadlines(m_run->stop.beginTimeout(m_group, m_spec));
 }
 
+bool ServiceMachine::isStopDue() const
+{
+    if (!m_run || !m_run->phase.owesStop())
+        return false;
+    return m_run->stop.hasTurn()
+           || (isIn(RunPhase::AwaitingStop) && (!m_group.isShuttingDown() || isDetaching()));
+}
+
 void ServiceMachine::advance()
 {
-    if (m_run && m_run->phase.owesStop()) {
-        const bool needsNoTurn =
-            isIn(RunPhase::AwaitingStop) && (!m_group.isShuttingDown() || isDetaching());
-        if (needsNoTurn || m_run->stop.hasTurn())
-            beginStop();
-    }
+    if (isStopDue() && (!m_work || m_run->isDoneWithWork))
+        beginStop();
     if (isIn(RunPhase::Stopped) && !m_run->isInRunCallback && !m_run->probes.anyInFlight()) {
         m_run->phase.beginCleanUp();
         m_group.add(Do::CleanUp{runId()});
@@ -461,7 +495,7 @@ void ServiceMachine::beginStop()
 {
     if (!m_spec.hasStop || m_group.hasStopped()) {
         m_run->phase.finishStop();
-        return dropUnreachableCalls();
+        return followWork();
     }
     m_run->phase.beginStop();
     const Instant stopBy = m_run->stop.forStop(m_group, m_spec);
@@ -486,10 +520,14 @@ void ServiceMachine::writeOff()
 
 void ServiceMachine::cleanedUp()
 {
+    if (const Error cutShort = m_work ? m_work->takeCutShort() : Error())
+        recordStopError(cutShort);
+
     const bool hasConcluded = m_run->stop.isWrittenOff();
     const bool stoppedCleanly = m_run->phase.hasStartedCleanly() && !m_run->endedBadly;
     m_run.reset();
-    m_work.endOverload();
+    if (m_work)
+        m_work->forgetTrouble();
     if (!m_group.hasStopped()) {
         m_publisher.edit().lastStopped = m_group.now.wall;
         m_publisher.clearProgress();
@@ -556,6 +594,9 @@ void ServiceMachine::takeTurn(Instant stopBy, Instant overtakeAt)
     m_run->stop.takeTurn(m_group, m_spec, stopBy, overtakeAt);
     if (!isCancelled())
         end(Sequel::Stop);
+    if (m_run->stop.isWrittenOff())
+        overtake();
+    followWork();
     advance();
 }
 
@@ -579,26 +620,94 @@ void ServiceMachine::finish(bool isAbandoned)
     setState(ServiceState::Abandoned);
 }
 
-// What is left undone
+// Work
 
-void ServiceMachine::dropUnreachableCalls()
+void ServiceMachine::useWork()
 {
-    if (!m_work.hasOpenCalls() || view().callAvailability() != CallAvailability::None)
-        return;
-    const bool runMayTakeThem = m_run && !m_run->phase.isPastStop() && !m_run->stop.isWrittenOff()
-                                && state() != ServiceState::Abandoned;
-    if (runMayTakeThem)
-        return;
+    if (!m_work)
+        m_work = std::make_unique<WorkLedger>();
+}
 
-    const qsizetype count = m_work.dropOpenCalls();
-    const Error lost(Kind::Unavailable,
-                     count == 1 ? u"1 call never ran"_s : u"%1 calls never ran"_s.arg(count));
+void ServiceMachine::workChanged(const WorkReport &report)
+{
+    // Otherwise the service carries on, and it is enough that each caller is told.
+    const bool countsExpired = m_group.isShuttingDown() || m_requests.isAnyUnderWay();
+    m_work->note(m_group, report, countsExpired);
+}
+
+void ServiceMachine::followWork()
+{
+    if (!m_work || m_group.hasStopped())
+        return;
+    steerWork();
+    awaitWork();
+    steerWork();
+
+    const bool isRunToCome = m_run && m_run->phase.isStarting() && !m_run->stop.isWrittenOff()
+                             && state() != ServiceState::Abandoned;
+    const WorkOrder &order = m_work->order();
+    if (order.availability == CallAvailability::None && !order.executes && !isRunToCome
+        && m_work->dropWaiting()) {
+        m_group.add(Do::DropWork{id()});
+    }
+    tellOfLostWork();
+}
+
+// A run that has failed, or whose dependency has, would most likely fail the waiting work too.
+void ServiceMachine::steerWork()
+{
+    const bool executes = m_run && m_run->phase.hasStartedCleanly() && !m_run->isDoneWithWork
+                          && (!isCancelled() || m_run->phase.owesStop())
+                          && m_run->failure == RunFailure::None
+                          && !m_group.graph.hasFailedDependency(id());
+    const WorkOrder order{view().callAvailability(), executes,
+                          executes && !isCancelled() && !m_group.isShuttingDown()};
+    if (m_work->setOrder(order))
+        m_group.add(Do::SteerWork{id(), order});
+}
+
+// Work goes ahead of `stop`, which then gets its usual time unless one limit bounds them both.
+void ServiceMachine::awaitWork()
+{
+    if (!isStopDue() || m_run->isDoneWithWork)
+        return m_work->stopAwaiting();
+
+    const bool hasOneLimit = m_spec.stopTimeout || m_group.isShuttingDown();
+    const Instant until = m_work->awaitedUntil(m_group, m_spec, *m_run);
+    if (m_group.now.awake < until) {
+        m_work->await(until);
+        m_publisher.hurry();
+        if (!hasOneLimit)
+            m_requests.moveDeadlines(m_run->stop.putOffTimeout(m_spec));
+        return;
+    }
+
+    m_run->isDoneWithWork = true;
+    if (!m_work->whatIsAwaited().isEmpty())
+        m_publisher.hurry();
+    if (m_work->isAwaited() && !hasOneLimit)
+        beginStopTimeout();
+    m_work->stopAwaiting();
+}
+
+void ServiceMachine::tellOfLostWork()
+{
+    if (m_run && !m_run->phase.isPastStop() && !m_run->stop.isWrittenOff()
+        && state() != ServiceState::Abandoned) {
+        return; // more may follow
+    }
+    const Error lost = m_work->takeNeverRan();
+    if (!lost)
+        return;
+    if (!m_run || !std::exchange(m_run->endedBadly, true))
+        m_publisher.edit().stopError = lost;
     if (m_group.isShuttingDown())
         m_group.unfinished.append({m_spec.name, false, lost});
     m_requests.record(lost);
-    m_group.add(Do::DropCalls{id()});
     m_group.tell(Tell::Trouble{id(), m_spec.name, lost});
 }
+
+// What is left undone
 
 void ServiceMachine::childrenStopped(const QList<UnfinishedService> &children)
 {
@@ -663,8 +772,8 @@ void ServiceMachine::tick()
         tickStart();
         probed(m_run->probes.tick(m_group));
         m_restarts.resetIfDue(now);
-        if (now.schedule >= m_work.overloadedUntil())
-            m_work.endOverload();
+        if (m_work)
+            m_work->tick(now);
         if (m_run->stop.hasTimedOut(m_group))
             writeOff();
         if (m_run->stop.hasOverrunTurn(m_group))
@@ -672,6 +781,7 @@ void ServiceMachine::tick()
     }
     if (now.awake >= m_failures.tellBy())
         announce();
+    giveUpBy(now.awake);
     m_requests.timeOut(m_group, info(), now.awake, u"'%1' did not stop in time");
     if (m_restarts.isRetryDue(now))
         launch();
@@ -679,8 +789,9 @@ void ServiceMachine::tick()
 
 Deadlines ServiceMachine::deadlines() const
 {
-    Deadlines deadlines{std::min(m_failures.tellBy(), m_requests.deadline()),
-                        std::min(m_restarts.next(), m_work.overloadedUntil())};
+    Deadlines deadlines{std::min(m_failures.next(), m_requests.deadline()), m_restarts.next()};
+    if (m_work && !m_group.hasStopped())
+        deadlines.include(m_work->deadlines());
     if (m_run) {
         for (const Deadlines &due : {Deadlines{m_run->stop.next()}, startTimesOutAt(),
                                      startIsSlowAt(), graceEndsAt(), m_run->probes.deadlines()}) {
@@ -702,21 +813,6 @@ Instant ServiceMachine::finalDeadline() const
     return m_run && isCancelled() ? m_run->stop.finalDeadline(m_group) : endBy();
 }
 
-bool ServiceMachine::hasTimeForCall(Instant waitingSince) const
-{
-    // A Worker that has failed would most likely fail each of them too.
-    if (isCancelled() && m_sequel == Sequel::Retry
-        && view().callAvailability() == CallAvailability::Coming) {
-        return false;
-    }
-    return m_group.now.awake < timeForCallEndsAt(waitingSince);
-}
-
-Instant ServiceMachine::timeForCallEndsAt(Instant waitingSince) const
-{
-    return isCancelled() ? m_run->stop.lastMomentForCall(m_group, m_spec, waitingSince) : Never;
-}
-
 // Telling
 
 ServiceView ServiceMachine::view() const
@@ -726,17 +822,17 @@ ServiceView ServiceMachine::view() const
                         .info = info(),
                         .readiness = health().readiness,
                         .run = m_run ? &*m_run : nullptr,
+                        .work = m_work.get(),
                         .sequel = m_sequel,
                         .isFailing = m_failures.isFailing(),
                         .isDetaching = isDetaching(),
-                        .isOverloaded = m_work.isOverloaded(),
                         .isThreadEnding = isThreadEnding()});
 }
 
 void ServiceMachine::settle()
 {
-    if (!m_group.hasStopped())
-        dropUnreachableCalls();
+    retryWithLostDependency();
+    followWork();
     publish();
 }
 

@@ -38,6 +38,8 @@ public:
     // Returns whether that raised it.
     bool raiseImportance(Importance ofADependant);
     void announce();
+    // Of a failure that would stop the controller, if that was put off until then or sooner.
+    void giveUpBy(Instant upTo);
     void tick();
     void refresh();
 
@@ -62,16 +64,16 @@ public:
     void setWaiting(bool waiting);
     void childrenStopped(const QList<UnfinishedService> &children);
     void threadLost();
+    void receiverIsBehind();
 
     void threadEnded() { m_thread = Thread::None; }
 
-    // From the queue of calls that wait for this service. The first needs no follow-up.
-    void setWaitingCalls(qsizetype count) { m_work.setWaiting(count); }
-    void callExpired();
-    void callsOverflowed();
+    // From its queue of work. A service that takes no calls gets one when it first needs it.
+    void useWork();
+    void workChanged(const WorkReport &report);
 
-    // After any of the above. settle() drops the calls that can no longer run, and tells of what
-    // has changed. advance() takes a cancelled run toward its end; it comes last, as an escalation
+    // After any of the above. settle() steers the work, and tells of what has changed.
+    // advance() takes a cancelled run toward its end; it comes last, as an escalation
     // may begin a shutdown.
     void settle();
     Escalation takeEscalation() { return std::exchange(m_escalation, {}); }
@@ -90,6 +92,8 @@ public:
     bool isLive() const { return m_run || m_thread != Thread::None; }
     // Whether a shutdown has still to wait for its run.
     bool holdsItsTurn() const { return m_run && !m_run->stop.isOvertaken(); }
+    // Whether a probe has gone unanswered for longer than its timeout.
+    bool seemsHung() const { return m_run && m_run->probes.anyOverdue(); }
     // Never, unless its thread has been told to end and has not yet.
     Instant threadEndingSince() const { return isThreadEnding() ? m_threadToldAt : Never; }
     bool isDetaching() const { return m_requests.isDetaching(); }
@@ -98,10 +102,7 @@ public:
     // As Context::stopDeadline() and finalDeadline().
     Instant endBy() const;
     Instant finalDeadline() const;
-    // Whether a call that has waited since then may still begin, or has to leave the time to
-    // `stop`.
-    bool hasTimeForCall(Instant waitingSince) const;
-    Instant timeForCallEndsAt(Instant waitingSince) const;
+
     Ticket owedTicket() const { return m_run ? m_run->probes.owedTicket() : NoTicket; }
     Deadlines deadlines() const;
 
@@ -111,6 +112,7 @@ private:
     void launch();
     void replaceRun();
     void fail(const Error &error, bool ranNothing = false);
+    void retryWithLostDependency();
     void leave(Sequel sequel, Context::CancelReason reason);
     void end(Sequel sequel);
     void cancel(Context::CancelReason reason);
@@ -130,7 +132,11 @@ private:
 
     void answerSwitchOff();
     Instant endRequestDeadline() const;
-    void dropUnreachableCalls();
+    void followWork();
+    void steerWork();
+    void awaitWork();
+    void tellOfLostWork();
+    bool isStopDue() const;
     void recordStopError(const Error &error);
     void recordTimeout(const Error &error, bool isAbandoned);
     void warn(const QString &what, const Error &error);
@@ -150,7 +156,7 @@ private:
     RestartTracker m_restarts;
     FailureTracker m_failures;
     EndRequests m_requests;
-    WorkLedger m_work;
+    std::unique_ptr<WorkLedger> m_work; // on the heap, as many services have none
 
     std::optional<ServiceRun> m_run;
     quint64 m_runCount = 0;

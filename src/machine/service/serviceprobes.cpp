@@ -111,6 +111,11 @@ bool ServiceProbes::anyAwaited() const
     return std::ranges::any_of(m_slots, [](const Slot &slot) { return slot.probe.isAwaited(); });
 }
 
+bool ServiceProbes::anyOverdue() const
+{
+    return std::ranges::any_of(m_slots, [](const Slot &slot) { return slot.probe.isOverdue(); });
+}
+
 Ticket ServiceProbes::owedTicket() const
 {
     Ticket oldest = NoTicket;

@@ -28,6 +28,7 @@ public:
     bool isStatusUnhealthy() const;
     bool anyInFlight() const;
     bool anyAwaited() const;
+    bool anyOverdue() const;
     Ticket owedTicket() const;
     Deadlines deadlines() const;
 

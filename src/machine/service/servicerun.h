@@ -11,6 +11,9 @@ namespace Steward::Private {
 // cleaned up or written off.
 enum class Sequel : quint8 { Stop, Complete, Retry, Restart, Fail };
 
+// A run that only answers its probes badly can still finish what it has begun.
+enum class RunFailure : quint8 { None, Unhealthy, Broken };
+
 // All that the machine knows of one run.
 struct ServiceRun
 {
@@ -20,6 +23,8 @@ struct ServiceRun
     StartWatch start;
     StopDeadlines stop;
     ServiceProbes probes;
+    RunFailure failure = RunFailure::None;
+    bool isDoneWithWork = false; // its `stop` waits no longer
 
     // What the run has reported.
     bool isInRunCallback = false;

@@ -48,6 +48,11 @@ HealthViews ServiceView::ownHealth() const
 
     if (isStuck() && m_facts.sequel == Sequel::Restart)
         return HealthViews::all(Error(u"the restart waits for the previous run"_s, info.stopError));
+    if (const QString awaited = m_facts.work ? m_facts.work->whatIsAwaited() : QString();
+        !awaited.isEmpty()) {
+        return m_facts.isFailing ? recoveringFrom(Error(awaited + u"; it has failed"_s, info.error))
+                                 : notServing(awaited);
+    }
     if (m_facts.isFailing)
         return recoveringFrom(info.error);
     if (state() == ServiceState::Pending)
@@ -71,9 +76,11 @@ HealthViews ServiceView::ownHealth() const
 HealthViews ServiceView::runningHealth() const
 {
     HealthViews views = m_facts.run->probes.health();
-    if (views.status.health == Health::Ok && m_facts.isOverloaded) {
-        views.status = {Health::Degraded,
-                        u"it does not keep up with its calls; some timed out or never ran"_s};
+    if (const CheckResult work = m_facts.work ? m_facts.work->health() : CheckResult();
+        work.health == Health::Unhealthy) {
+        views = HealthViews::all(work);
+    } else if (work.health > views.status.health) {
+        views.status = work;
     }
     if (m_facts.run->phase == RunPhase::Leaving) {
         const std::optional<Obstacle> fault = graph().faultBefore(id());

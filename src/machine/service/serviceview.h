@@ -1,12 +1,10 @@
 #pragma once
 
 #include "machine/healthviews.h"
-#include "machine/service/servicerun.h"
+#include "machine/service/workledger.h"
 
 namespace Steward::Private {
 
-// What a call that is made now can expect.
-enum class CallAvailability { Running, Coming, NotStarted, None };
 // What a service is to those that wait for it.
 enum class Availability : quint8 { NotYet, Ready, Ended };
 // What a manual clock has to wait for.
@@ -23,10 +21,10 @@ public:
         const ServiceInfo &info;
         const CheckResult &readiness; // as last published
         const ServiceRun *run;
+        const WorkLedger *work; // null if it has never had any
         Sequel sequel;
         bool isFailing;
         bool isDetaching;
-        bool isOverloaded;
         bool isThreadEnding;
     };
 

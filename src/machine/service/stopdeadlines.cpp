@@ -4,6 +4,8 @@ namespace Steward::Private {
 
 namespace {
 
+constexpr std::chrono::seconds LongestWaitForWork{90};
+
 // In a shutdown, only a stopTimeout that was set is a limit.
 Instant endOfOwnTimeout(Instant from, const ServiceSpec &spec)
 {
@@ -16,6 +18,11 @@ Instant StopDeadlines::beginTimeout(const Group &group, const ServiceSpec &spec)
 {
     m_timedFrom = group.now.awake;
     return m_timesOutAt = after(group.now.awake, spec.timeToStop());
+}
+
+Instant StopDeadlines::putOffTimeout(const ServiceSpec &spec)
+{
+    return m_timesOutAt = after(m_timedFrom, LongestWaitForWork + spec.timeToStop());
 }
 
 void StopDeadlines::takeTurn(const Group &group, const ServiceSpec &spec, Instant stopBy,
@@ -61,11 +68,14 @@ Instant StopDeadlines::finalDeadline(const Group &group) const
                           : std::min({m_timesOutAt, m_overrunsAt, group.abandonAt});
 }
 
-// The call may use four fifths of the time in which it could have run. In a shutdown that time
-// began at the trigger, not at the service's turn, so a late turn is not spent on an old backlog.
-Instant StopDeadlines::lastMomentForCall(const Group &group, const ServiceSpec &spec,
+// Where one limit bounds both, the work may use four fifths of the time in which it could have run.
+// In a shutdown that time began at the trigger, so a late turn is not spent on an old backlog.
+Instant StopDeadlines::lastMomentForWork(const Group &group, const ServiceSpec &spec,
                                          Instant since) const
 {
+    if (!group.isShuttingDown() && !spec.stopTimeout)
+        return after(m_timedFrom, LongestWaitForWork);
+
     const Instant end = endBy(group);
     if (end == Never)
         return Never;

@@ -11,6 +11,10 @@ class StopDeadlines
 public:
     // Returns when it ends.
     Instant beginTimeout(const Group &group, const ServiceSpec &spec);
+    // While `stop` waits for work, its usual time has not begun. Returns when that ends at the
+    // latest.
+    Instant putOffTimeout(const ServiceSpec &spec);
+    Instant timedFrom() const { return m_timedFrom; }
     bool hasTimeout() const { return m_timesOutAt != Never; }
     // A shutdown's own deadlines take over.
     void dropTimeout() { m_timesOutAt = Never; }
@@ -35,8 +39,8 @@ public:
     // As Context::stopDeadline() and finalDeadline().
     Instant endBy(const Group &group) const;
     Instant finalDeadline(const Group &group) const;
-    // Until when a call that has waited since then may begin. The rest is for `stop`.
-    Instant lastMomentForCall(const Group &group, const ServiceSpec &spec, Instant since) const;
+    // Until when work that was accepted at that time may keep `stop` waiting.
+    Instant lastMomentForWork(const Group &group, const ServiceSpec &spec, Instant since) const;
 
 private:
     Instant overtakeAt() const { return m_isOvertaken ? Never : m_overtakeAt; }

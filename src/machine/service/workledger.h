@@ -1,37 +1,58 @@
 #pragma once
 
-#include "machine/time.h"
-
-#include <utility>
+#include "machine/service/servicerun.h"
+#include "machine/work.h"
 
 namespace Steward::Private {
 
-// Accounts for the calls that a service has accepted, so that none is lost in silence.
+// The account of a service's work: how its queue stands, what a run that ends has to wait for, and
+// what was lost and has yet to be told.
 class WorkLedger
 {
 public:
-    void setWaiting(qsizetype count) { m_waiting = count; }
-    // A call has timed out while the service was ending with no run to follow.
-    void countExpired() { ++m_expired; }
-    void beginRun() { m_expired = 0; }
+    void note(const Group &group, const WorkReport &report, bool countsExpired);
+    // Returns whether that is a change.
+    bool setOrder(const WorkOrder &order);
+    const WorkOrder &order() const { return m_order; }
 
-    bool hasOpenCalls() const { return m_waiting + m_expired > 0; }
-    // No run will take them. Gives how many they were.
-    qsizetype dropOpenCalls() { return std::exchange(m_waiting, 0) + std::exchange(m_expired, 0); }
+    // Until when the `stop` of that cancelled run waits for work. In the past if it need not.
+    Instant awaitedUntil(const Group &group, const ServiceSpec &spec, const ServiceRun &run) const;
+    // The stop waits, and is to be looked at again then.
+    void await(Instant until);
+    void stopAwaiting();
+    bool isAwaited() const { return m_awaitedUntil.has_value(); }
+    // Empty unless it is known to be awaited.
+    const QString &whatIsAwaited() const { return m_whatIsAwaited; }
 
-    // A run that loses calls shows that for a while, on the schedule.
-    void noteOverload(const Now &now)
-    {
-        m_overloadedUntil = after(now.schedule, std::chrono::seconds(10));
-    }
-    void endOverload() { m_overloadedUntil = Never; }
-    bool isOverloaded() const { return m_overloadedUntil != Never; }
-    Instant overloadedUntil() const { return m_overloadedUntil; }
+    // No run will take the work that waits. Returns whether there is any.
+    bool dropWaiting();
+    // Each gives success if there is nothing to tell.
+    Error takeNeverRan();
+    Error takeCutShort();
+
+    // Returns whether that is news.
+    bool noteSlowReceiver(const Now &now);
+    void forgetTrouble();
+    // What the work says of a Running service.
+    CheckResult health() const;
+
+    void tick(const Now &now);
+    Deadlines deadlines() const;
 
 private:
-    qsizetype m_waiting = 0;
-    qsizetype m_expired = 0;
-    Instant m_overloadedUntil = Never;
+    WorkOrder m_order;
+    WorkReport m_report;
+    bool m_isReportOwed = false;
+    std::optional<Instant> m_awaitedUntil;
+    QString m_whatIsAwaited;
+    qsizetype m_neverRan = 0;
+    qsizetype m_cutShort = 0;
+
+    // On the schedule.
+    Instant m_behindUntil = Never;
+    Instant m_slowReceiverUntil = Never;
+    Instant m_stallsAt = Never;
+    bool m_isStalled = false;
 };
 
 } // namespace Steward::Private

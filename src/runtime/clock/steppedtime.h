@@ -52,6 +52,7 @@ public:
     }
 
     const Duration runGrace;
+    const QDateTime wallAtZero = QDateTime::currentDateTimeUtc();
     // The test's thread, which would wait for itself if it slept on this clock.
     const std::thread::id mover = std::this_thread::get_id();
     // In real time: when the test may last have let go of something that was stuck.

@@ -1,6 +1,7 @@
 #include "runtime/clock/stepping.h"
 
-#include "runtime/engine/timing.h"
+#include "runtime/engine/engine.h"
+#include "runtime/events/deliveryqueue.h"
 #include "runtime/run/rundriver.h"
 #include "runtime/threads/realtime.h"
 
@@ -31,21 +32,22 @@ bool isAwaited(const std::weak_ptr<const Instant> &marker, Instant resumedAt = {
 // What may still be at work for a run.
 enum class Load { None, EventLoop, Callback };
 
-Load loadOf(const EngineState &state, const ServiceRecord &record, const SteppedTime &time)
+Load loadOf(const Machine &machine, const Waiters &waiters, const ServiceRecord &record,
+            const SteppedTime &time)
 {
     const RunDriver &driver = *record.driver;
-    const ServiceMachine &service = state.machine.service(driver.id().service);
+    const ServiceMachine &service = machine.service(driver.id().service);
     const Activity activity = service.view().activity();
     if (!driver.mailbox())
         return Load::Callback;
 
     const auto isItsProbe = [&](const Waiter &waiter) { return waiter.helps == &driver.run(); };
-    if (activity == Activity::Probing && service.spec().hasRun && !state.waiters.any(isItsProbe))
+    if (activity == Activity::Probing && service.spec().hasRun && !waiters.any(isItsProbe))
         return Load::Callback;
     const auto blocksIt = [&](const Waiter &waiter) {
         return waiter.blocks == driver.mailbox().get();
     };
-    if (activity != Activity::Ending && state.waiters.any(blocksIt))
+    if (activity != Activity::Ending && waiters.any(blocksIt))
         return Load::None;
     if (activity == Activity::Idle || driver.isAsync())
         return Load::EventLoop;
@@ -61,22 +63,23 @@ Load loadOf(const EngineState &state, const ServiceRecord &record, const Stepped
 
 } // namespace
 
-std::unique_ptr<Schedule> Schedule::create(Engine &engine, const std::shared_ptr<Clock> &clock)
+std::unique_ptr<Schedule> Stepping::scheduleOf(const std::shared_ptr<Clock> &clock)
 {
     if (std::shared_ptr<SteppedTime> time = SteppedTime::of(clock))
-        return std::make_unique<Stepping>(engine, std::move(time));
+        return std::make_unique<Stepping>(std::move(time));
     return std::make_unique<Schedule>();
 }
 
-Stepping::Stepping(Engine &engine, std::shared_ptr<SteppedTime> time)
-    : m_engine(engine),
-      m_time(std::move(time))
+QDateTime Stepping::wallTime() const
 {
+    return m_time->wallAtZero.addMSecs(
+        std::chrono::floor<Duration>(m_time->now().time_since_epoch()).count());
 }
 
-void Stepping::engineStarted()
+void Stepping::engineStarted(const std::shared_ptr<Engine> &engine)
 {
-    m_time->follow(std::shared_ptr<Stepping>(m_engine.shared_from_this(), this));
+    m_engine = engine.get();
+    m_time->follow(std::shared_ptr<Stepping>(engine, this));
 }
 
 std::shared_ptr<const void> Stepping::hold()
@@ -91,28 +94,22 @@ std::shared_ptr<const void> Stepping::hold()
 
 Instant Stepping::nextDue() const
 {
-    const Engine::Access state = m_engine.lock();
-    return std::min({state->machine.deadlines().schedule, state->timers.first(),
-                     state->waiters.nextSleeperDue()});
+    return m_engine->nextDueOnSchedule();
 }
 
 void Stepping::catchUp()
 {
-    Transaction transaction(m_engine);
-    transaction->tick();
-    ringTimers(transaction);
-    transaction.state().waiters.wakeSleepers(transaction->now().schedule);
+    m_engine->catchUpWithSchedule();
 }
 
 void Stepping::ping()
 {
     std::vector<std::pair<std::shared_ptr<Mailbox>, std::shared_ptr<const Instant>>> pings;
-    {
-        const Engine::Access state = m_engine.lock();
+    m_engine->inspect([&](const Machine &machine, ServiceTable &services, const Waiters &waiters) {
         const std::lock_guard lock(m_mutex);
         std::erase_if(m_pings, [](const auto &ping) { return ping.second.expired(); });
-        for (const auto &[id, record] : state->services) {
-            if (!record.driver || loadOf(*state, record, *m_time) != Load::EventLoop)
+        for (const auto &[id, record] : services) {
+            if (!record.driver || loadOf(machine, waiters, record, *m_time) != Load::EventLoop)
                 continue;
             const std::shared_ptr<Mailbox> &mailbox = record.driver->mailbox();
             if (!m_pings.contains(mailbox.get())) {
@@ -120,38 +117,46 @@ void Stepping::ping()
                 m_pings.emplace(mailbox.get(), pings.back().second);
             }
         }
-    }
+    });
     for (auto &[mailbox, marker] : pings)
         circle(mailbox.get(), std::move(marker), PingLaps);
 }
 
 std::optional<quint64> Stepping::quietMark()
 {
-    if (m_engine.signalQueue().deliverWaiting())
+    const std::shared_ptr<DeliveryQueue> deliveries = DeliveryQueue::ofThisThread();
+    if (m_engine->signalQueue().deliverWaiting() || (deliveries && deliveries->hasAnyUpTo(Never)))
         return std::nullopt;
 
-    const Engine::Access state = m_engine.lock();
-    const std::lock_guard lock(m_mutex);
-    const Machine &machine = state->machine;
+    std::optional<quint64> mark;
+    m_engine->inspect([&](const Machine &machine, ServiceTable &services, const Waiters &waiters) {
+        const std::lock_guard lock(m_mutex);
+        if (!isBusy(machine, services, waiters))
+            mark = m_activity;
+    });
+    return mark;
+}
+
+bool Stepping::isBusy(const Machine &machine, ServiceTable &services, const Waiters &waiters) const
+{
     if (std::ranges::any_of(m_holds, [](const auto &hold) { return isAwaited(hold); }))
-        return std::nullopt;
+        return true;
     if (machine.state() == GroupState::Stopped)
-        return m_activity;
-    const auto isWaking = [](const Waiter &waiter) { return waiter.isOver(); };
-    if (machine.isAwaitingCheck() || state->waiters.any(isWaking))
-        return std::nullopt;
+        return false;
 
-    const auto isBusy = [&](const auto &entry) {
+    const auto isWaking = [&](const Waiter &waiter) { return waiter.isOver(machine); };
+    const auto isAtWork = [&](const auto &entry) {
         const ServiceRecord &record = entry.second;
         if (!record.driver)
             return machine.service(entry.first).view().activity() == Activity::Ending;
-        const Load load = loadOf(*state, record, *m_time);
+        const Load load = loadOf(machine, waiters, record, *m_time);
         const auto ping = m_pings.find(record.driver->mailbox().get());
         return load == Load::Callback
                || (load == Load::EventLoop && ping != m_pings.end()
                    && isAwaited(ping->second, record.resumedAt));
     };
-    return std::ranges::any_of(state->services, isBusy) ? std::nullopt : std::optional(m_activity);
+    return machine.isAwaitingCheck() || waiters.any(isWaking)
+           || std::ranges::any_of(services, isAtWork);
 }
 
 } // namespace Steward::Private

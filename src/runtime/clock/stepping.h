@@ -1,25 +1,32 @@
 #pragma once
 
-#include "runtime/clock/schedule.h"
 #include "runtime/clock/steppedtime.h"
+#include "runtime/core/schedule.h"
 
 #include <unordered_map>
 
 namespace Steward::Private {
 
+class Machine;
 class Mailbox;
+class ServiceTable;
+class Waiters;
 
 // The schedule of an engine that follows a manual clock. It tells that clock what is due next, and
 // whether the engine has settled: whether all the work that the last step caused is done.
 class Stepping final : public Schedule
 {
 public:
-    Stepping(Engine &engine, std::shared_ptr<SteppedTime> time);
+    // A plain Schedule for the system's clock.
+    static std::unique_ptr<Schedule> scheduleOf(const std::shared_ptr<Clock> &clock);
+
+    explicit Stepping(std::shared_ptr<SteppedTime> time) : m_time(std::move(time)) { }
 
     bool isManual() const override { return true; }
     Instant now(Instant) const override { return m_time->now(); }
     bool governsSleep() const override { return m_time->mover != std::this_thread::get_id(); }
-    void engineStarted() override;
+    QDateTime wallTime() const override;
+    void engineStarted(const std::shared_ptr<Engine> &engine) override;
     std::shared_ptr<const void> hold() override;
 
     // For the clock, with no lock held.
@@ -31,7 +38,9 @@ public:
     std::optional<quint64> quietMark();
 
 private:
-    Engine &m_engine;
+    bool isBusy(const Machine &machine, ServiceTable &services, const Waiters &waiters) const;
+
+    Engine *m_engine = nullptr; // which owns this; set before the clock knows of it
     const std::shared_ptr<SteppedTime> m_time;
 
     std::mutex m_mutex; // guards everything below; taken after the engine's

@@ -1,8 +1,8 @@
 #include "runtime/engine/checktable.h"
 
 #include "platform/stopwakeups.h"
-#include "runtime/engine/transaction.h"
 #include "runtime/run/callbackscope.h"
+#include "runtime/threads/loopthread.h"
 
 namespace Steward::Private {
 
@@ -17,15 +17,14 @@ void CheckTable::release(Disposal::Objects &released)
         released.push_back(std::move(record.definition));
 }
 
-void CheckTable::call(CheckId id, const std::shared_ptr<Engine> &engine, AfterUnlock &afterUnlock)
+void CheckTable::call(CheckId id, AfterUnlock &afterUnlock)
 {
     Record &record = m_records.at(id);
     Q_ASSERT(!record.call.stop_possible());
     record.call = std::stop_source();
     const std::stop_token token = record.call.get_token();
-    const auto call = [engine, id, definition = record.definition, token](bool hasThread) {
-        callOnHelper(*engine, id, *definition, token, hasThread);
-    };
+    const auto call = [this, keep = m_host.shared_from_this(), id, definition = record.definition,
+                       token](bool hasThread) { callOnHelper(id, *definition, token, hasThread); };
     afterUnlock.help({call, [token] { return token.stop_requested(); }});
 }
 
@@ -42,27 +41,27 @@ void CheckTable::abandonCalls()
     }
 }
 
-void CheckTable::callOnHelper(Engine &engine, CheckId id, const HealthCheck &check,
-                              const std::stop_token &token, bool hasThread)
+void CheckTable::callOnHelper(CheckId id, const HealthCheck &check, const std::stop_token &token,
+                              bool hasThread)
 {
     CheckResult result;
     Error thrown;
     if (!hasThread) {
         result = LoopThread::refusedBySystem();
-    } else if (engine.state() != GroupState::Stopped) {
-        const CallbackScope scope(engine);
+    } else if (m_host.state() != GroupState::Stopped) {
+        const CallbackScope scope(m_host);
         thrown = callCatching(u"check", check.name, [&] {
             result = check.check(token);
             return Error();
         });
     }
 
-    Transaction transaction(engine);
-    Record &record = transaction.state().checks.m_records.at(id);
+    Transaction transaction(m_host);
+    Record &record = m_records.at(id);
     record.call = std::stop_source(std::nostopstate);
     record.outstanding.reset();
     if (thrown) {
-        engine.log().note(Tell::Warning{0, check.name, QStringLiteral("is unhealthy"), thrown},
+        m_host.log().note(Tell::Warning{0, check.name, QStringLiteral("is unhealthy"), thrown},
                           record.log, transaction->now().real);
     }
     transaction->checkAnswered(id, thrown ? CheckResult(thrown) : result);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/engine/transaction.h"
+#include "runtime/engine/engine.h"
 
 namespace Steward::Private {
 
@@ -8,8 +8,10 @@ namespace Steward::Private {
 class Effects
 {
 public:
-    explicit Effects(Transaction &transaction);
+    Effects(Engine &engine, Transaction &transaction);
 
+    void operator()(const Do::Install &effect) const;
+    void operator()(const Do::Discard &effect) const;
     void operator()(const Do::Launch &effect) const;
     void operator()(const Do::Admit &effect) const;
     void operator()(const Do::Drain &effect) const;
@@ -18,7 +20,8 @@ public:
     void operator()(const Do::Stop &effect) const;
     void operator()(const Do::CleanUp &effect) const;
     void operator()(const Do::Poll &effect) const;
-    void operator()(const Do::DropCalls &effect) const;
+    void operator()(const Do::SteerWork &effect) const;
+    void operator()(const Do::DropWork &effect) const;
     void operator()(const Do::EndThread &effect) const;
     void operator()(const Do::Abandon &effect) const;
     void operator()(const Do::RunCheck &effect) const;
@@ -40,19 +43,21 @@ public:
     void operator()(Tell::Stopped &news) const;
 
 private:
+    void closeWork(ServiceRecord &record) const;
     RunDriver &driverOf(RunId run) const;
-    void notify(Notice notice) const;
+    void notify(Notice notice) const { m_engine.m_news.notify(m_transaction, std::move(notice)); }
     template <class T>
     void publish(const T &what, FeedSubscribers::Reach reach) const
     {
-        m_engine.subscribers()->tell(what, reach, m_state.machine.now(), m_afterUnlock);
+        m_engine.m_news.publish(m_transaction, what, reach);
     }
     void markOutstanding(ServiceId id, Instant expectedBy) const;
-    Instant now() const { return m_state.machine.now().real; }
+    Instant now() const { return m_machine.now().real; }
 
     Transaction &m_transaction;
     Engine &m_engine;
-    EngineState &m_state;
+    const Machine &m_machine;
+    ServiceTable &m_services;
     AfterUnlock &m_afterUnlock;
 };
 

@@ -1,16 +1,11 @@
 #include "runtime/engine/engine.h"
 
-#include "platform/thisprocess.h"
-#include "runtime/engine/callroute.h"
-#include "runtime/engine/calls.h"
-#include "runtime/engine/launching.h"
-#include "runtime/engine/newsdesk.h"
-#include "runtime/engine/timing.h"
-#include "runtime/engine/transaction.h"
+#include "runtime/engine/effects.h"
+#include "runtime/engine/servicekind_p.h"
+#include "runtime/run/rundriver.h"
 #include "runtime/threads/futures.h"
 #include "runtime/threads/realtime.h"
-
-#include <Steward/servicekind.h>
+#include "runtime/work/callroute.h"
 
 #include <QCoreApplication>
 
@@ -22,6 +17,7 @@ namespace {
 
 ServiceSpec specOf(const Service &service)
 {
+    const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(&service);
     return {.name = service.name,
             .hasStart = bool(service.start),
             .hasRun = bool(service.run),
@@ -40,23 +36,17 @@ ServiceSpec specOf(const Service &service)
             .noRestartReason = service.noRestartReason,
             .hasBuiltIn = bool(service.kind),
             .canComplete = service.kind && service.kind->canComplete,
+            .takesCalls = builtIn && builtIn->route,
+            .stopsAtOnceOnFailure = builtIn && builtIn->stopsAtOnceOnFailure,
             .dependsOn = service.dependsOn,
             .autoStart = service.autoStart};
 }
 
-GroupSpec following(const Schedule &schedule, GroupSpec spec)
-{
-    spec.hasManualClock = schedule.isManual();
-    return spec;
-}
-
 } // namespace
 
-Engine::Engine(const GroupSpec &spec, const std::shared_ptr<Clock> &clock)
-    : m_signalQueue(std::make_shared<SignalQueue>(spec.maxChildren)),
-      m_schedule(Schedule::create(*this, clock)),
-      m_state(following(*m_schedule, spec), quint32(realNow().time_since_epoch().count()),
-              Platform::processorTime)
+Engine::Engine(const GroupSpec &spec, std::unique_ptr<Schedule> schedule)
+    : WorkHost(spec, std::move(schedule)),
+      m_news(spec.maxChildren)
 {
 }
 
@@ -67,23 +57,21 @@ Error Engine::add(Service service)
     ServiceSpec spec = specOf(service);
     const std::shared_ptr<const Service> definition = shareUserValue(std::move(service));
     const std::shared_ptr<BorrowedThread> borrowed =
-        definition->thread ? borrowThread(*this, definition->thread) : nullptr;
+        definition->thread ? m_launcher.borrow(definition->thread) : nullptr;
     Log::prepare();
 
     Transaction transaction(*this);
     if (Error refusal = transaction->add(std::move(spec)))
         return refusal;
-    const ServiceId id = transaction->latestId();
-    transaction.state().services.add(id, {definition, borrowed});
-    if (!definition->kind)
-        return {};
-    if (definition->kind->route)
-        definition->kind->route->link(weak_from_this(), id);
-    if (const std::shared_ptr<Engine> children = definition->kind->children.lock()) {
-        transaction.afterUnlock().later([children, host = Nesting::Host{weak_from_this(), id}] {
-            children->lock()->nesting.setHost(host);
-        });
+    ServiceRecord record{definition, borrowed};
+    if (const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(definition.get());
+        builtIn && builtIn->route) {
+        record.work = std::make_shared<WorkQueue>(*this, definition->name);
+        if (transaction->hasSuccessor(definition->name))
+            record.work->follow(transaction, {CallAvailability::Coming}, nullptr);
+        builtIn->route->link(record.work);
     }
+    m_services.expect(std::move(record));
     return {};
 }
 
@@ -95,13 +83,13 @@ Error Engine::add(HealthCheck check)
     Transaction transaction(*this);
     if (Error refusal = transaction->add(spec))
         return refusal;
-    transaction.state().checks.add(definition);
+    m_checks.add(definition);
     return {};
 }
 
 Error Engine::start(StartOptions options)
 {
-    const std::shared_ptr<Engine> self = shared_from_this();
+    const std::shared_ptr<Engine> self = shared();
     if (Error refusal = read(&Machine::startRefusal))
         return refusal;
     if (!QCoreApplication::instance()) {
@@ -113,7 +101,8 @@ Error Engine::start(StartOptions options)
     auto supervision = std::make_shared<SupervisionThread>();
     if (Error refusal = supervision->start(options.handleSignals))
         return refusal;
-    const std::vector<std::weak_ptr<const Closure>> beforeStart = lock()->beforeStart;
+    const std::vector<std::weak_ptr<const Closure>> beforeStart =
+        read([this](const Machine &) { return m_beforeStart; });
     for (const std::weak_ptr<const Closure> &weak : beforeStart) {
         if (const std::shared_ptr<const Closure> job = weak.lock())
             (*job)();
@@ -122,7 +111,7 @@ Error Engine::start(StartOptions options)
         Transaction transaction(*this);
         if (Error refusal = transaction->startRefusal())
             return refusal;
-        if (!m_helpers->open())
+        if (!helpers().open())
             return LoopThread::refusedBySystem();
 
         // These hold the engine until Stopped, whatever becomes of its owner.
@@ -130,10 +119,11 @@ Error Engine::start(StartOptions options)
             self->stop({.cause = Outcome::Cause::Signal, .signalNumber = number});
         };
         supervision->assign([self] { self->tick(); }, onSignal);
-        transaction.state().ticker.start(std::move(supervision));
-        transaction.state().nesting.setParent(std::move(options.parent));
-        joinParentsFeeds(transaction);
-        m_schedule->engineStarted();
+        m_ticker.start(std::move(supervision));
+        if (const std::shared_ptr<Nesting> parent = options.parent.nesting.lock())
+            m_news.join(transaction, of(parent->host()).m_news, options.parent.path);
+        m_nesting.setParent(std::move(options.parent));
+        schedule().engineStarted(self);
         m_hasStarted = true;
         if (options.parentToken.stop_requested())
             transaction->startStopped({.cause = Outcome::Cause::Parent});
@@ -147,26 +137,17 @@ Error Engine::start(StartOptions options)
                 if (const std::shared_ptr<Engine> engine = weak.lock())
                     engine->stop({.cause = Outcome::Cause::Parent});
             });
-        lock()->ticker.keep(callback);
+        const Access locked = lock();
+        m_ticker.keep(callback);
     }
     return {};
 }
 
 void Engine::callBeforeStart(std::weak_ptr<const Closure> job)
 {
-    const Access state = lock();
-    std::erase_if(state->beforeStart, std::mem_fn(&std::weak_ptr<const Closure>::expired));
-    state->beforeStart.push_back(std::move(job));
-}
-
-Error Engine::restart(const QString &name)
-{
-    return Transaction(*this)->restart(name);
-}
-
-Error Engine::switchOn(const QString &name)
-{
-    return Transaction(*this)->switchOn(name);
+    const Access locked = lock();
+    std::erase_if(m_beforeStart, std::mem_fn(&std::weak_ptr<const Closure>::expired));
+    m_beforeStart.push_back(std::move(job));
 }
 
 QFuture<Error> Engine::end(const QString &name, Promises::End how)
@@ -180,8 +161,11 @@ QFuture<Error> Engine::end(const QString &name, Promises::End how)
         const ServiceId id = service ? service->id() : 0;
         refusal =
             how == Promises::End::Detach ? transaction->detach(name) : transaction->switchOff(name);
+        // With no service, it was a child that had yet to join.
+        if (!refusal && !service)
+            return finishedFuture(Error());
         if (!refusal)
-            transaction.state().promises.awaitEnd({id, how}, promise);
+            m_promises.awaitEnd({id, how}, promise);
     }
     return refusal ? finishedFuture(logRefusal(refusal)) : future;
 }
@@ -197,17 +181,17 @@ QFuture<void> Engine::refresh()
 // Children come first, because the health of their Supervisor's service is made from theirs.
 void Engine::refreshThen(const Closure &then)
 {
-    const std::vector<std::shared_ptr<Engine>> children = lock()->nesting.children();
+    const std::vector<std::shared_ptr<Nesting>> children = m_nesting.children();
     const Closure countDown =
-        [self = shared_from_this(), then,
+        [self = shared(), then,
          left = std::make_shared<std::atomic<std::size_t>>(children.size() + 1)] {
             if (--*left > 0)
                 return;
             Transaction transaction(*self);
-            transaction.state().promises.awaitRefresh(transaction->refresh(), then);
+            self->m_promises.awaitRefresh(transaction->refresh(), then);
         };
-    for (const std::shared_ptr<Engine> &child : children)
-        child->refreshThen(countDown);
+    for (const std::shared_ptr<Nesting> &child : children)
+        of(child->host()).refreshThen(countDown);
     countDown();
 }
 
@@ -216,64 +200,190 @@ void Engine::stop(const Outcome &trigger)
     Transaction(*this)->stop(trigger);
 }
 
-void Engine::drain()
-{
-    Transaction(*this)->drain();
-}
-
 void Engine::stopServices(Instant stopBy, Instant abandonAt)
 {
     Log::prepare();
     Transaction(*this)->stopServices(stopBy, abandonAt);
 }
 
+void Engine::subscribe(const std::shared_ptr<NewsQueue> &queue)
+{
+    const Access machine = lock();
+    m_news.subscribe(queue, *machine, [&] { return m_nesting.listServices(*machine); });
+}
+
+// Waiting, and the end
+
+QFuture<Outcome> Engine::done()
+{
+    const Access machine = lock();
+    const std::optional<Outcome> outcome = machine->outcome();
+    return outcome ? finishedFuture(*outcome) : m_doneFutures.add();
+}
+
+std::optional<Engine::StoppedJob> Engine::whenStopped(Closure job)
+{
+    const Access machine = lock();
+    if (machine->state() == GroupState::Stopped)
+        return std::nullopt;
+    return m_whenStopped.insert(m_whenStopped.end(), std::move(job));
+}
+
+void Engine::forget(StoppedJob job)
+{
+    const Access locked = lock();
+    m_whenStopped.erase(job);
+}
+
+bool Engine::isFinishingDone() const
+{
+    const auto futures = read([this](const Machine &) { return m_doneFutures.finishing(); });
+    return !std::ranges::all_of(futures, &QFuture<void>::isFinished);
+}
+
+bool Engine::hasAnswersUnderWay() const
+{
+    return read([this](const Machine &) { return m_work.hasAnswersUnderWay(); });
+}
+
+void Engine::serveCurrentThread()
+{
+    for (const std::shared_ptr<Nesting> &child : m_nesting.children())
+        of(child->host()).serveCurrentThread();
+    m_launcher.serveCurrentThread();
+}
+
+void Engine::endAbandonedWaits()
+{
+    Transaction transaction(*this);
+    for (const auto &[id, record] : m_services) {
+        if (record.driver && record.driver->run().isAbandoned())
+            record.driver->endWaiting(transaction.afterUnlock());
+    }
+}
+
 void Engine::leaveBehind()
 {
     m_isLeftBehind = true;
-    m_log.silence();
+    log().silence();
 }
 
 void Engine::releaseUsersObjects()
 {
     Disposal::Objects released; // declared first, so that they are destroyed after the unlock
-    const Access state = lock();
-    state->services.release(released);
-    state->checks.release(released);
-    state->threads.release(released);
-    state->doneFutures.release(released);
+    const Access locked = lock();
+    m_services.release(released);
+    m_checks.release(released);
+    m_launcher.release(released);
+    m_doneFutures.release(released);
 }
 
-std::optional<ServiceInfo> Engine::serviceInfo(const QString &name) const
+// Transactions
+
+void Engine::beginChange(Transaction &transaction)
 {
-    const Access state = lock();
-    const ServiceMachine *service = state->machine.find(name);
-    return service ? std::optional(service->info()) : std::nullopt;
+    m_nesting.reportStuckChildren(transaction);
 }
 
-QList<UnfinishedService> Engine::unfinished() const
+void Engine::applyEffects(Transaction &transaction)
 {
-    const Access state = lock();
-    QList<UnfinishedService> unfinished = state->machine.unfinished();
-    if (state->machine.state() != GroupState::Stopped) {
-        for (const auto &[id, link] : state->nesting.links())
-            link.addUnreported(unfinished);
+    // An effect may fail at once, and so add to the effects.
+    const Effects apply(*this, transaction);
+    do {
+        for (; !transaction->effects().empty(); m_effectsInHand.clear()) {
+            m_effectsInHand.swap(transaction->effects());
+            for (Effect &effect : m_effectsInHand)
+                std::visit(apply, effect);
+        }
+    } while (m_work.makeOneReport(transaction));
+
+    constexpr std::size_t MostKept = 1'024;
+    if (m_effectsInHand.capacity() > MostKept)
+        m_effectsInHand.shrink_to_fit();
+}
+
+void Engine::endChange(Transaction &transaction)
+{
+    m_launcher.deleteEndedThreads(transaction);
+    transaction->setOuterTimeout(m_work.nextSweep());
+    if (m_ticker.needsRearming(nextDeadline(*transaction), transaction->now().real)) {
+        transaction.afterUnlock().post(m_ticker.mailbox(), [self = shared()] {
+            const Access machine = self->lock();
+            self->m_ticker.rearm(self->nextDeadline(*machine));
+        });
     }
-    return unfinished;
 }
 
-bool Engine::isPartOf(const Engine &other) const
+// For runs
+
+void Engine::listEarliestTimer(Transaction &, RunId run, Instant due)
 {
-    if (this == &other)
-        return true;
-    const std::shared_ptr<Engine> parent = lock()->nesting.parent().engine.lock();
-    return parent && parent->isPartOf(other);
+    m_services.listEarliestTimer(run, due);
 }
 
-QFuture<Outcome> Engine::done()
+std::shared_ptr<WorkQueue> Engine::workQueueOf(Transaction &transaction, RunId run)
 {
-    const Access state = lock();
-    const std::optional<Outcome> outcome = state->machine.outcome();
-    return outcome ? finishedFuture(*outcome) : state->doneFutures.add();
+    const RunDriver *driver = m_services.driverOf(run);
+    if (!driver || transaction->state() == GroupState::Stopped)
+        return nullptr;
+    std::shared_ptr<WorkQueue> &queue = m_services[run.service].work;
+    if (!queue) {
+        queue = std::make_shared<WorkQueue>(*this, driver->run().name());
+        queue->join(transaction, run.service);
+        transaction->deliver(run, &ServiceMachine::useWork);
+    }
+    return queue;
+}
+
+LogShare &Engine::warningLogOf(Transaction &, RunId run)
+{
+    return m_services.warningLogOf(run);
+}
+
+void Engine::retire(Transaction &transaction, RunId run)
+{
+    m_nesting.unlink(transaction, run);
+    m_services.listEarliestTimer(run, Never);
+    ServiceRecord &record = m_services[run.service];
+    if (!m_launcher.hasThread(run.service))
+        record.outstanding.reset();
+    std::exchange(record.driver, nullptr)->retire();
+}
+
+void Engine::block(Waiter &waiter)
+{
+    Access machine = lock();
+    const Waiters::Place place = m_waiters.add(waiter);
+    machine.waitUntil(waiter.woken, Never, [&] { return waiter.isOver(*machine); });
+    m_waiters.remove(place);
+
+    // Tells a manual clock that something has happened, so that it does not take the engine for
+    // idle.
+    schedule().hold();
+    if (m_services.driverOf(waiter.owner))
+        m_services[waiter.owner.service].resumedAt = realNow();
+}
+
+void Engine::awaitDrainTokens()
+{
+    const auto tokens = read([this](const Machine &) { return m_drainTokens.notRaisedYet(); });
+    awaitHelper([&] { return std::ranges::all_of(tokens, &std::stop_token::stop_requested); });
+}
+
+std::shared_ptr<RunHost> Engine::startingHost() const
+{
+    return m_hasStarted ? nullptr : m_nesting.startingHost();
+}
+
+// Time
+
+Instant Engine::nextDeadline(const Machine &machine) const
+{
+    const Deadlines deadlines = machine.deadlines();
+    const Instant onSchedule = machine.spec().hasManualClock
+                                   ? Never
+                                   : std::min(deadlines.schedule, m_services.nextTimer());
+    return std::min({deadlines.real, onSchedule, m_alarms.next(), m_launcher.nextDeadline()});
 }
 
 // On the supervision thread, when its timer fires.
@@ -281,22 +391,39 @@ void Engine::tick()
 {
     {
         Transaction transaction(*this);
-        transaction.state().ticker.expectArming();
-        m_reports.flush(transaction);
-        expireCalls(transaction, transaction->now().awake);
+        m_ticker.expectArming();
+        reports().flush(transaction);
+        m_work.sweep(transaction);
+        transaction.applyEffects();
         transaction->tick();
-        ringTimers(transaction);
-        transaction.state().launchBurst.flush(transaction.afterUnlock());
-        transaction.state().alarms.ring(transaction->now().real, transaction.afterUnlock());
+        m_services.ringTimers(transaction);
+        m_launcher.tick(transaction);
+        m_alarms.ring(transaction->now().real, transaction.afterUnlock());
     }
-    const Access state = lock();
-    state->ticker.arm(state->nextDeadline());
+    const Access machine = lock();
+    m_ticker.arm(nextDeadline(*machine));
 }
 
-void Engine::rearm() const
+Instant Engine::nextDueOnSchedule() const
 {
-    const Access state = lock();
-    state->ticker.rearm(state->nextDeadline());
+    const Access machine = lock();
+    return std::min(
+        {machine->deadlines().schedule, m_services.nextTimer(), m_waiters.nextSleeperDue()});
+}
+
+void Engine::catchUpWithSchedule()
+{
+    Transaction transaction(*this);
+    transaction->tick();
+    m_services.ringTimers(transaction);
+    m_waiters.wakeSleepers(transaction->now().schedule);
+}
+
+void Engine::inspect(
+    const std::function<void(const Machine &, ServiceTable &, const Waiters &)> &look)
+{
+    const Access machine = lock();
+    look(*machine, m_services, m_waiters);
 }
 
 } // namespace Steward::Private

@@ -1,103 +1,125 @@
 #pragma once
 
-#include "runtime/clock/schedule.h"
-#include "runtime/engine/enginestate.h"
-#include "runtime/engine/feedsubscribers.h"
-#include "runtime/engine/knownpauses.h"
-#include "runtime/engine/reportqueue.h"
-#include "runtime/engine/signalqueue.h"
-#include "runtime/threads/guarded.h"
+#include "runtime/engine/checktable.h"
+#include "runtime/engine/donefutures.h"
+#include "runtime/engine/draintokens.h"
+#include "runtime/engine/newsdesk.h"
+#include "runtime/engine/promises.h"
+#include "runtime/launch/launcher.h"
+#include "runtime/nesting/nesting.h"
+#include "runtime/work/workhost.h"
+#include "runtime/work/worktable.h"
+
+#include <list>
 
 namespace Steward::Private {
 
-// All there is behind a Controller or a Supervisor: a machine, and what it takes to carry out its
-// decisions. Each run shares it, so it outlives that QObject for as long as a run does.
-//
-// No thread owns the machine. A thread that has news opens a Transaction, which takes the one lock.
-// Users' code never runs under that lock, so no thread can hold up another through it.
-class Engine : public std::enable_shared_from_this<Engine>
+// All there is behind a Controller or a Supervisor: a machine, and the parts that carry out its
+// decisions. Each run shares it, so it outlives that QObject for as long as a run does. Its public
+// functions are called on any thread, with no lock held.
+class Engine final : public WorkHost
 {
 public:
-    using Access = Guarded<EngineState>::Access;
-
     struct StartOptions
     {
         bool handleSignals = false;
         std::stop_token parentToken{};
         Nesting::Parent parent{};
     };
+    using StoppedJob = std::list<Closure>::iterator;
 
-    Engine(const GroupSpec &spec, const std::shared_ptr<Clock> &clock);
-    Q_DISABLE_COPY_MOVE(Engine)
+    Engine(const GroupSpec &spec, std::unique_ptr<Schedule> schedule);
 
-    // Requests, from any thread.
+    static Engine &of(RunHost &host) { return static_cast<Engine &>(host); }
+    std::shared_ptr<Engine> shared()
+    {
+        return std::static_pointer_cast<Engine>(shared_from_this());
+    }
+
     Error add(Service service);
     Error add(HealthCheck check);
     Error start(StartOptions options);
     // start() runs the job, if that still exists, once it is past its refusals.
     void callBeforeStart(std::weak_ptr<const Closure> job);
-    Error restart(const QString &name);
-    Error switchOn(const QString &name);
     QFuture<Error> end(const QString &name, Promises::End how);
     QFuture<void> refresh();
     void stop(const Outcome &trigger);
-    void drain();
     void stopServices(Instant stopBy, Instant abandonAt);
+    void subscribe(const std::shared_ptr<NewsQueue> &queue);
+
+    // For those who wait for it.
+    QFuture<Outcome> done();
+    // The job is run at Stopped, once the lock is released. Nothing if it has stopped already.
+    std::optional<StoppedJob> whenStopped(Closure job);
+    void forget(StoppedJob job);
+    // Whether a helper has yet to finish a future of done(), or else to answer a call.
+    bool isFinishingDone() const;
+    bool hasAnswersUnderWay() const;
+    // Does what the calling thread's event loop would do for the services that borrow it.
+    void serveCurrentThread();
+    // A run that only waits for a future has no callback to protect, and can be cleaned up.
+    void endAbandonedWaits();
     // As the process exits, after the shutdown. What is still at work calls no more of the
     // application's code, whose statics are about to be destroyed.
     void leaveBehind();
     // Destroys what users gave the engine, on the calling thread.
     void releaseUsersObjects();
 
-    // Questions, from any thread.
-    template <class Reader>
-    auto read(const Reader &reader) const
-    {
-        return std::invoke(reader, std::as_const(lock()->machine));
-    }
-    // Takes no lock, and may be false for a moment after the start.
-    bool hasStarted() const { return m_hasStarted; }
-    bool isLeftBehind() const { return m_isLeftBehind; }
-    GroupState state() const { return read(&Machine::state); }
-    std::optional<ServiceInfo> serviceInfo(const QString &name) const;
-    // What Outcome::unfinished would be if the deadline were now, with stuck children at any depth.
-    QList<UnfinishedService> unfinished() const;
-    // Whether this is the other engine, or runs inside one of its services.
-    bool isPartOf(const Engine &other) const;
-    QFuture<Outcome> done();
+    // For a manual clock.
+    Instant nextDueOnSchedule() const;
+    void catchUpWithSchedule();
+    // Calls the function under the lock.
+    void inspect(const std::function<void(const Machine &, ServiceTable &, const Waiters &)> &look);
 
-    // To read, or for a change that involves neither the machine nor a deadline. Anything else
-    // needs a Transaction.
-    Access lock() const { return Access(m_state); }
-
-    // The parts that do their own locking.
-    HelperPool &helpers() const { return *m_helpers; }
-    SignalQueue &signalQueue() const { return *m_signalQueue; }
-    const std::shared_ptr<FeedSubscribers> &subscribers() const { return m_subscribers; }
-    Schedule &schedule() const { return *m_schedule; }
-    KnownPauses &knownPauses() { return m_knownPauses; }
-    Log &log() { return m_log; }
-    ReportQueue &reports() { return m_reports; }
+    Nesting &nesting() { return m_nesting; }
+    const NewsDesk &news() const { return m_news; }
     Token &drainToken() { return m_drainToken; }
-
-    // On the supervision thread, when another thread has moved the next deadline.
-    void rearm() const;
+    SignalQueue &signalQueue() const override { return m_news.signalQueue(); }
+    bool isPartOf(const RunHost &other) const override { return m_nesting.isPartOf(other); }
 
 private:
+    friend class Effects;
+
+    void beginChange(Transaction &transaction) override;
+    void applyEffects(Transaction &transaction) override;
+    void endChange(Transaction &transaction) override;
+
+    Alarms &alarms(Transaction &) override { return m_alarms; }
+    void listEarliestTimer(Transaction &, RunId run, Instant due) override;
+    std::shared_ptr<WorkQueue> workQueueOf(Transaction &transaction, RunId run) override;
+    LogShare &warningLogOf(Transaction &, RunId run) override;
+    void retire(Transaction &transaction, RunId run) override;
+    void block(Waiter &waiter) override;
+    void awaitDrainTokens() override;
+    void childrenStopped(RunId run) override { m_nesting.childrenStopped(run); }
+    bool isLeftBehind() const override { return m_isLeftBehind; }
+    WorkTable &workTable(Transaction &) override { return m_work; }
+    std::shared_ptr<RunHost> startingHost() const override;
+
     void refreshThen(const Closure &then);
+    Instant nextDeadline(const Machine &machine) const;
     void tick();
 
-    const std::shared_ptr<HelperPool> m_helpers = std::make_shared<HelperPool>();
-    const std::shared_ptr<SignalQueue> m_signalQueue;
-    const std::shared_ptr<FeedSubscribers> m_subscribers = std::make_shared<FeedSubscribers>();
-    const std::unique_ptr<Schedule> m_schedule;
-    Log m_log;
-    ReportQueue m_reports;
+    const NewsDesk m_news;
     Token m_drainToken;
     std::atomic<bool> m_hasStarted = false;
     std::atomic<bool> m_isLeftBehind = false;
-    KnownPauses m_knownPauses;
-    mutable Guarded<EngineState> m_state;
+
+    // The lock guards the rest.
+    ServiceTable m_services;
+    Ticker m_ticker;
+    Launcher m_launcher{*this, m_services, m_ticker};
+    Nesting m_nesting{*this};
+    CheckTable m_checks{*this};
+    WorkTable m_work;
+    Alarms m_alarms;
+    Waiters m_waiters;
+    Promises m_promises;
+    DoneFutures m_doneFutures;
+    DrainTokens m_drainTokens;
+    std::vector<Effect> m_effectsInHand; // kept for its capacity
+    std::vector<std::weak_ptr<const Closure>> m_beforeStart;
+    std::list<Closure> m_whenStopped;
 };
 
 } // namespace Steward::Private

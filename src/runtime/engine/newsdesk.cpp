@@ -4,33 +4,27 @@
 
 namespace Steward::Private {
 
-namespace {
-
-void listServices(EngineState &state, const QString &path, std::list<News> &summary)
+NewsDesk::NewsDesk(qsizetype maxChildren)
+    : m_signalQueue(std::make_shared<SignalQueue>(maxChildren))
 {
-    for (ServiceInfo &info : state.machine.services()) {
-        info.name.prepend(path);
-        summary.push_back({std::move(info)});
-    }
-    for (const auto &[id, link] : state.nesting.links()) {
-        const Engine::Access children = link.children()->lock();
-        if (children->machine.state() != GroupState::Stopped)
-            listServices(*children, path + state.machine.service(id).spec().name + u'/', summary);
-    }
 }
 
-} // namespace
-
-void subscribe(Engine &engine, const std::shared_ptr<NewsQueue> &queue)
+void NewsDesk::notify(Transaction &transaction, Notice notice) const
 {
-    const Engine::Access state = engine.lock();
-    const Machine &machine = state->machine;
+    if (m_signalQueue->add(std::move(notice), transaction->now().real))
+        transaction.afterUnlock().later([this] { m_signalQueue->wake(); });
+}
+
+void NewsDesk::subscribe(const std::shared_ptr<NewsQueue> &queue, const Machine &machine,
+                         const std::function<QList<ServiceInfo>()> &listServices) const
+{
     // The queue is open first, so that it misses nothing from children that were listed already.
     queue->open();
-    engine.subscribers()->add(queue);
+    m_subscribers->add(queue);
 
     std::list<News> summary{{ServiceGroup::State(machine.state())}};
-    listServices(*state, {}, summary);
+    for (ServiceInfo &info : listServices())
+        summary.push_back({std::move(info)});
     for (HealthEntry &check : machine.checks())
         summary.push_back({std::move(check)});
     if (!machine.isSupervisor())
@@ -47,30 +41,21 @@ void subscribe(Engine &engine, const std::shared_ptr<NewsQueue> &queue)
     queue->addSummary(std::move(summary));
 }
 
-void joinParentsFeeds(Transaction &transaction)
+void NewsDesk::join(Transaction &transaction, const NewsDesk &parent, const QString &path) const
 {
-    const Nesting::Parent &parent = transaction.state().nesting.parent();
-    const std::shared_ptr<Engine> engine = parent.engine.lock();
-    if (!engine)
-        return;
-    FeedSubscribers &subscribers = *transaction.engine()->subscribers();
-    subscribers.setParent(engine->subscribers(), parent.path);
-    if (!subscribers.isListening(FeedSubscribers::Reach::Ancestors))
+    m_subscribers->setParent(parent.m_subscribers, path);
+    if (!m_subscribers->isListening(Reach::Ancestors))
         return;
     for (const ServiceInfo &info : transaction->services())
-        subscribers.tell(info, FeedSubscribers::Reach::Ancestors, transaction->now(),
-                         transaction.afterUnlock());
+        publish(transaction, info, Reach::Ancestors);
 }
 
-void leaveParentsFeeds(Transaction &transaction)
+void NewsDesk::leave(Transaction &transaction) const
 {
-    FeedSubscribers &subscribers = *transaction.engine()->subscribers();
-    if (!subscribers.isListening(FeedSubscribers::Reach::Ancestors))
+    if (!m_subscribers->isListening(Reach::Ancestors))
         return;
-    for (const ServiceInfo &info : transaction->services()) {
-        subscribers.tell(News::Removal{info.name}, FeedSubscribers::Reach::Ancestors,
-                         transaction->now(), transaction.afterUnlock());
-    }
+    for (const ServiceInfo &info : transaction->services())
+        publish(transaction, News::Removal{info.name}, Reach::Ancestors);
 }
 
 } // namespace Steward::Private

@@ -1,6 +1,5 @@
 #include "runtime/run/callbackscope.h"
 
-#include "runtime/engine/engine.h"
 #include "runtime/run/run.h"
 
 #include <thread>
@@ -10,22 +9,23 @@ namespace Steward::Private {
 namespace {
 
 thread_local const CallbackScope *innermost = nullptr;
-thread_local const Engine *ownerOfThisThread = nullptr;
+thread_local const RunHost *ownerOfThisThread = nullptr;
+thread_local const Run *runOfThisThread = nullptr;
 
 } // namespace
 
-CallbackScope::CallbackScope(const Engine &engine)
-    : CallbackScope(engine, nullptr, nullptr, Step::None)
+CallbackScope::CallbackScope(const RunHost &host)
+    : CallbackScope(host, nullptr, nullptr, Step::None)
 {
 }
 
 CallbackScope::CallbackScope(Run &run, RunDriver *driver, Step step)
-    : CallbackScope(*run.engine(), &run, driver, step)
+    : CallbackScope(run.host(), &run, driver, step)
 {
 }
 
-CallbackScope::CallbackScope(const Engine &engine, Run *run, RunDriver *driver, Step step)
-    : m_engine(engine),
+CallbackScope::CallbackScope(const RunHost &host, Run *run, RunDriver *driver, Step step)
+    : m_host(host),
       m_run(run),
       m_driver(driver),
       m_step(step),
@@ -46,13 +46,13 @@ CallbackScope::~CallbackScope()
     leave();
 }
 
-bool CallbackScope::isInside(const Engine &engine)
+bool CallbackScope::isInside(const RunHost &host)
 {
     for (const CallbackScope *scope = innermost; scope; scope = scope->m_outer) {
-        if (scope->m_engine.isPartOf(engine))
+        if (scope->m_host.isPartOf(host))
             return true;
     }
-    return ownerOfThisThread && ownerOfThisThread->isPartOf(engine);
+    return ownerOfThisThread && ownerOfThisThread->isPartOf(host);
 }
 
 bool CallbackScope::isInsideAny()
@@ -65,14 +65,20 @@ Run *CallbackScope::innermostRun()
     return innermost ? innermost->m_run : nullptr;
 }
 
+const Run *CallbackScope::currentRun()
+{
+    return innermost ? innermost->m_run : runOfThisThread;
+}
+
 RunDriver *CallbackScope::driverIn(const Run &run, Step step)
 {
     return innermostRun() == &run && innermost->m_step == step ? innermost->m_driver : nullptr;
 }
 
-void CallbackScope::dedicateThreadTo(const Engine &engine)
+void CallbackScope::dedicateThreadTo(const RunHost &host, const Run *run)
 {
-    ownerOfThisThread = &engine;
+    ownerOfThisThread = &host;
+    runOfThisThread = run;
 }
 
 void CallbackScope::neverReturn()

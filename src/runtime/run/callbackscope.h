@@ -4,39 +4,41 @@
 
 namespace Steward::Private {
 
-class Engine;
 class Run;
 class RunDriver;
+class RunHost;
 
 // Marks the calling thread as being inside users' code that an engine has called.
 class CallbackScope
 {
 public:
     // For a health check.
-    explicit CallbackScope(const Engine &engine);
+    explicit CallbackScope(const RunHost &host);
     // For a run. `start` and `stop` also give their driver and which of the two they are.
     explicit CallbackScope(Run &run, RunDriver *driver = nullptr, Step step = Step::None);
     ~CallbackScope();
     Q_DISABLE_COPY_MOVE(CallbackScope)
 
     // Whether waiting for this engine would be waiting for the calling thread itself.
-    static bool isInside(const Engine &engine);
+    static bool isInside(const RunHost &host);
     static bool isInsideAny();
     static Run *innermostRun();
+    // That, or else the run that the calling thread is dedicated to, as in a plain slot.
+    static const Run *currentRun();
     // The run's driver if the innermost callback is that step of that run, and otherwise null.
     static RunDriver *driverIn(const Run &run, Step step);
 
     // The calling thread is one of this engine's own, so all that runs on it counts as inside. The
     // engine outlives such a thread.
-    static void dedicateThreadTo(const Engine &engine);
+    static void dedicateThreadTo(const RunHost &host, const Run *run);
     // The calling thread is in exit(), so nothing need wait for the callbacks that it is inside.
     static void neverReturn();
 
 private:
-    CallbackScope(const Engine &engine, Run *run, RunDriver *driver, Step step);
+    CallbackScope(const RunHost &host, Run *run, RunDriver *driver, Step step);
     void leave() const;
 
-    const Engine &m_engine;
+    const RunHost &m_host;
     Run *const m_run;
     RunDriver *const m_driver;
     const Step m_step;

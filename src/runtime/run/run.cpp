@@ -7,11 +7,26 @@
 
 namespace Steward::Private {
 
-Run::Run(std::shared_ptr<Engine> engine, RunId id, QString name, bool hasRunCallback)
-    : m_engine(std::move(engine)),
+namespace {
+
+// How soon until() notices a suspend, or a change of the system's clock.
+constexpr Duration WallClockRecheck{30'000};
+
+// It keeps its beat, and leaves out the turns that it has missed.
+Instant nextTurn(Instant due, Duration interval, Instant now)
+{
+    const auto missed = std::chrono::floor<Duration>(now - due) / interval;
+    return after(due + missed * interval, interval);
+}
+
+} // namespace
+
+Run::Run(std::shared_ptr<RunHost> host, RunId id, const std::shared_ptr<const Service> &service)
+    : m_host(std::move(host)),
+      m_service(service),
       m_id(id),
-      m_name(std::move(name)),
-      m_hasRunCallback(hasRunCallback)
+      m_name(service->name),
+      m_hasRunCallback(service->run)
 {
 }
 
@@ -22,6 +37,7 @@ void Run::beginTask(Task<> task)
     if (m_scope.isOnThread()) {
         if (!m_tasks)
             m_tasks = std::make_unique<RunTasks>(*this);
+        m_hasTasks = true;
         m_tasks->begin(std::move(task));
         return;
     }
@@ -32,18 +48,6 @@ void Run::beginTask(Task<> task)
                     self->beginTask(std::move(*task));
             });
         });
-}
-
-std::shared_ptr<const void> Run::openCallTask()
-{
-    ++m_openCallTasks;
-    return {this, [self = shared_from_this()](const void *) {
-                if (--self->m_openCallTasks > 0 || !self->m_cancellation.isCancelled())
-                    return;
-                Transaction transaction(*self->m_engine);
-                if (RunDriver *driver = transaction.state().services.driverOf(self->m_id))
-                    driver->checkFuturesSoon(transaction.afterUnlock());
-            }};
 }
 
 void Run::dropTasks()
@@ -62,6 +66,63 @@ void Run::deleteObjects()
     m_tasks.reset();
     m_timers.close();
     m_scope.close();
+}
+
+WorkQueue *Run::workQueue()
+{
+    if (!m_hasWorkQueue) {
+        Transaction transaction(*m_host);
+        if (!m_hasWorkQueue.load())
+            m_workQueue = m_host->workQueueOf(transaction, m_id);
+        m_hasWorkQueue = true;
+    }
+    return m_workQueue.get();
+}
+
+void Run::addTimer(Duration dueIn, RunTimers::Timer timer)
+{
+    if (m_timers.add(after(m_host->schedule().now(realNow()), dueIn), std::move(timer)))
+        listEarliestTimer();
+}
+
+void Run::addTimer(RunTimers::Delay untilWallTime)
+{
+    const Schedule &schedule = m_host->schedule();
+    const Duration left(schedule.wallTime().msecsTo(untilWallTime.until));
+    addTimer(schedule.isManual() ? left : std::min(left, WallClockRecheck),
+             std::move(untilWallTime));
+}
+
+void Run::listEarliestTimer()
+{
+    Transaction transaction(*m_host);
+    m_host->listEarliestTimer(transaction, m_id, m_timers.next());
+}
+
+void Run::serveTimers()
+{
+    const auto serving = m_timers.serving();
+    const Schedule &schedule = m_host->schedule();
+    const Instant now = schedule.now(realNow());
+    while (std::optional<std::pair<Instant, RunTimers::Timer>> due = m_timers.takeDue(now)) {
+        if (m_isAbandoned)
+            return;
+        if (auto *delay = std::get_if<RunTimers::Delay>(&due->second)) {
+            const CallbackScope continuations(*this);
+            if (delay->until.isValid() && schedule.wallTime() < delay->until)
+                addTimer(std::move(*delay));
+            else
+                delay->promise->finish();
+        } else if (!m_cancellation.isCancelled()) {
+            const auto &repeat = std::get<RunTimers::Repeat>(due->second);
+            callGuarded(u"a timer", repeat.function, repeat.place);
+            const Instant next = nextTurn(due->first, repeat.interval, schedule.now(realNow()));
+            m_timers.add(next, std::move(due->second));
+        }
+        if (m_scope.isOnThread())
+            m_scope.mailbox()->runUrgent(); // thousands of timers are no hang
+    }
+    listEarliestTimer();
 }
 
 bool Run::finishLater(Step step, const AsyncStep::Future &future)
@@ -83,14 +144,17 @@ void Run::failByMisuse(const QString &cure)
     fail({Error::Kind::InvalidConfiguration, {}, Error(Error::Kind::Permanent, cure)});
 }
 
-Report Run::judge(const Service &service, const Error &error)
+Report Run::judge(const Error &error)
 {
-    if (!error || !service.isExpectedError || error.is(Error::Kind::Exception) || m_isAbandoned)
+    const std::shared_ptr<const Service> service =
+        error && !m_hasEnded && !m_isAbandoned ? m_service.lock() : nullptr;
+    if (!service || !service->isExpectedError || error.is(Error::Kind::Exception))
         return {error};
+
     bool expected = false;
     const CallbackScope inside(*this);
     const Error thrown = callCatching(u"isExpectedError", m_name, [&] {
-        expected = service.isExpectedError(error);
+        expected = service->isExpectedError(error);
         return Error();
     });
     return {thrown ? thrown : error, expected};
@@ -99,22 +163,21 @@ Report Run::judge(const Service &service, const Error &error)
 Instant Run::deadline(Instant (ServiceMachine::*which)() const) const
 {
     // A Transaction reads the clock, so a pause that has just ended moves the deadline.
-    const Transaction transaction(*m_engine);
-    if (!transaction.state().services.driverOf(m_id))
+    const Transaction transaction(*m_host);
+    if (m_hasEnded)
         return transaction->now().real;
     return transaction->clock().toReal((transaction->service(m_id.service).*which)());
 }
 
 bool Run::sleep(Duration duration)
 {
-    if (const Schedule &schedule = m_engine->schedule(); schedule.governsSleep()) {
-        Engine::Access state = m_engine->lock();
+    if (const Schedule &schedule = m_host->schedule(); schedule.governsSleep()) {
         const Instant until = after(schedule.now(realNow()), duration);
-        const auto isOver = [&] {
+        const auto isOver = [&](const Machine &) {
             return m_cancellation.isCancelled() || schedule.now(realNow()) >= until;
         };
         Waiter waiter{.until = until, .isOver = isOver};
-        block(state, waiter);
+        block(waiter);
     } else {
         m_cancellation.sleepUntil(after(realNow(), duration));
     }
@@ -124,50 +187,37 @@ bool Run::sleep(Duration duration)
 Error Run::waitFor(const QString &name)
 {
     std::optional<Error> result;
-    report(&ServiceMachine::setWaiting, true);
+    Waiter waiter{.isOver = [&](const Machine &machine) {
+        result = machine.dependency(m_id, name);
+        return result.has_value();
+    }};
     {
-        Engine::Access state = m_engine->lock();
-        const ServiceMachine *awaited = state->machine.find(name);
-        const auto isOver = [&] {
-            result = state->machine.dependency(m_id, name);
-            return result.has_value();
-        };
-        Waiter waiter{.awaited = awaited ? awaited->id() : 0, .isOver = isOver};
-        block(state, waiter);
+        const Transaction transaction(*m_host);
+        transaction->deliver(m_id, &ServiceMachine::setWaiting, true);
+        if (const ServiceMachine *awaited = transaction->find(name))
+            waiter.awaited = awaited->id();
     }
+    block(waiter);
     report(&ServiceMachine::setWaiting, false);
     m_cancellation.reason(); // so that a cancelled caller finds its token raised
     return result->kind() == Error::Kind::InvalidState ? logRefusal(*result) : *result;
 }
 
-void Run::block(Engine::Access &state, Waiter &waiter)
+void Run::block(Waiter &waiter)
 {
-    waiter.owner = m_id.service;
+    waiter.owner = m_id;
     if (m_scope.isOnThread())
         waiter.blocks = m_scope.mailbox().get();
     else
         waiter.helps = CallbackScope::innermostRun();
-
-    const Waiters::Place place = state->waiters.add(waiter);
-    state.waitUntil(waiter.woken, Never, waiter.isOver);
-    state->waiters.remove(place);
-
-    // Tells a manual clock that something has happened, so that it does not take the engine for
-    // idle.
-    m_engine->schedule().hold();
-    if (state->services.driverOf(m_id))
-        state->services[m_id.service].resumedAt = realNow();
+    m_host->block(waiter);
 }
 
 void Run::fail(const Error &error)
 {
-    std::shared_ptr<const Service> definition;
-    if (const Engine::Access state = m_engine->lock(); state->services.driverOf(m_id))
-        definition = state->services[m_id.service].definition;
-    const Report verdict = definition ? judge(*definition, error) : Report{error};
-
-    const Transaction transaction(*m_engine);
-    if (transaction.state().services.driverOf(m_id))
+    const Report verdict = judge(error);
+    Transaction transaction(*m_host);
+    if (!m_hasEnded)
         transaction->deliver(m_id, &ServiceMachine::failed, verdict);
     else if (verdict.error.is(Error::Kind::Exception))
         warn(transaction, QStringLiteral("threw after its run"), verdict.error);
@@ -175,13 +225,14 @@ void Run::fail(const Error &error)
 
 void Run::warn(const QString &what, const Error &error) const
 {
-    warn(Transaction(*m_engine), what, error);
+    Transaction transaction(*m_host);
+    warn(transaction, what, error);
 }
 
-void Run::warn(const Transaction &transaction, const QString &what, const Error &error) const
+void Run::warn(Transaction &transaction, const QString &what, const Error &error) const
 {
-    m_engine->log().note(Tell::Warning{m_id.service, m_name, what, error},
-                         transaction.state().services.warningLogOf(m_id), transaction->now().real);
+    m_host->log().note(Tell::Warning{m_id.service, m_name, what, error},
+                       m_host->warningLogOf(transaction, m_id), transaction->now().real);
 }
 
 void Run::callGuarded(QStringView callback, const Closure &function,
@@ -202,46 +253,6 @@ void Run::callGuarded(QStringView callback, const Closure &function,
         fail(thrown);
 }
 
-bool Run::post(Closure function)
-{
-    // Under the lock, so that the job is either ahead of `stop` or refused.
-    Transaction transaction(*m_engine);
-    if (!isRunning() || m_hasRunCallback)
-        return false;
-    Closure call = [self = shared_from_this(), function = std::move(function),
-                    now = transaction->now().awake] { self->callPosted(function, now); };
-    transaction.afterUnlock().post(transaction.state().services.driverOf(m_id)->mailbox(),
-                                   [self = shared_from_this(), call = std::move(call)]() mutable {
-                                       self->m_scope.inTurn(std::move(call));
-                                   });
-    return true;
-}
-
-void Run::callPosted(const Closure &function, Instant postedAt)
-{
-    if (m_isAbandoned)
-        return;
-    m_dropsPosted = m_dropsPosted || !hasTimeForPosted(postedAt);
-    if (m_dropsPosted) {
-        report(&ServiceMachine::failed,
-               Report{{Error::Kind::Timeout,
-                       QStringLiteral("posted functions were dropped, to leave time for stop")}});
-    } else {
-        callGuarded(u"a posted function", function);
-    }
-}
-
-// Only a shutdown abandons a run. In a restart, a backlog can take as long as it needs.
-bool Run::hasTimeForPosted(Instant postedAt) const
-{
-    if (!m_cancellation.isCancelled())
-        return true;
-    const Transaction transaction(*m_engine);
-    return transaction->state() != GroupState::Stopping
-           || !transaction.state().services.driverOf(m_id)
-           || transaction->service(m_id.service).hasTimeForCall(postedAt);
-}
-
 Context::Alarm Run::setAlarm(Instant at, Closure ring)
 {
     // As with a std::stop_callback, cancelling waits for a call that is under way elsewhere.
@@ -257,12 +268,16 @@ Context::Alarm Run::setAlarm(Instant at, Closure ring)
             self->callGuarded(u"an alarm", ring);
     };
 
-    const Transaction transaction(*m_engine);
-    if (!transaction.state().services.driverOf(m_id) || m_isAbandoned)
+    Transaction transaction(*m_host);
+    if (m_hasEnded || m_isAbandoned)
         return nullptr;
-    const Alarms::Key key = transaction.state().alarms.set(at, std::move(job));
-    return {bell.get(), [engine = m_engine, key, bell](const void *) {
-                const Closure cancelled = Transaction(*engine).state().alarms.cancel(key);
+    const Alarms::Key key = m_host->alarms(transaction).set(at, std::move(job));
+    return {bell.get(), [host = m_host, key, bell](const void *) {
+                Closure cancelled; // its captures are users' objects, so it outlasts the lock
+                {
+                    Transaction cancelling(*host);
+                    cancelled = host->alarms(cancelling).cancel(key);
+                }
                 const std::lock_guard lock(bell->mutex);
                 bell->cancelled = true;
             }};

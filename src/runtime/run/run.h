@@ -1,11 +1,13 @@
 #pragma once
 
-#include "runtime/engine/transaction.h"
 #include "runtime/run/asyncstep.h"
 #include "runtime/run/cancellation.h"
+#include "runtime/run/runhost.h"
 #include "runtime/run/runscope.h"
 #include "runtime/run/runtasks.h"
 #include "runtime/run/runtimers.h"
+
+#include <Steward/service.h>
 
 namespace Steward::Private {
 
@@ -16,12 +18,12 @@ namespace Steward::Private {
 class Run : public std::enable_shared_from_this<Run>
 {
 public:
-    Run(std::shared_ptr<Engine> engine, RunId id, QString name, bool hasRunCallback);
+    Run(std::shared_ptr<RunHost> host, RunId id, const std::shared_ptr<const Service> &service);
     Q_DISABLE_COPY_MOVE(Run)
 
     static const std::shared_ptr<Run> &behind(const Context &context) { return context.m_run; }
     Context context() { return Context(shared_from_this()); }
-    const std::shared_ptr<Engine> &engine() const { return m_engine; }
+    RunHost &host() const { return *m_host; }
     RunId id() const { return m_id; }
     const QString &name() const { return m_name; }
     Cancellation &cancellation() { return m_cancellation; }
@@ -33,9 +35,7 @@ public:
     RunTasks *tasks() const { return m_scope.isOnThread() ? m_tasks.get() : nullptr; }
     void beginTask(Task<> task);
     void dropTasks();
-    // On its thread. The call counts as open for as long as the result lives.
-    std::shared_ptr<const void> openCallTask();
-    int openCallTasks() const { return m_openCallTasks; }
+    bool hasTasks() const { return m_hasTasks; }
     // Its `stop` is over, or will not come.
     void endTasks() { m_tasksHaveEnded = true; }
     bool mayResumeTasks() const { return !m_tasksHaveEnded && !m_isAbandoned; }
@@ -44,11 +44,23 @@ public:
     // On its thread: the tasks, then the timers, then the scope.
     void deleteObjects();
 
+    // The queue of its service, which is made when it is first needed. Null if the run had ended by
+    // then.
+    WorkQueue *workQueue();
+
+    // With no lock held.
+    void addTimer(Duration dueIn, RunTimers::Timer timer);
+    void addTimer(RunTimers::Delay untilWallTime);
+    // Calls or finishes those that are due.
+    void serveTimers();
+
     // What the machine has decided.
     void admit() { m_isAdmitted = true; }
     void leave() { m_isLeaving = true; }
     void abandon() { m_isAbandoned = true; }
     void retire() { m_hasEnded = true; }
+    void setHasChildren() { m_hasChildren = true; }
+    bool hasChildren() const { return m_hasChildren; }
     bool isRunning() const { return m_isAdmitted && !m_cancellation.isCancelled(); }
     bool isEnding() const { return m_isLeaving || m_cancellation.isCancelled(); }
     bool hasEnded() const { return m_hasEnded; }
@@ -58,10 +70,10 @@ public:
     template <class Event, class... Arguments>
     void report(Event event, const Arguments &...arguments) const
     {
-        Transaction(*m_engine)->deliver(m_id, event, arguments...);
+        Transaction(*m_host)->deliver(m_id, event, arguments...);
     }
     // Asks the service's isExpectedError about the error.
-    Report judge(const Service &service, const Error &error);
+    Report judge(const Error &error);
 
     // For the functions of Context that have these names.
     Instant deadline(Instant (ServiceMachine::*which)() const) const;
@@ -75,16 +87,15 @@ public:
     void warn(const QString &what, const Error &error) const;
     void callGuarded(QStringView callback, const Closure &function,
                      std::optional<Detail::SourceLocation> place = {});
-    bool post(Closure function);
     Context::Alarm setAlarm(Instant at, Closure ring);
 
 private:
-    void callPosted(const Closure &function, Instant postedAt);
-    bool hasTimeForPosted(Instant postedAt) const;
-    void block(Engine::Access &state, Waiter &waiter);
-    void warn(const Transaction &transaction, const QString &what, const Error &error) const;
+    void listEarliestTimer();
+    void block(Waiter &waiter);
+    void warn(Transaction &transaction, const QString &what, const Error &error) const;
 
-    const std::shared_ptr<Engine> m_engine;
+    const std::shared_ptr<RunHost> m_host;
+    const std::weak_ptr<const Service> m_service;
     const RunId m_id;
     const QString m_name;
     const bool m_hasRunCallback;
@@ -92,15 +103,16 @@ private:
     RunScope m_scope;
     RunTimers m_timers;
     std::unique_ptr<RunTasks> m_tasks; // the service's thread
-    int m_openCallTasks = 0; // the service's thread
+    std::shared_ptr<WorkQueue> m_workQueue; // set once, under the engine's lock
+    std::atomic<bool> m_hasWorkQueue = false;
+    std::atomic<bool> m_hasTasks = false;
     bool m_hasDroppedTasks = false; // the service's thread
     std::atomic<bool> m_tasksHaveEnded = false;
+    std::atomic<bool> m_hasChildren = false;
     std::atomic<bool> m_isAdmitted = false;
     std::atomic<bool> m_isLeaving = false;
     std::atomic<bool> m_hasEnded = false;
     std::atomic<bool> m_isAbandoned = false;
-    // For the service's thread. It stays set, so that no posted function runs out of order.
-    bool m_dropsPosted = false;
 };
 
 } // namespace Steward::Private

@@ -1,26 +1,24 @@
 #include "runtime/run/rundriver.h"
 
-#include "runtime/engine/callroute.h"
-#include "runtime/engine/calls.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/threads/realtime.h"
 
 #include <Steward/servicekind.h>
+
+#include <QTimer>
 
 using namespace Qt::StringLiterals;
 
 namespace Steward::Private {
 
 namespace {
-constexpr Duration NestedLoopRecheck{10};
-// A shutdown that begins meanwhile can bring the end of the wait forward.
-constexpr Duration CallTasksRecheck{50};
+constexpr Duration CleanUpRecheck{10};
 } // namespace
 
-RunDriver::RunDriver(const std::shared_ptr<Engine> &engine, RunId id,
+RunDriver::RunDriver(std::shared_ptr<RunHost> host, RunId id,
                      std::shared_ptr<const Service> service,
                      std::shared_ptr<BorrowedThread> borrowed)
-    : m_run(std::make_shared<Run>(engine, id, service->name, bool(service->run))),
+    : m_run(std::make_shared<Run>(std::move(host), id, service)),
       m_service(std::move(service)),
       m_borrowed(std::move(borrowed))
 {
@@ -94,29 +92,19 @@ void RunDriver::endWaiting(AfterUnlock &afterUnlock)
     });
 }
 
-void RunDriver::retire(Transaction &transaction)
+void RunDriver::retire()
 {
-    EngineState &state = transaction.state();
-    Q_ASSERT(state.services.driverOf(id()) == this);
-    if (const ChildLink *link = state.nesting.linkOf(id())) {
-        link->abandon(transaction->now().real, transaction.afterUnlock());
-        state.nesting.unlink(id());
-    }
     m_run->retire();
     m_service.reset();
     m_borrowed.reset();
-
-    ServiceRecord &record = state.services[id().service];
-    state.timers.move(id().service, record.timerDue, Never);
-    if (record.outstanding && !state.threads.ownedBy(id().service))
-        record.outstanding.reset();
-    record.driver.reset();
 }
 
 void RunDriver::deliverQueuedCalls()
 {
     if (RunTasks *tasks = m_run->tasks())
         tasks->deliverQueuedCalls();
+    if (m_awaitsJobs)
+        m_mailbox->post([self = shared_from_this()] { self->checkFutures(); });
     if (!m_run->scope().isOnThread() || !m_run->scope().hasObjects())
         return;
     const CallbackScope inside(*m_run);
@@ -135,11 +123,11 @@ Error RunDriver::call(QStringView callback, const Function &function, Step step)
 
 void RunDriver::reportEnding(ReportQueue::Delivery delivery) const
 {
-    Engine &engine = *m_run->engine();
+    RunHost &host = m_run->host();
     // A borrowed thread may be ending, and then has to find its next job at once.
     if (!m_borrowed)
-        return engine.reports().submit(engine, std::move(delivery));
-    Transaction transaction(engine);
+        return host.reports().submit(host, std::move(delivery));
+    Transaction transaction(host);
     delivery(transaction);
 }
 
@@ -157,16 +145,12 @@ void RunDriver::begin()
 {
     m_run->scope().open(m_mailbox);
     if (!m_borrowed)
-        CallbackScope::dedicateThreadTo(*m_run->engine());
+        CallbackScope::dedicateThreadTo(m_run->host(), m_run.get());
     if (m_run->isAbandoned() || m_threadIsLost) {
         m_run->report(&ServiceMachine::started, Report{{Error::Kind::Cancelled, u"cancelled"_s}});
         return;
     }
-    const ServiceKind *kind = m_service->kind.get();
-    if (const Error refusal = kind && kind->route ? kind->route->claim(m_run) : Error())
-        finishStart(refusal);
-    else
-        callStart(m_service->start);
+    callStart(m_service->start);
 }
 
 void RunDriver::callStart(const std::function<Error(Context)> &start)
@@ -191,19 +175,11 @@ void RunDriver::finishStart(const Error &error)
 
     if (error)
         m_run->endTasks();
-    const Report verdict = m_run->judge(*m_service, error);
-    {
-        Transaction transaction(*m_run->engine());
-        // Even if the run was cancelled meanwhile: the calls were accepted, and go ahead of its
-        // `stop`.
-        if (!error && kind && kind->route)
-            passCallsToNewRun(transaction, *this);
-        transaction->deliver(id(), &ServiceMachine::started, verdict);
-    }
+    m_run->report(&ServiceMachine::started, m_run->judge(error));
     if (error || !m_run->hasRunCallback())
         return;
     const Error result = call(u"run", [this] { return m_service->run(m_run->context()); });
-    m_run->report(&ServiceMachine::runReturned, m_run->judge(*m_service, result));
+    m_run->report(&ServiceMachine::runReturned, m_run->judge(result));
 }
 
 void RunDriver::callProbe(ProbeKind kind)
@@ -228,41 +204,13 @@ void RunDriver::callProbe(ProbeKind kind)
 void RunDriver::beginStop()
 {
     Q_ASSERT(m_run->cancellation().isCancelled());
-    if ((m_awaitsCallTasks = awaitCallTasks()))
-        return;
     // `stop` must find the tokens raised.
     m_run->cancellation().reason();
-    if (m_stopOrder.awaitsDrainTokens) {
-        const auto tokens = m_run->engine()->lock()->drainTokens.notRaisedYet();
-        awaitHelper([&] { return std::ranges::all_of(tokens, &std::stop_token::stop_requested); });
-    }
-
+    if (m_stopOrder.awaitsDrainTokens)
+        m_run->host().awaitDrainTokens();
     if (m_borrowed && m_borrowed->isServedByHand())
         deliverQueuedCalls();
     callStop(m_service->kind ? m_service->kind->stop : m_service->stop);
-}
-
-// Calls whose tasks are under way share the time that the waiting calls have. Returns whether
-// `stop` has to wait for them.
-bool RunDriver::awaitCallTasks()
-{
-    if (!m_run->tasks() || m_run->openCallTasks() == 0 || m_run->isAbandoned() || m_threadIsLost)
-        return false;
-    const Transaction transaction(*m_run->engine());
-    const ServiceMachine &service = transaction->service(id().service);
-    const Instant until = service.timeForCallEndsAt({});
-    m_owesCallTasks = !service.failures().isFailing();
-    if (!m_owesCallTasks || transaction->now().awake >= until)
-        return false;
-
-    // Under the lock, so that whoever ends the wait finds it.
-    m_awaitsCallTasks = true;
-    const Instant next =
-        std::min(transaction->clock().toReal(until), transaction->now().real + CallTasksRecheck);
-    transaction.state().alarms.set(next, [self = shared_from_this()] {
-        self->m_mailbox->post([self] { self->checkFutures(); });
-    });
-    return true;
 }
 
 void RunDriver::callStop(const std::function<Error(QDeadlineTimer)> &stop)
@@ -279,13 +227,13 @@ void RunDriver::callStop(const std::function<Error(QDeadlineTimer)> &stop)
 
 Instant RunDriver::stopDeadline() const
 {
-    Engine &engine = *m_run->engine();
+    RunHost &host = m_run->host();
     const Instant awake = m_stopOrder.deadline;
-    if (const auto pauses = engine.knownPauses().at(realNow()); pauses && m_stopOrder.isInShutdown)
+    if (const auto pauses = host.knownPauses()->at(realNow()); pauses && m_stopOrder.isInShutdown)
         return after(awake, std::chrono::floor<Duration>(*pauses));
 
     // A pause that has just ended moves the deadline, and so does progress since the order.
-    const Transaction transaction(engine);
+    const Transaction transaction(host);
     const Instant extended =
         transaction->isShuttingDown() ? awake : transaction->service(id().service).endBy();
     return transaction->clock().toReal(std::max(awake, extended));
@@ -297,17 +245,13 @@ void RunDriver::finishStop(const Error &error)
     if (m_service->kind && !m_kindsStopError) {
         m_kindsStopError = error;
         // In case the wait for them was cut short.
-        if (!m_service->kind->children.expired())
-            childrenStopped(*m_run->engine(), id());
+        if (m_run->hasChildren())
+            m_run->host().childrenStopped(id());
         callStop(m_service->stop);
         return;
     }
     m_run->endTasks();
-    Error first = m_kindsStopError.value_or(Error());
-    if (!first && m_owesCallTasks && m_run->openCallTasks() > 0) {
-        first = {Error::Kind::Cancelled,
-                 u"%1 call(s) began and did not finish"_s.arg(m_run->openCallTasks())};
-    }
+    const Error first = m_kindsStopError.value_or(Error());
     if (first && error)
         m_run->warn(u"ended badly"_s, error);
     reportEnding([run = id(), result = first ? first : error](Transaction &transaction) {
@@ -333,8 +277,9 @@ void RunDriver::checkFutures()
         return;
     }
 
-    if (m_awaitsCallTasks) {
-        beginStop();
+    if (m_awaitsJobs) {
+        if (!m_run->tasks()->isAnyJobExecuting())
+            deleteObjects();
         return;
     }
 
@@ -363,10 +308,20 @@ void RunDriver::checkFutures()
 void RunDriver::deleteObjects()
 {
     RunScope &scope = m_run->scope();
+    m_run->endTasks();
+    m_awaitsJobs = m_run->tasks() && m_run->tasks()->isAnyJobExecuting();
+    if (m_awaitsJobs) {
+        auto *recheck = new QTimer(scope.object());
+        recheck->callOnTimeout(recheck, [self = shared_from_this()] {
+            self->m_mailbox->post([self] { self->checkFutures(); });
+        });
+        recheck->start(CleanUpRecheck);
+        return;
+    }
     if ((scope.hasObjects() || m_run->tasks()) && !m_borrowed
         && QThread::currentThread()->loopLevel() > 1) {
         // One of the service's slots is in a nested event loop, and will return into these objects.
-        QTimer::singleShot(NestedLoopRecheck, scope.object(), [self = shared_from_this()] {
+        QTimer::singleShot(CleanUpRecheck, scope.object(), [self = shared_from_this()] {
             self->m_mailbox->post(self->inTurn(&RunDriver::deleteObjects));
         });
         return;
@@ -377,8 +332,10 @@ void RunDriver::deleteObjects()
         const CallbackScope destructors(*m_run);
         m_run->deleteObjects();
     }
+    if (!m_borrowed)
+        CallbackScope::dedicateThreadTo(m_run->host(), nullptr);
     reportEnding([self = shared_from_this()](Transaction &transaction) {
-        self->retire(transaction);
+        self->m_run->host().retire(transaction, self->id());
         transaction->deliver(self->id(), &ServiceMachine::cleanedUp);
     });
 }

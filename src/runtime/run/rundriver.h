@@ -2,6 +2,7 @@
 
 #include "runtime/run/asyncstep.h"
 #include "runtime/run/run.h"
+#include "runtime/threads/borrowedthread.h"
 
 namespace Steward::Private {
 
@@ -18,8 +19,8 @@ public:
         bool isInShutdown = false; // then it does not queue for the engine's lock; see ReportQueue
     };
 
-    RunDriver(const std::shared_ptr<Engine> &engine, RunId id,
-              std::shared_ptr<const Service> service, std::shared_ptr<BorrowedThread> borrowed);
+    RunDriver(std::shared_ptr<RunHost> host, RunId id, std::shared_ptr<const Service> service,
+              std::shared_ptr<BorrowedThread> borrowed);
     Q_DISABLE_COPY_MOVE(RunDriver)
 
     Run &run() const { return *m_run; }
@@ -33,18 +34,16 @@ public:
     void stop(const StopOrder &order, AfterUnlock &afterUnlock);
     void cleanUp(AfterUnlock &afterUnlock);
     void abandon(AfterUnlock &afterUnlock);
-    // Has it look again at whatever its start or stop waits for.
-    void checkFuturesSoon(AfterUnlock &afterUnlock);
     // On the borrowed thread, as it ends.
     void loseThread(AfterUnlock &afterUnlock);
     // An abandoned run waits no longer for the futures of its `stop`.
     void endWaiting(AfterUnlock &afterUnlock);
-    // Takes the run out of the engine, and lets go of the user's callbacks.
-    void retire(Transaction &transaction);
+    // The run has ended, so this lets go of the user's callbacks.
+    void retire();
     // Null until the launch.
     const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }
     bool borrows(const BorrowedThread &thread) const { return m_borrowed.get() == &thread; }
-    bool isAsync() const { return m_asyncStep.isAwaited() || m_awaitsCallTasks; }
+    bool isAsync() const { return m_asyncStep.isAwaited() || m_awaitsJobs; }
 
     // From inside `start` or `stop`.
     void finishLater(const AsyncStep::Future &future) { m_asyncStep.add(future); }
@@ -61,11 +60,11 @@ private:
     void finishStart(const Error &error);
     void callProbe(ProbeKind kind);
     void beginStop();
-    bool awaitCallTasks();
     void callStop(const std::function<Error(QDeadlineTimer)> &stop);
     Instant stopDeadline() const;
     void finishStop(const Error &error);
     void awaitFutures(Step step);
+    void checkFuturesSoon(AfterUnlock &afterUnlock);
     void checkFutures();
     void deleteObjects();
     void reportEnding(ReportQueue::Delivery delivery) const;
@@ -82,8 +81,7 @@ private:
     // of a service with a `run` callback begins on a helper.
     AsyncStep m_asyncStep;
     std::optional<Error> m_kindsStopError; // set once the kind's `stop` is over
-    std::atomic<bool> m_awaitsCallTasks = false; // ahead of `stop`
-    bool m_owesCallTasks = false; // it has not failed, so it is an error to cut them short
+    std::atomic<bool> m_awaitsJobs = false; // ahead of the cleanup
     bool m_kindHasStarted = false;
     bool m_threadIsLost = false;
     bool m_waitingIsEnded = false;

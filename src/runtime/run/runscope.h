@@ -33,6 +33,9 @@ public:
     bool hasObjects() const { return m_object != nullptr; }
     QObject *store(const std::type_info &type, std::unique_ptr<QObject> object);
     QObject *stored(const std::type_info &type) const;
+    // What a Handle's work is given. Null once it has been deleted.
+    QObject *worker() const { return m_worker; }
+    void setWorker(QObject *worker) { m_worker = worker; }
     // Delivers what is queued to the objects, on a thread whose event loop is not running.
     void deliverQueuedCalls() const;
 
@@ -52,6 +55,7 @@ private:
     int m_depth = 0;
     std::shared_ptr<Mailbox> m_mailbox;
     QObject *m_object = nullptr;
+    QPointer<QObject> m_worker;
     std::vector<std::pair<const std::type_info *, QPointer<QObject>>> m_stored;
     std::list<Closure> m_waitingJobs;
 };

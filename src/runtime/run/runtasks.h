@@ -1,7 +1,8 @@
 #pragma once
 
-#include <Steward/task.h>
+#include "runtime/run/roottask.h"
 
+#include <list>
 #include <map>
 
 namespace Steward::Private {
@@ -9,10 +10,10 @@ namespace Steward::Private {
 class Run;
 
 // The tasks of one run. Use it on the run's thread.
-class RunTasks
+class RunTasks final : private RootTask::Owner
 {
 public:
-    explicit RunTasks(Run &run);
+    explicit RunTasks(Run &run) : m_run(run) { }
     ~RunTasks();
     Q_DISABLE_COPY_MOVE(RunTasks)
 
@@ -20,17 +21,26 @@ public:
     void begin(Task<> task);
     // Destroys those that are suspended. One that is executing is destroyed when it suspends.
     void dropAll();
+    // Whether Qt Concurrent is still at a job that one of them has awaited.
+    bool isAnyJobExecuting() const;
     // Delivers the news of their futures, on a thread whose event loop is not running.
     void deliverQueuedCalls();
 
 private:
-    class Root;
+    struct Job
+    {
+        std::shared_ptr<void> frames;
+        QFutureWatcher<void> watcher;
+    };
 
-    void futureChanged(quint64 number);
+    void wakeTask(quint64 number) override;
+    void keepFor(const QFuture<void> &job, std::shared_ptr<void> frames) override;
     void advance(quint64 number);
+    void drop(std::unique_ptr<RootTask> root);
 
     Run &m_run;
-    std::map<quint64, std::unique_ptr<Root>> m_roots;
+    std::map<quint64, std::unique_ptr<RootTask>> m_roots;
+    std::map<quint64, Job> m_jobs; // numbered along with the tasks
     quint64 m_count = 0;
     quint64 m_droppedUpTo = 0;
 };

@@ -19,8 +19,8 @@ RunTimers::Queue RunTimers::takeCancelled()
 {
     Queue cancelled;
     for (auto timer = m_queue.begin(); timer != m_queue.end();) {
-        const auto *delay = std::get_if<std::shared_ptr<QPromise<void>>>(&timer->second);
-        if (delay && (*delay)->isCanceled())
+        const auto *delay = std::get_if<Delay>(&timer->second);
+        if (delay && delay->promise->isCanceled())
             cancelled.insert(cancelled.end(), m_queue.extract(timer++));
         else
             ++timer;

@@ -13,8 +13,8 @@
 
 namespace Steward::Private {
 
-// What one run has asked of every() and delay(), by the moment on the schedule at which each is
-// due. The engine knows only the earliest moment. Safe on any thread.
+// What one run has asked of every(), delay() and until(), by the moment on the schedule at which
+// each is due. The engine knows only the earliest moment. Safe on any thread.
 class RunTimers
 {
 public:
@@ -24,7 +24,12 @@ public:
         Closure function;
         Detail::SourceLocation place;
     };
-    using Timer = std::variant<Repeat, std::shared_ptr<QPromise<void>>>;
+    struct Delay
+    {
+        std::shared_ptr<QPromise<void>> promise;
+        QDateTime until{}; // if it is valid, the timer is only a look at the wall clock
+    };
+    using Timer = std::variant<Repeat, Delay>;
 
     // Returns whether it is the earliest. After close() it is dropped.
     bool add(Instant due, Timer timer);

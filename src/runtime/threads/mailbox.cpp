@@ -70,6 +70,7 @@ Mailbox::Reach Mailbox::push(Closure job, Priority priority)
         return 0;
     if (priority == Priority::Urgent) {
         m_urgentJobs.push_back(std::move(job));
+        m_mayHaveUrgentJobs = true;
         return 0;
     }
     m_jobs.push_back(std::move(job));
@@ -97,6 +98,8 @@ bool Mailbox::runOne()
 // No more than wait now, so that they cannot starve the others.
 bool Mailbox::runUrgent()
 {
+    if (!m_mayHaveUrgentJobs)
+        return false;
     std::unique_lock lock(m_jobsMutex);
     const std::size_t waiting = m_urgentJobs.size();
     for (std::size_t left = waiting; left > 0 && !m_urgentJobs.empty(); --left) {
@@ -106,6 +109,7 @@ bool Mailbox::runUrgent()
         std::exchange(job, nullptr)();
         lock.lock();
     }
+    m_mayHaveUrgentJobs = !m_urgentJobs.empty();
     return waiting > 0;
 }
 

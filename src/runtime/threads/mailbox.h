@@ -2,6 +2,7 @@
 
 #include <QObject>
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -46,6 +47,7 @@ private:
     std::deque<Closure> m_urgentJobs;
     Reach m_pushed = 0;
     bool m_closed = false;
+    std::atomic<bool> m_mayHaveUrgentJobs = false;
 
     // A lock of its own, so that the thread being woken does not have to wait for it.
     std::mutex m_receiverMutex;

@@ -1,3 +1,4 @@
+#include "api/builtin.h"
 #include "services/process/processrun.h"
 #include "services/refusals.h"
 
@@ -46,7 +47,8 @@ Service processService(const QString &name, Process process)
         context.stoppedWhen(run->stop(deadline));
         return Error();
     };
-    return serviceOfKind(name, {.start = start, .stop = stop, .canComplete = canComplete});
+    return serviceOfKind(name, Detail::stoppingAtOnceOnFailure(
+                                   {.start = start, .stop = stop, .canComplete = canComplete}));
 }
 
 QProcess *currentProcess()

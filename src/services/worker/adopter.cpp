@@ -1,6 +1,6 @@
 #include "services/worker/adopter.h"
 
-#include <Steward/task.h>
+#include "api/builtin.h"
 
 #include <QEvent>
 
@@ -18,12 +18,6 @@ Adopter::Adopter(std::unique_ptr<QObject> object, std::shared_ptr<const Hooks<QO
 Adopter::~Adopter()
 {
     delete m_object;
-}
-
-QObject *Adopter::folderOf(Worker *worker)
-{
-    const auto *adopter = dynamic_cast<Adopter *>(worker);
-    return adopter ? adopter->m_object.data() : worker;
 }
 
 Error Adopter::start(Context context)

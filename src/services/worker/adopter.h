@@ -14,9 +14,6 @@ public:
     Adopter(std::unique_ptr<QObject> object, std::shared_ptr<const Hooks<QObject>> hooks);
     ~Adopter() override;
 
-    // What a Handle reaches: the adopted object, or any other Worker itself. Null once deleted.
-    static QObject *folderOf(Worker *worker);
-
     Error start(Context context) override;
     Error stop(QDeadlineTimer deadline) override;
     CheckResult status() override;

@@ -1,6 +1,6 @@
 #include "services/worker/propertyfeed.h"
 
-#include "services/worker/adopter.h"
+#include "api/builtin.h"
 #include "services/worker/selfcontained.h"
 
 #include <QBasicTimer>
@@ -32,7 +32,7 @@ class PropertyReader final : public QObject
     Q_OBJECT
 
 public:
-    PropertyReader(QObject *folder, Context context, std::shared_ptr<PropertyChannel> channel);
+    PropertyReader(QObject *object, Context context, std::shared_ptr<PropertyChannel> channel);
     ~PropertyReader() override;
 
 protected:
@@ -50,7 +50,7 @@ private:
     QVariantMap read();
     void send(QVariantMap values);
 
-    const QPointer<QObject> m_folder;
+    const QPointer<QObject> m_object;
     const Context m_context;
     const std::shared_ptr<PropertyChannel> m_channel;
     QList<QMetaProperty> m_properties;
@@ -59,20 +59,20 @@ private:
     bool m_hasChanged = false;
 };
 
-PropertyReader::PropertyReader(QObject *folder, Context context,
+PropertyReader::PropertyReader(QObject *object, Context context,
                                std::shared_ptr<PropertyChannel> channel)
     : QObject(context.scope()),
-      m_folder(folder),
+      m_object(object),
       m_context(std::move(context)),
       m_channel(std::move(channel))
 {
     const QMetaMethod slot = staticMetaObject.method(staticMetaObject.indexOfSlot("noteChange()"));
-    const QMetaObject *description = folder->metaObject();
+    const QMetaObject *description = object->metaObject();
     for (int i = QObject::staticMetaObject.propertyCount(); i < description->propertyCount(); ++i) {
         const QMetaProperty property = description->property(i);
         if (property.isReadable() && property.hasNotifySignal()) {
             m_properties.append(property);
-            connect(folder, property.notifySignal(), this, slot, Qt::UniqueConnection);
+            connect(object, property.notifySignal(), this, slot, Qt::UniqueConnection);
         }
     }
     noteChange();
@@ -124,13 +124,13 @@ QVariantMap PropertyReader::read()
     const QPointer alive(this);
     QVariantMap values;
     for (qsizetype i = 0; alive && i < m_properties.size(); ++i) {
-        if (!m_folder || !m_context.isRunning())
+        if (!m_object || !m_context.isRunning())
             return {};
         const QMetaProperty property = m_properties.at(i);
         const QString name = QString::fromUtf8(property.name());
         // Looking at a service must not fail it, so an exception only leaves the property out.
         try {
-            if (const QVariant value = property.read(m_folder); isSelfContained(value))
+            if (const QVariant value = property.read(m_object); isSelfContained(value))
                 values.insert(name, value);
         } catch (...) {
             if (alive && !m_thrown.contains(name)) {
@@ -161,10 +161,10 @@ PropertyFeed::PropertyFeed(Context context, std::function<void()> changed, QObje
       m_channel(std::make_shared<PropertyChannel>())
 {
     m_channel->feed = this;
-    m_hasReader = m_context.post([channel = m_channel] {
+    m_hasReader = Detail::postQuietly(m_context, [channel = m_channel] {
         const Context current = Context::current();
-        if (QObject *folder = Adopter::folderOf(current.stored<Worker>()))
-            new PropertyReader(folder, current, channel);
+        if (QObject *object = Detail::workerOf(current))
+            new PropertyReader(object, current, channel);
     });
 }
 

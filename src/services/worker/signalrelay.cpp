@@ -1,71 +1,25 @@
 #include "services/worker/signalrelay.h"
 
-#include <deque>
+#include "api/builtin.h"
 
 namespace Steward::Detail {
 
-class Relay final : public QObject
+QMetaObject::Connection SignalRelay::listen(CallRoute &route, const QObject *receiver,
+                                            std::shared_ptr<void> slot, Tap tap)
 {
-    Q_OBJECT
-
-public:
-    Relay() { moveToThread(nullptr); } // whichever thread lets go of it last deletes it
-
-Q_SIGNALS:
-    void emissionWaits();
-};
-
-namespace {
-
-// The arguments wait here and not in Qt's event, so that their types need no registration.
-class Emissions
-{
-public:
-    void push(Emission emission)
-    {
-        const std::lock_guard lock(m_mutex);
-        m_waiting.push_back(std::move(emission));
+    if (!receiver) {
+        qWarning("Steward::Handle::connect: the receiver is null");
+        return {};
     }
-
-    Emission take()
-    {
-        const std::lock_guard lock(m_mutex);
-        Emission first = std::move(m_waiting.front());
-        m_waiting.pop_front();
-        return first;
-    }
-
-private:
-    std::mutex m_mutex;
-    std::deque<Emission> m_waiting; // m_mutex
-};
-
-} // namespace
-
-QMetaObject::Connection SignalRelay::listen(const QObject *receiver, std::shared_ptr<void> slot,
-                                            Tap tap)
-{
-    const auto relay = std::make_shared<Relay>();
-    const auto emissions = std::make_shared<Emissions>();
-    Listener listener{slot, std::move(tap),
-                      [relay, weak = std::weak_ptr(emissions)](Emission emission) {
-                          if (const std::shared_ptr<Emissions> waiting = weak.lock()) {
-                              waiting->push(std::move(emission));
-                              Q_EMIT relay->emissionWaits();
-                          }
-                      }};
-    const auto deliver = [captured = Captured(std::pair(emissions, std::move(slot)))] {
-        const auto [waiting, function] = captured.copy();
-        waiting->take()(function.get());
-    };
-    QMetaObject::Connection connection =
-        QObject::connect(relay.get(), &Relay::emissionWaits, receiver, deliver);
+    Listener listener{slot, std::move(tap), nullptr};
+    QMetaObject::Connection connection;
+    std::tie(listener.channel, connection) = connectChannel(route, receiver, std::move(slot));
 
     const std::lock_guard lock(m_mutex);
     if (m_listeners.size() >= m_sweepAt)
         forgetThoseThatHaveGone();
     if (m_worker)
-        listener.toWorker = listener.tap(*m_worker, listener.forward);
+        listener.toWorker = listener.tap(*m_worker, listener.channel);
     m_listeners.push_back(std::move(listener));
     return connection;
 }
@@ -76,7 +30,7 @@ void SignalRelay::enter(QObject *worker)
     forgetThoseThatHaveGone();
     m_worker = worker;
     for (Listener &listener : m_listeners)
-        listener.toWorker = listener.tap(*worker, listener.forward);
+        listener.toWorker = listener.tap(*worker, listener.channel);
 }
 
 void SignalRelay::leave(const QObject *worker)
@@ -105,12 +59,10 @@ std::shared_ptr<SignalRelay> makeSignalRelay()
     return std::make_shared<SignalRelay>();
 }
 
-QMetaObject::Connection listen(SignalRelay &signalRelay, const QObject *receiver,
+QMetaObject::Connection listen(SignalRelay &signalRelay, CallRoute &route, const QObject *receiver,
                                std::shared_ptr<void> slot, Tap tap)
 {
-    return signalRelay.listen(receiver, std::move(slot), std::move(tap));
+    return signalRelay.listen(route, receiver, std::move(slot), std::move(tap));
 }
 
 } // namespace Steward::Detail
-
-#include "signalrelay.moc"

@@ -12,11 +12,12 @@ namespace Steward::Detail {
 // Connects each Worker of a Handle to those who listen. Safe on any thread.
 //
 // A receiver may be destroyed just as a new Worker is built, so no Worker is connected to it. Each
-// listener has a relay in between, which Qt disconnects safely when the receiver goes.
+// listener has a Channel in between.
 class SignalRelay
 {
 public:
-    QMetaObject::Connection listen(const QObject *receiver, std::shared_ptr<void> slot, Tap tap);
+    QMetaObject::Connection listen(CallRoute &route, const QObject *receiver,
+                                   std::shared_ptr<void> slot, Tap tap);
 
     // On the Worker's thread: when it has been built, and before it is deleted.
     void enter(QObject *worker);
@@ -27,7 +28,7 @@ private:
     {
         std::weak_ptr<void> slot; // expires with the receiver's connection
         Tap tap;
-        Forward forward;
+        std::shared_ptr<Channel> channel;
         QMetaObject::Connection toWorker{};
     };
 

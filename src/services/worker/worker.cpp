@@ -1,10 +1,10 @@
+#include "api/builtin.h"
 #include "services/refusals.h"
 #include "services/worker/adopter.h"
 #include "services/worker/signalrelay.h"
 
 #include <Steward/detail/call.h>
 #include <Steward/servicekind.h>
-#include <Steward/task.h>
 
 #include <QEvent>
 #include <QThread>
@@ -16,7 +16,7 @@ namespace Steward {
 class WorkerPrivate
 {
 public:
-    static Error start(std::unique_ptr<Worker> built,
+    static Error start(std::unique_ptr<Worker> built, QObject *object,
                        const std::shared_ptr<Detail::SignalRelay> &signalRelay,
                        const Context &context);
     static Worker *current();
@@ -48,28 +48,28 @@ void failAsDeleted(const Context &context)
 
 } // namespace
 
-Error WorkerPrivate::start(std::unique_ptr<Worker> built,
+Error WorkerPrivate::start(std::unique_ptr<Worker> built, QObject *object,
                            const std::shared_ptr<Detail::SignalRelay> &signalRelay,
                            const Context &context)
 {
     Worker *worker = context.store(std::move(built));
     worker->d->context = context;
-    QObject *folder = Adopter::folderOf(worker);
+    Detail::setWorker(context, object);
     // A member such as a socket signals from its destructor, when other members may be gone.
-    QObject::connect(context.scope(), &QObject::destroyed, folder, [folder, signalRelay] {
+    QObject::connect(context.scope(), &QObject::destroyed, object, [object, signalRelay] {
         if (signalRelay)
-            signalRelay->leave(folder);
-        const QList<QObject *> descendants = folder->findChildren<QObject *>();
+            signalRelay->leave(object);
+        const QList<QObject *> descendants = object->findChildren<QObject *>();
         for (const QObject *descendant : descendants)
-            descendant->disconnect(folder);
+            descendant->disconnect(object);
     });
-    if (folder != worker)
-        QObject::connect(folder, &QObject::destroyed, worker,
+    if (object != worker)
+        QObject::connect(object, &QObject::destroyed, worker,
                          [context] { failAsDeleted(context); });
     if (signalRelay) {
-        QObject::connect(folder, &QObject::destroyed,
-                         [folder, signalRelay] { signalRelay->leave(folder); });
-        signalRelay->enter(folder);
+        QObject::connect(object, &QObject::destroyed,
+                         [object, signalRelay] { signalRelay->leave(object); });
+        signalRelay->enter(object);
     }
     return worker->start(context);
 }
@@ -104,15 +104,17 @@ Service serviceThatBuilds(const Detail::Reach &reach, const QString &name,
     if (!factory)
         return defectiveService(name, u"factory is empty; give a function that builds the Worker");
 
-    const auto start = [factory = std::move(factory), asWorker,
-                        signalRelay = reach.signalRelay](const Context &context) {
+    const auto start = [factory = std::move(factory), asWorker, reach](const Context &context) {
+        if (Error refusal = reach.route ? claimRoute(context, *reach.route) : Error())
+            return refusal;
         std::unique_ptr<T> built = factory();
         if (Error refusal = refusalOf(built))
             return refusal;
-        return WorkerPrivate::start(asWorker(std::move(built)), signalRelay, context);
+        QObject *object = built.get();
+        return WorkerPrivate::start(asWorker(std::move(built)), object, reach.signalRelay, context);
     };
     Service service =
-        serviceOfKind(name, {.start = start, .stop = stopWorker, .route = reach.route});
+        serviceOfKind(name, takingCalls({.start = start, .stop = stopWorker}, reach.route));
     service.status = probe(&Worker::status);
     service.liveness = probe(&Worker::liveness);
     service.readiness = probe(&Worker::readiness);

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "runtime/events/channel.h"
+#include "runtime/threads/borrowedthread.h"
+#include "runtime/threads/timeslice.h"
+
+namespace Steward::Private {
+
+// The results and signals that wait for the receivers of one thread, in the order of sending. One
+// event wakes the thread for a whole batch, which it then delivers a time slice at a time.
+class DeliveryQueue : public std::enable_shared_from_this<DeliveryQueue>
+{
+public:
+    static std::shared_ptr<DeliveryQueue> of(QThread *thread);
+    // Null if nothing was ever sent to it.
+    static std::shared_ptr<DeliveryQueue> ofThisThread();
+    static void forgetThisThread();
+
+    // On any thread.
+    void push(std::shared_ptr<Detail::Channel> channel, std::shared_ptr<Detail::Delivery> delivery);
+
+    // The rest are for the queue's own thread.
+    bool hasAnyUpTo(Instant sentAt);
+    // False if `sliceEnd` came first.
+    bool deliverUpTo(Instant sentAt, Instant sliceEnd);
+    void dropIf(const std::function<bool(Sender &)> &condition);
+
+private:
+    struct Item
+    {
+        std::shared_ptr<Detail::Channel> channel;
+        std::shared_ptr<Detail::Delivery> delivery;
+        Instant sentAt;
+    };
+
+    void wake();
+    void wakeForRest();
+    void collect();
+    void tellIfBehind(const Detail::Channel &channel, Instant sentAt, Instant now);
+
+    std::shared_ptr<BorrowedThread> m_thread;
+    std::atomic<Instant> m_oldestAt = Never; // roughly
+    std::atomic<Instant> m_lastToldAt{};
+
+    std::mutex m_mutex;
+    std::vector<Item> m_incoming; // m_mutex
+    bool m_isWoken = false; // m_mutex
+
+    // On the thread alone, and away from what the senders write.
+    alignas(64) std::deque<Item> m_ready;
+    std::vector<Item> m_spare; // kept for its capacity
+    TimeSlice::Pause m_pause;
+    bool m_isKnownToBeWoken = false;
+};
+
+} // namespace Steward::Private

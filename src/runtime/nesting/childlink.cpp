@@ -1,0 +1,70 @@
+#include "runtime/nesting/childlink.h"
+
+#include "runtime/nesting/nesting.h"
+#include "runtime/threads/futures.h"
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+ChildLink::ChildLink(RunId run, QString name, std::shared_ptr<Nesting> children)
+    : m_run(run),
+      m_name(std::move(name)),
+      m_children(std::move(children))
+{
+}
+
+void ChildLink::drain(AfterUnlock &afterUnlock) const
+{
+    afterUnlock.later([children = m_children] { Transaction(children->host())->drain(); });
+}
+
+void ChildLink::abandon(Instant now, AfterUnlock &afterUnlock) const
+{
+    afterUnlock.later(
+        [children = m_children, now] { Transaction(children->host())->stopServices(now, now); });
+}
+
+QFuture<Error> ChildLink::awaitStop()
+{
+    Q_ASSERT(!m_stopped);
+    m_stopped = startedPromise<Error>();
+    return m_stopped->future();
+}
+
+void ChildLink::stopped(Machine &machine, AfterUnlock &afterUnlock)
+{
+    report(machine);
+    if (m_stopped) {
+        afterUnlock.later([promise = std::exchange(m_stopped, nullptr)] {
+            promise->addResult(Error());
+            promise->finish();
+        });
+    }
+    // The Supervisor may have been stopped or destroyed by its owner, which is no failure.
+    machine.deliver(m_run, &ServiceMachine::failed,
+                    Report{{Error::Kind::Cancelled, u"the Supervisor has stopped"_s}, true});
+}
+
+void ChildLink::report(Machine &machine)
+{
+    if (!std::exchange(m_hasReported, true))
+        machine.nameChildren(m_run, m_children->unfinished());
+}
+
+void ChildLink::addUnreported(QList<UnfinishedService> &unfinished) const
+{
+    if (m_hasReported)
+        return;
+    QList<UnfinishedService> children = m_children->unfinished();
+    if (std::ranges::any_of(children, &UnfinishedService::abandoned)) {
+        unfinished.removeIf([this](const UnfinishedService &entry) {
+            return entry.service == m_name && entry.error.kind() == Error::Kind::Timeout;
+        });
+    }
+    for (UnfinishedService &child : children)
+        child.service = m_name + u'/' + child.service;
+    unfinished += children;
+}
+
+} // namespace Steward::Private

@@ -1,0 +1,179 @@
+#include "runtime/nesting/nesting.h"
+
+#include "runtime/threads/realtime.h"
+
+namespace Steward::Private {
+
+ChildLink *Nesting::linkOf(RunId run)
+{
+    const auto link = m_links.find(run.service);
+    return link != m_links.end() && link->second.run() == run ? &link->second : nullptr;
+}
+
+void Nesting::unlink(Transaction &transaction, RunId run)
+{
+    if (const ChildLink *link = linkOf(run)) {
+        link->abandon(transaction->now().real, transaction.afterUnlock());
+        m_links.erase(run.service);
+    }
+}
+
+void Nesting::reportStuckChildren(Transaction &transaction)
+{
+    if (transaction->state() != GroupState::Stopping
+        || transaction->now().real < transaction->abandonAt()) {
+        return;
+    }
+    for (auto &[id, link] : m_links)
+        link.report(*transaction);
+}
+
+void Nesting::tellParentOfHealth(Transaction &transaction) const
+{
+    if (std::shared_ptr<Nesting> parent = m_parent.nesting.lock()) {
+        transaction.afterUnlock().later([parent = std::move(parent), run = m_parent.run] {
+            Transaction(parent->m_host)->deliver(run, &ServiceMachine::pollExtra);
+        });
+    }
+}
+
+void Nesting::tellParentOfStop(Transaction &transaction) const
+{
+    if (std::shared_ptr<Nesting> parent = m_parent.nesting.lock()) {
+        transaction.afterUnlock().later(
+            [parent = std::move(parent), run = m_parent.run] { parent->childrenStopped(run); });
+    }
+}
+
+QList<ServiceInfo> Nesting::listServices(const Machine &machine, const QString &path) const
+{
+    QList<ServiceInfo> infos = machine.services();
+    for (ServiceInfo &info : infos)
+        info.name.prepend(path);
+    for (const auto &[id, link] : m_links) {
+        const SharedMachine::Access children = link.children()->m_host.lock();
+        if (children->state() != GroupState::Stopped) {
+            infos += link.children()->listServices(*children,
+                                                   path + machine.service(id).spec().name + u'/');
+        }
+    }
+    return infos;
+}
+
+void Nesting::setHolder(std::weak_ptr<Nesting> holder, ServiceId service)
+{
+    const SharedMachine::Access lock = m_host.lock();
+    m_holder = std::move(holder);
+    m_heldAs = service;
+}
+
+std::shared_ptr<RunHost> Nesting::startingHost() const
+{
+    constexpr int DeepestNesting = 64; // Supervisors can be attached to each other
+    auto [next, service] =
+        m_host.read([this](const Machine &) { return std::pair(m_holder, m_heldAs); });
+    for (int depth = 0; depth < DeepestNesting; ++depth) {
+        const std::shared_ptr<Nesting> holder = next.lock();
+        if (!holder)
+            break;
+        const SharedMachine::Access machine = holder->m_host.lock();
+        const ServiceMachine *held = machine->find(service);
+        const CallAvailability availability =
+            held ? held->view().callAvailability() : CallAvailability::None;
+        if (availability == CallAvailability::None)
+            break;
+        if (availability != CallAvailability::NotStarted)
+            return {holder, &holder->m_host};
+        next = holder->m_holder;
+        service = holder->m_heldAs;
+    }
+    return nullptr;
+}
+
+Nesting::Parent Nesting::asParent(const Run &run)
+{
+    const SharedMachine::Access lock = m_host.lock();
+    return {shared(), run.id(), m_parent.path + run.name() + u'/'};
+}
+
+void Nesting::adopt(Run &run, const std::shared_ptr<Nesting> &children)
+{
+    run.setHasChildren();
+    {
+        Transaction transaction(m_host);
+        Q_ASSERT(!m_links.contains(run.id().service));
+        std::erase_if(m_children, std::mem_fn(&std::weak_ptr<Nesting>::expired));
+        m_children.push_back(children);
+        const ChildLink &link =
+            m_links.try_emplace(run.id().service, run.id(), run.name(), children).first->second;
+
+        // The link catches up on what has happened to the run meanwhile.
+        if (run.cancellation().drainToken().hasFired())
+            link.drain(transaction.afterUnlock());
+        if (run.isAbandoned())
+            link.abandon(transaction->now().real, transaction.afterUnlock());
+    }
+    if (children->m_host.state() == GroupState::Stopped)
+        childrenStopped(run.id());
+}
+
+void Nesting::stopChildren(Run &run, QDeadlineTimer deadline)
+{
+    std::shared_ptr<Nesting> children;
+    QFuture<Error> stopped;
+    Instant abandonAt;
+    {
+        const Transaction transaction(m_host);
+        ChildLink *link = linkOf(run.id());
+        if (!link)
+            return;
+        children = link->children();
+        stopped = link->awaitStop();
+        abandonAt = transaction->clock().toReal(link->abandonAt());
+    }
+
+    run.context().stoppedWhen(stopped);
+    Transaction(children->m_host)->stopServices(toInstant(deadline), abandonAt);
+    if (children->m_host.state() == GroupState::Stopped)
+        childrenStopped(run.id());
+}
+
+void Nesting::childrenStopped(RunId run)
+{
+    Transaction transaction(m_host);
+    if (ChildLink *link = linkOf(run))
+        link->stopped(*transaction, transaction.afterUnlock());
+}
+
+std::vector<std::shared_ptr<Nesting>> Nesting::children() const
+{
+    std::vector<std::shared_ptr<Nesting>> children;
+    const SharedMachine::Access lock = m_host.lock();
+    for (const std::weak_ptr<Nesting> &weak : m_children) {
+        if (std::shared_ptr<Nesting> child = weak.lock())
+            children.push_back(std::move(child));
+    }
+    return children;
+}
+
+bool Nesting::isPartOf(const RunHost &other) const
+{
+    if (&m_host == &other)
+        return true;
+    const std::shared_ptr<Nesting> parent =
+        m_host.read([this](const Machine &) { return m_parent.nesting.lock(); });
+    return parent && parent->isPartOf(other);
+}
+
+QList<UnfinishedService> Nesting::unfinished() const
+{
+    const SharedMachine::Access machine = m_host.lock();
+    QList<UnfinishedService> unfinished = machine->unfinished();
+    if (machine->state() != GroupState::Stopped) {
+        for (const auto &[id, link] : m_links)
+            link.addUnreported(unfinished);
+    }
+    return unfinished;
+}
+
+} // namespace Steward::Private

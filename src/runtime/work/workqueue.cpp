@@ -1,0 +1,426 @@
+#include "runtime/work/workqueue.h"
+
+#include "runtime/run/callbackscope.h"
+#include "runtime/work/workrunner.h"
+#include "runtime/work/worktable.h"
+
+#include <Steward/handle.h>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Private {
+
+using Detail::Work;
+using Kind = Error::Kind;
+
+namespace {
+
+// Waiting calls are looked at this often, because nothing announces that one has been cancelled or
+// that its caller is ending.
+constexpr Duration SweepInterval{100};
+// Thousands of timeouts, each a moment after the last, share their sweeps.
+constexpr Duration ShortestSweepInterval{2};
+constexpr std::size_t MostEntriesKept = 8'192;
+constexpr quint64 All = std::numeric_limits<quint64>::max();
+
+Instant firstLookAt(const WorkEntry &entry)
+{
+    return entry.work->isCall() ? std::min(entry.deadline({}), entry.since + SweepInterval) : Never;
+}
+
+Error callerIsEnding(const QString &service)
+{
+    return {Kind::Unavailable,
+            u"no Worker of '%1' is running, and the caller is ending"_s.arg(service)};
+}
+
+} // namespace
+
+WorkQueue::WorkQueue(WorkHost &host, QString name)
+    : m_host(std::static_pointer_cast<WorkHost>(host.shared_from_this())),
+      m_pauses(host.knownPauses()),
+      m_name(std::move(name))
+{
+}
+
+// Accepting
+
+Error WorkQueue::submit(std::shared_ptr<Work> &work, bool mayWait, const Run *forRun)
+{
+    WorkEntry entry{std::move(work), awakeNow()};
+    if (const Run *caller = entry.work->isCall() ? CallbackScope::currentRun() : nullptr)
+        entry.caller = caller->weak_from_this();
+    const Instant lookAt = firstLookAt(entry);
+
+    // The machine has to hear of the one that fills the queue.
+    std::unique_lock lock(m_inboxMutex);
+    if (m_order.isQuiet && (!forRun || forRun == m_run.get()) && lookAt >= m_sweepAt
+        && !isFull(entry.work->isCall(), 1)) {
+        const std::shared_ptr<Run> idle = accept(std::move(entry));
+        lock.unlock();
+        if (idle)
+            idle->scope().mailbox()->post(jobFor(idle));
+        return {};
+    }
+    lock.unlock();
+
+    Error refusal = submitInTransaction(entry, mayWait, forRun);
+    if (refusal)
+        work = std::move(entry.work);
+    return refusal;
+}
+
+Error WorkQueue::submitInTransaction(WorkEntry &entry, bool mayWait, const Run *forRun)
+{
+    const std::shared_ptr<WorkHost> host = m_host.lock();
+    if (!host)
+        return {Kind::Unavailable, u"no Worker of '%1' is running, or on its way"_s.arg(m_name)};
+    const std::shared_ptr<RunHost> starter = host->startingHost();
+
+    Transaction transaction(*host);
+    entry.since = transaction->now().awake;
+    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    if (Error refusal = refusalOf(*entry.work, mayWait, forRun, starter != nullptr))
+        return refusal;
+
+    const bool isCall = entry.work->isCall();
+    if (isFull(isCall)) {
+        m_unreported.fellBehind = true;
+        oweReport(transaction);
+        return {Kind::Unavailable,
+                isCall ? u"'%1' has reached the limit of %2 open calls (MaxWaitingCalls)"_s.arg(
+                    m_name, QString::number(MaxWaitingCalls))
+                       : u"'%1' has reached the limit of %2 posts (MaxWaitingPosts)"_s.arg(
+                           m_name, QString::number(MaxWaitingPosts))};
+    }
+
+    const Instant lookAt = firstLookAt(entry);
+    sweepBy(transaction, lookAt);
+    if (const std::shared_ptr<Run> idle = accept(std::move(entry)))
+        transaction.afterUnlock().post(idle->scope().mailbox(), jobFor(idle));
+    if (!m_order.isQuiet || isFull(isCall))
+        oweReport(transaction);
+    if (starter && transaction->state() == GroupState::NeverStarted
+        && (lookAt < m_timeKeptUntil || m_timeKeptUntil == Instant())) {
+        m_timeKeptUntil = lookAt;
+        transaction.afterUnlock().later([=, this] { keepTimeOn(starter, lookAt); });
+    }
+    return {};
+}
+
+Error WorkQueue::refusalOf(const Work &work, bool mayWait, const Run *forRun,
+                           bool isAboutToStart) const
+{
+    const auto unavailable = [this](const QString &text) {
+        return Error(Kind::Unavailable, text.arg(m_name));
+    };
+    const CallAvailability availability = m_order.availability;
+    if (availability == CallAvailability::Running && m_order.executes
+        && (!forRun || forRun == m_run.get())) {
+        return {};
+    }
+    if (!work.passesToNextRun() || !mayWait)
+        return unavailable(u"no Worker of '%1' is running"_s);
+    if (availability == CallAvailability::None
+        || (availability == CallAvailability::NotStarted && !isAboutToStart)) {
+        return unavailable(u"no Worker of '%1' is running, or on its way"_s);
+    }
+    // The caller's wait could hold up the very restart that it waits for.
+    const Run *caller = work.isCall() ? CallbackScope::innermostRun() : nullptr;
+    return caller && caller->isEnding() ? callerIsEnding(m_name) : Error();
+}
+
+bool WorkQueue::isFull(bool ofCalls, int roomToKeep)
+{
+    const qint64 limit = (ofCalls ? MaxWaitingCalls : MaxWaitingPosts) - roomToKeep;
+    if (m_arrivals[ofCalls] - m_knownDepartures[ofCalls] >= limit)
+        m_knownDepartures[ofCalls] = m_backlog.departures(ofCalls);
+    return m_arrivals[ofCalls] - m_knownDepartures[ofCalls] >= limit;
+}
+
+std::shared_ptr<Run> WorkQueue::accept(WorkEntry &&entry)
+{
+    ++m_arrivals[entry.work->isCall()];
+    entry.number = quint64(m_arrivals[0] + m_arrivals[1]);
+    const bool needsWake = entry.number <= m_executesUpTo && !std::exchange(m_isWoken, true);
+    m_inbox.push_back(std::move(entry));
+    return needsWake ? m_run : nullptr;
+}
+
+void WorkQueue::collect()
+{
+    for (WorkEntry &entry : m_inbox)
+        m_backlog.add(std::move(entry));
+    m_inbox.clear();
+}
+
+Closure WorkQueue::jobFor(const std::shared_ptr<Run> &run)
+{
+    return [runner = WorkRunner(shared_from_this(), run)] { runner.runInTurn(); };
+}
+
+// A Supervisor has no timer before it starts, so the engine that will start it times out its calls.
+void WorkQueue::keepTimeOn(const std::shared_ptr<RunHost> &starter, Instant due)
+{
+    Closure ring = [self = shared_from_this(), weakStarter = std::weak_ptr(starter)] {
+        const std::shared_ptr<RunHost> starter = weakStarter.lock();
+        const bool isOver = !starter || starter->state() == GroupState::Stopped;
+        const std::shared_ptr<WorkHost> host = self->host();
+        if (!host)
+            return;
+        Transaction transaction(*host);
+        if (transaction->state() != GroupState::NeverStarted)
+            return;
+        self->m_timeKeptUntil = {};
+        if (isOver)
+            return self->dropWaiting(transaction);
+        self->sweep(transaction);
+        const std::lock_guard lock(self->m_inboxMutex);
+        transaction.afterUnlock().later(
+            [self, starter, due = self->m_timeKeptUntil = self->m_sweepAt] {
+                self->keepTimeOn(starter, due);
+            });
+    };
+    Transaction transaction(*starter);
+    if (transaction->state() == GroupState::Stopped)
+        transaction.afterUnlock().help(std::move(ring));
+    else
+        starter->alarms(transaction).set(due, std::move(ring));
+}
+
+// Executing
+
+// Makes a change to the backlog, in a transaction if the machine has to hear of it.
+template <class Change>
+auto WorkQueue::change(const Change &apply)
+{
+    std::unique_lock lock(m_backlogMutex);
+    if (m_order.isQuiet && !m_wasFull)
+        return apply();
+    lock.unlock();
+
+    const std::shared_ptr<WorkHost> host = m_host.lock(); // the run keeps it
+    Transaction transaction(*host);
+    oweReport(transaction);
+    const std::lock_guard again(m_backlogMutex);
+    return apply();
+}
+
+std::shared_ptr<Work> WorkQueue::next(const Run &run, Instant sliceEnd)
+{
+    const Instant real = realNow();
+    std::shared_ptr<Run> toWake;
+    std::shared_ptr<Work> work = change([&]() -> std::shared_ptr<Work> {
+        if (m_backlog.hasCurrent())
+            m_backlog.finishCurrent(real - m_pauses->length());
+        if (m_run.get() != &run)
+            return nullptr;
+        if (!m_backlog.hasWaitingUpTo(m_executesUpTo)) {
+            std::unique_lock lock(m_inboxMutex);
+            m_batch.swap(m_inbox);
+            m_isWoken = !m_batch.empty() && m_batch.front().number <= m_executesUpTo;
+            lock.unlock();
+            for (WorkEntry &entry : m_batch)
+                m_backlog.add(std::move(entry));
+            m_batch.clear();
+            if (m_batch.capacity() > MostEntriesKept)
+                m_batch.shrink_to_fit();
+            if (!m_backlog.hasWaitingUpTo(m_executesUpTo))
+                return nullptr;
+        }
+        if (real < sliceEnd)
+            return m_backlog.beginNext();
+        toWake = m_run;
+        return nullptr;
+    });
+    if (toWake)
+        toWake->scope().mailbox()->post(jobFor(toWake));
+    return work;
+}
+
+Backlog::Suspended WorkQueue::suspendCurrent()
+{
+    const std::lock_guard lock(m_backlogMutex);
+    return m_backlog.suspendCurrent();
+}
+
+std::optional<Backlog::Suspended> WorkQueue::addSuspended(std::shared_ptr<Work> work)
+{
+    const std::shared_ptr<WorkHost> host = m_host.lock();
+    Transaction transaction(*host);
+    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    oweReport(transaction);
+    if (isFull(false)) {
+        m_unreported.fellBehind = true;
+        return std::nullopt;
+    }
+    ++m_arrivals[false];
+    WorkEntry entry{std::move(work), transaction->now().awake};
+    sweepBy(transaction, entry.deadline({}));
+    return m_backlog.addSuspended(std::move(entry));
+}
+
+void WorkQueue::finish(Backlog::Suspended work, bool isCutShort)
+{
+    const Instant now = awakeNow();
+    change([&] {
+        m_backlog.finish(work, now);
+        m_unreported.cutShort += int(isCutShort);
+    });
+}
+
+// Following the machine
+
+void WorkQueue::join(Transaction &transaction, ServiceId id)
+{
+    m_id = id;
+    follow(transaction, {}, nullptr);
+}
+
+void WorkQueue::follow(Transaction &transaction, const WorkOrder &order, std::shared_ptr<Run> run)
+{
+    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    collect();
+    const WorkOrder before = std::exchange(m_order, order);
+    m_run = order.executes ? std::move(run) : nullptr;
+    if (!order.executes)
+        m_executesUpTo = 0;
+    else if (order.availability != CallAvailability::Coming)
+        m_executesUpTo = All;
+    else if (!before.executes || m_executesUpTo == All)
+        m_executesUpTo = quint64(m_arrivals[0] + m_arrivals[1]);
+
+    m_isWoken = m_backlog.hasWaitingUpTo(m_executesUpTo);
+    if (m_isWoken)
+        transaction.afterUnlock().post(m_run->scope().mailbox(), jobFor(m_run));
+    if (before.executes && !order.executes) {
+        Backlog::Works dropped =
+            m_backlog.takeWaiting([](const Work &work) { return !work.passesToNextRun(); });
+        m_unreported.dropped += qsizetype(dropped.size());
+        giveUp(transaction, std::move(dropped),
+               {Kind::Unavailable, u"the run of '%1' ended while the call waited"_s.arg(m_name)});
+    }
+    oweReport(transaction);
+}
+
+// Not logged here, because the machine tells how many were dropped.
+void WorkQueue::dropWaiting(Transaction &transaction)
+{
+    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    collect();
+    const bool isKnown = m_id != 0 && transaction->state() != GroupState::NeverStarted;
+    giveUp(transaction, m_backlog.takeWaiting([](const Work &) { return true; }),
+           {Kind::Unavailable,
+            u"'%1' ended while the call waited, and will not run again"_s.arg(m_name)},
+           !isKnown);
+    oweReport(transaction);
+}
+
+void WorkQueue::close(Transaction &transaction)
+{
+    follow(transaction, {CallAvailability::None}, nullptr);
+    dropWaiting(transaction);
+    m_id = 0;
+
+    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    giveUp(transaction, m_backlog.begun(),
+           {Kind::Cancelled,
+            u"the call to '%1' began but was abandoned; its result is unknown"_s.arg(m_name)});
+    m_host.lock()
+        ->workTable(transaction)
+        .moveSweep(shared_from_this(), std::exchange(m_sweepAt, Never), Never);
+}
+
+void WorkQueue::sweep(Transaction &transaction)
+{
+    const Instant now = transaction->now().awake;
+    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    collect();
+    Backlog::Swept swept = m_backlog.sweep(now, m_executesUpTo);
+
+    const Instant due = std::min(m_backlog.nextDeadline(),
+                                 m_backlog.hasWaitingCalls() ? now + SweepInterval : Never);
+    m_host.lock()
+        ->workTable(transaction)
+        .moveSweep(shared_from_this(), std::exchange(m_sweepAt, Never), Never);
+    sweepBy(transaction, std::max(due, now + ShortestSweepInterval));
+
+    const auto neverRan = qsizetype(swept.expired.size() + swept.ofEndingCallers.size());
+    if (neverRan == 0 && swept.overdue.empty() && swept.cancelled.empty())
+        return;
+    m_unreported.expired += neverRan;
+    m_unreported.fellBehind |= !swept.expired.empty() || !swept.overdue.empty();
+    oweReport(transaction);
+    giveUp(transaction, std::move(swept.expired),
+           {Kind::Unavailable, u"the call to '%1' expired while it waited"_s.arg(m_name)}, true);
+    giveUp(transaction, std::move(swept.ofEndingCallers), callerIsEnding(m_name), true);
+    giveUp(transaction, std::move(swept.cancelled), WorkRunner::cancelledWhileWaiting());
+    giveUp(transaction, std::move(swept.overdue),
+           {Kind::Timeout,
+            u"the call to '%1' began but ran out of time; its result is unknown"_s.arg(m_name)});
+}
+
+void WorkQueue::sweepBy(Transaction &transaction, Instant due)
+{
+    if (due < m_sweepAt) {
+        m_host.lock()
+            ->workTable(transaction)
+            .moveSweep(shared_from_this(), std::exchange(m_sweepAt, due), due);
+    }
+}
+
+// Each call gets a job of its own, because its continuation may block.
+void WorkQueue::giveUp(Transaction &transaction, Backlog::Works works, const Error &why,
+                       bool isLogged)
+{
+    if (works.empty())
+        return;
+    const auto underWay = m_host.lock()->workTable(transaction).answerUnderWay();
+    const auto answer = [&](Backlog::Works some) {
+        transaction.afterUnlock().answer(
+            [self = shared_from_this(), underWay, some = std::move(some), why, isLogged] {
+                for (const std::shared_ptr<Work> &work : some) {
+                    if (isLogged)
+                        self->m_refusalLog.note(why);
+                    Work::answer(work, why);
+                }
+            });
+    };
+    for (std::shared_ptr<Work> &work : works) {
+        if (work->isCall())
+            answer({std::move(work)});
+    }
+    std::erase(works, nullptr);
+    if (!works.empty())
+        answer(std::move(works));
+}
+
+void WorkQueue::oweReport(Transaction &transaction)
+{
+    if (!std::exchange(m_owesReport, true))
+        m_host.lock()->workTable(transaction).oweReport(shared_from_this());
+}
+
+void WorkQueue::report(Transaction &transaction)
+{
+    m_owesReport = false;
+    WorkReport report;
+    {
+        const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+        collect();
+        report = std::exchange(m_unreported, {});
+        m_backlog.fill(report, m_executesUpTo);
+        m_wasFull = report.isFull = isFull(true) || isFull(false);
+    }
+    transaction->workChanged(m_id, report);
+}
+
+void WorkQueue::receiverIsBehind()
+{
+    if (const std::shared_ptr<WorkHost> host = m_host.lock()) {
+        const Transaction transaction(*host);
+        transaction->receiverIsBehind(m_id);
+    }
+}
+
+} // namespace Steward::Private
