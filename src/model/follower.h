@@ -63,6 +63,8 @@ public:
 
     int count() const { return int(m_rows.size()) - m_arriving; }
     const ServiceInfo &at(int row) const { return *m_rows[row]; }
+    // The row that this serial has, or would have.
+    int placeOf(quint64 serial) const;
     std::optional<int> rowOf(quint64 serial) const;
     // The Supervisor that the row stands for, or null.
     std::shared_ptr<Detail::GroupRef> supervisorAt(int row) const;
@@ -93,7 +95,6 @@ private:
     void applyBatch();
     void forbidRequests();
     void loseGroup();
-    int placeOf(quint64 serial) const;
     bool holds(int place, quint64 serial) const;
     bool hasRow(quint64 serial) const;
 

@@ -41,37 +41,39 @@ void Judge::setSource(QObject *source)
     if (source == this->source() || !Follower::isSource(source))
         return;
     m_rows.emplace(Detail::GroupRef::of(qobject_cast<ServiceGroup *>(source)), this, *this);
-    m_conditions.clear();
-    m_counts = {};
+    m_serials = {};
     inserted(0, m_rows->count() - 1);
     followGroup();
 }
 
 void Judge::inserted(int first, int last)
 {
-    for (int row = first; row <= last; ++row) {
-        m_conditions.insert(row, Private::conditionOf(m_rows->at(row)));
-        ++m_counts[std::size_t(m_conditions.at(row))];
-    }
+    for (int row = first; row <= last; ++row)
+        serialsLike(m_rows->at(row)).insert(m_rows->at(row).serial);
     m_haveRowsChanged = true;
 }
 
 void Judge::aboutToRemove(int first, int last)
 {
-    for (int row = last; row >= first; --row)
-        --m_counts[std::size_t(m_conditions.takeAt(row))];
+    for (int row = first; row <= last; ++row)
+        serialsLike(m_rows->at(row)).erase(m_rows->at(row).serial);
     m_haveRowsChanged = true;
 }
 
 void Judge::changed(int row, const ServiceInfo &before)
 {
     const ServiceInfo &info = m_rows->at(row);
-    const Condition condition = Private::conditionOf(info);
-    if (condition == m_conditions.at(row) && info.healthMessage == before.healthMessage)
+    if (Private::conditionOf(info) == Private::conditionOf(before)
+        && info.healthMessage == before.healthMessage) {
         return;
-    --m_counts[std::size_t(std::exchange(m_conditions[row], condition))];
-    ++m_counts[std::size_t(condition)];
+    }
+    serialsLike(info).insert(serialsLike(before).extract(info.serial));
     m_haveRowsChanged = true;
+}
+
+std::set<quint64> &Judge::serialsLike(const ServiceInfo &info)
+{
+    return m_serials[std::size_t(Private::conditionOf(info))];
 }
 
 void Judge::settled()
@@ -149,7 +151,7 @@ void Judge::judge()
 
 Judge::Totals Judge::findTotals() const
 {
-    return {.services = int(m_conditions.size()),
+    return {.services = m_rows->count(),
             .checks = m_reading.checks,
             .healthy = count(Condition::Well) + count(Condition::Done) + checksThatAre(Health::Ok),
             .degraded = degradedRows() + checksThatAre(Health::Degraded),
@@ -217,9 +219,10 @@ ProblemList Judge::rowsThatAre(std::initializer_list<Condition> conditions) cons
     ProblemList problems;
     for (const Condition condition : conditions) {
         int unnamed = count(condition);
-        for (int row = -1; unnamed > 0 && problems.canNameMore(); --unnamed) {
-            row = int(m_conditions.indexOf(condition, row + 1));
-            problems.add(m_rows->at(row).name, m_rows->at(row).healthMessage);
+        for (auto serial = m_serials[std::size_t(condition)].begin();
+             unnamed > 0 && problems.canNameMore(); ++serial, --unnamed) {
+            const ServiceInfo &info = m_rows->at(m_rows->placeOf(*serial));
+            problems.add(info.name, info.healthMessage);
         }
         problems.addUnnamed(unnamed);
     }
@@ -272,7 +275,7 @@ Judge::Verdict Judge::verdictWithoutFaults() const
 // For a Supervisor that is Running. It has no health reports, so its children decide.
 Judge::Verdict Judge::verdictFromRows() const
 {
-    if (m_conditions.isEmpty())
+    if (m_rows->count() == 0)
         return Verdict::Empty;
     if (unhealthyRows() > 0)
         return Verdict::Unhealthy;

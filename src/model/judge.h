@@ -11,6 +11,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 
 namespace Steward {
 
@@ -68,6 +69,7 @@ private:
     void settled() override;
     void groupLost() override { followGroup(); }
 
+    std::set<quint64> &serialsLike(const ServiceInfo &info);
     void followGroup();
     void readGroup();
     void readReports(const Controller &controller);
@@ -83,7 +85,7 @@ private:
     bool needsRootCauses() const;
     int degradedRows() const;
     int unhealthyRows() const;
-    int count(Condition condition) const { return m_counts[std::size_t(condition)]; }
+    int count(Condition condition) const { return int(m_serials[std::size_t(condition)].size()); }
     int checksThatAre(Health health) const;
     Controller *controller() const { return qobject_cast<Controller *>(m_group); }
 
@@ -91,8 +93,8 @@ private:
     std::optional<Follower> m_rows; // always set
     bool m_haveRowsChanged = false; // since they were last judged
     QPointer<ServiceGroup> m_group;
-    QList<Condition> m_conditions; // by row
-    std::array<int, Private::ConditionCount> m_counts{}; // the rows, by Condition
+    // The rows by Condition, each in the rows' order, so that naming the first few takes no search.
+    std::array<std::set<quint64>, Private::ConditionCount> m_serials;
     Reading m_reading;
 
     Verdict m_verdict = Verdict::Empty;
