@@ -1,6 +1,7 @@
 #pragma once
 
 #include "logbook/entries/chronicle.h"
+#include "logbook/entries/errand.h"
 #include "logbook/file/store.h"
 #include "logbook/pace.h"
 #include "logbook/status.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "logbook/entries/draft.h"
-#include "logbook/errand.h"
+#include "logbook/entries/errand.h"
 
 #include <vector>
 
