@@ -4,28 +4,15 @@
 
 namespace Steward {
 
-namespace {
-
-void leaveOut(HealthReport &report, const QSet<QString> &names)
-{
-    if (!names.isEmpty())
-        report.entries.removeIf(
-            [&](const HealthEntry &entry) { return names.contains(entry.name); });
-}
-
-} // namespace
-
 // A service comes after its dependencies, so its root cause has been seen before it.
 RootCauses::RootCauses(const QList<ServiceInfo> &services)
 {
     for (const ServiceInfo &info : services) {
         const Private::Condition condition = Private::conditionOf(info);
-        if (info.switchedOff || m_off.contains(info.blockedBy)) {
-            if (Private::isInactive(condition))
-                m_off.insert(info.name);
-        } else if (Private::waitsForAnother(condition)) {
-            m_dependants.insert(info.name);
-        }
+        if (Private::waitsForAnother(condition))
+            m_causes.insert(info.name, info.blockedBy);
+        if (Private::isInactive(condition) && (info.switchedOff || m_off.contains(info.blockedBy)))
+            m_off.insert(info.name);
     }
 }
 
@@ -33,7 +20,8 @@ HealthReport RootCauses::withoutOff(HealthReport report) const
 {
     if (m_off.isEmpty())
         return report;
-    leaveOut(report, m_off);
+    report.entries.removeIf(
+        [this](const HealthEntry &entry) { return m_off.contains(entry.name); });
     report.healthy =
         std::ranges::count(report.entries, Health::Unhealthy, &HealthEntry::health) == 0;
     return report;
@@ -41,7 +29,11 @@ HealthReport RootCauses::withoutOff(HealthReport report) const
 
 HealthReport RootCauses::withoutDependants(HealthReport report) const
 {
-    leaveOut(report, m_dependants);
+    if (m_causes.isEmpty())
+        return report;
+    report.entries.removeIf([this](const HealthEntry &entry) {
+        return isDependant(entry.name) && !m_off.contains(causeOf(entry.name));
+    });
     return report;
 }
 

@@ -1,8 +1,7 @@
 #include "systemd/statusline.h"
 
-#include "health/condition.h"
+#include "health/rootcauses.h"
 
-#include <QHash>
 #include <QSet>
 
 using namespace Qt::StringLiterals;
@@ -34,24 +33,12 @@ struct Remark
     QString text;
 };
 
-// The services that only suffer from another's trouble, each with its root cause if it has one.
-// Without one, it waits for a service that is not ready, which the reports name anyway.
-QHash<QString, QString> dependantsAmong(const QList<ServiceInfo> &services)
-{
-    QHash<QString, QString> dependants;
-    for (const ServiceInfo &info : services) {
-        if (waitsForAnother(conditionOf(info)))
-            dependants.insert(info.name, info.blockedBy);
-    }
-    return dependants;
-}
-
 // The worst first, and each name once.
 QList<Remark> problemsOf(const News::Reports &reports, const QList<ServiceInfo> &services)
 {
     const QList<HealthEntry> entries =
         reports.status.entries + reports.liveness.entries + reports.readiness.entries;
-    const QHash<QString, QString> dependants = dependantsAmong(services);
+    const RootCauses causes(services);
     QSet<QString> named;
     QSet<QString> rootCauses;
     QList<Remark> problems;
@@ -61,8 +48,8 @@ QList<Remark> problemsOf(const News::Reports &reports, const QList<ServiceInfo> 
                 continue;
             named.insert(entry.name);
             const QString unexplained = health == Health::Degraded ? u"degraded"_s : u"unhealthy"_s;
-            if (dependants.contains(entry.name))
-                rootCauses.insert(dependants.value(entry.name));
+            if (causes.isDependant(entry.name))
+                rootCauses.insert(causes.causeOf(entry.name));
             else
                 problems.append(
                     {entry.name, entry.message.isEmpty() ? unexplained : entry.message});
