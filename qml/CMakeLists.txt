@@ -8,12 +8,12 @@ set(internal_files
     controls/HealthText.qml
     controls/HealthTheme.qml
     controls/RowButton.qml
+    controls/RowList.qml
     controls/RowSwitch.qml
     dashboard/HistoryStrip.qml
     dashboard/ProgressStrip.qml
     dashboard/RowDetails.qml
     dashboard/RowHeader.qml
-    dashboard/RowList.qml
     dashboard/RowValues.qml
     history/FailureRow.qml
     history/HistoryChoice.qml
