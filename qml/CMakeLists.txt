@@ -35,7 +35,6 @@ set(install_dir ${STEWARD_INSTALL_QMLDIR}/Steward)
 
 add_library(StewardQml
     controls/healthwords.cpp controls/healthwords.h
-    dashboard/branch.cpp dashboard/branch.h
     dashboard/dashboardmodel.cpp dashboard/dashboardmodel.h
     dashboard/retrycountdown.cpp dashboard/retrycountdown.h
     history/historyrows.cpp history/historyrows.h

@@ -31,10 +31,6 @@ FocusScope {
         item: dashboard
         zoom: dashboard.zoom
     }
-    ServiceModel {
-        id: serviceModel
-        source: dashboard.controller
-    }
 
     Rectangle {
         anchors.fill: parent
@@ -71,14 +67,14 @@ FocusScope {
 
         model: DashboardModel {
             id: rows
-            services: serviceModel
+            tree.source: dashboard.controller
         }
         delegate: ServiceRow {
             required property int index
 
             width: list.width
             zoom: dashboard.zoom
-            services: dashboard.allowRestart ? model?.owner ?? null : null
+            __tree: dashboard.allowRestart ? rows.tree : null
             onToggled: {
                 rows.setExpanded(index, expanded)
                 list.keepInView(index)

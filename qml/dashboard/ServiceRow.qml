@@ -12,6 +12,8 @@ FocusScope {
     property ServiceModel services: null
     property bool expanded: model?.expanded ?? false
     property alias zoom: look.zoom
+    // Private: what HealthDashboard gives in place of `services`.
+    property ServiceTreeModel __tree: null
 
     // The user opened or closed the row.
     signal toggled
@@ -40,6 +42,7 @@ FocusScope {
         readonly property ListView view: row.ListView.view as ListView
         // A list is one stop for Tab, however long it is. The arrow keys move within it.
         readonly property bool tabStop: !view || row.ListView.isCurrentItem
+        readonly property bool takesRequests: row.services !== null || row.__tree !== null
         property bool pooled: false
         property string refusal
         property string refusalCaption
@@ -51,15 +54,20 @@ FocusScope {
                                   && row.y < view.contentY + view.height))
         }
 
+        // Gives why it was refused, or an empty string.
+        function ask(request: string): string {
+            return (row.__tree ? row.__tree[request](row.model.treeIndex)
+                               : row.services?.[request](roles.name)) ?? ""
+        }
+
         function restart() {
             refusalCaption = qsTr("Not restarted")
-            refusal = row.services?.restart(roles.name) ?? ""
+            refusal = ask("restart")
         }
 
         function flipSwitch() {
             refusalCaption = roles.switchedOff ? qsTr("Not switched on") : qsTr("Not switched off")
-            refusal = (roles.switchedOff ? row.services?.start(roles.name)
-                                         : row.services?.stop(roles.name)) ?? ""
+            refusal = ask(roles.switchedOff ? "start" : "stop")
         }
     }
     HealthTheme {
@@ -119,8 +127,8 @@ FocusScope {
                 zoom: row.zoom
                 model: row.model
                 nameIsCut: header.nameIsCut
-                offersRestart: row.services !== null && roles.canRestart
-                offersSwitch: row.services !== null && roles.canSwitch
+                offersRestart: self.takesRequests && roles.canRestart
+                offersSwitch: self.takesRequests && roles.canSwitch
                 tabStop: self.tabStop
                 refusal: self.refusal
                 refusalCaption: self.refusalCaption

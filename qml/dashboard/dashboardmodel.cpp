@@ -2,119 +2,129 @@
 
 #include "values/text.h"
 
+#include <algorithm>
+
 namespace Steward::Qml {
 
 namespace {
 
-QString nameAt(const Branch &branch, int row)
+int depthOf(const QModelIndex &service)
 {
-    return branch.model()->index(row).data(ServiceModel::NameRole).toString();
-}
-
-void mark(QSet<QString> &names, const QString &name, bool isMarked)
-{
-    if (isMarked)
-        names.insert(name);
-    else
-        names.remove(name);
+    const QModelIndex parent = service.parent();
+    return parent.isValid() ? depthOf(parent) + 1 : 0;
 }
 
 } // namespace
 
-void DashboardModel::setServices(ServiceModel *model)
+DashboardModel::DashboardModel(QObject *parent) : QAbstractListModel(parent)
 {
-    if (model == services())
-        return;
-    m_changes.run(
-        this, [this, model = QPointer(model)] { replaceRoot(model); },
-        [this] { Q_EMIT servicesChanged(); });
-}
-
-void DashboardModel::replaceRoot(ServiceModel *model)
-{
-    beginResetModel();
-    if (services())
-        services()->disconnect(this);
-    m_root = std::make_unique<Branch>(model);
-    m_expandedChecks.clear();
-    if (model) {
-        Detail::changeQueueOf(*model) = m_changes;
-        followRoot(model);
-    }
-    endResetModel();
-    followController();
-}
-
-void DashboardModel::followRoot(const ServiceModel *model)
-{
-    mirror(*m_root);
-    connect(model, &ServiceModel::modelAboutToBeReset, this, [this] {
+    connect(&m_tree, &ServiceTreeModel::modelAboutToBeReset, this, [this] {
         beginResetModel();
-        m_root->rowsRemoved(0, m_root->model()->count() - 1);
-        m_root->expanded.clear();
+        m_open.clear();
         m_checks.clear();
         m_expandedChecks.clear();
     });
-    connect(model, &ServiceModel::modelReset, this, &DashboardModel::endResetModel);
-    connect(model, &ServiceModel::sourceChanged, this, &DashboardModel::followController);
+    connect(&m_tree, &ServiceTreeModel::modelReset, this, &DashboardModel::endResetModel);
+    connect(&m_tree, &ServiceTreeModel::sourceChanged, this, &DashboardModel::followController);
+    followRows();
 }
 
-void DashboardModel::mirror(Branch &branch)
+// No row opens or closes between the two signals of a change, because that waits in m_changes.
+void DashboardModel::followRows()
 {
-    const ServiceModel *model = branch.model();
-    Branch *const rows = &branch; // its model is silent once it has gone
-    connect(model, &ServiceModel::rowsAboutToBeInserted, this,
-            [this, rows](const QModelIndex &, int first, int last) {
-                const int place = rows->placeOf(first);
-                beginInsertRows({}, place, place + last - first);
-            });
-    connect(model, &ServiceModel::rowsInserted, this,
-            [this, rows](const QModelIndex &, int first, int last) {
-                rows->rowsInserted(first, last);
-                endInsertRows();
-            });
-    connect(model, &ServiceModel::rowsAboutToBeRemoved, this,
-            [this, rows](const QModelIndex &, int first, int last) {
-                for (int row = first; row <= last; ++row)
-                    rows->expanded.remove(nameAt(*rows, row));
-                beginRemoveRows({}, rows->placeOf(first), rows->placeOf(last + 1) - 1);
-            });
-    connect(model, &ServiceModel::rowsRemoved, this,
-            [this, rows](const QModelIndex &, int first, int last) {
-                rows->rowsRemoved(first, last);
-                endRemoveRows();
-            });
-    connect(
-        model, &ServiceModel::dataChanged, this,
-        [this, rows](const QModelIndex &first, const QModelIndex &last, const QList<int> &roles) {
-            Q_EMIT dataChanged(index(rows->placeOf(first.row())), index(rows->placeOf(last.row())),
-                               roles);
+    const auto ifShown = [this](auto signal, auto slot) {
+        connect(&m_tree, signal, this, [=, this](const QModelIndex &parent, int first, int last) {
+            if (showsRowsOf(parent))
+                slot(parent, first, last);
         });
+    };
+    ifShown(&ServiceTreeModel::rowsAboutToBeInserted, [this](auto &parent, int first, int last) {
+        const int place = placeOf(first, parent);
+        beginInsertRows({}, place, place + last - first);
+    });
+    ifShown(&ServiceTreeModel::rowsInserted, [this](auto &&...) { endInsertRows(); });
+    ifShown(&ServiceTreeModel::rowsAboutToBeRemoved, [this](auto &parent, int first, int last) {
+        beginRemoveRows({}, placeOf(first, parent), placeOf(last + 1, parent) - 1);
+    });
+    ifShown(&ServiceTreeModel::rowsRemoved, [this](auto &&...) {
+        m_open.removeIf([](const QPersistentModelIndex &service) { return !service.isValid(); });
+        endRemoveRows();
+    });
+    connect(&m_tree, &ServiceTreeModel::dataChanged, this,
+            [this](const QModelIndex &first, const QModelIndex &last, const QList<int> &roles) {
+                if (showsRowsOf(first.parent()))
+                    Q_EMIT dataChanged(index(placeOf(first)), index(placeOf(last)), roles);
+            });
 }
 
-void DashboardModel::showChildren(Branch &branch, int row)
+bool DashboardModel::showsRowsOf(const QModelIndex &parent) const
 {
-    ServiceModel *children = branch.model()->childrenOf(row).release();
-    if (!children)
-        return;
-    children->setParent(this);
-    Detail::changeQueueOf(*children) = m_changes;
-    const int place = branch.placeOf(row);
-    const int count = children->count();
+    return !parent.isValid() || m_open.contains(parent);
+}
+
+// How many places the rows before this one take, with all that is open under them.
+int DashboardModel::placesBefore(int row, const QModelIndex &parent) const
+{
+    int places = row;
+    for (const QPersistentModelIndex &service : m_open) {
+        if (service.row() < row && service.parent() == parent)
+            places += placesUnder(service);
+    }
+    return places;
+}
+
+int DashboardModel::placesUnder(const QModelIndex &parent) const
+{
+    const int rows = m_tree.rowCount(parent);
+    return rows == 0 ? 0 : placesBefore(rows, parent);
+}
+
+// One past the last row gives the place after all that is under the parent.
+int DashboardModel::placeOf(int row, const QModelIndex &parent) const
+{
+    return (parent.isValid() ? placeOf(parent) + 1 : 0) + placesBefore(row, parent);
+}
+
+int DashboardModel::placeOf(const QModelIndex &service) const
+{
+    return placeOf(service.row(), service.parent());
+}
+
+// What is `offset` places after the parent's first row. Invalid beyond the services.
+QModelIndex DashboardModel::serviceAt(int offset, const QModelIndex &parent) const
+{
+    for (const QPersistentModelIndex &service : m_open) {
+        if (service.row() >= offset || service.parent() != parent)
+            continue;
+        const int places = placesUnder(service);
+        if (offset <= service.row() + places)
+            return serviceAt(offset - service.row() - 1, service);
+        offset -= places;
+    }
+    return m_tree.index(offset, 0, parent);
+}
+
+void DashboardModel::open(const QModelIndex &service)
+{
+    const int place = placeOf(service);
+    const int count = placesUnder(service);
+    const auto isEarlier = [&](const QModelIndex &other) { return placeOf(other) < place; };
     if (count > 0)
         beginInsertRows({}, place + 1, place + count);
-    mirror(branch.open(row, children));
+    m_open.insert(std::partition_point(m_open.cbegin(), m_open.cend(), isEarlier), service);
     if (count > 0)
         endInsertRows();
 }
 
-void DashboardModel::hideChildren(Branch &branch, int row)
+void DashboardModel::close(const QModelIndex &service)
 {
-    const int place = branch.placeOf(row);
-    const int count = branch.under(row)->size();
+    const int place = placeOf(service);
+    const int count = placesUnder(service);
+    const auto isWithin = [&](const QModelIndex &other) { return placeOf(other) <= place + count; };
     if (count > 0)
         beginRemoveRows({}, place + 1, place + count);
-    branch.close(row);
+    const auto first = m_open.cbegin() + m_open.indexOf(service);
+    m_open.erase(first, std::partition_point(first, m_open.cend(), isWithin));
     if (count > 0)
         endRemoveRows();
 }
@@ -123,7 +133,7 @@ void DashboardModel::followController()
 {
     if (m_controller)
         m_controller->disconnect(this);
-    m_controller = services() ? qobject_cast<Controller *>(services()->source()) : nullptr;
+    m_controller = qobject_cast<Controller *>(m_tree.source());
     if (m_controller) {
         // Reading the checks waits for the controller's lock, which crash loops keep busy. Once it
         // has started no check can be added, so without any there is nothing to read.
@@ -173,28 +183,28 @@ void DashboardModel::readChecks()
         Q_EMIT dataChanged(index(first), index(first + kept - 1));
 }
 
-void DashboardModel::setExpanded(int row, bool expanded)
+void DashboardModel::setExpanded(int place, bool expanded)
 {
-    m_changes.run(this, [this, place = QPersistentModelIndex(index(row)), expanded] {
-        if (place.isValid())
-            expand(place.row(), expanded);
+    m_changes.run(this, [this, item = QPersistentModelIndex(index(place)), expanded] {
+        if (item.isValid())
+            expand(item.row(), expanded);
     });
 }
 
-void DashboardModel::expand(int row, bool expanded)
+void DashboardModel::expand(int place, bool expanded)
 {
-    if (row >= serviceCount()) {
-        mark(m_expandedChecks, m_checks.at(row - serviceCount()).name, expanded);
-    } else {
-        const Branch::Position at = m_root->find(row);
-        mark(at.branch->expanded, nameAt(*at.branch, at.row), expanded);
-        const bool showsChildren = at.branch->under(at.row) != nullptr;
-        if (expanded && !showsChildren)
-            showChildren(*at.branch, at.row);
-        else if (!expanded && showsChildren)
-            hideChildren(*at.branch, at.row);
+    if (const QModelIndex service = serviceAt(place); !service.isValid()) {
+        const QString name = m_checks.at(place - serviceCount()).name;
+        if (expanded)
+            m_expandedChecks.insert(name);
+        else
+            m_expandedChecks.remove(name);
+    } else if (expanded && !m_open.contains(service)) {
+        open(service);
+    } else if (!expanded && m_open.contains(service)) {
+        close(service);
     }
-    Q_EMIT dataChanged(index(row), index(row), {ExpandedRole});
+    Q_EMIT dataChanged(index(place), index(place), {ExpandedRole});
 }
 
 int DashboardModel::rowCount(const QModelIndex &parent) const
@@ -204,32 +214,32 @@ int DashboardModel::rowCount(const QModelIndex &parent) const
 
 QVariant DashboardModel::data(const QModelIndex &index, int role) const
 {
-    const int row = index.row();
-    if (!hasIndex(row, 0))
+    const int place = index.row();
+    if (!hasIndex(place, 0))
         return {};
-    if (row >= serviceCount())
-        return checkData(m_checks.at(row - serviceCount()), role);
-    const Branch::Position at = m_root->find(row);
+    const QModelIndex service = serviceAt(place);
+    if (!service.isValid())
+        return checkData(m_checks.at(place - serviceCount()), role);
     switch (role) {
     case ExpandedRole:
-        return at.branch->expanded.contains(nameAt(*at.branch, at.row));
+        return m_open.contains(service);
     case DepthRole:
-        return at.branch->depth();
-    case OwnerRole:
-        return QVariant::fromValue(at.branch->model());
+        return depthOf(service);
+    case TreeIndexRole:
+        return service;
     default:
-        return at.branch->model()->index(at.row).data(role);
+        return service.data(role);
     }
 }
 
 QHash<int, QByteArray> DashboardModel::roleNames() const
 {
-    QHash<int, QByteArray> names = ServiceModel().roleNames();
+    QHash<int, QByteArray> names = m_tree.roleNames();
     names.insert(IsCheckRole, QByteArrayLiteral("isCheck"));
     names.insert(IsPendingRole, QByteArrayLiteral("isPending"));
     names.insert(ExpandedRole, QByteArrayLiteral("expanded"));
     names.insert(DepthRole, QByteArrayLiteral("depth"));
-    names.insert(OwnerRole, QByteArrayLiteral("owner"));
+    names.insert(TreeIndexRole, QByteArrayLiteral("treeIndex"));
     return names;
 }
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "dashboard/branch.h"
 #include "model/changequeue.h"
 
 #include <Steward/Controller>
-#include <Steward/ServiceModel>
+#include <Steward/ServiceTreeModel>
 
 #include <QtCore/QPointer>
 #include <QtCore/QSet>
@@ -12,14 +11,14 @@
 
 namespace Steward::Qml {
 
-// The rows of HealthDashboard: the services, then the checks, and which of them are open. An open
-// supervisor is followed by its children.
+// The rows of HealthDashboard: a ServiceTreeModel laid flat, then the checks, and which of them are
+// open. An open supervisor is followed by its children. A "row" counts under its parent in the
+// tree, and a "place" within the whole list.
 class DashboardModel : public QAbstractListModel
 {
     Q_OBJECT
     QML_ELEMENT
-    Q_PROPERTY(
-        Steward::ServiceModel *services READ services WRITE setServices NOTIFY servicesChanged)
+    Q_PROPERTY(Steward::ServiceTreeModel *tree READ tree CONSTANT)
 
 public:
     enum Role {
@@ -27,38 +26,39 @@ public:
         IsPendingRole,
         ExpandedRole,
         DepthRole, // how many supervisors' rows it is under
-        OwnerRole, // the ServiceModel that the row comes from
+        TreeIndexRole,
     };
 
-    using QAbstractListModel::QAbstractListModel;
+    explicit DashboardModel(QObject *parent = nullptr);
 
-    ServiceModel *services() const { return m_root->model(); }
-    void setServices(ServiceModel *model);
+    ServiceTreeModel *tree() { return &m_tree; }
 
-    Q_INVOKABLE void setExpanded(int row, bool expanded);
+    Q_INVOKABLE void setExpanded(int place, bool expanded);
 
     int rowCount(const QModelIndex &parent = {}) const override;
     QVariant data(const QModelIndex &index, int role) const override;
     QHash<int, QByteArray> roleNames() const override;
 
-Q_SIGNALS:
-    void servicesChanged();
-
 private:
-    void replaceRoot(ServiceModel *model);
-    void expand(int row, bool expanded);
-    void followRoot(const ServiceModel *model);
-    void mirror(Branch &branch);
-    void showChildren(Branch &branch, int row);
-    void hideChildren(Branch &branch, int row);
+    void followRows();
+    bool showsRowsOf(const QModelIndex &parent) const;
+    int placesBefore(int row, const QModelIndex &parent) const;
+    int placesUnder(const QModelIndex &parent) const;
+    int placeOf(int row, const QModelIndex &parent) const;
+    int placeOf(const QModelIndex &service) const;
+    QModelIndex serviceAt(int offset, const QModelIndex &parent = {}) const;
+    void expand(int place, bool expanded);
+    void open(const QModelIndex &service);
+    void close(const QModelIndex &service);
     void followController();
     void updateChecks();
     void readChecks();
-    int serviceCount() const { return m_root->size(); }
+    int serviceCount() const { return placesUnder({}); }
     QVariant checkData(const HealthEntry &check, int role) const;
 
-    Detail::ChangeQueue m_changes; // shared with the model of every branch
-    std::unique_ptr<Branch> m_root = std::make_unique<Branch>();
+    ServiceTreeModel m_tree{this};
+    const Detail::ChangeQueue m_changes = Detail::changeQueueOf(m_tree);
+    QList<QPersistentModelIndex> m_open; // in the tree, by place; all of them are shown
     QPointer<Controller> m_controller; // null for a Supervisor, which has no checks
     QList<HealthEntry> m_checks; // with their texts already cut
     bool m_willReadChecks = false;

@@ -10,7 +10,7 @@
 #include <memory>
 
 namespace Steward {
-class ServiceModel;
+class ServiceTreeModel;
 }
 
 namespace Steward::Detail {
@@ -66,7 +66,7 @@ private:
     std::shared_ptr<State> m_state = std::make_shared<State>();
 };
 
-// For a model that is built on ServiceModels, all of which then have to share one queue with it.
-STEWARD_CORE_EXPORT ChangeQueue &changeQueueOf(ServiceModel &model);
+// For a model that is built on the tree, and whose own changes have to take turns with the tree's.
+STEWARD_CORE_EXPORT ChangeQueue changeQueueOf(const ServiceTreeModel &tree);
 
 } // namespace Steward::Detail

@@ -14,8 +14,6 @@ class ServiceModelPrivate final : public Follower::Observer
 public:
     explicit ServiceModelPrivate(ServiceModel *q) : q(q) { follow(nullptr); }
 
-    static ServiceModelPrivate &of(ServiceModel &model) { return *model.d; }
-
     void follow(std::shared_ptr<Detail::GroupRef> group);
     int &countOf(Health health) { return counts[std::size_t(health)]; }
     QString ask(Follower::Request request, const QString &shownName) const;
@@ -86,11 +84,6 @@ QString ServiceModelPrivate::ask(Follower::Request request, const QString &shown
             fitting.append(rows->at(row).name);
     }
     return rows->ask(request, fitting.size() == 1 ? fitting.constFirst() : shownName);
-}
-
-Detail::ChangeQueue &Detail::changeQueueOf(ServiceModel &model)
-{
-    return ServiceModelPrivate::of(model).changes;
 }
 
 ServiceModel::ServiceModel(QObject *parent)

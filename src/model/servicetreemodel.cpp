@@ -95,6 +95,8 @@ public:
     ~ServiceTreeModelPrivate() override;
     Q_DISABLE_COPY_MOVE(ServiceTreeModelPrivate)
 
+    static const Node &rootOf(const ServiceTreeModel &tree) { return *tree.d; }
+
     QModelIndex indexAt(int row, int column) const;
     const Follower &rows() const { return m_rows; }
     // The row that this node's rows are under.
@@ -264,6 +266,11 @@ QString ServiceTreeModelPrivate::ask(Follower::Request request, const QModelInde
     const std::optional<Place> place = placeOf(index);
     return place ? place->node->m_rows.ask(request, place->info().name)
                  : ServiceTreeModel::tr("the index is not a row of this model");
+}
+
+Detail::ChangeQueue Detail::changeQueueOf(const ServiceTreeModel &tree)
+{
+    return ServiceTreeModelPrivate::rootOf(tree).changes;
 }
 
 ServiceTreeModel::ServiceTreeModel(QObject *parent)

@@ -65,7 +65,27 @@ DashboardCase {
         expectRows("devices database disk")
     }
 
-    // The rows of a supervisor and of its parent come from two models.
+    function test_opensInAnyOrder() {
+        window.height = 900
+        for (const name of ["a", "b", "c"]) {
+            rig.nest(name)
+            rig.attachTo(name, name + "1")
+        }
+        show(rig.controller)
+        const rows = list.model
+        rows.setExpanded(2, true)
+        rows.setExpanded(0, true)
+        rows.setExpanded(2, true)
+        expectRows("a .a1 b .b1 c .c1")
+        rows.setExpanded(2, false)
+        rig.attachTo("b", "b2")
+        rig.attachTo("a", "a2")
+        expectRows("a .a1 .a2 b c .c1")
+        rows.setExpanded(3, true)
+        expectRows("a .a1 .a2 b .b1 .b2 c .c1")
+    }
+
+    // The rows of a supervisor and of its parent come from two groups.
     function test_aSlotMayRunAnEventLoop() {
         showDevices()
         const rows = list.model
