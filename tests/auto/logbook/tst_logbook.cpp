@@ -231,15 +231,15 @@ private Q_SLOTS:
     void anIdleLogbookWritesNothingAtFirst()
     {
         Controller controller;
-        VERIFY_OK(controller.addHealthCheck(
-            {.name = "disk", .check = returns(CheckResult()), .interval = 5ms}));
+        VERIFY_OK(controller.addHealthCheck({.name = "disk", .check = returns(CheckResult())}));
         const Logbook logbook(controller, {.file = m_file});
         VERIFY_OK(bringUp(controller, {idle("db")}));
         QVERIFY(refresh(controller));
         entriesOf(logbook);
         const QByteArray before = contentsOf(m_file);
-        linger(1'200ms);
-        entriesOf(logbook);
+        for (int round = 0; round < 10; ++round)
+            QVERIFY(refresh(controller));
+        entriesOf(logbook); // which writes all that there is to write
         QCOMPARE(contentsOf(m_file), before);
     }
 

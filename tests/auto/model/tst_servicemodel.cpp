@@ -229,8 +229,28 @@ private Q_SLOTS:
         VERIFY_OK(bringUp(controller, {idle("db")}));
         const Watched watched(&controller);
         QCOMPARE(watched.stateAt(0), ServiceState::Running);
-        linger(20ms);
+        std::optional<ServiceState> delivered;
+        connect(&controller, &Controller::serviceChanged, &watched.model,
+                [&](const ServiceInfo &info) { delivered = info.state; });
+        WAIT_UNTIL(delivered == ServiceState::Running);
         QCOMPARE(watched.changes.text(), "");
+    }
+
+    void aSupervisorsRowGivesAModelOfItsChildren()
+    {
+        Supervisor devices;
+        VERIFY_OK(devices.attach(idle("printer")));
+        Controller controller;
+        VERIFY_OK(bringUp(controller, {idle("db"), devices.asService("devices")}));
+        const Watched watched(&controller);
+        QVERIFY(!watched.model.childrenOf(0));
+        QVERIFY(!watched.model.childrenOf(2));
+
+        const std::unique_ptr<ServiceModel> children = watched.model.childrenOf(1);
+        QVERIFY(children);
+        QCOMPARE(children->index(0).data().toString(), "printer");
+        VERIFY_OK(devices.attach(idle("scanner")));
+        WAIT_COMPARE(children->count(), 2);
     }
 
     void aNewSourceResetsIt()

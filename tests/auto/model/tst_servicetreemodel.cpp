@@ -4,6 +4,7 @@
 #include <Steward/Steward>
 
 #include <QAbstractItemModelTester>
+#include <QTimer>
 
 using namespace Testing;
 
@@ -190,7 +191,9 @@ private Q_SLOTS:
         devices->detach("0");
         connect(devices.get(), &Supervisor::serviceRemoved, this, [&] { devices.reset(); });
         WAIT_UNTIL(!devices);
-        linger(20ms);
+        bool isPastTheBatch = false; // timers fire in the order that they fall due
+        QTimer::singleShot(20ms, Qt::PreciseTimer, &tree, [&] { isPastTheBatch = true; });
+        WAIT_UNTIL(isPastTheBatch);
         QCOMPARE(tree.outline(), "");
     }
 

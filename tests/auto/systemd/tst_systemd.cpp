@@ -8,7 +8,29 @@
 #include <QProcess>
 #include <QTimer>
 
+#include <atomic>
+
 using namespace Testing;
+
+namespace {
+
+// Counts how often a ping has fallen due. The notifier's slot is earlier, so it has had its turn.
+class PingTurns
+{
+public:
+    explicit PingTurns(const Controller &controller)
+    {
+        QObject::connect(controller.findChild<QTimer *>(), &QTimer::timeout,
+                         [count = m_count] { ++*count; });
+    }
+
+    int count() const { return *m_count; }
+
+private:
+    const std::shared_ptr<std::atomic<int>> m_count = std::make_shared<std::atomic<int>>();
+};
+
+} // namespace
 
 class tst_Systemd : public QObject
 {
@@ -130,10 +152,14 @@ private Q_SLOTS:
         WAIT_UNTIL(db.isHanging() && m_systemd->status() == "Not ready; db: starting");
         QCOMPARE(extensions(), 0);
 
+        double delivered = -1;
+        const QObject receiver;
+        connect(&controller, &Controller::serviceChanged, &receiver,
+                [&](const ServiceInfo &info) { delivered = info.progress; });
         const Stopwatch stopwatch;
         for (int percent = 0; percent <= 40; ++percent) {
             db.reportProgress("migrating\nREADY=1", percent / 100.0);
-            Testing::linger(2ms);
+            WAIT_COMPARE(delivered, percent / 100.0);
         }
         WAIT_COMPARE(m_systemd->status(), "Not ready; db: starting (migrating READY=1, 40%)");
         const int sent = extensions();
@@ -169,11 +195,15 @@ private Q_SLOTS:
         if (shutsDown)
             controller.stop();
 
+        QString delivered;
+        const QObject receiver;
+        connect(&controller, &Controller::serviceChanged, &receiver,
+                [&](const ServiceInfo &info) { delivered = info.progressText; });
         db.reportProgress("copying", 0.5);
         db.setStatus({Health::Unhealthy, "locked"});
         WAIT_COMPARE(m_systemd->status(), shutsDown ? "Stopping" : "Not ready; db: locked");
-        Testing::linger();
-        QCOMPARE(controller.services().constFirst().progressText, "copying");
+        WAIT_COMPARE(delivered, "copying");
+        QVERIFY(hearAll());
         db.release();
         QCOMPARE(extensions(), 0);
         QCOMPARE(m_systemd->messages.text("copying"), "");
@@ -236,8 +266,11 @@ private Q_SLOTS:
         WAIT_UNTIL(m_systemd->pings() > 2 && controller.isReady());
         db.setStatus({Health::Unhealthy, "dead"});
         WAIT_COMPARE(m_systemd->status(), "Not ready; db: dead");
+        QVERIFY(hearAll());
         const int pings = m_systemd->pings();
-        Testing::linger(200ms);
+        const PingTurns turns(controller);
+        WAIT_UNTIL(turns.count() > 2);
+        QVERIFY(hearAll());
         QCOMPARE(m_systemd->pings(), pings);
         db.setStatus({});
         WAIT_UNTIL(m_systemd->pings() > pings + 2);
@@ -249,7 +282,9 @@ private Q_SLOTS:
         Controller *controller = notifyingControllerOn(elsewhere);
         VERIFY_OK(controller->start());
         BLOCK_UNTIL(m_systemd->messages.contains("READY=1"));
-        std::this_thread::sleep_for(200ms); // the freeze
+        const PingTurns turns(*controller);
+        BLOCK_UNTIL(turns.count() > 2); // the freeze
+        QVERIFY(hearAll());
         QCOMPARE(m_systemd->pings(), 0);
         WAIT_UNTIL(m_systemd->pings() > 0);
 
@@ -264,7 +299,9 @@ private Q_SLOTS:
         Controller controller;
         notifySystemd(controller);
         VERIFY_OK(launch(controller, {db.service("db")}));
-        Testing::linger(200ms);
+        const PingTurns turns(controller);
+        WAIT_UNTIL(turns.count() > 2);
+        QVERIFY(hearAll());
         QCOMPARE(m_systemd->pings(), 0);
         db.release();
         WAIT_UNTIL(m_systemd->pings() > 0);
@@ -295,10 +332,12 @@ private Q_SLOTS:
         Controller *controller = notifyingControllerOn(elsewhere);
         VERIFY_OK(controller->start());
         BLOCK_UNTIL(m_systemd->messages.contains("READY=1"));
-        std::this_thread::sleep_for(100ms); // pings queue up for this thread
+        const PingTurns turns(*controller);
+        BLOCK_UNTIL(turns.count() > 2); // pings queue up for this thread
         controller->stop();
         BLOCK_UNTIL(m_systemd->messages.contains("STOPPING=1"));
-        Testing::linger();
+        QCoreApplication::sendPostedEvents();
+        QVERIFY(hearAll());
         QCOMPARE(m_systemd->pings(), 0);
     }
 
@@ -339,7 +378,7 @@ private Q_SLOTS:
         program.write("q");
         QByteArray output;
         WAIT_COMPARE(output += program.readAll(), "saving\n");
-        Testing::linger();
+        QVERIFY(hearAll());
         WAIT_COMPARE(milestones(), meanwhile);
 
         program.closeWriteChannel();
@@ -408,10 +447,10 @@ private Q_SLOTS:
         notifySystemd(controller);
         VERIFY_OK(controller.start());
         WAIT_UNTIL(m_systemd->messages.contains("READY=1"));
-        Testing::linger();
-        QCOMPARE(m_systemd->pings(), 0);
+        QVERIFY(std::ranges::none_of(controller.findChildren<QTimer *>(), &QTimer::isActive));
         controller.stop();
         WAIT_COMPARE(milestones(), "READY=1, STOPPING=1");
+        QCOMPARE(m_systemd->pings(), 0);
     }
 
     void aControllerThatNeverStartsSaysNothingOfStopping()
@@ -420,8 +459,8 @@ private Q_SLOTS:
             Controller controller;
             notifySystemd(controller);
         }
-        Testing::linger();
-        QCOMPARE(m_systemd->messages.text(), "STATUS=Not ready");
+        QVERIFY(hearAll());
+        QCOMPARE(m_systemd->messages.text(), "STATUS=Not ready, MARK");
     }
 
     void outsideSystemdItDoesNothing()
@@ -455,14 +494,26 @@ private:
         return controller;
     }
 
+    // Waits until all that has been sent has arrived, by sending a mark after it.
+    bool hearAll() const
+    {
+        const int marks = m_systemd->messages.count("MARK");
+        sockaddr_un address{AF_UNIX, {}};
+        qstrncpy(address.sun_path, m_systemd->path().constData(), sizeof address.sun_path);
+        const int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+        sendto(sender, "MARK", 4, 0, reinterpret_cast<const sockaddr *>(&address), sizeof address);
+        close(sender);
+        return blockUntil([&] { return m_systemd->messages.count("MARK") > marks; });
+    }
+
     int extensions() const { return m_systemd->messages.count("EXTEND_TIMEOUT_USEC=90000000"); }
 
-    // The messages so far, without status lines and pings.
+    // The messages so far, without status lines, pings and marks.
     QString milestones() const
     {
         QStringList messages = m_systemd->messages.entries();
         messages.removeIf([](const QString &message) {
-            return message.startsWith("STATUS=") || message == "WATCHDOG=1";
+            return message.startsWith("STATUS=") || message == "WATCHDOG=1" || message == "MARK";
         });
         return messages.join(", ");
     }
