@@ -18,6 +18,7 @@ int depthOf(const QModelIndex &service)
 
 DashboardModel::DashboardModel(QObject *parent) : QAbstractListModel(parent)
 {
+    Detail::turnOffBatches(m_tree);
     connect(&m_tree, &ServiceTreeModel::modelAboutToBeReset, this, [this] {
         beginResetModel();
         m_open.clear();

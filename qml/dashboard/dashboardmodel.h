@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/changequeue.h"
+#include "model/treeaccess.h"
 
 #include <Steward/Controller>
 #include <Steward/ServiceTreeModel>

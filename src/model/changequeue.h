@@ -1,17 +1,11 @@
 #pragma once
 
-#include <Steward/global.h>
-
 #include <QPointer>
 #include <QScopedValueRollback>
 
 #include <deque>
 #include <functional>
 #include <memory>
-
-namespace Steward {
-class ServiceTreeModel;
-}
 
 namespace Steward::Detail {
 
@@ -65,8 +59,5 @@ private:
 
     std::shared_ptr<State> m_state = std::make_shared<State>();
 };
-
-// For a model that is built on the tree, and whose own changes have to take turns with the tree's.
-STEWARD_CORE_EXPORT ChangeQueue changeQueueOf(const ServiceTreeModel &tree);
 
 } // namespace Steward::Detail

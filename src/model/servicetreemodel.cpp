@@ -1,6 +1,7 @@
 #include "health/condition.h"
 #include "model/follower.h"
 #include "model/roles.h"
+#include "model/treeaccess.h"
 #include "values/text.h"
 
 #include <Steward/servicetreemodel.h>
@@ -95,7 +96,7 @@ public:
     ~ServiceTreeModelPrivate() override;
     Q_DISABLE_COPY_MOVE(ServiceTreeModelPrivate)
 
-    static const Node &rootOf(const ServiceTreeModel &tree) { return *tree.d; }
+    static Node &rootOf(const ServiceTreeModel &tree) { return *tree.d; }
 
     QModelIndex indexAt(int row, int column) const;
     const Follower &rows() const { return m_rows; }
@@ -108,6 +109,7 @@ public:
     const Node *under(const QModelIndex &parent) const;
     QString ask(Follower::Request request, const QModelIndex &index) const;
 
+    void turnOffBatches() { m_makesBatches = false; }
     Duration batchingTime() const override;
     void aboutToInsert(int first, int last) override
     {
@@ -133,6 +135,7 @@ private:
     ServiceTreeModel *const q;
     const Node *const m_parent;
     const quint64 m_serial; // of its row in the parent
+    bool m_makesBatches;
     Follower m_rows;
     std::unordered_map<quint64, std::unique_ptr<Node>> m_branches; // by serial
     const std::shared_ptr<Numbering> m_numbering;
@@ -146,6 +149,7 @@ ServiceTreeModelPrivate::ServiceTreeModelPrivate(ServiceTreeModel *q,
     : q(q),
       m_parent(parent),
       m_serial(serial),
+      m_makesBatches(!relative || relative->m_makesBatches),
       m_rows(std::move(group), q, *this),
       m_numbering(relative ? relative->m_numbering : std::make_shared<Numbering>())
 {
@@ -219,7 +223,8 @@ Duration ServiceTreeModelPrivate::batchingTime() const
 {
     constexpr int FewRows = 200;
     constexpr int RowsForEachMillisecond = 50;
-    return Duration(m_rows.count() < FewRows ? 0 : m_rows.count() / RowsForEachMillisecond);
+    const bool waits = m_makesBatches && m_rows.count() >= FewRows;
+    return Duration(waits ? m_rows.count() / RowsForEachMillisecond : 0);
 }
 
 void ServiceTreeModelPrivate::inserted(int first, int last)
@@ -271,6 +276,11 @@ QString ServiceTreeModelPrivate::ask(Follower::Request request, const QModelInde
 Detail::ChangeQueue Detail::changeQueueOf(const ServiceTreeModel &tree)
 {
     return ServiceTreeModelPrivate::rootOf(tree).changes;
+}
+
+void Detail::turnOffBatches(ServiceTreeModel &tree)
+{
+    ServiceTreeModelPrivate::rootOf(tree).turnOffBatches();
 }
 
 ServiceTreeModel::ServiceTreeModel(QObject *parent)
