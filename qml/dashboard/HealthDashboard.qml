@@ -67,7 +67,7 @@ FocusScope {
 
         model: DashboardModel {
             id: rows
-            tree.source: dashboard.controller
+            tree.source: dashboard.controller as ServiceGroup
         }
         delegate: ServiceRow {
             required property int index
