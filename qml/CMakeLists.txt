@@ -8,12 +8,12 @@ set(internal_files
     controls/HealthText.qml
     controls/HealthTheme.qml
     controls/RowButton.qml
+    controls/RowList.qml
     controls/RowSwitch.qml
     dashboard/HistoryStrip.qml
     dashboard/ProgressStrip.qml
     dashboard/RowDetails.qml
     dashboard/RowHeader.qml
-    dashboard/RowList.qml
     dashboard/RowValues.qml
     history/FailureRow.qml
     history/HistoryChoice.qml
@@ -35,7 +35,6 @@ set(install_dir ${STEWARD_INSTALL_QMLDIR}/Steward)
 
 add_library(StewardQml
     controls/healthwords.cpp controls/healthwords.h
-    dashboard/branch.cpp dashboard/branch.h
     dashboard/dashboardmodel.cpp dashboard/dashboardmodel.h
     dashboard/retrycountdown.cpp dashboard/retrycountdown.h
     history/historyrows.cpp history/historyrows.h

@@ -1,17 +1,11 @@
 #pragma once
 
-#include <Steward/global.h>
-
 #include <QPointer>
 #include <QScopedValueRollback>
 
 #include <deque>
 #include <functional>
 #include <memory>
-
-namespace Steward {
-class ServiceModel;
-}
 
 namespace Steward::Detail {
 
@@ -65,8 +59,5 @@ private:
 
     std::shared_ptr<State> m_state = std::make_shared<State>();
 };
-
-// For a model that is built on ServiceModels, all of which then have to share one queue with it.
-STEWARD_CORE_EXPORT ChangeQueue &changeQueueOf(ServiceModel &model);
 
 } // namespace Steward::Detail
