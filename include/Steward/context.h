@@ -331,7 +331,7 @@ requires(!std::is_void_v<R>) //
         every(interval, Detail::turnOfTask(std::move(function), place), place);
     } else {
         const auto call = [function = std::move(function)]() mutable {
-            if constexpr (!std::is_same_v<std::remove_cvref_t<R>, Error>)
+            if constexpr (!std::is_base_of_v<Error, std::remove_cvref_t<R>>)
                 std::invoke(function);
             else if (const Error error = std::invoke(function))
                 current().fail(error);

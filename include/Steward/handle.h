@@ -59,10 +59,11 @@ public:
     ///
     /// Posts and calls are executed in the order in which they were made, and each at most once. A
     /// post has no timeout, and waits through any outage while a run is coming. If none is, or
-    /// MaxWaitingPosts are waiting, it is refused: that is logged, and returned as Unavailable. An
-    /// Error that the function returns is logged, and an exception fails the run.
+    /// MaxWaitingPosts are waiting, it is refused: that is logged, and the result, an Error that
+    /// you may ignore, is Unavailable. An Error that the function returns is logged, and an
+    /// exception fails the run.
     template <class F, class... Arguments>
-    Error post(F function, Arguments... arguments) const
+    Detail::IgnorableError post(F function, Arguments... arguments) const
     {
         constexpr bool takesValues = std::is_invocable_v<F &, W &, Arguments...>;
         if constexpr (takesValues || std::is_invocable_v<F &, W &, Arguments &...>) {
@@ -222,9 +223,9 @@ private:
         }
     }
 
-    Error submit(std::shared_ptr<Detail::Work> work) const
+    Detail::IgnorableError submit(std::shared_ptr<Detail::Work> work) const
     {
-        return Detail::submit(*m_reach.route, std::move(work));
+        return {Detail::submit(*m_reach.route, std::move(work))};
     }
 
     Detail::Reach m_reach{Detail::makeCallRoute(), Detail::makeSignalRelay()};

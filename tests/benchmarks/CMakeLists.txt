@@ -2,8 +2,8 @@
 set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
 
 add_executable(benchmarks
-    calls.cpp checks.cpp children.cpp dependencies.cpp idle.cpp main.cpp peers.cpp restarts.cpp
-    stopping.cpp tasks.cpp threads.cpp waiting.cpp watching.cpp)
+    backlogs.cpp calls.cpp checks.cpp children.cpp dependencies.cpp idle.cpp main.cpp peers.cpp
+    restarts.cpp stopping.cpp summary.cpp tasks.cpp threads.cpp waiting.cpp watching.cpp)
 steward_configure_target(benchmarks)
 target_precompile_headers(benchmarks REUSE_FROM test_headers)
 target_include_directories(benchmarks PRIVATE ../support)

@@ -159,6 +159,15 @@ Comparison memoryOfEachChild();
 Comparison attachAndDetachTenTimesAsMany();
 // In calls.cpp.
 Comparison callBesideQueuedCall();
+Comparison callsInFlightBesideQueuedCalls();
+Comparison droppedFuturesBesideQueuedCalls();
+Comparison postsBesideQueuedCalls();
+Comparison signalsBesideQueuedConnection();
+Comparison largePostsBesideQueuedCalls();
+Comparison postsOfFourCallersBesideQueuedCalls();
+Comparison callsToFourWorkersBesideQueuedCalls();
+// In summary.cpp.
+Comparison summaryOfTenTimesAsMany();
 // In idle.cpp.
 Comparison readinessOfAHundredTimesAsMany();
 Comparison wakeUpsWhileIdle();

@@ -115,7 +115,7 @@ struct Desk
     void stepDatabase()
     {
         const Gate previous = std::exchange(gate, Gate());
-        logger.database().call([next = gate](Database &) { next.pass(); }, Patience);
+        logger.database().post([next = gate](Database &) { next.pass(); });
         previous.open();
         BLOCK_UNTIL(gate.isReached());
     }

@@ -22,6 +22,8 @@ public:
         state().expected.clear();
         // An abandoned run of an earlier test may return at any time.
         state().allowed = {about("after it was abandoned")};
+        // A test that blocks its thread on a busy machine is a slow receiver.
+        state().allowed.append(about("is heard late"));
         state().previous = qInstallMessageHandler(handle);
     }
 

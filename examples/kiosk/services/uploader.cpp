@@ -78,7 +78,7 @@ private:
             m_lastConfirmed = m_socket.readLine().trimmed().toLongLong();
         if (m_lastConfirmed == m_lastSent) {
             // If this call is lost, the next one covers it, or the sales are sent again.
-            m_journal.call([id = m_lastConfirmed](Journal &to) { to.markUploadedThrough(id); });
+            m_journal.post([id = m_lastConfirmed](Journal &to) { to.markUploadedThrough(id); });
             send();
         }
     }

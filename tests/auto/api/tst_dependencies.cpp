@@ -273,7 +273,7 @@ private Q_SLOTS:
         const Gate gate;
         const Shared<Error> result;
         const auto write = [=](const Context &) {
-            db.call([gate](Database &database) {
+            db.post([gate](Database &database) {
                 gate.pass();
                 database.breakDown();
             });

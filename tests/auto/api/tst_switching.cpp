@@ -91,7 +91,7 @@ private Q_SLOTS:
         Controller controller;
         VERIFY_OK(bringUp(controller,
                           {handle.service("a", [] { return std::make_unique<QObject>(); }, {})}));
-        handle.call([gate](QObject &) { gate.pass(); }, Never);
+        handle.post([gate](QObject &) { gate.pass(); });
         const auto expires = handle.call([](QObject &) {}, 1s);
         const QFuture<Error> off = controller.stopService("a");
         QCOMPARE(kindOf(expires), Kind::Unavailable);

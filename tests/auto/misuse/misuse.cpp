@@ -43,8 +43,8 @@ void use(const Steward::Handle<Pump> &handle, const Steward::Context &context)
     context.spawn(count());
 #elif defined(SPAWN_FUNCTION)
     context.spawn(count);
-#elif defined(EVERY_TASK)
-    context.every({}, count);
+#elif defined(HANDLE_POST)
+    handle.post(&QObject::setParent, 5);
 #elif defined(POST_TASK)
     context.post(count);
 #elif defined(GUARD_TASK)
@@ -53,10 +53,10 @@ void use(const Steward::Handle<Pump> &handle, const Steward::Context &context)
     context.startedWhen(QFuture<bool>());
 #else
     context.spawn([](Steward::Context own) -> Steward::Task<> { co_await own.delay({}); }(context));
-    handle.call([context](Pump &) { return count(); });
+    handle.post([context](Pump &) { return count(); });
     handle.call([](Pump &) {}, nullptr, [](const Steward::Result<void> &) {});
     Steward::workerService("pump", [] { return std::make_unique<Pump>(); });
     handle.service("pump", [] { return std::make_unique<Pump>(); });
-    handle.call([](Pump &) {});
+    handle.post([](Pump &) {});
 #endif
 }

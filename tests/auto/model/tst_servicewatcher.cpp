@@ -219,7 +219,7 @@ private Q_SLOTS:
         const auto open = qScopeGuard([&] { gate.open(); });
         const Watcher watcher(&bench.controller, "probe");
         WAIT_COMPARE(watcher.temperature(), 20);
-        bench.handle.call([gate](Thermometer &probe) {
+        bench.handle.post([gate](Thermometer &probe) {
             probe.whenStopping = blocksAt(gate);
             probe.fail();
         });
@@ -261,7 +261,7 @@ private Q_SLOTS:
         const auto open = qScopeGuard([&] { gate.open(); });
         const Watcher watcher(&controller, "probe");
         WAIT_COMPARE(watcher.temperature(), 20);
-        handle.call([gate](Thermometer &) { gate.pass(); });
+        handle.post([gate](Thermometer &) { gate.pass(); });
         WAIT_UNTIL(gate.isReached() && watcher.properties().isEmpty());
         QVERIFY(watcher.isRunning());
         gate.open();

@@ -131,8 +131,8 @@ private Q_SLOTS:
         service.restartPolicy = retry(1);
         Controller controller;
         VERIFY_OK(bringUp(controller, {service}));
-        store.handle.call(blocksAt(gate), Never);
-        store.handle.call(&Buffer::breakDown, Never);
+        store.handle.post(blocksAt(gate));
+        store.handle.post(&Buffer::breakDown);
         store.add(100);
         gate.open();
         QCOMPARE(store.acknowledged(), upTo(100));
@@ -192,7 +192,7 @@ private Q_SLOTS:
         const Gate gate;
         Controller controller({.clock = clock});
         VERIFY_OK(bringUp(controller, {store.service("store")}));
-        store.handle.call(blocksAt(gate), Never);
+        store.handle.post(blocksAt(gate));
         store.add(1, 0ms, 20ms);
         const Kind kind = kindOf(store.calls.first());
         gate.open();
@@ -216,7 +216,7 @@ private Q_SLOTS:
         };
         Controller controller({.shutdownTimeout = Never});
         VERIFY_OK(bringUp(controller, {service, {.name = "slow", .stop = slow}}));
-        store.handle.call(blocksAt(gate), Never);
+        store.handle.post(blocksAt(gate));
         store.add(3, 10ms);
         controller.stop();
         BLOCK_UNTIL(stateOf(controller, "store") == ServiceState::Stopping);
@@ -361,15 +361,13 @@ private Q_SLOTS:
         VERIFY_OK(bringUp(controller, {store.service("store")}));
         QVERIFY(refresh(controller));
         const Gate queued;
-        store.handle.call(
-            [=](Buffer &) {
-                queued.pass();
-                if (afterANestedLoop)
-                    QCoreApplication::processEvents();
-            },
-            Never);
-        store.handle.call(blocksAt(first), Never);
-        store.handle.call(blocksAt(second), Never);
+        store.handle.post([=](Buffer &) {
+            queued.pass();
+            if (afterANestedLoop)
+                QCoreApplication::processEvents();
+        });
+        store.handle.post(blocksAt(first));
+        store.handle.post(blocksAt(second));
         queued.open();
         BLOCK_UNTIL(first.isReached());
         const QFuture<void> polled = controller.refreshHealth();

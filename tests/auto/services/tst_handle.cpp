@@ -295,7 +295,7 @@ private Q_SLOTS:
         static_assert(MaxWaitingCalls >= 10'000);
         Fixture f;
         VERIFY_OK(f.start());
-        f.occupy();
+        f.handle.post(blocksAt(f.gate));
         QList<QFuture<Result<int>>> calls;
         for (int i = 0; i < MaxWaitingCalls; ++i)
             calls.append(f.write());
@@ -314,7 +314,7 @@ private Q_SLOTS:
         Warnings::expectAbout("A call never ran");
         Fixture f;
         VERIFY_OK(f.start());
-        f.occupy();
+        f.handle.post(blocksAt(f.gate));
         QList<QFuture<Result<int>>> calls;
         for (int i = 0; i < MaxWaitingCalls; ++i)
             calls.append(f.write(20ms));
@@ -348,10 +348,14 @@ private Q_SLOTS:
         QCOMPARE(kindOf(late), Kind::Unavailable);
     }
 
-    void aPaymentInFlightAtARestartIsUnknownAndNotRepeated()
+    void aPaymentThatOutlastsTheStopTimeoutIsUnknownAndNotRepeated()
     {
+        Warnings::expectAbout("began and did not finish");
+        Warnings::allowAbout("did not stop within"); // on a busy machine
         Fixture f;
-        VERIFY_OK(f.start());
+        Service service = f.service();
+        service.stopTimeout = 1s;
+        VERIFY_OK(bringUp(f.controller, {service}));
         const Counter sent;
         const Promise<QString> receipt;
         const auto send = [=](Journal &) {

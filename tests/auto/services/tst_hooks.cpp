@@ -111,7 +111,7 @@ private Q_SLOTS:
         };
         Controller controller;
         VERIFY_OK(bringUp(controller, {sensorService(handle, {.stop = stop})}));
-        handle.call(&Sensor::deleteLater);
+        handle.post(&Sensor::deleteLater);
         BLOCK_UNTIL(stateOf(controller, "sensor") == Failed);
         QCOMPARE(stops.value(), 0);
         QVERIFY(handle.connect(&Sensor::opened, this, [] {}));

@@ -183,21 +183,6 @@ private Q_SLOTS:
         QCOMPARE(rig.log.text(), "stop, suspended, local destroyed on a, worker deleted");
     }
 
-    void tasksOfCallsThatTimedOutDoNotPileUpForEver()
-    {
-        Warnings::expectAbout("never finished");
-        Warnings::allowAbout("never ran");
-        const auto hang = [](Host &) -> Task<> { co_await Context::current().delay(Never); };
-        Rig rig;
-        VERIFY_OK(rig.launch());
-        for (int round = 0; round < 200 && rig.state() != Failed; ++round) {
-            for (int i = 0; i < 2'000; ++i)
-                rig.handle.call(hang, 200ms);
-            QVERIFY(resultOf(rig.handle.call(hang, 200ms)).error);
-        }
-        QCOMPARE(rig.error().kind(), Kind::Timeout);
-    }
-
     void aTaskOfADeletedWorkerNeverResumes()
     {
         Warnings::expectAbout("deleted");
@@ -206,7 +191,7 @@ private Q_SLOTS:
         VERIFY_OK(rig.launch([=, log = rig.log](const Context &context) {
             context.spawn(waitsFor(late.future(), log));
         }));
-        rig.handle.call([late](Host &host) {
+        rig.handle.post([late](Host &host) {
             late.fulfil();
             QCoreApplication::sendPostedEvents();
             delete &host;
@@ -368,7 +353,7 @@ private Q_SLOTS:
         QCOMPARE(resultOf(rig.handle.call([=](Host &host) { return hears(host, 1ms); })).value,
                  false);
         const auto heard = rig.handle.call([=](Host &host) { return hears(host, Never); });
-        rig.handle.call([](Host &host) { host.setObjectName("new"); });
+        rig.handle.post([](Host &host) { host.setObjectName("new"); });
         QCOMPARE(resultOf(heard).value, true);
     }
 

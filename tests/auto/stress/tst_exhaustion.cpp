@@ -179,7 +179,7 @@ private Q_SLOTS:
         isStuck.set(true);
         QVERIFY(refresh(controller));
         QCOMPARE(controller.health(), Health::Unhealthy);
-        handle.call([call](Plain &) { call.pass(); });
+        handle.post([call](Plain &) { call.pass(); });
         QCOMPARE(kindOf(handle.call([](Plain &) {}, 10ms)), Error::Kind::Unavailable);
         call.open();
 

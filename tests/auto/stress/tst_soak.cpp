@@ -86,7 +86,7 @@ public:
     CheckResult status() override
     {
         if (m_fails())
-            m_handle.call([](Quitter &) { throw std::runtime_error("boom"); }, Never);
+            m_handle.post([](Quitter &) { throw std::runtime_error("boom"); });
         return {};
     }
     CheckResult liveness() override { return {}; }

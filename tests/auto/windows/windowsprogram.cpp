@@ -117,7 +117,7 @@ int desktop(const std::function<void()> &meanwhile)
     return execute({}, {service}, [&](Controller &) {
         QObject::connect(qApp, &QCoreApplication::aboutToQuit, [journal] {
             say("aboutToQuit");
-            journal.call([](Journal &worker) { ++worker.entries; });
+            journal.post([](Journal &worker) { ++worker.entries; });
         });
         meanwhile();
     });
