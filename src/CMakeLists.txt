@@ -36,12 +36,11 @@ list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/include/Steward/)
 
 add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/application.cpp
-    api/backlog.cpp
     api/builtin.cpp
     api/clock.cpp
     api/context.cpp
     api/controller.cpp
-    api/exception.cpp
+    api/delivering.cpp
     api/exec.cpp
     api/groupref.cpp
     api/newsfeed.cpp
@@ -106,8 +105,8 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/timers/alarms.cpp
     runtime/timers/ticker.cpp
     runtime/timers/waiters.cpp
-    runtime/work/backlog.cpp
     runtime/work/callroute.cpp
+    runtime/work/worklist.cpp
     runtime/work/workqueue.cpp
     runtime/work/workrunner.cpp
     runtime/work/worktable.cpp

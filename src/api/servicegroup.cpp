@@ -1,5 +1,5 @@
 #include "api/application.h"
-#include "api/backlog.h"
+#include "api/delivering.h"
 #include "api/servicegroup_p.h"
 #include "api/waiting.h"
 #include "runtime/clock/stepping.h"

@@ -1,6 +1,6 @@
 #include "api/waiting.h"
 
-#include "api/backlog.h"
+#include "api/delivering.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/threads/realtime.h"
 

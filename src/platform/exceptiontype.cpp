@@ -1,4 +1,4 @@
-#include "platform/exceptiontype.h"
+#include "values/error_p.h"
 
 #ifndef Q_CC_MSVC
 #include <cxxabi.h>
@@ -9,7 +9,7 @@
 #include <memory>
 #include <typeinfo>
 
-namespace Steward::Platform {
+namespace Steward::Private {
 
 #ifdef Q_CC_MSVC
 
@@ -37,4 +37,4 @@ QString currentExceptionType()
 
 #endif
 
-} // namespace Steward::Platform
+} // namespace Steward::Private

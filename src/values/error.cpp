@@ -135,13 +135,14 @@ Error::Error(Kind kind, const QString &message, const Error &cause)
         *this = bounded({kind, message, cause});
 }
 
-Error Private::describeCurrentException(const QString &thrower, QString (*typeName)())
+Error Error::fromCurrentException(const QString &thrower)
 {
     std::exception_ptr exception = std::current_exception();
     if (!exception)
         return {};
 
-    ErrorPrivate link{Error::Kind::Exception, u"%1 threw %2"_s.arg(thrower, typeName()), {}};
+    ErrorPrivate link{
+        Error::Kind::Exception, u"%1 threw %2"_s.arg(thrower, Private::currentExceptionType()), {}};
     link.stack = Detail::ErrorStack::find(exception);
     try {
         throw;
@@ -151,7 +152,7 @@ Error Private::describeCurrentException(const QString &thrower, QString (*typeNa
             if (wrapper.exception())
                 std::rethrow_exception(wrapper.exception());
         } catch (...) {
-            return describeCurrentException(thrower, typeName);
+            return fromCurrentException(thrower);
         }
     } catch (const std::exception &standard) {
         link.text += u": "_s + QString::fromUtf8(standard.what());

@@ -4,9 +4,9 @@
 
 namespace Steward::Private {
 
-// In a catch block: Error::fromCurrentException(), given the name of the exception's type. Only the
-// platform can find that out.
-Error describeCurrentException(const QString &thrower, QString (*typeName)());
+// The readable name of the type of the exception being handled, whatever it derives from. The
+// platform defines it.
+QString currentExceptionType();
 
 // Whether Error::stack() has frames to give. It looks no names up.
 bool hasStack(const Error &error);

@@ -54,6 +54,60 @@ function(rule sentence)
     endforeach()
 endfunction()
 
+# Takes away the folders that include no other, until none is left or the rest lead to a cycle.
+function(refuse_cycles)
+    file(GLOB_RECURSE paths RELATIVE ${SOURCE_DIR} ${SOURCE_DIR}/qml/* ${SOURCE_DIR}/src/*)
+    list(FILTER paths INCLUDE REGEX "\\.(h|cpp)$")
+    set(edges "")
+    foreach(path IN LISTS paths)
+        cmake_path(GET path PARENT_PATH from)
+        read_includes(${path} headers)
+        list(FILTER headers INCLUDE REGEX "^(qml|src)/")
+        foreach(header IN LISTS headers)
+            cmake_path(GET header PARENT_PATH to)
+            if(NOT to STREQUAL from)
+                list(APPEND edges "${from}>${to}")
+            endif()
+        endforeach()
+    endforeach()
+    list(REMOVE_DUPLICATES edges)
+
+    set(before "")
+    while(edges AND NOT edges STREQUAL before)
+        set(before "${edges}")
+        list(TRANSFORM before REPLACE ">.*" "" OUTPUT_VARIABLE includers)
+        list(JOIN includers "|" includers)
+        list(FILTER edges INCLUDE REGEX ">(${includers})$")
+    endwhile()
+    if(edges)
+        message(SEND_ERROR "There is a cycle among these includes between folders: ${edges}")
+    endif()
+endfunction()
+
+# The platform has each of its classes once for each system.
+function(refuse_split_classes)
+    file(GLOB_RECURSE paths RELATIVE ${SOURCE_DIR} ${SOURCE_DIR}/src/*.cpp)
+    list(FILTER paths EXCLUDE REGEX "^src/platform/")
+    set(definition "^([A-Za-z][^(]* [&*]*)?([A-Z][A-Za-z]+)::[A-Za-z:~]+\\(")
+    foreach(path IN LISTS paths)
+        file(STRINGS ${SOURCE_DIR}/${path} lines REGEX "${definition}" ENCODING UTF-8)
+        foreach(line IN LISTS lines)
+            if(NOT line MATCHES "${definition}")
+                continue()
+            endif()
+            set(class ${CMAKE_MATCH_2})
+            if(NOT DEFINED source_of_${class})
+                set(source_of_${class} ${path})
+            elseif(NOT source_of_${class} STREQUAL path AND NOT class MATCHES "^(Detail|Private)$")
+                message(SEND_ERROR "${class} is in ${source_of_${class}}, and continues in ${path}.")
+            endif()
+        endforeach()
+    endforeach()
+endfunction()
+
+refuse_cycles()
+refuse_split_classes()
+
 rule("The values use no other folder."
     IN src/values/ FORBID src/ ALLOW src/values/)
 rule("The platform uses only the values."
@@ -65,13 +119,15 @@ rule("The machine does not know the classes that are built on it."
     FORBID "include/Steward/([Cc]ontroller|[Ss]upervisor|[Ss]ervice[Gg]roup|Steward|Test)(\\.h)?$")
 rule("The threads use no other part of the runtime."
     IN src/runtime/threads/ FORBID src/runtime/ ALLOW src/runtime/threads/)
+rule("A run sees its engine only as a RunHost."
+    IN src/runtime/run/ FORBID "src/runtime/(engine|launch|nesting|work)/")
 rule("The runtime does not use the API layer."
     IN src/runtime/ FORBID src/api/)
 rule("What a state means follows from the public values alone."
     IN src/health/ FORBID src/ ALLOW src/health/)
-rule("This folder reaches the engine only through the public headers and GroupRef."
+rule("This folder reaches the engine only through the public headers, GroupRef and builtin.h."
     IN "qml/|src/(services|logbook|model|stacks|systemd|testkit)/"
-    FORBID "src/(runtime|machine|api)/" ALLOW "src/api/groupref\\.h$")
+    FORBID "src/(runtime|machine|api)/" ALLOW "src/api/(builtin|groupref)\\.h$")
 rule("The installed headers need nothing from src."
     IN include/ FORBID src/)
 

@@ -98,7 +98,13 @@ void Chronicle::hear(const ServiceInfo &info, const News &news)
 {
     if (info.state == ServiceState::Pending)
         return;
-    Draft draft = Draft::of(Kind::ServiceChanged, news.time, info.name, info.healthMessage);
+    QString message = info.healthMessage;
+    const Error stopError = m_folders[info.name].takeStopError(info);
+    if (stopError && !message.contains(stopError.message()))
+        message +=
+            (message.isEmpty() ? u"ended badly: "_s : u"; ended badly: "_s) + stopError.message();
+
+    Draft draft = Draft::of(Kind::ServiceChanged, news.time, info.name, message);
     draft.entry.state = info.state;
     draft.entry.health = info.health;
     noteChange(std::move(draft), news);

@@ -49,6 +49,18 @@ void EntryFolder::change(Draft draft, SteadyTime time, Backlog *backlog)
     m_changedAt = time;
 }
 
+// A clean stop clears it. So if it is still there when the next run has ended, it has come again.
+Error EntryFolder::takeStopError(const ServiceInfo &info)
+{
+    const bool isOfThisRun =
+        info.state == ServiceState::Running || info.state == ServiceState::Stopping;
+    const bool isNews = std::exchange(m_stopError, info.stopError) != info.stopError
+                        || (m_hasRunSinceStopError && !isOfThisRun);
+    m_hasRunSinceStopError =
+        info.state == ServiceState::Running || (m_hasRunSinceStopError && isOfThisRun && !isNews);
+    return isNews ? info.stopError : Error();
+}
+
 void EntryFolder::foldChange(Draft draft, SteadyTime time, Backlog &backlog)
 {
     if (!m_changeFold || time - m_changeFoldBegan >= LongestFold) {

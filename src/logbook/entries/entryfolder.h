@@ -2,6 +2,8 @@
 
 #include "logbook/entries/backlog.h"
 
+#include <Steward/serviceinfo.h>
+
 #include <optional>
 #include <tuple>
 
@@ -20,6 +22,9 @@ public:
     void restate(const Moment &moment, qint64 count, Backlog &backlog);
     // What comes next is not added to an earlier entry.
     void endFolds();
+
+    // The service's stopError if that is news, and otherwise success.
+    Error takeStopError(const ServiceInfo &info);
 
     bool isRemoved() const { return m_latest && m_latest->kind == Kind::ServiceRemoved; }
 
@@ -54,6 +59,8 @@ private:
 
     std::optional<LogbookEntry> m_latest;
     SteadyTime m_changedAt{};
+    Error m_stopError;
+    bool m_hasRunSinceStopError = false;
     // These are apart, so that a message with a changing number in it cannot hide an outage.
     Allowance m_changes{32};
     Allowance m_rewordings{8};

@@ -483,7 +483,7 @@ bool ServiceMachine::isStopDue() const
 
 void ServiceMachine::advance()
 {
-    if (isStopDue() && (!m_work || m_run->isDoneWithWork))
+    if (isStopDue() && (!m_work || m_run->isDoneWithWork || m_group.hasStopped()))
         beginStop();
     if (isIn(RunPhase::Stopped) && !m_run->isInRunCallback && !m_run->probes.anyInFlight()) {
         m_run->phase.beginCleanUp();

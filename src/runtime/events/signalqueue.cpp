@@ -11,8 +11,8 @@ namespace Steward::Private {
 namespace {
 
 // Enough for a receiver that is merely busy to see every step of a dozen restarts.
-constexpr std::ptrdiff_t MostChangesWaiting = 48;
-constexpr std::ptrdiff_t MostRetriesWaiting = 16;
+constexpr int MostChangesWaiting = 48;
+constexpr int MostRetriesWaiting = 16;
 std::atomic<qsizetype> endsWaiting = 0;
 
 // The service that a notice is about, or 0 if it is about the whole group.
@@ -78,6 +78,12 @@ SignalQueue::Entry::~Entry()
 {
     if (isAnEnd)
         --endsWaiting;
+}
+
+void SignalQueue::Places::count(const Notice &notice, int difference)
+{
+    changes += isChange(notice) ? difference : 0;
+    retries += isRetry(notice) ? difference : 0;
 }
 
 bool SignalQueue::isAnyEndWaiting()
@@ -156,6 +162,7 @@ bool SignalQueue::add(Notice notice, Instant now)
     } else if (service != 0) {
         Places &waiting = m_byService[service];
         makeRoom(waiting, notice);
+        waiting.count(notice, 1);
         waiting.append(m_queue.emplace(m_queue.end(), std::move(notice), now));
     } else {
         m_queue.emplace_back(std::move(notice), now);
@@ -190,13 +197,15 @@ void SignalQueue::makeRoom(Places &waiting, const Notice &notice)
     if (isProgress(notice) && !waiting.isEmpty() && isProgress(waiting.back()->notice)) {
         m_queue.erase(waiting.back());
         waiting.removeLast();
+        --waiting.changes;
     }
     const auto isAlike = [change = isChange(notice)](Queue::iterator place) {
         return change ? isChange(place->notice) : isRetry(place->notice);
     };
-    const auto most = isChange(notice) ? MostChangesWaiting : MostRetriesWaiting;
-    if (waiting.size() < most || std::ranges::count_if(waiting, isAlike) < most)
+    if (isChange(notice) ? waiting.changes < MostChangesWaiting
+                         : waiting.retries < MostRetriesWaiting)
         return;
+    waiting.count(notice, -1);
     const auto newest = std::prev(std::find_if(waiting.rbegin(), waiting.rend(), isAlike).base());
     m_queue.erase(*newest);
     waiting.erase(newest);
@@ -269,6 +278,7 @@ Notice SignalQueue::take()
     const auto waiting = m_byService.find(serviceOf(notice));
     if (waiting != m_byService.end() && waiting->second.front() == m_queue.begin()) {
         waiting->second.erase(waiting->second.begin());
+        waiting->second.count(notice, -1);
         if (waiting->second.isEmpty())
             m_byService.erase(waiting);
     }

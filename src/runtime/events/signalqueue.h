@@ -69,7 +69,13 @@ private:
     using Queue = std::list<Entry>;
     // Where one service's notices are in the queue, oldest first. A life without failures, from
     // Added to Stopped, fits with no allocation.
-    using Places = QVarLengthArray<Queue::iterator, 5>;
+    struct Places : QVarLengthArray<Queue::iterator, 5>
+    {
+        int changes = 0;
+        int retries = 0;
+
+        void count(const Notice &notice, int difference);
+    };
 
     void addRemoval(ServiceId service, Notice &&removal, Instant now);
     void makeRoom(Places &waiting, const Notice &notice);

@@ -72,7 +72,10 @@ void RunDriver::stop(const StopOrder &order, AfterUnlock &afterUnlock)
 
 void RunDriver::cleanUp(AfterUnlock &afterUnlock)
 {
-    afterUnlock.post(m_mailbox, inTurn(&RunDriver::deleteObjects));
+    if (m_cleanUp == CleanUp::Offered)
+        m_cleanUp = CleanUp::Ordered;
+    else
+        afterUnlock.post(m_mailbox, inTurn(&RunDriver::deleteObjects));
 }
 
 void RunDriver::loseThread(AfterUnlock &afterUnlock)
@@ -174,12 +177,32 @@ void RunDriver::finishStart(const Error &error)
     }
 
     if (error)
-        m_run->endTasks();
-    m_run->report(&ServiceMachine::started, m_run->judge(error));
-    if (error || !m_run->hasRunCallback())
+        return reportFailedStart(m_run->judge(error));
+    m_run->report(&ServiceMachine::started, Report());
+    if (!m_run->hasRunCallback())
         return;
     const Error result = call(u"run", [this] { return m_service->run(m_run->context()); });
     m_run->report(&ServiceMachine::runReturned, m_run->judge(result));
+}
+
+// If the start has left nothing to delete, the run ends here, which saves a turn of the event loop.
+void RunDriver::reportFailedStart(const Report &report)
+{
+    m_run->endTasks();
+    RunScope &scope = m_run->scope();
+    const bool isBare =
+        scope.isFree() && !scope.hasObjects() && !m_run->tasks() && m_run->timers().closeIfEmpty();
+
+    Transaction transaction(m_run->host());
+    m_cleanUp = isBare ? CleanUp::Offered : CleanUp::AsJob;
+    transaction->deliver(id(), &ServiceMachine::started, report);
+    transaction.applyEffects();
+    if (std::exchange(m_cleanUp, CleanUp::AsJob) == CleanUp::Ordered) {
+        scope.beginClosing();
+        if (!m_borrowed)
+            CallbackScope::dedicateThreadTo(m_run->host(), nullptr);
+        reportCleanedUp(transaction);
+    }
 }
 
 void RunDriver::callProbe(ProbeKind kind)
@@ -335,9 +358,14 @@ void RunDriver::deleteObjects()
     if (!m_borrowed)
         CallbackScope::dedicateThreadTo(m_run->host(), nullptr);
     reportEnding([self = shared_from_this()](Transaction &transaction) {
-        self->m_run->host().retire(transaction, self->id());
-        transaction->deliver(self->id(), &ServiceMachine::cleanedUp);
+        self->reportCleanedUp(transaction);
     });
+}
+
+void RunDriver::reportCleanedUp(Transaction &transaction)
+{
+    m_run->host().retire(transaction, id());
+    transaction->deliver(id(), &ServiceMachine::cleanedUp);
 }
 
 } // namespace Steward::Private

@@ -66,7 +66,9 @@ private:
     void awaitFutures(Step step);
     void checkFuturesSoon(AfterUnlock &afterUnlock);
     void checkFutures();
+    void reportFailedStart(const Report &report);
     void deleteObjects();
+    void reportCleanedUp(Transaction &transaction);
     void reportEnding(ReportQueue::Delivery delivery) const;
 
     const std::shared_ptr<Run> m_run;
@@ -82,6 +84,8 @@ private:
     AsyncStep m_asyncStep;
     std::optional<Error> m_kindsStopError; // set once the kind's `stop` is over
     std::atomic<bool> m_awaitsJobs = false; // ahead of the cleanup
+    enum class CleanUp : quint8 { AsJob, Offered, Ordered };
+    CleanUp m_cleanUp = CleanUp::AsJob; // the engine's lock
     bool m_kindHasStarted = false;
     bool m_threadIsLost = false;
     bool m_waitingIsEnded = false;

@@ -50,6 +50,12 @@ bool RunTimers::hasEverHadOne() const
     return m_sweepAt > 0;
 }
 
+bool RunTimers::closeIfEmpty()
+{
+    const std::lock_guard lock(m_mutex);
+    return m_isClosed = m_sweepAt == 0;
+}
+
 void RunTimers::close()
 {
     Queue dropped;

@@ -40,6 +40,8 @@ public:
     std::unique_lock<Detail::RecursiveMutex> serving() { return std::unique_lock(m_servingMutex); }
     // Destroys the functions and cancels the futures, on the calling thread.
     void close();
+    // The same if it has never had one, and otherwise false.
+    bool closeIfEmpty();
 
 private:
     using Queue = std::multimap<Instant, Timer>;

@@ -79,7 +79,7 @@ Error WorkQueue::submitInTransaction(WorkEntry &entry, bool mayWait, const Run *
 
     Transaction transaction(*host);
     entry.since = transaction->now().awake;
-    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    const std::scoped_lock locks(m_listMutex, m_inboxMutex);
     if (Error refusal = refusalOf(*entry.work, mayWait, forRun, starter != nullptr))
         return refusal;
 
@@ -134,7 +134,7 @@ bool WorkQueue::isFull(bool ofCalls, int roomToKeep)
 {
     const qint64 limit = (ofCalls ? MaxWaitingCalls : MaxWaitingPosts) - roomToKeep;
     if (m_arrivals[ofCalls] - m_knownDepartures[ofCalls] >= limit)
-        m_knownDepartures[ofCalls] = m_backlog.departures(ofCalls);
+        m_knownDepartures[ofCalls] = m_list.departures(ofCalls);
     return m_arrivals[ofCalls] - m_knownDepartures[ofCalls] >= limit;
 }
 
@@ -150,7 +150,7 @@ std::shared_ptr<Run> WorkQueue::accept(WorkEntry &&entry)
 void WorkQueue::collect()
 {
     for (WorkEntry &entry : m_inbox)
-        m_backlog.add(std::move(entry));
+        m_list.add(std::move(entry));
     m_inbox.clear();
 }
 
@@ -190,11 +190,11 @@ void WorkQueue::keepTimeOn(const std::shared_ptr<RunHost> &starter, Instant due)
 
 // Executing
 
-// Makes a change to the backlog, in a transaction if the machine has to hear of it.
+// Makes a change to the list, in a transaction if the machine has to hear of it.
 template <class Change>
 auto WorkQueue::change(const Change &apply)
 {
-    std::unique_lock lock(m_backlogMutex);
+    std::unique_lock lock(m_listMutex);
     if (m_order.isQuiet && !m_wasFull)
         return apply();
     lock.unlock();
@@ -202,7 +202,7 @@ auto WorkQueue::change(const Change &apply)
     const std::shared_ptr<WorkHost> host = m_host.lock(); // the run keeps it
     Transaction transaction(*host);
     oweReport(transaction);
-    const std::lock_guard again(m_backlogMutex);
+    const std::lock_guard again(m_listMutex);
     return apply();
 }
 
@@ -211,25 +211,25 @@ std::shared_ptr<Work> WorkQueue::next(const Run &run, Instant sliceEnd)
     const Instant real = realNow();
     std::shared_ptr<Run> toWake;
     std::shared_ptr<Work> work = change([&]() -> std::shared_ptr<Work> {
-        if (m_backlog.hasCurrent())
-            m_backlog.finishCurrent(real - m_pauses->length());
+        if (m_list.hasCurrent())
+            m_list.finishCurrent(real - m_pauses->length());
         if (m_run.get() != &run)
             return nullptr;
-        if (!m_backlog.hasWaitingUpTo(m_executesUpTo)) {
+        if (!m_list.hasWaitingUpTo(m_executesUpTo)) {
             std::unique_lock lock(m_inboxMutex);
             m_batch.swap(m_inbox);
             m_isWoken = !m_batch.empty() && m_batch.front().number <= m_executesUpTo;
             lock.unlock();
             for (WorkEntry &entry : m_batch)
-                m_backlog.add(std::move(entry));
+                m_list.add(std::move(entry));
             m_batch.clear();
             if (m_batch.capacity() > MostEntriesKept)
                 m_batch.shrink_to_fit();
-            if (!m_backlog.hasWaitingUpTo(m_executesUpTo))
+            if (!m_list.hasWaitingUpTo(m_executesUpTo))
                 return nullptr;
         }
         if (real < sliceEnd)
-            return m_backlog.beginNext();
+            return m_list.beginNext();
         toWake = m_run;
         return nullptr;
     });
@@ -238,17 +238,17 @@ std::shared_ptr<Work> WorkQueue::next(const Run &run, Instant sliceEnd)
     return work;
 }
 
-Backlog::Suspended WorkQueue::suspendCurrent()
+WorkList::Suspended WorkQueue::suspendCurrent()
 {
-    const std::lock_guard lock(m_backlogMutex);
-    return m_backlog.suspendCurrent();
+    const std::lock_guard lock(m_listMutex);
+    return m_list.suspendCurrent();
 }
 
-std::optional<Backlog::Suspended> WorkQueue::addSuspended(std::shared_ptr<Work> work)
+std::optional<WorkList::Suspended> WorkQueue::addSuspended(std::shared_ptr<Work> work)
 {
     const std::shared_ptr<WorkHost> host = m_host.lock();
     Transaction transaction(*host);
-    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    const std::scoped_lock locks(m_listMutex, m_inboxMutex);
     oweReport(transaction);
     if (isFull(false)) {
         m_unreported.fellBehind = true;
@@ -257,14 +257,14 @@ std::optional<Backlog::Suspended> WorkQueue::addSuspended(std::shared_ptr<Work> 
     ++m_arrivals[false];
     WorkEntry entry{std::move(work), transaction->now().awake};
     sweepBy(transaction, entry.deadline({}));
-    return m_backlog.addSuspended(std::move(entry));
+    return m_list.addSuspended(std::move(entry));
 }
 
-void WorkQueue::finish(Backlog::Suspended work, bool isCutShort)
+void WorkQueue::finish(WorkList::Suspended work, bool isCutShort)
 {
     const Instant now = awakeNow();
     change([&] {
-        m_backlog.finish(work, now);
+        m_list.finish(work, now);
         m_unreported.cutShort += int(isCutShort);
     });
 }
@@ -279,7 +279,7 @@ void WorkQueue::join(Transaction &transaction, ServiceId id)
 
 void WorkQueue::follow(Transaction &transaction, const WorkOrder &order, std::shared_ptr<Run> run)
 {
-    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    const std::scoped_lock locks(m_listMutex, m_inboxMutex);
     collect();
     const WorkOrder before = std::exchange(m_order, order);
     m_run = order.executes ? std::move(run) : nullptr;
@@ -290,12 +290,12 @@ void WorkQueue::follow(Transaction &transaction, const WorkOrder &order, std::sh
     else if (!before.executes || m_executesUpTo == All)
         m_executesUpTo = quint64(m_arrivals[0] + m_arrivals[1]);
 
-    m_isWoken = m_backlog.hasWaitingUpTo(m_executesUpTo);
+    m_isWoken = m_list.hasWaitingUpTo(m_executesUpTo);
     if (m_isWoken)
         transaction.afterUnlock().post(m_run->scope().mailbox(), jobFor(m_run));
     if (before.executes && !order.executes) {
-        Backlog::Works dropped =
-            m_backlog.takeWaiting([](const Work &work) { return !work.passesToNextRun(); });
+        WorkList::Works dropped =
+            m_list.takeWaiting([](const Work &work) { return !work.passesToNextRun(); });
         m_unreported.dropped += qsizetype(dropped.size());
         giveUp(transaction, std::move(dropped),
                {Kind::Unavailable, u"the run of '%1' ended while the call waited"_s.arg(m_name)});
@@ -306,10 +306,10 @@ void WorkQueue::follow(Transaction &transaction, const WorkOrder &order, std::sh
 // Not logged here, because the machine tells how many were dropped.
 void WorkQueue::dropWaiting(Transaction &transaction)
 {
-    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    const std::scoped_lock locks(m_listMutex, m_inboxMutex);
     collect();
     const bool isKnown = m_id != 0 && transaction->state() != GroupState::NeverStarted;
-    giveUp(transaction, m_backlog.takeWaiting([](const Work &) { return true; }),
+    giveUp(transaction, m_list.takeWaiting([](const Work &) { return true; }),
            {Kind::Unavailable,
             u"'%1' ended while the call waited, and will not run again"_s.arg(m_name)},
            !isKnown);
@@ -322,8 +322,8 @@ void WorkQueue::close(Transaction &transaction)
     dropWaiting(transaction);
     m_id = 0;
 
-    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
-    giveUp(transaction, m_backlog.begun(),
+    const std::scoped_lock locks(m_listMutex, m_inboxMutex);
+    giveUp(transaction, m_list.begun(),
            {Kind::Cancelled,
             u"the call to '%1' began but was abandoned; its result is unknown"_s.arg(m_name)});
     m_host.lock()
@@ -334,12 +334,12 @@ void WorkQueue::close(Transaction &transaction)
 void WorkQueue::sweep(Transaction &transaction)
 {
     const Instant now = transaction->now().awake;
-    const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+    const std::scoped_lock locks(m_listMutex, m_inboxMutex);
     collect();
-    Backlog::Swept swept = m_backlog.sweep(now, m_executesUpTo);
+    WorkList::Swept swept = m_list.sweep(now, m_executesUpTo);
 
-    const Instant due = std::min(m_backlog.nextDeadline(),
-                                 m_backlog.hasWaitingCalls() ? now + SweepInterval : Never);
+    const Instant due =
+        std::min(m_list.nextDeadline(), m_list.hasWaitingCalls() ? now + SweepInterval : Never);
     m_host.lock()
         ->workTable(transaction)
         .moveSweep(shared_from_this(), std::exchange(m_sweepAt, Never), Never);
@@ -370,13 +370,13 @@ void WorkQueue::sweepBy(Transaction &transaction, Instant due)
 }
 
 // Each call gets a job of its own, because its continuation may block.
-void WorkQueue::giveUp(Transaction &transaction, Backlog::Works works, const Error &why,
+void WorkQueue::giveUp(Transaction &transaction, WorkList::Works works, const Error &why,
                        bool isLogged)
 {
     if (works.empty())
         return;
     const auto underWay = m_host.lock()->workTable(transaction).answerUnderWay();
-    const auto answer = [&](Backlog::Works some) {
+    const auto answer = [&](WorkList::Works some) {
         transaction.afterUnlock().answer(
             [self = shared_from_this(), underWay, some = std::move(some), why, isLogged] {
                 for (const std::shared_ptr<Work> &work : some) {
@@ -406,10 +406,10 @@ void WorkQueue::report(Transaction &transaction)
     m_owesReport = false;
     WorkReport report;
     {
-        const std::scoped_lock locks(m_backlogMutex, m_inboxMutex);
+        const std::scoped_lock locks(m_listMutex, m_inboxMutex);
         collect();
         report = std::exchange(m_unreported, {});
-        m_backlog.fill(report, m_executesUpTo);
+        m_list.fill(report, m_executesUpTo);
         m_wasFull = report.isFull = isFull(true) || isFull(false);
     }
     transaction->workChanged(m_id, report);

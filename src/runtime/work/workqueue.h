@@ -1,9 +1,9 @@
 #pragma once
 
 #include "runtime/threads/timeslice.h"
-#include "runtime/work/backlog.h"
 #include "runtime/work/refusallog.h"
 #include "runtime/work/workhost.h"
+#include "runtime/work/worklist.h"
 
 namespace Steward::Private {
 
@@ -12,7 +12,7 @@ namespace Steward::Private {
 //
 // While that order is quiet, work passes without the engine's lock. Callers add to an inbox, which
 // the service's thread takes over a batch at a time, so the two seldom meet. Otherwise each change
-// is made in a Transaction, and reported. The order of locks is: engine, backlog, inbox.
+// is made in a Transaction, and reported. The order of locks is: engine, list, inbox.
 class WorkQueue : public std::enable_shared_from_this<WorkQueue>
 {
 public:
@@ -31,10 +31,10 @@ public:
     // Finishes the current work, if any. Then begins the next, or gives null. Past `sliceEnd` it
     // has itself called again from the event loop instead.
     std::shared_ptr<Detail::Work> next(const Run &run, Instant sliceEnd);
-    Backlog::Suspended suspendCurrent();
+    WorkList::Suspended suspendCurrent();
     // For a task that begins at once. Nothing if the queue is full.
-    std::optional<Backlog::Suspended> addSuspended(std::shared_ptr<Detail::Work> work);
-    void finish(Backlog::Suspended work, bool isCutShort);
+    std::optional<WorkList::Suspended> addSuspended(std::shared_ptr<Detail::Work> work);
+    void finish(WorkList::Suspended work, bool isCutShort);
     TimeSlice::Pause &pause() { return m_pause; }
 
     // Under the engine's lock.
@@ -52,7 +52,7 @@ private:
     auto change(const Change &apply);
     Error submitInTransaction(WorkEntry &entry, bool mayWait, const Run *forRun);
     void keepTimeOn(const std::shared_ptr<RunHost> &starter, Instant due);
-    void giveUp(Transaction &transaction, Backlog::Works works, const Error &why,
+    void giveUp(Transaction &transaction, WorkList::Works works, const Error &why,
                 bool isLogged = false);
     void oweReport(Transaction &transaction);
 
@@ -84,8 +84,8 @@ private:
     std::shared_ptr<Run> m_run; // while it executes
     quint64 m_executesUpTo = 0;
 
-    alignas(64) std::mutex m_backlogMutex; // guards the members down to m_wasFull
-    Backlog m_backlog;
+    alignas(64) std::mutex m_listMutex; // guards the members down to m_wasFull
+    WorkList m_list;
     std::vector<WorkEntry> m_batch; // kept for its capacity
     WorkReport m_unreported;
     bool m_wasFull = false; // so the next finish is news

@@ -54,7 +54,7 @@ Task<Error> restOf(std::shared_ptr<Work> work, Work::Rest rest)
 class WorkRunner::Begun
 {
 public:
-    Begun(WorkRunner runner, std::shared_ptr<Work> work, Backlog::Suspended place)
+    Begun(WorkRunner runner, std::shared_ptr<Work> work, WorkList::Suspended place)
         : m_runner(std::move(runner)),
           m_work(std::move(work)),
           m_place(place)
@@ -86,7 +86,7 @@ private:
 
     const WorkRunner m_runner;
     const std::shared_ptr<Work> m_work;
-    const Backlog::Suspended m_place;
+    const WorkList::Suspended m_place;
     Outcome m_outcome = Outcome::CutShort;
 };
 
@@ -149,7 +149,7 @@ void WorkRunner::begin(const std::shared_ptr<Work> &work) const
 
 void WorkRunner::spawn(const std::shared_ptr<Work> &work) const
 {
-    if (const std::optional<Backlog::Suspended> place = m_queue->addSuspended(work)) {
+    if (const std::optional<WorkList::Suspended> place = m_queue->addSuspended(work)) {
         await(work, work->invoke(nullptr), *place);
     } else {
         m_run->warn(u"dropped a task"_s,
@@ -158,7 +158,7 @@ void WorkRunner::spawn(const std::shared_ptr<Work> &work) const
 }
 
 void WorkRunner::await(const std::shared_ptr<Work> &work, Work::Rest rest,
-                       Backlog::Suspended place) const
+                       WorkList::Suspended place) const
 {
     m_run->beginTask(
         finishLater(restOf(work, std::move(rest)), std::make_shared<Begun>(*this, work, place)));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/work/backlog.h"
+#include "runtime/work/worklist.h"
 
 namespace Steward::Private {
 
@@ -27,7 +27,7 @@ private:
     void runSlice() const;
     void begin(const std::shared_ptr<Detail::Work> &work) const;
     void await(const std::shared_ptr<Detail::Work> &work, Detail::Work::Rest rest,
-               Backlog::Suspended place) const;
+               WorkList::Suspended place) const;
 
     std::shared_ptr<WorkQueue> m_queue;
     std::shared_ptr<Run> m_run;

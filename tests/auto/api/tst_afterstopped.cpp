@@ -41,7 +41,8 @@ private Q_SLOTS:
         Controller controller({.shutdownTimeout = 50ms});
         VERIFY_OK(launch(controller, {traced(vendor, log)}));
         BLOCK_UNTIL(gate.isReached());
-        QCOMPARE(unfinishedOf(shutDown(controller)), "vendor Timeout abandoned");
+        QCOMPARE(unfinishedOf(shutDown(controller)),
+                 "vendor Timeout abandoned, vendor Unavailable");
         gate.open();
         BLOCK_UNTIL(log.contains("vendor deleted"));
         QCOMPARE(log.text(), "vendor start, vendor deleted");
@@ -59,7 +60,8 @@ private Q_SLOTS:
         QVERIFY(context.get().post([gate] { gate.pass(); }));
         QVERIFY(context.get().post([log] { log.add("posted"); }));
         BLOCK_UNTIL(gate.isReached());
-        QCOMPARE(unfinishedOf(shutDown(controller)), "vendor Timeout abandoned");
+        QCOMPARE(unfinishedOf(shutDown(controller)),
+                 "vendor Timeout abandoned, vendor Unavailable");
         gate.open();
         BLOCK_UNTIL(log.contains("vendor deleted"));
         QCOMPARE(log.text(), "vendor start, vendor deleted");

@@ -87,7 +87,7 @@ private Q_SLOTS:
 
     void aPostedBacklogLeavesTimeForStop()
     {
-        Warnings::expectAbout("posted functions were dropped");
+        Warnings::expectAbout("calls never ran");
         const Log log;
         const Shared<Context> shared;
         Controller controller({.shutdownTimeout = 3s});
@@ -100,7 +100,7 @@ private Q_SLOTS:
         QCOMPARE(log.text(), "a start, a stop, a deleted");
         QCOMPARE(outcome.unfinished.size(), 1);
         QVERIFY(!outcome.unfinished.first().abandoned);
-        QVERIFY(outcome.unfinished.first().error.message().contains("dropped"));
+        QVERIFY(outcome.unfinished.first().error.message().contains("never ran"));
     }
 
     void aPostedFunctionOrAnAlarmThatThrowsFailsTheRun()

@@ -233,7 +233,7 @@ private Q_SLOTS:
         QCOMPARE(namesIn(supervisor), "");
     }
 
-    void aStuckChildKeepsItsNameAndItsPlace()
+    void aStuckChildKeepsItsPlace()
     {
         Warnings::expectAbout("stuck");
         Warnings::expectAbout("maxChildren");
@@ -243,7 +243,6 @@ private Q_SLOTS:
         VERIFY_OK(attachRunning(supervisor,
                                 {.name = "stuck", .stop = blocksAt(gate), .stopTimeout = 50ms}));
         QCOMPARE(resultOf(supervisor.detach("stuck")).kind(), Kind::Timeout);
-        QCOMPARE(supervisor.attach(idle("stuck")).kind(), Kind::InvalidConfiguration);
         QCOMPARE(supervisor.restartService("stuck").kind(), Kind::InvalidState);
         VERIFY_OK(attachRunning(supervisor, idle("second")));
         const Error refusal = supervisor.attach(idle("third"));

@@ -128,7 +128,7 @@ private:
             if (const Steward::Error error = m_controller.restartService(nameOf(worker)))
                 qFatal("%s", qPrintable(error.message()));
         } else if (command == "fail") {
-            m_stores.at(worker).call(&Store::fail);
+            m_stores.at(worker).post(&Store::fail);
         } else if (command == "quit") {
             QCoreApplication::quit();
         } else if (command == "stop") {

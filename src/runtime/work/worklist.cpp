@@ -1,4 +1,4 @@
-#include "runtime/work/backlog.h"
+#include "runtime/work/worklist.h"
 
 namespace Steward::Private {
 
@@ -11,25 +11,25 @@ Instant WorkEntry::deadline(Instant earlierFinish) const
     return work->isCall() ? after(std::max(since, earlierFinish), DefaultCallTimeout) : Never;
 }
 
-void Backlog::add(WorkEntry entry)
+void WorkList::add(WorkEntry entry)
 {
     (entry.work->isCall() ? m_calls : m_posts).push_back(std::move(entry));
 }
 
-const std::deque<WorkEntry> &Backlog::lineOfNext() const
+const std::deque<WorkEntry> &WorkList::lineOfNext() const
 {
     const bool isCall =
         m_posts.empty() || (!m_calls.empty() && m_calls.front().number < m_posts.front().number);
     return isCall ? m_calls : m_posts;
 }
 
-bool Backlog::hasWaitingUpTo(quint64 number) const
+bool WorkList::hasWaitingUpTo(quint64 number) const
 {
     const std::deque<WorkEntry> &line = lineOfNext();
     return !line.empty() && line.front().number <= number;
 }
 
-const std::shared_ptr<Work> &Backlog::beginNext()
+const std::shared_ptr<Work> &WorkList::beginNext()
 {
     Q_ASSERT(!m_current);
     std::deque<WorkEntry> &line = &lineOfNext() == &m_calls ? m_calls : m_posts;
@@ -38,24 +38,24 @@ const std::shared_ptr<Work> &Backlog::beginNext()
     return m_current->work;
 }
 
-void Backlog::finishCurrent(Instant now)
+void WorkList::finishCurrent(Instant now)
 {
     noteFinish(*m_current, now);
     m_current.reset();
 }
 
-Backlog::Suspended Backlog::suspendCurrent()
+WorkList::Suspended WorkList::suspendCurrent()
 {
     return addSuspended(*std::exchange(m_current, std::nullopt));
 }
 
-Backlog::Suspended Backlog::addSuspended(WorkEntry entry)
+WorkList::Suspended WorkList::addSuspended(WorkEntry entry)
 {
     return m_suspended.insert(m_suspended.end(), std::move(entry));
 }
 
 // Later work is told through its neighbour, and a sweep passes that on.
-void Backlog::finish(Suspended entry, Instant now)
+void WorkList::finish(Suspended entry, Instant now)
 {
     noteFinish(*entry, now);
     if (const auto next = m_suspended.erase(entry); next != m_suspended.end())
@@ -64,7 +64,7 @@ void Backlog::finish(Suspended entry, Instant now)
         m_current->earlierFinish = now;
 }
 
-void Backlog::noteFinish(const WorkEntry &entry, Instant now)
+void WorkList::noteFinish(const WorkEntry &entry, Instant now)
 {
     m_lastFinish = now;
     m_overdueCount -= int(entry.isOverdue);
@@ -72,13 +72,13 @@ void Backlog::noteFinish(const WorkEntry &entry, Instant now)
 }
 
 // One writer at a time, so it needs no atomic addition.
-void Backlog::depart(const Work &work)
+void WorkList::depart(const Work &work)
 {
     std::atomic<qint64> &count = m_departures[work.isCall()];
     count.store(count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
-Backlog::Swept Backlog::sweep(Instant now, quint64 executesUpTo)
+WorkList::Swept WorkList::sweep(Instant now, quint64 executesUpTo)
 {
     Swept swept;
     m_nextDeadline = Never;
@@ -115,7 +115,7 @@ Backlog::Swept Backlog::sweep(Instant now, quint64 executesUpTo)
     return swept;
 }
 
-void Backlog::checkBegun(WorkEntry &entry, Instant earlierFinish, Instant now, Works &overdue)
+void WorkList::checkBegun(WorkEntry &entry, Instant earlierFinish, Instant now, Works &overdue)
 {
     if (entry.isOverdue)
         return;
@@ -128,7 +128,7 @@ void Backlog::checkBegun(WorkEntry &entry, Instant earlierFinish, Instant now, W
     overdue.push_back(entry.work);
 }
 
-Backlog::Works Backlog::takeWaiting(bool (*which)(const Work &))
+WorkList::Works WorkList::takeWaiting(bool (*which)(const Work &))
 {
     Works taken;
     for (std::deque<WorkEntry> *line : {&m_calls, &m_posts}) {
@@ -143,7 +143,7 @@ Backlog::Works Backlog::takeWaiting(bool (*which)(const Work &))
     return taken;
 }
 
-Backlog::Works Backlog::begun() const
+WorkList::Works WorkList::begun() const
 {
     Works works;
     for (const WorkEntry &entry : m_suspended)
@@ -153,7 +153,7 @@ Backlog::Works Backlog::begun() const
     return works;
 }
 
-void Backlog::fill(WorkReport &report, quint64 executesUpTo) const
+void WorkList::fill(WorkReport &report, quint64 executesUpTo) const
 {
     report.waiting = qsizetype(m_calls.size() + m_posts.size());
     report.begun = qsizetype(m_suspended.size()) + int(hasCurrent()) - m_overdueCount;

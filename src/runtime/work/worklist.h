@@ -26,7 +26,7 @@ struct WorkEntry
 
 // A service's work from when it is accepted until it has finished. It has no lock, and calls none
 // of users' code: what it removes, it hands back.
-class Backlog
+class WorkList
 {
 public:
     using Suspended = std::list<WorkEntry>::iterator;

@@ -1,4 +1,4 @@
-#include "api/backlog.h"
+#include "api/delivering.h"
 
 #include "runtime/events/deliveryqueue.h"
 #include "runtime/work/callroute.h"
