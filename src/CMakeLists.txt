@@ -9,6 +9,7 @@ add_library(steward_machine OBJECT
     machine/group/jobtracker.cpp
     machine/group/machine.cpp
     machine/group/orderedshutdown.cpp
+    machine/group/readiness.cpp
     machine/group/serviceset.cpp
     machine/group/successorlist.cpp
     machine/probe.cpp
@@ -72,6 +73,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/engine/engine.cpp
     runtime/engine/newsdesk.cpp
     runtime/engine/promises.cpp
+    runtime/engine/readywaiters.cpp
     runtime/events/channel.cpp
     runtime/events/deliveryqueue.cpp
     runtime/events/emission.cpp
@@ -110,6 +112,9 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/work/workqueue.cpp
     runtime/work/workrunner.cpp
     runtime/work/worktable.cpp
+    services/adopt/adopt.cpp
+    services/adopt/borrowedobject.cpp
+    services/adopt/threadrun.cpp
     services/eventloopcheck.cpp
     services/generational/generations.cpp
     services/process/boundedprocess.cpp
@@ -118,9 +123,11 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     services/process/process.cpp
     services/process/processrun.cpp
     services/process/signaldelay.cpp
-    services/worker/adopter.cpp
+    services/worker/hookedworker.cpp
+    services/worker/mirrorstate.cpp
     services/worker/propertyfeed.cpp
     services/worker/selfcontained.cpp
+    services/worker/settings.cpp
     services/worker/signalrelay.cpp
     services/worker/worker.cpp
     values/debug.cpp

@@ -28,6 +28,19 @@ public:
         return Detail::callableService(m_reach, name, std::move(factory));
     }
 
+    /// The same for a W that is default-constructed. It may be any QObject.
+    Service service(const QString &name) const
+    {
+        static_assert(std::is_default_constructible_v<W>,
+                      "Steward::Handle<W>::service() wants a factory, as W's constructor has "
+                      "parameters");
+        const auto factory = [] { return std::make_unique<W>(); };
+        if constexpr (std::is_base_of_v<Worker, W>)
+            return service(name, factory);
+        else
+            return service(name, factory, {});
+    }
+
     /// The same for a QObject that is not a Worker, which \a hooks start, stop and probe. All that
     /// is said of a Worker holds for it.
     Service service(const QString &name, std::function<std::unique_ptr<W>()> factory,
@@ -37,9 +50,7 @@ public:
                       "Steward::Hooks<W> wants W to be a QObject that is no Worker; a Worker "
                       "overrides start(), stop() and status()");
         return Detail::adoptingService(m_reach, name, std::move(factory),
-                                       {Detail::untyped(std::move(hooks.start)),
-                                        Detail::untyped(std::move(hooks.stop)),
-                                        Detail::untyped(std::move(hooks.status))});
+                                       Detail::untyped(std::move(hooks)));
     }
 
     /// \cond
@@ -170,6 +181,66 @@ public:
         }
     }
 
+    /// Posts each emission of \a signal to \a slot, which is a member of W or takes a `W &` first.
+    /// So none is lost in a restart. As with `QObject::connect()`, the slot may take fewer
+    /// arguments than the signal, and the connection ends with the \a sender.
+    template <class Sender, class Signal, class Slot>
+    QMetaObject::Connection connectFrom(Sender *sender, Signal signal, Slot slot) const
+    {
+        using Traits = Detail::SignalTraits<Signal>;
+        if constexpr (!std::is_base_of_v<typename Traits::Sender, Sender>) {
+            static_assert(!sizeof(Signal),
+                          "Steward::Handle<W>::connectFrom() wants a signal of the sender");
+        } else {
+            using Arguments = typename Traits::Arguments;
+            constexpr auto accepted =
+                decltype(Detail::acceptedArguments<Detail::SlotOf<W, Slot>, Arguments>(
+                    std::make_index_sequence<std::tuple_size_v<Arguments>>()))();
+            if constexpr (std::is_void_v<typename decltype(accepted)::type>) {
+                static_assert(!sizeof(Slot),
+                              "Steward::Handle<W>::connectFrom() wants a slot of W "
+                              "that takes the signal's arguments, or the first of them");
+            } else {
+                return QObject::connect(sender, signal, sender, poster(std::move(slot), accepted),
+                                        Qt::DirectConnection);
+            }
+        }
+    }
+
+    /// Posts \a setter with \a value, and calls it with its latest value on each later Worker,
+    /// before that is started. You can call it before the service exists. An Error that the setter
+    /// returns is logged.
+    template <class Setter, class T>
+    void set(Setter setter, T value) const
+    {
+        static_assert(std::is_invocable_v<const Setter &, W &, const T &>,
+                      "Steward::Handle<W>::set() wants a setter of W that takes the value");
+        Detail::set(m_reach, std::make_shared<Detail::TypedSetting<W, Setter, T>>(
+                                 std::move(setter), std::move(value)));
+    }
+
+    /// A Mirror of what \a getter gives for each run's Worker. The getter is called from the event
+    /// loop of the Worker's thread: once the service is Running, and after the signal \a changed.
+    template <class Getter, class Signal>
+    auto mirror(Getter getter, Signal changed) const
+    {
+        static_assert(
+            std::is_invocable_v<
+                Getter &,
+                W &> && std::is_base_of_v<typename Detail::SignalTraits<Signal>::Sender, W>,
+            "Steward::Handle<W>::mirror() wants a getter and a signal of W");
+        using T = std::remove_cvref_t<std::invoke_result_t<Getter &, W &>>;
+        const auto read = [getter](QObject &worker) mutable -> Detail::Reading {
+            return std::make_shared<T>(std::invoke(getter, static_cast<W &>(worker)));
+        };
+        const auto tap = [changed](QObject &worker, const std::function<void()> &note) {
+            return QObject::connect(
+                static_cast<W *>(&worker), changed, &worker,
+                [captured = Detail::Captured(note)] { captured.copy()(); }, Qt::DirectConnection);
+        };
+        return Mirror<T>(Detail::makeMirror(*m_reach.signalRelay, read, tap));
+    }
+
     /// A handle that reaches nothing until its service() runs.
     Handle() = default;
     /// The copy reaches the same service. Moving copies too, so a moved-from handle stays usable.
@@ -223,12 +294,22 @@ private:
         }
     }
 
+    template <class Slot, class... Arguments>
+    auto poster(Slot slot, std::type_identity<std::tuple<Arguments...>>) const
+    {
+        const auto target = std::make_shared<const std::pair<Handle, Slot>>(*this, std::move(slot));
+        return [captured = Detail::Captured(target)](const Arguments &...arguments) {
+            const auto kept = captured.copy();
+            kept->first.post(kept->second, arguments...);
+        };
+    }
+
     Detail::IgnorableError submit(std::shared_ptr<Detail::Work> work) const
     {
         return {Detail::submit(*m_reach.route, std::move(work))};
     }
 
-    Detail::Reach m_reach{Detail::makeCallRoute(), Detail::makeSignalRelay()};
+    Detail::Reach m_reach = Detail::makeReach();
 };
 
 } // namespace Steward

@@ -39,8 +39,6 @@ struct STEWARD_CORE_EXPORT HealthReport
     Q_PROPERTY(QList<Steward::HealthEntry> entries MEMBER entries)
 
 public:
-    using Entry = HealthEntry; ///< One line of the report.
-
     bool healthy = false; ///< No entry is Unhealthy and, for readiness, the controller is Running.
     QList<HealthEntry> entries{}; ///< Services and then checks, each in the order of adding.
 

@@ -49,8 +49,6 @@ public:
     };
     Q_ENUM(Cause)
 
-    using Unfinished = UnfinishedService; ///< One problem during shutdown.
-
     Cause cause = Cause::Stop; ///< The first trigger.
     QString service{}; ///< The service that gave up or completed.
     Error error{}; ///< That service's failure, or the argument of `stopWithError()`.

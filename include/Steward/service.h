@@ -40,7 +40,7 @@ struct Service
     std::function<Error(Context)> start{};
     /// For a service that blocks: called after `start`, and returns when its work is done or the
     /// run is cancelled. If it returns success without having been cancelled, the service is
-    /// Completed.
+    /// Completed. Cancelling also requests the thread's interruption.
     std::function<Error(Context)> run{};
     /// Called once for each run whose `start` succeeded. It should return by the given deadline.
     std::function<Error(QDeadlineTimer)> stop{};

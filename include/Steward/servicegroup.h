@@ -58,6 +58,15 @@ public:
     /// that supervisor is being destroyed.
     Supervisor *supervisorOf(const QString &name) const;
 
+    /// A future that finishes when the named service is ready or Completed, even if that takes
+    /// several restarts. With no name, when a Controller is ready, or each child of a Supervisor
+    /// that is not Optional or Off. It may be asked before the start, and needs no event loop. The
+    /// errors are:
+    /// - DependencyFailed if such a service has Failed or Stopped, is Off, or waits for such a one.
+    /// - Cancelled if shutdown begins first.
+    /// - InvalidConfiguration for an unknown name.
+    QFuture<Error> whenReady(const QString &name = {}) const;
+
     /// A new future that finishes at Stopped, with no need of an event loop.
     /// It is cancelled if a Controller is destroyed without having been started.
     /// After hundreds of calls, a future that was dropped unused may be given out again, so polling

@@ -49,6 +49,7 @@ struct STEWARD_CORE_EXPORT ServiceInfo
     Q_PROPERTY(bool canSwitch MEMBER canSwitch)
     Q_PROPERTY(QString progressText MEMBER progressText)
     Q_PROPERTY(double progress MEMBER progress)
+    Q_PROPERTY(bool ready MEMBER ready)
 
 public:
     static constexpr int HistoryLength = 20; ///< The most entries that `history` holds.
@@ -85,6 +86,8 @@ public:
     QString progressText{}; ///< What it last gave to Context::reportProgress().
     double progress = -1; ///< From 0 to 1, or negative if unknown.
     quint64 progressReports = 0; ///< Rises with each report, even one that changes nothing else.
+    /// Whether it can take work: it is Running and its readiness probe passes, or it has Completed.
+    bool ready = false;
 
     /// Compares every field.
     bool operator==(const ServiceInfo &) const = default;

@@ -56,6 +56,7 @@ public:
         ProgressTextRole, ///< QString.
         ProgressRole, ///< double: from 0 to 1, or negative if unknown.
         ProgressReportsRole, ///< quint64: rises with each report.
+        ReadyRole, ///< bool.
     };
     Q_ENUM(Role)
 

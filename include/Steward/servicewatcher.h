@@ -23,6 +23,8 @@ class STEWARD_CORE_EXPORT ServiceWatcher : public QObject
     Q_PROPERTY(Steward::ServiceInfo info READ info NOTIFY infoChanged)
     /// Whether the service is Running.
     Q_PROPERTY(bool running READ isRunning NOTIFY runningChanged)
+    /// Whether the service can take work.
+    Q_PROPERTY(bool ready READ isReady NOTIFY readyChanged)
     /// The Worker's notifying properties, by name. Declared as a QVariant, so that qmllint accepts
     /// any key.
     Q_PROPERTY(QVariant properties READ properties NOTIFY propertiesChanged)
@@ -47,6 +49,8 @@ public:
     ServiceInfo info() const;
     /// Whether the service is Running.
     bool isRunning() const;
+    /// As ServiceInfo::ready.
+    bool isReady() const;
 
     /// The values of the Q_PROPERTYs that have a NOTIFY signal, of the service's Worker or of the
     /// QObject that it drives through Hooks. Empty unless the service is Running, and also while it
@@ -74,6 +78,8 @@ Q_SIGNALS:
     void infoChanged(QPrivateSignal);
     /// isRunning() changed.
     void runningChanged(QPrivateSignal);
+    /// isReady() changed.
+    void readyChanged(QPrivateSignal);
     /// properties() changed.
     void propertiesChanged(QPrivateSignal);
 

@@ -37,7 +37,8 @@ public:
     /// Call it on the supervisor's thread.
     ~Supervisor() override;
 
-    /// Adds a child. If the supervisor has already started, the child starts at once.
+    /// Adds a child. If the supervisor has already started, the child starts at once. If a child of
+    /// that name is being detached, the new one is added when that has ended.
     ///
     /// Gives InvalidConfiguration for a bad description or a name in use, Unavailable at
     /// `maxChildren`, and InvalidState once shutdown has begun.
@@ -45,8 +46,7 @@ public:
 
     /// Stops one child and removes it. The future needs no event loop, and gives:
     /// - Success, or the error from the child's `stop`.
-    /// - Timeout if the child has not ended within its `stopTimeout`. Its name stays in use until
-    ///   it does end.
+    /// - Timeout if the child has not ended in its time to stop. It stays until it does end.
     /// - InvalidConfiguration for an unknown name. InvalidState once shutdown has begun, and for a
     ///   child that another depends on: detach that one first.
     QFuture<Error> detach(const QString &name);

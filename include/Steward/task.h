@@ -70,7 +70,8 @@ private:
 };
 
 /// Awaits \a task, and gives its value. If \a limit passes first on the controller's Clock, the
-/// task is destroyed and the result is a Timeout. What the task throws is thrown on.
+/// task is destroyed and the result is a Timeout. An Error that the task returns is
+/// the result's `error` too, and what it throws is thrown on.
 template <class T>
 Task<Result<T>> withTimeout(Task<T> task, Duration limit);
 
@@ -199,6 +200,8 @@ Task<Result<T>> withTimeout(Task<T> task, Duration limit)
             throw;
         result.error = Detail::timeoutAfter(limit);
     }
+    if constexpr (std::is_same_v<T, Error>)
+        result.error = result.value.value_or(result.error);
     co_return result;
 }
 

@@ -266,13 +266,14 @@ void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit
     });
 }
 
-QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<Engine> &engine)
+QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<Engine> &engine,
+                                   std::shared_ptr<const std::atomic<bool>> isWanted)
 {
     if (!qApp)
         return {};
-    const auto stopAndWait = [weak = std::weak_ptr(engine)] {
+    const auto stopAndWait = [weak = std::weak_ptr(engine), isWanted = std::move(isWanted)] {
         const std::shared_ptr<Engine> engine = weak.lock();
-        if (!engine)
+        if (!engine || !*isWanted)
             return;
         if (engine->read(&Machine::isSupervisor)) {
             if (!innermostGuard)

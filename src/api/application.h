@@ -12,7 +12,8 @@ void stopWithApplication(const std::shared_ptr<Engine> &engine, bool stopsAtQuit
 
 // Stops the engine at aboutToQuit, and waits for it, for as long as `owner` exists. As on every
 // other way out, Supervisors stop after Controllers, so under exec() they are left to it.
-QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<Engine> &engine);
+QMetaObject::Connection stopAtQuit(const QObject *owner, const std::shared_ptr<Engine> &engine,
+                                   std::shared_ptr<const std::atomic<bool>> isWanted);
 // On the main thread.
 void stopThoseThatStopAtQuit();
 // Whether any of those was stopped by the quit, and left something unfinished.

@@ -1,22 +1,28 @@
 #include "api/builtin.h"
 
-#include "runtime/engine/servicekind_p.h"
 #include "runtime/work/callroute.h"
 
 namespace Steward::Detail {
 
 using Private::Run;
 
-ServiceKind takingCalls(ServiceKind kind, std::shared_ptr<CallRoute> route)
+std::shared_ptr<CallRoute> makeCallRoute()
 {
-    kind.d = std::make_shared<ServiceKindPrivate>(ServiceKindPrivate{.route = std::move(route)});
-    return kind;
+    return std::make_shared<CallRoute>();
 }
 
-ServiceKind stoppingAtOnceOnFailure(ServiceKind kind)
+bool seemsHung(const Context &context)
 {
-    kind.d = std::make_shared<ServiceKindPrivate>(ServiceKindPrivate{.stopsAtOnceOnFailure = true});
-    return kind;
+    const std::shared_ptr<Run> &run = Run::behind(context);
+    return run && run->host().read([&](const Private::Machine &machine) {
+        return !run->hasEnded() && machine.service(run->id().service).seemsHung();
+    });
+}
+
+bool isBetweenCallbacks(const Context &context)
+{
+    const std::shared_ptr<Run> &run = Run::behind(context);
+    return run && run->scope().isOnThread() && !run->scope().isInCallback();
 }
 
 Error claimRoute(const Context &context, CallRoute &route)
@@ -57,10 +63,13 @@ bool postQuietly(const Context &context, std::function<void()> function)
 }
 
 std::pair<std::shared_ptr<Channel>, QMetaObject::Connection>
-connectChannel(CallRoute &route, const QObject *receiver, std::shared_ptr<void> slot)
+connectChannel(CallRoute *route, const QObject *receiver, std::shared_ptr<void> slot)
 {
-    const auto channel = std::make_shared<Channel>(route.weak_from_this(), receiver);
-    return {channel, channel->connect(std::move(slot))};
+    const auto channel = route ? std::make_shared<Channel>(route->weak_from_this(), receiver,
+                                                           std::move(slot), Channel::Mode::Auto)
+                               : std::make_shared<Channel>(std::weak_ptr<Private::Sender>(),
+                                                           receiver, std::move(slot));
+    return {channel, channel->connection()};
 }
 
 } // namespace Steward::Detail

@@ -37,10 +37,12 @@ public:
         return {};
     }
 
+    void release() override { m_function = nullptr; }
+
 private:
     void send(const std::shared_ptr<Work> &, const Error &) override { }
 
-    const Closure m_function;
+    Closure m_function;
 };
 
 } // namespace

@@ -15,11 +15,12 @@ constexpr Duration LeastTimeToDeliver{100};
 void dropUndelivered(Engine &engine, DeliveryQueue &deliveries)
 {
     QMap<QString, qsizetype> counts;
-    const Sender *latest = nullptr; // the same one usually comes many times in a row
+    const Detail::Channel *latest = nullptr; // the same one usually comes many times in a row
     qsizetype *count = nullptr;
-    deliveries.dropIf([&](Sender &sender) {
-        if (std::exchange(latest, &sender) != &sender) {
-            const auto queue = static_cast<Detail::CallRoute &>(sender).latestQueue();
+    deliveries.takeIf([&](const Detail::Channel &channel) {
+        if (std::exchange(latest, &channel) != &channel) {
+            const auto route = std::static_pointer_cast<Detail::CallRoute>(channel.sender());
+            const auto queue = route && channel.receiverHere() ? route->latestQueue() : nullptr;
             const std::shared_ptr<WorkHost> host = queue ? queue->host() : nullptr;
             count = host && host->isPartOf(engine) ? &counts[queue->name()] : nullptr;
         }

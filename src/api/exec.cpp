@@ -40,7 +40,10 @@ int exec(Controller &controller, std::function<void()> beforeHardExit)
 {
     const ControllerPrivate &d = ControllerPrivate::of(controller);
     const std::shared_ptr<Engine> engine = d.engine; // a slot may delete the controller
-    if (d.start(&controller, d.startOptions, false)) // the quit is seen to below
+    const bool isUnderWay = engine->state() != GroupState::NeverStarted && !d.hasEmittedStopped;
+    if (isUnderWay)
+        *d.hearsQuit = false;
+    else if (d.start(&controller, d.startOptions, false))
         return 1;
     d.stopsOnQuit = true;
 

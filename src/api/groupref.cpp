@@ -1,8 +1,8 @@
 #include "api/groupref.h"
 
 #include "api/servicegroup_p.h"
-#include "runtime/engine/servicekind_p.h"
 #include "runtime/run/rundriver.h"
+#include "values/servicekind_p.h"
 
 namespace Steward {
 

@@ -30,7 +30,7 @@ Error ServiceGroupPrivate::start(const ServiceGroup *q, Engine::StartOptions opt
     // Once it runs, one of its services may delete the group.
     const std::shared_ptr<Engine> engine = this->engine;
     const QMetaObject::Connection quitting =
-        stopsAtQuit ? stopAtQuit(q, engine) : QMetaObject::Connection();
+        stopsAtQuit ? stopAtQuit(q, engine, hearsQuit) : QMetaObject::Connection();
     Error refusal = logRefusal(engine->start(std::move(options)));
     if (refusal)
         QObject::disconnect(quitting);
@@ -51,6 +51,7 @@ void ServiceGroupPrivate::announce(ServiceGroup *q, const Notice &notice) const
     } else if (const auto *moved = std::get_if<Tell::StateChanged>(&notice)) {
         Q_EMIT q->stateChanged(ServiceGroup::State(moved->state), tag);
     } else if (std::holds_alternative<Tell::Stopped>(notice)) {
+        hasEmittedStopped = true;
         Q_EMIT q->stopped(q->outcome().value_or(Outcome()), tag); // with what was not delivered
     } else if (const auto *removed = std::get_if<Tell::Removed>(&notice)) {
         const QPointer alive(q);
@@ -107,6 +108,11 @@ QList<ServiceInfo> ServiceGroup::services() const
         d->engine->signalQueue().markSeen(machine.latestId());
         return machine.services();
     });
+}
+
+QFuture<Error> ServiceGroup::whenReady(const QString &name) const
+{
+    return d->engine->whenReady(name);
 }
 
 QFuture<Outcome> ServiceGroup::done() const

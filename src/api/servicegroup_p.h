@@ -24,6 +24,9 @@ public:
     virtual void announce(ServiceGroup *q, const Private::Notice &notice) const;
 
     const std::shared_ptr<Private::Engine> engine;
+    // Cleared by exec(), which sees to the quit itself, after every aboutToQuit slot.
+    const std::shared_ptr<std::atomic<bool>> hearsQuit = std::make_shared<std::atomic<bool>>(true);
+    mutable std::atomic<bool> hasEmittedStopped = false;
     std::shared_ptr<Detail::GroupRef> groupRef; // set by the group's constructor
 };
 

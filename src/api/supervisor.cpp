@@ -1,11 +1,11 @@
 #include "api/application.h"
 #include "api/servicegroup_p.h"
 #include "api/waiting.h"
-#include "runtime/engine/servicekind_p.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/run.h"
 #include "runtime/threads/futures.h"
 #include "runtime/threads/realtime.h"
+#include "values/servicekind_p.h"
 
 #include <Steward/supervisor.h>
 

@@ -31,8 +31,10 @@ Task<TaskMutex::Lock> TaskMutexPrivate::acquire(std::shared_ptr<TaskMutexPrivate
     guard.unlock();
 
     TaskMutex::Lock lock(self.get(), [self, place](const void *) { self->leave(place); });
-    if (turn)
+    if (turn) {
         co_await turn->future();
+        const std::lock_guard afterThePrevious(self->m_mutex); // for ThreadSanitizer to see
+    }
     co_return lock;
 }
 

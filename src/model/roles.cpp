@@ -122,6 +122,7 @@ constexpr auto Descriptions = std::to_array<RoleDescription>({
     {ServiceModel::ProgressTextRole, "progressText", text<&ServiceInfo::progressText>},
     {ServiceModel::ProgressRole, "progress", field<&ServiceInfo::progress>},
     {ServiceModel::ProgressReportsRole, "progressReports", field<&ServiceInfo::progressReports>},
+    {ServiceModel::ReadyRole, "ready", field<&ServiceInfo::ready>},
 });
 
 } // namespace

@@ -18,6 +18,7 @@ public:
         QString name{};
         ServiceInfo info{};
         bool isRunning = false;
+        bool isReady = false;
         QVariantMap properties{};
     };
 
@@ -71,6 +72,7 @@ void ServiceWatcherPrivate::refresh()
     shown.source = path->group();
     shown.info = info;
     shown.isRunning = isRunning;
+    shown.isReady = info.ready;
     shown.properties = feed ? feed->values() : QVariantMap();
     announce();
 }
@@ -79,7 +81,7 @@ void ServiceWatcherPrivate::refresh()
 void ServiceWatcherPrivate::showEndOfRun()
 {
     feed.reset();
-    shown.isRunning = false;
+    shown.isRunning = shown.isReady = false;
     shown.properties.clear();
     const QPointer alive(q);
     announce();
@@ -100,6 +102,7 @@ void ServiceWatcherPrivate::announce()
     emitIfChanged(&Shown::properties, &ServiceWatcher::propertiesChanged);
     emitIfChanged(&Shown::info, &ServiceWatcher::infoChanged);
     emitIfChanged(&Shown::isRunning, &ServiceWatcher::runningChanged);
+    emitIfChanged(&Shown::isReady, &ServiceWatcher::readyChanged);
 }
 
 QString ServiceWatcherPrivate::ask(Follower::Request request) const
@@ -153,6 +156,11 @@ ServiceInfo ServiceWatcher::info() const
 bool ServiceWatcher::isRunning() const
 {
     return d->shown.isRunning;
+}
+
+bool ServiceWatcher::isReady() const
+{
+    return d->shown.isReady;
 }
 
 QVariantMap ServiceWatcher::properties() const

@@ -37,7 +37,7 @@ CheckResult::CheckResult(Health health, const QString &message) : health(health)
 QJsonObject HealthReport::toJson() const
 {
     QJsonArray services;
-    for (const Entry &entry : entries) {
+    for (const HealthEntry &entry : entries) {
         QJsonObject service{{u"name"_s, entry.name}, {u"status"_s, jsonStatus(entry.health)}};
         if (!entry.message.isEmpty())
             service.insert("error"_L1, entry.message);

@@ -7,6 +7,7 @@
 #include <Steward/detail/signalrelay.h>
 #include <Steward/detail/work.h>
 #include <Steward/hooks.h>
+#include <Steward/mirror.h>
 #include <Steward/result.h>
 #include <Steward/worker.h>
 
@@ -197,28 +198,74 @@ private:
     std::optional<std::conditional_t<ReturnsFuture, Returned, bool>> m_returned;
 };
 
+// The latest value that was given to one setter.
+class Setting
+{
+public:
+    Setting() = default;
+    virtual ~Setting() = default;
+    Q_DISABLE_COPY_MOVE(Setting)
+
+    virtual const void *setter() const = 0;
+    virtual const std::type_info &setterType() const = 0;
+    virtual bool hasSameSetter(const Setting &other) const = 0;
+    virtual Error applyTo(QObject &worker) const = 0;
+};
+
+template <class W, class Setter, class T>
+class TypedSetting final : public Setting
+{
+public:
+    TypedSetting(Setter setter, T value)
+        : m_setter(std::move(setter)),
+          m_value(std::move(value)) { }
+
+    const void *setter() const override { return &m_setter; }
+    const std::type_info &setterType() const override { return typeid(Setter); }
+
+    bool hasSameSetter(const Setting &other) const override
+    {
+        if (other.setterType() != setterType())
+            return false;
+        if constexpr (std::is_class_v<Setter>)
+            return true;
+        else
+            return *static_cast<const Setter *>(other.setter()) == m_setter;
+    }
+
+    Error applyTo(QObject &worker) const override
+    {
+        using Returned = std::invoke_result_t<const Setter &, W &, const T &>;
+        if constexpr (std::is_same_v<Returned, Error>)
+            return std::invoke(m_setter, static_cast<W &>(worker), m_value);
+        else
+            std::invoke(m_setter, static_cast<W &>(worker), m_value);
+        return {};
+    }
+
+private:
+    const Setter m_setter;
+    const T m_value;
+};
+
+class Settings;
+
 // What the copies of a Handle share.
 struct Reach
 {
     std::shared_ptr<CallRoute> route;
     std::shared_ptr<SignalRelay> signalRelay;
+    std::shared_ptr<Settings> settings;
 };
+
+STEWARD_CORE_EXPORT Reach makeReach();
+STEWARD_CORE_EXPORT void set(const Reach &reach, std::shared_ptr<const Setting> setting);
 
 STEWARD_CORE_EXPORT Service callableService(const Reach &reach, const QString &name,
                                             std::function<std::unique_ptr<Worker>()> factory);
 STEWARD_CORE_EXPORT Service adoptingService(const Reach &reach, const QString &name,
                                             std::function<std::unique_ptr<QObject>()> factory,
                                             Hooks<QObject> hooks);
-
-template <class R, class T, class... Parameters>
-std::function<R(QObject &, Parameters...)> untyped(std::function<R(T &, Parameters...)> hook)
-{
-    if (!hook)
-        return nullptr;
-    return [hook = std::move(hook)](QObject &object, Parameters... arguments) {
-        return hook(static_cast<T &>(object), arguments...);
-    };
-}
 
 } // namespace Steward::Detail
 

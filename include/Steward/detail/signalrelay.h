@@ -20,7 +20,6 @@ class SignalRelay;
 // Connects a Worker's signal to the channel.
 using Tap = std::function<QMetaObject::Connection(QObject &worker, std::shared_ptr<Channel>)>;
 
-STEWARD_CORE_EXPORT std::shared_ptr<SignalRelay> makeSignalRelay();
 STEWARD_CORE_EXPORT QMetaObject::Connection listen(SignalRelay &signalRelay, CallRoute &route,
                                                    const QObject *receiver,
                                                    std::shared_ptr<void> slot, Tap tap);
@@ -79,6 +78,15 @@ auto acceptedArguments(std::index_sequence<Index...>)
     else
         return std::type_identity<void>();
 }
+
+// Calls a slot of a W, so that acceptedArguments() can try it.
+template <class W, class Slot>
+struct SlotOf
+{
+    template <class... Arguments>
+    requires std::is_invocable_v<Slot &, W &, const Arguments &...>
+    void operator()(const Arguments &...) const { }
+};
 
 // The arguments wait here and not in an event of Qt's, so their types need no registration.
 template <class Slot, class... Arguments>

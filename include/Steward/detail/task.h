@@ -63,7 +63,7 @@ struct FutureAwaiter
     QFuture<T> future;
     Resumer *resumer;
 
-    bool await_ready() const { return isOver(QFuture<void>(future)); }
+    bool await_ready() const { return future.isFinished(); }
     void await_suspend(std::coroutine_handle<> frame) const
     {
         resumer->resumeWhenOver(QFuture<void>(future), frame);
@@ -234,8 +234,12 @@ struct CheckedPromise : Promise<T>
     CheckedPromise() = default;
 
     template <class Object, class... Others>
-    requires std::is_convertible_v<Object *, const QObject *> //
-    explicit CheckedPromise(Object &object, const Others &...) { this->m_owner.emplace(&object); }
+    requires std::is_convertible_v < std::remove_reference_t<Object>
+    *, const QObject * > //
+           explicit CheckedPromise(Object &object, const Others &...)
+    {
+        this->m_owner.emplace(&object);
+    }
 
     Task<T> get_return_object()
     {

@@ -19,6 +19,7 @@ public:
         Call,
         TryCall,
         Post,
+        Setting, // a post whose value is kept, so that it is no loss if it never runs
         PostToRun, // Context::post()
         Spawn,
     };
@@ -38,8 +39,9 @@ public:
     Q_DISABLE_COPY_MOVE(Work)
 
     bool isCall() const { return terms.kind <= Kind::TryCall; }
-    bool needsWorker() const { return terms.kind <= Kind::Post; }
-    bool passesToNextRun() const { return terms.kind == Kind::Call || terms.kind == Kind::Post; }
+    bool needsWorker() const { return terms.kind <= Kind::Setting; }
+    bool isSetting() const { return terms.kind == Kind::Setting; }
+    bool passesToNextRun() const { return needsWorker() && terms.kind != Kind::TryCall; }
 
     // These three are for the service's thread.
     virtual Rest invoke(QObject *worker) = 0;
@@ -81,7 +83,6 @@ protected:
 class CallRoute;
 class Channel;
 
-STEWARD_CORE_EXPORT std::shared_ptr<CallRoute> makeCallRoute();
 // A refusal is also the work's answer.
 STEWARD_CORE_EXPORT Error submit(CallRoute &route, std::shared_ptr<Work> work);
 STEWARD_CORE_EXPORT std::shared_ptr<Channel> channelTo(CallRoute &route, const QObject *receiver);

@@ -2,6 +2,7 @@
 
 #include "machine/group/concurrentshutdown.h"
 #include "machine/group/orderedshutdown.h"
+#include "machine/group/readiness.h"
 
 #include <algorithm>
 
@@ -289,16 +290,7 @@ std::optional<Error> Machine::dependency(RunId waiter, const QString &name) cons
 
     if (m_group.isShuttingDown() || !self.isCurrent(waiter) || self.isCancelled())
         return Error(Kind::Cancelled, u"cancelled while waiting for '%1'"_s.arg(name));
-    if (other->view().availability() == Availability::NotYet)
-        return std::nullopt;
-    if (other->view().availability() == Availability::Ready)
-        return Error();
-    if (other->info().state == ServiceState::Failed)
-        return Error(Kind::DependencyFailed, u"'%1' has failed"_s.arg(name), other->info().error);
-    return Error(Kind::DependencyFailed, other->view()
-                                             .dependencyStatus()
-                                             .halt.value_or(Obstacle{name, Obstacle::Why::Stopped})
-                                             .description());
+    return readinessOf(*other);
 }
 
 std::optional<Outcome> Machine::outcome() const

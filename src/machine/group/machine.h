@@ -87,6 +87,7 @@ public:
     const ServiceMachine *find(ServiceId id) const { return m_services.find(id); }
     const ServiceMachine *find(const QString &name) const { return m_services.find(name); }
     const ServiceMachine &service(ServiceId id) const { return m_services[id]; }
+    const ServiceSet &serviceSet() const { return m_services; }
     QList<ServiceInfo> services() const;
     HealthReport report(ProbeKind kind) const;
     QList<HealthEntry> checks() const { return m_board.checks(); }

@@ -81,6 +81,9 @@ void InfoPublisher::update(const Group &group, const ServiceView &view)
         m_info.blockedBy = m_health.blockedBy;
     }
 
+    if (const bool isReady = view.isReady(); m_info.ready != isReady)
+        edit().ready = isReady;
+
     const std::pair allows(view.restartRefusal().isEmpty(), view.switchRefusal().isEmpty());
     if (allows != std::pair(m_info.canRestart, m_info.canSwitch)) {
         std::tie(m_info.canRestart, m_info.canSwitch) = allows;

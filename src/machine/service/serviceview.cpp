@@ -137,25 +137,32 @@ DependencyStatus ServiceView::dependencyStatus() const
     const ServiceRun *run = m_facts.run;
     const QString &name = m_facts.spec.name;
     const bool hasEnded = isEnding() || (!run && state() != ServiceState::Pending);
-    const bool isDone =
-        state() == ServiceState::Completed || (isEnding() && m_facts.sequel == Sequel::Complete);
 
-    DependencyStatus status{.isReady =
-                                availability() == Availability::Ready && (isDone || !isEnding()),
-                            .serves = isDone || (state() == ServiceState::Running && !isEnding()),
+    DependencyStatus status{.isReady = isReady(),
+                            .serves = isDone() || (state() == ServiceState::Running && !isEnding()),
                             .hasRun = run && !isStuck() && !run->stop.isOvertaken()};
     if (m_facts.info.switchedOff) {
         status.halt = {name, Why::Off};
     } else if (wantsAnotherRun()) {
         status.fault = graph().faultBefore(id());
         status.halt = graph().haltBefore(id());
-    } else if (hasEnded && !isDone) {
+    } else if (hasEnded && !isDone()) {
         status.fault =
             status.halt = {name, m_facts.sequel == Sequel::Fail ? Why::Failed : Why::Stopped};
     }
     if (m_facts.isFailing && !status.fault && !status.halt)
         status.fault = {name, Why::Failing};
     return status;
+}
+
+bool ServiceView::isDone() const
+{
+    return state() == ServiceState::Completed || (isEnding() && m_facts.sequel == Sequel::Complete);
+}
+
+bool ServiceView::isReady() const
+{
+    return availability() == Availability::Ready && (isDone() || !isEnding());
 }
 
 Availability ServiceView::availability() const

@@ -33,6 +33,7 @@ public:
     HealthViews health() const;
     DependencyStatus dependencyStatus() const;
     Availability availability() const;
+    bool isReady() const;
     CallAvailability callAvailability() const;
     Activity activity() const;
     // Empty if it would be accepted.
@@ -52,6 +53,7 @@ private:
     ServiceState state() const { return m_facts.info.state; }
     const DependencyGraph &graph() const { return m_facts.group.graph; }
     bool isEnding() const { return m_facts.run && m_facts.run->phase.isEnding(); }
+    bool isDone() const;
     bool isCancelled() const { return !m_facts.run || m_facts.run->phase.isCancelled(); }
     bool isStuck() const { return m_facts.run && m_facts.run->stop.isWrittenOff(); }
     bool isLeavingForGood() const { return m_facts.group.isShuttingDown() || m_facts.isDetaching; }

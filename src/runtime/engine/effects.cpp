@@ -1,8 +1,8 @@
 #include "runtime/engine/effects.h"
 
-#include "runtime/engine/servicekind_p.h"
 #include "runtime/run/rundriver.h"
 #include "runtime/work/callroute.h"
+#include "values/servicekind_p.h"
 
 namespace Steward::Private {
 
@@ -32,7 +32,8 @@ void Effects::operator()(const Do::Install &effect) const
 void Effects::operator()(const Do::Discard &effect) const
 {
     ServiceRecord record = m_services.discard(effect.name);
-    closeWork(record);
+    close(record);
+    m_engine.m_readyWaiters.serviceChanged(m_transaction, effect.name);
 }
 
 void Effects::operator()(const Do::Launch &effect) const
@@ -136,8 +137,14 @@ void Effects::operator()(Tell::Added &news) const
 void Effects::operator()(Tell::Changed &news) const
 {
     m_engine.log().note(news);
-    if (!news.isProgress)
+    if (!news.isProgress) {
         publish(news.info, FeedSubscribers::Reach::All);
+        m_engine.m_readyWaiters.serviceChanged(m_transaction, news.info.name);
+        const ServiceRecord &record = m_services[news.info.serial];
+        const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(record.definition.get());
+        if (builtIn && builtIn->changed)
+            m_afterUnlock.later(builtIn->changed);
+    }
     notify(std::move(news));
 }
 
@@ -176,8 +183,9 @@ void Effects::operator()(const Tell::SwitchedOff &news) const
 
 void Effects::operator()(Tell::Removed &news) const
 {
-    closeWork(m_services[news.service]);
+    close(m_services[news.service]);
     m_services.remove(news.service);
+    m_engine.m_readyWaiters.serviceChanged(m_transaction, news.name);
     publish(News::Removal{news.name}, FeedSubscribers::Reach::All);
     notify(std::move(news));
 }
@@ -189,6 +197,7 @@ void Effects::operator()(const Tell::StateChanged &news) const
     notify(news);
     if (news.state == GroupState::Stopping) {
         m_engine.reports().beginShutdown();
+        m_engine.m_readyWaiters.cancelAll(m_afterUnlock);
         m_afterUnlock.help(m_engine.drainToken().fire());
         m_engine.m_waiters.wakeAll();
     }
@@ -204,6 +213,7 @@ void Effects::operator()(const Tell::HealthChanged &news) const
     if (!m_machine.isSupervisor())
         publish(News::Reports{}, FeedSubscribers::Reach::Own);
     notify(news);
+    m_engine.m_readyWaiters.groupChanged(m_transaction);
     m_engine.m_nesting.tellParentOfHealth(m_transaction);
 }
 
@@ -222,9 +232,8 @@ void Effects::operator()(Tell::Stopped &news) const
     m_engine.m_alarms.ring(Never, m_afterUnlock);
     m_engine.m_checks.abandonCalls();
     // Threads that were kept until the last turn may still be ending.
-    for (const auto &[id, record] : m_services) {
-        if (record.work)
-            record.work->close(m_transaction);
+    for (auto &[id, record] : m_services) {
+        close(record);
         if (!record.outstanding && m_engine.m_launcher.hasThread(id))
             markOutstanding(id, now() + DefaultStopTimeout);
     }
@@ -244,14 +253,17 @@ RunDriver &Effects::driverOf(RunId run) const
     return *driver;
 }
 
-void Effects::closeWork(ServiceRecord &record) const
+// The service will have no more runs.
+void Effects::close(ServiceRecord &record) const
 {
-    if (!record.work)
-        return;
-    record.work->close(m_transaction);
+    if (record.work)
+        record.work->close(m_transaction);
     const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(record.definition.get());
-    if (builtIn && builtIn->route)
+    if (builtIn && builtIn->route && m_machine.state() != GroupState::Stopped)
         builtIn->route->unlink(record.work.get());
+    if (builtIn && builtIn->leave)
+        m_afterUnlock.later(
+            [leave = builtIn->leave, awaited = m_engine.m_work.answerUnderWay()] { leave(); });
 }
 
 void Effects::markOutstanding(ServiceId id, Instant expectedBy) const

@@ -43,7 +43,7 @@ public:
     void operator()(Tell::Stopped &news) const;
 
 private:
-    void closeWork(ServiceRecord &record) const;
+    void close(ServiceRecord &record) const;
     RunDriver &driverOf(RunId run) const;
     void notify(Notice notice) const { m_engine.m_news.notify(m_transaction, std::move(notice)); }
     template <class T>

@@ -1,11 +1,11 @@
 #include "runtime/engine/engine.h"
 
 #include "runtime/engine/effects.h"
-#include "runtime/engine/servicekind_p.h"
 #include "runtime/run/rundriver.h"
 #include "runtime/threads/futures.h"
 #include "runtime/threads/realtime.h"
 #include "runtime/work/callroute.h"
+#include "values/servicekind_p.h"
 
 #include <QCoreApplication>
 
@@ -54,8 +54,22 @@ Error Engine::add(Service service)
 {
     if (service.defect)
         return service.defect;
-    ServiceSpec spec = specOf(service);
     const std::shared_ptr<const Service> definition = shareUserValue(std::move(service));
+    const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(definition.get());
+    if (!builtIn || !builtIn->join)
+        return admit(definition);
+
+    if (Error refusal = builtIn->join(*definition))
+        return refusal;
+    Error refusal = admit(definition);
+    if (refusal)
+        builtIn->leave();
+    return refusal;
+}
+
+Error Engine::admit(const std::shared_ptr<const Service> &definition)
+{
+    ServiceSpec spec = specOf(*definition);
     const std::shared_ptr<BorrowedThread> borrowed =
         definition->thread ? m_launcher.borrow(definition->thread) : nullptr;
     Log::prepare();
@@ -214,6 +228,12 @@ void Engine::subscribe(const std::shared_ptr<NewsQueue> &queue)
 
 // Waiting, and the end
 
+QFuture<Error> Engine::whenReady(const QString &name)
+{
+    Transaction transaction(*this);
+    return m_readyWaiters.add(transaction, name);
+}
+
 QFuture<Outcome> Engine::done()
 {
     const Access machine = lock();
@@ -271,7 +291,13 @@ void Engine::leaveBehind()
 void Engine::releaseUsersObjects()
 {
     Disposal::Objects released; // declared first, so that they are destroyed after the unlock
-    const Access locked = lock();
+    Transaction transaction(*this);
+    for (const auto &[id, record] : m_services) {
+        const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(record.definition.get());
+        if (builtIn && builtIn->leave)
+            transaction.afterUnlock().later(builtIn->leave);
+    }
+    m_readyWaiters.cancelAll(transaction.afterUnlock());
     m_services.release(released);
     m_checks.release(released);
     m_launcher.release(released);

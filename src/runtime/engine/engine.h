@@ -5,6 +5,7 @@
 #include "runtime/engine/draintokens.h"
 #include "runtime/engine/newsdesk.h"
 #include "runtime/engine/promises.h"
+#include "runtime/engine/readywaiters.h"
 #include "runtime/launch/launcher.h"
 #include "runtime/nesting/nesting.h"
 #include "runtime/work/workhost.h"
@@ -48,6 +49,7 @@ public:
     void subscribe(const std::shared_ptr<NewsQueue> &queue);
 
     // For those who wait for it.
+    QFuture<Error> whenReady(const QString &name);
     QFuture<Outcome> done();
     // The job is run at Stopped, once the lock is released. Nothing if it has stopped already.
     std::optional<StoppedJob> whenStopped(Closure job);
@@ -96,6 +98,7 @@ private:
     WorkTable &workTable(Transaction &) override { return m_work; }
     std::shared_ptr<RunHost> startingHost() const override;
 
+    Error admit(const std::shared_ptr<const Service> &definition);
     void refreshThen(const Closure &then);
     Instant nextDeadline(const Machine &machine) const;
     void tick();
@@ -115,6 +118,7 @@ private:
     Alarms m_alarms;
     Waiters m_waiters;
     Promises m_promises;
+    ReadyWaiters m_readyWaiters;
     DoneFutures m_doneFutures;
     DrainTokens m_drainTokens;
     std::vector<Effect> m_effectsInHand; // kept for its capacity

@@ -11,7 +11,7 @@ NewsDesk::NewsDesk(qsizetype maxChildren)
 
 void NewsDesk::notify(Transaction &transaction, Notice notice) const
 {
-    if (m_signalQueue->add(std::move(notice), transaction->now().real))
+    if (m_signalQueue->add(std::move(notice), realNow()))
         transaction.afterUnlock().later([this] { m_signalQueue->wake(); });
 }
 

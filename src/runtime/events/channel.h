@@ -34,42 +34,53 @@ namespace Steward::Detail {
 class Channel
 {
 public:
-    Channel(std::weak_ptr<Private::Sender> sender, const QObject *receiver);
+    // Whether what is sent on the receiver's own thread is delivered at once, as Qt's signals are.
+    enum class Mode { Queued, Auto };
+
+    // The slot, if any, lasts as long as the connection.
+    Channel(std::weak_ptr<Private::Sender> sender, const QObject *receiver,
+            std::shared_ptr<void> slot = nullptr, Mode mode = Mode::Queued);
     ~Channel();
     Q_DISABLE_COPY_MOVE(Channel)
 
-    // Before it is used: makes it a channel for signals, which lasts as long as the result does.
-    QMetaObject::Connection connect(std::shared_ptr<void> slot);
+    // It ends with the receiver. To disconnect it closes the channel.
+    const QMetaObject::Connection &connection() const { return m_connection; }
     bool leadsTo(const QObject *receiver) const { return m_receiver == receiver; }
     std::shared_ptr<Private::Sender> sender() const { return m_sender.lock(); }
+    // Null unless the channel is open, and its receiver lives on the calling thread.
+    const QObject *receiverHere() const;
 
     static void send(std::shared_ptr<Channel> self, std::shared_ptr<Delivery> delivery);
-    // On the thread to which it was sent.
+    // On the thread of the queue to which it was sent.
     static void deliver(std::shared_ptr<Channel> self, std::shared_ptr<Delivery> delivery);
 
 private:
     // The receiver's destructor has to pass this lock, so its thread can be read under it.
     struct Whereabouts
     {
-        QThread *thread();
+        QThread *thread() const { return receiver ? receiver->thread() : nullptr; }
 
         std::mutex mutex; // guards everything below
-        const QObject *receiver = nullptr; // null once its end can no longer be heard
-        QThread *lastThread = nullptr;
-        std::weak_ptr<Private::DeliveryQueue> queue; // of that thread
+        const QObject *receiver = nullptr; // until the connection ends
+        // After a move, all passes through the old queue until that is empty, to keep the order.
+        std::weak_ptr<Private::DeliveryQueue> queue;
+        QThread *queuesThread = nullptr;
+        qsizetype inQueue = 0;
     };
 
+    static void sendToThreadless(std::unique_lock<std::mutex> &lock,
+                                 const std::shared_ptr<Channel> &self,
+                                 std::shared_ptr<Delivery> delivery);
     void call(Delivery &delivery) const;
 
     const std::weak_ptr<Private::Sender> m_sender;
     const QPointer<const QObject> m_receiver;
+    const std::weak_ptr<void> m_slot;
+    const bool m_hasSlot;
+    const Mode m_mode;
     const std::shared_ptr<Whereabouts> m_whereabouts = std::make_shared<Whereabouts>();
-    QMetaObject::Connection m_toDestroyed;
-
-    // For signals. Qt ends this connection with the receiver, and destroys the slot with it.
-    std::unique_ptr<QObject> m_anchor;
+    QObject m_anchor; // the sender of the connection, which is never emitted
     QMetaObject::Connection m_connection;
-    std::weak_ptr<void> m_slot;
 };
 
 } // namespace Steward::Detail

@@ -40,7 +40,7 @@ std::shared_ptr<DeliveryQueue> DeliveryQueue::of(QThread *thread)
     lock.unlock();
 
     const auto fresh = std::make_shared<DeliveryQueue>();
-    fresh->m_thread = BorrowedThread::borrow(thread, [](BorrowedThread &) {});
+    fresh->m_thread = BorrowedThread::borrow(thread, [](BorrowedThread &) { threadIsEnding(); });
 
     lock.lock();
     if (all.queues.size() >= all.sweepAt) {
@@ -98,8 +98,9 @@ void DeliveryQueue::wake()
         std::unique_lock lock(self->m_mutex);
         self->m_isWoken = self->m_isKnownToBeWoken = false;
         lock.unlock();
-        const TimeSlice slice(self->m_pause);
-        self->deliverUpTo(realNow(), slice.end());
+        TimeSlice slice(self->m_pause);
+        if (!self->deliverUpTo(realNow(), slice.end()))
+            slice.giveWay();
     });
 }
 
@@ -144,7 +145,7 @@ bool DeliveryQueue::deliverUpTo(Instant sentAt, Instant sliceEnd)
             collect();
         wakeForRest(); // now, in case the slot runs an event loop
         tellIfBehind(*item.channel, item.sentAt, now);
-        Detail::Channel::deliver(std::move(item.channel), std::move(item.delivery));
+        item.deliver();
 
         now = realNow();
         if (now >= sliceEnd)
@@ -168,16 +169,31 @@ void DeliveryQueue::wakeForRest()
         wake();
 }
 
-void DeliveryQueue::dropIf(const std::function<bool(Sender &)> &condition)
+std::vector<DeliveryQueue::Item>
+DeliveryQueue::takeIf(const std::function<bool(const Detail::Channel &)> &condition)
 {
     collect();
-    std::deque<Item> items = std::exchange(m_ready, {});
-    for (Item &item : items) {
-        const std::shared_ptr<Sender> sender = item.channel->sender();
-        if (!sender || !condition(*sender))
-            m_ready.push_back(std::move(item));
+    std::vector<Item> taken;
+    for (Item &item : m_ready) {
+        if (condition(*item.channel))
+            taken.push_back(std::move(item));
     }
+    std::erase_if(m_ready, [](const Item &item) { return !item.channel; });
     m_oldestAt = m_ready.empty() ? Never : m_ready.front().sentAt;
+    return taken;
+}
+
+// What is for receivers that have left or gone is passed on or dropped. The rest waits, as Qt's
+// events do, in case the thread is started again.
+void DeliveryQueue::threadIsEnding()
+{
+    const std::shared_ptr<DeliveryQueue> self = ofThisThread();
+    if (!self)
+        return;
+    for (Item &item : self->takeIf([](const auto &channel) { return !channel.receiverHere(); }))
+        item.deliver();
+    if (self->m_ready.empty())
+        forgetThisThread();
 }
 
 void DeliveryQueue::tellIfBehind(const Detail::Channel &channel, Instant sentAt, Instant now)

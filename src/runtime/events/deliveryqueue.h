@@ -11,6 +11,15 @@ namespace Steward::Private {
 class DeliveryQueue : public std::enable_shared_from_this<DeliveryQueue>
 {
 public:
+    struct Item
+    {
+        void deliver() { Detail::Channel::deliver(std::move(channel), std::move(delivery)); }
+
+        std::shared_ptr<Detail::Channel> channel;
+        std::shared_ptr<Detail::Delivery> delivery;
+        Instant sentAt;
+    };
+
     static std::shared_ptr<DeliveryQueue> of(QThread *thread);
     // Null if nothing was ever sent to it.
     static std::shared_ptr<DeliveryQueue> ofThisThread();
@@ -23,16 +32,11 @@ public:
     bool hasAnyUpTo(Instant sentAt);
     // False if `sliceEnd` came first.
     bool deliverUpTo(Instant sentAt, Instant sliceEnd);
-    void dropIf(const std::function<bool(Sender &)> &condition);
+    // Takes out the items of those channels, in their order.
+    std::vector<Item> takeIf(const std::function<bool(const Detail::Channel &)> &condition);
 
 private:
-    struct Item
-    {
-        std::shared_ptr<Detail::Channel> channel;
-        std::shared_ptr<Detail::Delivery> delivery;
-        Instant sentAt;
-    };
-
+    static void threadIsEnding();
     void wake();
     void wakeForRest();
     void collect();

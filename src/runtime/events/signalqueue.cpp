@@ -217,8 +217,9 @@ void SignalQueue::wake()
         std::unique_lock lock(self->m_mutex);
         self->m_woken = false;
         lock.unlock();
-        const TimeSlice slice(self->m_pause);
-        self->deliver(self->countDeliverable(), slice.end());
+        TimeSlice slice(self->m_pause);
+        if (!self->deliver(self->countDeliverable(), slice.end()))
+            slice.giveWay();
     });
 }
 

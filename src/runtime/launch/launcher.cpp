@@ -28,10 +28,30 @@ void Launcher::launch(Transaction &transaction, RunId run)
 
     if (record.borrowed)
         launchOrRefuse(transaction, run.service, record.borrowed->refusal());
-    else if (hasThread(run.service))
+    else if (!hasThread(run.service))
+        awaitThread(transaction, run.service);
+    else if (m_threads.ownedBy(run.service)->isInterruptionRequested())
+        replaceThread(transaction, run.service);
+    else
         launchOrRefuse(transaction, run.service, {});
-    else if (m_threads.enqueue(run.service))
+}
+
+void Launcher::awaitThread(Transaction &transaction, ServiceId id)
+{
+    if (m_threads.enqueue(id))
         requestThreads(transaction);
+}
+
+// Qt has no way to take a request for interruption back.
+void Launcher::replaceThread(Transaction &transaction, ServiceId id)
+{
+    LoopThread *thread = m_threads.ownedBy(id);
+    const auto ended = [self = shared(), id] {
+        Transaction afterTheEnd(self->m_host);
+        self->m_threads.threadEnded(id);
+        self->awaitThread(afterTheEnd, id);
+    };
+    transaction.afterUnlock().post(thread->mailbox(), thread->ending(ended));
 }
 
 void Launcher::launchOrRefuse(Transaction &transaction, ServiceId id, const Error &refusal)

@@ -32,6 +32,8 @@ public:
 private:
     std::shared_ptr<Launcher> shared() { return {m_host.shared_from_this(), this}; }
     void launchOrRefuse(Transaction &transaction, ServiceId id, const Error &refusal);
+    void awaitThread(Transaction &transaction, ServiceId id);
+    void replaceThread(Transaction &transaction, ServiceId id);
     void requestThreads(Transaction &transaction);
     void startThreads();
     void threadEnded(ServiceId id);

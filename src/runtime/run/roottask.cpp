@@ -36,14 +36,14 @@ bool RootTask::canGoOn() const
     return !isWaiting() || outermostReached();
 }
 
-// A result that is there wins over a timeout.
+// A result that is there wins over a timeout or a cancellation.
 const RootTask::Bound *RootTask::outermostReached() const
 {
     const auto isReached = [this](const Limit &limit) {
         if (limit.kind == Limit::Kind::OwnerIsGone)
             return limit.owner.isNull();
         return limit.kind == Limit::Kind::FutureIsCancelled
-                   ? limit.future->isCanceled()
+                   ? limit.future->isCanceled() && isWaiting()
                    : Detail::isOver(*limit.future) && isWaiting();
     };
     for (const Bound &bound : m_bounds) {
@@ -117,11 +117,14 @@ void RootTask::stopWatching()
 }
 
 // Only its pool tells a job from a future that may never finish, such as that of a signal.
+bool RootTask::isExecutingJob(const QFuture<void> &future)
+{
+    return future.isRunning() && QFutureInterfaceBase::get(future).threadPool();
+}
+
 std::optional<QFuture<void>> RootTask::executingJob() const
 {
-    const bool isJob =
-        m_awaited && m_awaited->isRunning() && QFutureInterfaceBase::get(*m_awaited).threadPool();
-    return isJob ? m_awaited : std::nullopt;
+    return m_awaited && isExecutingJob(*m_awaited) ? m_awaited : std::nullopt;
 }
 
 } // namespace Steward::Private

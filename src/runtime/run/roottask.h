@@ -24,6 +24,9 @@ public:
         ~Owner() = default;
     };
 
+    // Whether Qt Concurrent has yet to finish that future.
+    static bool isExecutingJob(const QFuture<void> &future);
+
     RootTask(Task<> task, Owner &owner, quint64 number);
     Q_DISABLE_COPY_MOVE(RootTask)
 

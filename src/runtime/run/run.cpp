@@ -35,10 +35,7 @@ void Run::beginTask(Task<> task)
     if (!mayResumeTasks() || m_scope.isClosing())
         return;
     if (m_scope.isOnThread()) {
-        if (!m_tasks)
-            m_tasks = std::make_unique<RunTasks>(*this);
-        m_hasTasks = true;
-        m_tasks->begin(std::move(task));
+        makeTasks().begin(std::move(task));
         return;
     }
     m_scope.mailbox()->post(
@@ -48,6 +45,19 @@ void Run::beginTask(Task<> task)
                     self->beginTask(std::move(*task));
             });
         });
+}
+
+RunTasks &Run::makeTasks()
+{
+    if (!m_tasks)
+        m_tasks = std::make_unique<RunTasks>(*this);
+    m_hasTasks = true;
+    return *m_tasks;
+}
+
+void Run::keepFor(const QFuture<void> &job, std::shared_ptr<void> used)
+{
+    makeTasks().keepFor(job, std::move(used));
 }
 
 void Run::dropTasks()

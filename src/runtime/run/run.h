@@ -35,6 +35,8 @@ public:
     RunTasks *tasks() const { return m_scope.isOnThread() ? m_tasks.get() : nullptr; }
     void beginTask(Task<> task);
     void dropTasks();
+    // On its thread. Its objects, and `used`, are not destroyed before that job has finished.
+    void keepFor(const QFuture<void> &job, std::shared_ptr<void> used);
     bool hasTasks() const { return m_hasTasks; }
     // Its `stop` is over, or will not come.
     void endTasks() { m_tasksHaveEnded = true; }
@@ -90,6 +92,7 @@ public:
     Context::Alarm setAlarm(Instant at, Closure ring);
 
 private:
+    RunTasks &makeTasks();
     void listEarliestTimer();
     void block(Waiter &waiter);
     void warn(Transaction &transaction, const QString &what, const Error &error) const;

@@ -44,6 +44,8 @@ void RunDriver::poll(ProbeKind kind, AfterUnlock &afterUnlock)
 void RunDriver::cancel(Context::CancelReason reason, AfterUnlock &afterUnlock)
 {
     m_run->cancellation().cancel(reason, afterUnlock);
+    if (m_isInRunCallback)
+        m_run->scope().thread()->requestInterruption();
     if (isAsync())
         checkFuturesSoon(afterUnlock);
 }
@@ -112,6 +114,40 @@ void RunDriver::deliverQueuedCalls()
         return;
     const CallbackScope inside(*m_run);
     m_run->scope().deliverQueuedCalls();
+    for (DeliveryQueue::Item &item : takeDeliveries())
+        item.deliver();
+}
+
+// The results and signals that wait for the run's own objects.
+std::vector<DeliveryQueue::Item> RunDriver::takeDeliveries() const
+{
+    const std::shared_ptr<DeliveryQueue> queue = DeliveryQueue::ofThisThread();
+    if (!queue)
+        return {};
+    return queue->takeIf([&scope = m_run->scope()](const Detail::Channel &channel) {
+        return scope.holds(channel.receiverHere());
+    });
+}
+
+// What was sent to the thread goes ahead of the run's end, and leaves a fifth of the time for that.
+void RunDriver::deliverBacklog()
+{
+    if (!m_run->scope().isOnThread() || !m_run->scope().hasObjects())
+        return;
+    if (m_borrowed && m_borrowed->isServedByHand())
+        return deliverQueuedCalls();
+
+    const std::shared_ptr<DeliveryQueue> queue = DeliveryQueue::ofThisThread();
+    const Instant now = realNow();
+    if (!queue || !queue->hasAnyUpTo(now))
+        return;
+    const Instant end = std::max(now, m_run->deadline(&ServiceMachine::endBy));
+    if (queue->deliverUpTo(now, end == Never ? Never : end - (end - now) / 5))
+        return;
+    if (const std::size_t left = takeDeliveries().size(); left > 0) {
+        m_run->fail({Error::Kind::Timeout,
+                     u"%1 signals and results for it were never delivered"_s.arg(left)});
+    }
 }
 
 // Once the run is abandoned, no callback begins.
@@ -181,7 +217,11 @@ void RunDriver::finishStart(const Error &error)
     m_run->report(&ServiceMachine::started, Report());
     if (!m_run->hasRunCallback())
         return;
+    m_isInRunCallback = true;
+    if (m_run->cancellation().isCancelled())
+        QThread::currentThread()->requestInterruption();
     const Error result = call(u"run", [this] { return m_service->run(m_run->context()); });
+    m_isInRunCallback = false;
     m_run->report(&ServiceMachine::runReturned, m_run->judge(result));
 }
 
@@ -231,8 +271,7 @@ void RunDriver::beginStop()
     m_run->cancellation().reason();
     if (m_stopOrder.awaitsDrainTokens)
         m_run->host().awaitDrainTokens();
-    if (m_borrowed && m_borrowed->isServedByHand())
-        deliverQueuedCalls();
+    deliverBacklog();
     callStop(m_service->kind ? m_service->kind->stop : m_service->stop);
 }
 
@@ -349,8 +388,7 @@ void RunDriver::deleteObjects()
         });
         return;
     }
-    if (m_borrowed && m_borrowed->isServedByHand())
-        deliverQueuedCalls();
+    deliverBacklog();
     {
         const CallbackScope destructors(*m_run);
         m_run->deleteObjects();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/events/deliveryqueue.h"
 #include "runtime/run/asyncstep.h"
 #include "runtime/run/run.h"
 #include "runtime/threads/borrowedthread.h"
@@ -60,6 +61,8 @@ private:
     void finishStart(const Error &error);
     void callProbe(ProbeKind kind);
     void beginStop();
+    void deliverBacklog();
+    std::vector<DeliveryQueue::Item> takeDeliveries() const;
     void callStop(const std::function<Error(QDeadlineTimer)> &stop);
     Instant stopDeadline() const;
     void finishStop(const Error &error);
@@ -83,6 +86,7 @@ private:
     // of a service with a `run` callback begins on a helper.
     AsyncStep m_asyncStep;
     std::optional<Error> m_kindsStopError; // set once the kind's `stop` is over
+    std::atomic<bool> m_isInRunCallback = false;
     std::atomic<bool> m_awaitsJobs = false; // ahead of the cleanup
     enum class CleanUp : quint8 { AsJob, Offered, Ordered };
     CleanUp m_cleanUp = CleanUp::AsJob; // the engine's lock

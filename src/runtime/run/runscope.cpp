@@ -50,6 +50,13 @@ QObject *RunScope::stored(const std::type_info &type) const
     return nullptr;
 }
 
+bool RunScope::holds(const QObject *object) const
+{
+    while (object && object != m_object)
+        object = object->parent();
+    return object != nullptr;
+}
+
 void RunScope::deliverQueuedCalls() const
 {
     Q_ASSERT(isOnThread() && m_object);

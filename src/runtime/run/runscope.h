@@ -24,7 +24,7 @@ public:
     // Deletes the objects.
     void close();
     bool isOnThread() const { return m_thread == QThread::currentThread(); }
-    const QThread *thread() const { return m_thread; }
+    QThread *thread() const { return m_thread; }
     bool isClosing() const { return m_isClosing; }
     const std::shared_ptr<Mailbox> &mailbox() const { return m_mailbox; }
 
@@ -36,6 +36,8 @@ public:
     // What a Handle's work is given. Null once it has been deleted.
     QObject *worker() const { return m_worker; }
     void setWorker(QObject *worker) { m_worker = worker; }
+    // Whether it is one of the run's objects.
+    bool holds(const QObject *object) const;
     // Delivers what is queued to the objects, on a thread whose event loop is not running.
     void deliverQueuedCalls() const;
 

@@ -21,6 +21,7 @@ public:
     void begin(Task<> task);
     // Destroys those that are suspended. One that is executing is destroyed when it suspends.
     void dropAll();
+    void keepFor(const QFuture<void> &job, std::shared_ptr<void> frames) override;
     // Whether Qt Concurrent is still at a job that one of them has awaited.
     bool isAnyJobExecuting() const;
     // Delivers the news of their futures, on a thread whose event loop is not running.
@@ -34,7 +35,6 @@ private:
     };
 
     void wakeTask(quint64 number) override;
-    void keepFor(const QFuture<void> &job, std::shared_ptr<void> frames) override;
     void advance(quint64 number);
     void drop(std::unique_ptr<RootTask> root);
 

@@ -1,7 +1,7 @@
 #include "runtime/threads/borrowedthread.h"
 
-#include "runtime/threads/published.h"
 #include "values/disposal.h"
+#include "values/published.h"
 
 #include <QScopedValueRollback>
 

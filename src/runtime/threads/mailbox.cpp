@@ -1,6 +1,6 @@
 #include "runtime/threads/mailbox.h"
 
-#include "runtime/threads/published.h"
+#include "values/published.h"
 
 #include <QCoreApplication>
 

@@ -32,12 +32,14 @@ public:
         const Instant now = realNow();
         s_inSlices = m_inSlicesBefore + (now - m_began);
         m_pause.m_inSlices = s_inSlices;
-        m_pause.m_since = now >= m_end ? now : Never;
+        m_pause.m_since = m_hasGivenWay ? now : Never;
     }
 
     Q_DISABLE_COPY_MOVE(TimeSlice)
 
     Instant end() const { return m_end; }
+    // Some of the backlog is left for the next slice.
+    void giveWay() { m_hasGivenWay = true; }
 
 private:
     static constexpr Duration Shortest{2};
@@ -49,6 +51,7 @@ private:
     const Instant m_began = realNow();
     const Instant::duration m_inSlicesBefore = s_inSlices;
     Instant m_end;
+    bool m_hasGivenWay = false;
 };
 
 } // namespace Steward::Private

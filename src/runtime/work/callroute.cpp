@@ -45,7 +45,8 @@ Error CallRoute::submit(std::shared_ptr<Work> work)
 {
     Error refusal = offer(work);
     if (refusal) {
-        m_refusalLog.note(refusal);
+        if (!work->isSetting())
+            m_refusalLog.note(refusal);
         Work::answer(work, refusal); // last, as a continuation may destroy the Handle
     }
     return refusal;
@@ -91,7 +92,7 @@ std::shared_ptr<Channel> CallRoute::channelTo(const QObject *receiver)
     }
     lock.unlock();
 
-    // Connecting and disconnecting call the receiver's connectNotify(), so both are done unlocked.
+    // Qt runs event filters as a channel is made, so that is done unlocked.
     auto fresh = std::make_shared<Channel>(weak_from_this(), receiver);
     std::shared_ptr<Channel> oldest = fresh;
     const std::lock_guard again(m_mutex);
@@ -117,11 +118,6 @@ bool CallRoute::emitNewsBefore(Instant sentAt, Instant sliceEnd)
     const std::shared_ptr<WorkQueue> queue = latestQueue();
     const std::shared_ptr<WorkHost> host = queue ? queue->host() : nullptr;
     return !host || host->signalQueue().deliverBefore(sentAt, sliceEnd);
-}
-
-std::shared_ptr<CallRoute> makeCallRoute()
-{
-    return std::make_shared<CallRoute>();
 }
 
 Error submit(CallRoute &route, std::shared_ptr<Work> work)

@@ -13,6 +13,7 @@ Instant WorkEntry::deadline(Instant earlierFinish) const
 
 void WorkList::add(WorkEntry entry)
 {
+    m_waitingSettings += int(entry.work->isSetting());
     (entry.work->isCall() ? m_calls : m_posts).push_back(std::move(entry));
 }
 
@@ -35,6 +36,7 @@ const std::shared_ptr<Work> &WorkList::beginNext()
     std::deque<WorkEntry> &line = &lineOfNext() == &m_calls ? m_calls : m_posts;
     m_current.emplace(std::move(line.front())).earlierFinish = m_lastFinish;
     line.pop_front();
+    m_waitingSettings -= int(m_current->work->isSetting());
     return m_current->work;
 }
 
@@ -134,6 +136,7 @@ WorkList::Works WorkList::takeWaiting(bool (*which)(const Work &))
     for (std::deque<WorkEntry> *line : {&m_calls, &m_posts}) {
         for (WorkEntry &entry : *line) {
             if (which(*entry.work)) {
+                m_waitingSettings -= int(entry.work->isSetting());
                 depart(*entry.work);
                 taken.push_back(std::move(entry.work));
             }
@@ -155,7 +158,7 @@ WorkList::Works WorkList::begun() const
 
 void WorkList::fill(WorkReport &report, quint64 executesUpTo) const
 {
-    report.waiting = qsizetype(m_calls.size() + m_posts.size());
+    report.waiting = qsizetype(m_calls.size() + m_posts.size()) - m_waitingSettings;
     report.begun = qsizetype(m_suspended.size()) + int(hasCurrent()) - m_overdueCount;
     report.nextSince = hasWaitingUpTo(executesUpTo) ? lineOfNext().front().since : Never;
     report.begunSince = std::max(m_current ? m_current->since : Instant(),

@@ -74,6 +74,7 @@ private:
     std::deque<WorkEntry> m_posts;
     std::optional<WorkEntry> m_current;
     std::list<WorkEntry> m_suspended;
+    qsizetype m_waitingSettings = 0;
     qsizetype m_overdueCount = 0;
     Instant m_lastFinish{};
     Instant m_nextDeadline = Never; // as of the last sweep

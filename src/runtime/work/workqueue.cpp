@@ -206,7 +206,7 @@ auto WorkQueue::change(const Change &apply)
     return apply();
 }
 
-std::shared_ptr<Work> WorkQueue::next(const Run &run, Instant sliceEnd)
+std::shared_ptr<Work> WorkQueue::next(const Run &run, TimeSlice *slice)
 {
     const Instant real = realNow();
     std::shared_ptr<Run> toWake;
@@ -228,8 +228,9 @@ std::shared_ptr<Work> WorkQueue::next(const Run &run, Instant sliceEnd)
             if (!m_list.hasWaitingUpTo(m_executesUpTo))
                 return nullptr;
         }
-        if (real < sliceEnd)
+        if (!slice || real < slice->end())
             return m_list.beginNext();
+        slice->giveWay();
         toWake = m_run;
         return nullptr;
     });
@@ -240,8 +241,18 @@ std::shared_ptr<Work> WorkQueue::next(const Run &run, Instant sliceEnd)
 
 WorkList::Suspended WorkQueue::suspendCurrent()
 {
-    const std::lock_guard lock(m_listMutex);
-    return m_list.suspendCurrent();
+    std::unique_lock lock(m_listMutex);
+    const WorkList::Suspended entry = m_list.suspendCurrent();
+    if (entry->work->terms.kind != Work::Kind::Spawn)
+        return entry;
+
+    // No sweep has looked at it while it waited among the posts.
+    const Instant deadline = entry->deadline({});
+    lock.unlock();
+    Transaction transaction(*m_host.lock());
+    const std::lock_guard inbox(m_inboxMutex);
+    sweepBy(transaction, deadline);
+    return entry;
 }
 
 std::optional<WorkList::Suspended> WorkQueue::addSuspended(std::shared_ptr<Work> work)
@@ -293,6 +304,9 @@ void WorkQueue::follow(Transaction &transaction, const WorkOrder &order, std::sh
     m_isWoken = m_list.hasWaitingUpTo(m_executesUpTo);
     if (m_isWoken)
         transaction.afterUnlock().post(m_run->scope().mailbox(), jobFor(m_run));
+    if (order.availability == CallAvailability::None && !order.executes)
+        giveUp(transaction, m_list.takeWaiting([](const Work &work) { return work.isSetting(); }),
+               {Kind::Unavailable, {}});
     if (before.executes && !order.executes) {
         WorkList::Works dropped =
             m_list.takeWaiting([](const Work &work) { return !work.passesToNextRun(); });

@@ -28,9 +28,9 @@ public:
     void receiverIsBehind();
 
     // On the run's thread, with no lock held.
-    // Finishes the current work, if any. Then begins the next, or gives null. Past `sliceEnd` it
+    // Finishes the current work, if any. Then begins the next, or gives null. Past the slice it
     // has itself called again from the event loop instead.
-    std::shared_ptr<Detail::Work> next(const Run &run, Instant sliceEnd);
+    std::shared_ptr<Detail::Work> next(const Run &run, TimeSlice *slice);
     WorkList::Suspended suspendCurrent();
     // For a task that begins at once. Nothing if the queue is full.
     std::optional<WorkList::Suspended> addSuspended(std::shared_ptr<Detail::Work> work);

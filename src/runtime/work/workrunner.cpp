@@ -17,7 +17,7 @@ namespace {
 QString describe(const Work &work, const Run &run)
 {
     const char16_t *what = work.isCall()                          ? u"a call to"
-                           : work.terms.kind == Work::Kind::Post  ? u"a post to"
+                           : work.needsWorker()                   ? u"a post to"
                            : work.terms.kind == Work::Kind::Spawn ? u"a task of"
                                                                   : u"a posted function of";
     return work.terms.place.describe(what, run.name());
@@ -103,24 +103,25 @@ Error WorkRunner::cancelledWhileWaiting()
 
 void WorkRunner::runInTurn() const
 {
-    if (RunScope &scope = m_run->scope(); scope.isFree())
+    RunScope &scope = m_run->scope();
+    if (scope.isClosing())
+        return;
+    if (scope.isFree())
         runSlice();
-    else if (!scope.isClosing())
+    else
         scope.inTurn([runner = *this] { runner.runSlice(); });
 }
 
 void WorkRunner::runSlice() const
 {
     m_run->host().schedule().hold(); // so that a manual clock does not take the engine for idle
-    const TimeSlice slice(m_queue->pause());
-    Instant end = Never; // at least one
+    TimeSlice slice(m_queue->pause());
     // Each is let go only after the next is taken, as its destructor is users' code.
     std::shared_ptr<Work> work;
-    while (std::shared_ptr<Work> next = m_queue->next(*m_run, end)) {
+    while (std::shared_ptr<Work> next = m_queue->next(*m_run, work ? &slice : nullptr)) {
         work = std::move(next);
         begin(work);
         m_run->scope().mailbox()->runUrgent();
-        end = slice.end();
     }
 }
 
@@ -160,6 +161,10 @@ void WorkRunner::spawn(const std::shared_ptr<Work> &work) const
 void WorkRunner::await(const std::shared_ptr<Work> &work, Work::Rest rest,
                        WorkList::Suspended place) const
 {
+    // An abandoned run begins no task, and so would not hear of the job.
+    const auto *future = std::get_if<QFuture<void>>(&rest);
+    if (future && !m_run->mayResumeTasks() && RootTask::isExecutingJob(*future))
+        m_run->keepFor(*future, work);
     m_run->beginTask(
         finishLater(restOf(work, std::move(rest)), std::make_shared<Begun>(*this, work, place)));
 }

@@ -1,6 +1,6 @@
-#include "api/builtin.h"
 #include "services/process/processrun.h"
 #include "services/refusals.h"
+#include "values/servicekind_p.h"
 
 using namespace Qt::StringLiterals;
 
@@ -47,8 +47,10 @@ Service processService(const QString &name, Process process)
         context.stoppedWhen(run->stop(deadline));
         return Error();
     };
-    return serviceOfKind(name, Detail::stoppingAtOnceOnFailure(
-                                   {.start = start, .stop = stop, .canComplete = canComplete}));
+    const auto builtIn =
+        std::make_shared<ServiceKindPrivate>(ServiceKindPrivate{.stopsAtOnceOnFailure = true});
+    return serviceOfKind(name,
+                         {.start = start, .stop = stop, .canComplete = canComplete, .d = builtIn});
 }
 
 QProcess *currentProcess()

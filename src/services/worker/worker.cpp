@@ -1,6 +1,7 @@
 #include "api/builtin.h"
 #include "services/refusals.h"
-#include "services/worker/adopter.h"
+#include "services/worker/hookedworker.h"
+#include "services/worker/settings.h"
 #include "services/worker/signalrelay.h"
 
 #include <Steward/detail/call.h>
@@ -16,8 +17,7 @@ namespace Steward {
 class WorkerPrivate
 {
 public:
-    static Error start(std::unique_ptr<Worker> built, QObject *object,
-                       const std::shared_ptr<Detail::SignalRelay> &signalRelay,
+    static Error start(std::unique_ptr<Worker> built, QObject *object, const Detail::Reach &reach,
                        const Context &context);
     static Worker *current();
 
@@ -49,9 +49,9 @@ void failAsDeleted(const Context &context)
 } // namespace
 
 Error WorkerPrivate::start(std::unique_ptr<Worker> built, QObject *object,
-                           const std::shared_ptr<Detail::SignalRelay> &signalRelay,
-                           const Context &context)
+                           const Detail::Reach &reach, const Context &context)
 {
+    const std::shared_ptr<Detail::SignalRelay> signalRelay = reach.signalRelay;
     Worker *worker = context.store(std::move(built));
     worker->d->context = context;
     Detail::setWorker(context, object);
@@ -69,7 +69,8 @@ Error WorkerPrivate::start(std::unique_ptr<Worker> built, QObject *object,
     if (signalRelay) {
         QObject::connect(object, &QObject::destroyed,
                          [object, signalRelay] { signalRelay->leave(object); });
-        signalRelay->enter(object);
+        signalRelay->enter(object, context);
+        reach.settings->applyTo(*object);
     }
     return worker->start(context);
 }
@@ -111,10 +112,13 @@ Service serviceThatBuilds(const Detail::Reach &reach, const QString &name,
         if (Error refusal = refusalOf(built))
             return refusal;
         QObject *object = built.get();
-        return WorkerPrivate::start(asWorker(std::move(built)), object, reach.signalRelay, context);
+        return WorkerPrivate::start(asWorker(std::move(built)), object, reach, context);
     };
-    Service service =
-        serviceOfKind(name, takingCalls({.start = start, .stop = stopWorker}, reach.route));
+    const auto builtIn =
+        std::make_shared<ServiceKindPrivate>(ServiceKindPrivate{.route = reach.route});
+    if (reach.signalRelay)
+        builtIn->changed = [relay = reach.signalRelay] { relay->refreshMirrors(); };
+    Service service = serviceOfKind(name, {.start = start, .stop = stopWorker, .d = builtIn});
     service.status = probe(&Worker::status);
     service.liveness = probe(&Worker::liveness);
     service.readiness = probe(&Worker::readiness);
@@ -167,6 +171,11 @@ Service workerService(const QString &name, std::function<std::unique_ptr<Worker>
     return Detail::callableService({}, name, std::move(factory));
 }
 
+Detail::Reach Detail::makeReach()
+{
+    return {makeCallRoute(), std::make_shared<SignalRelay>(), std::make_shared<Settings>()};
+}
+
 Service Detail::callableService(const Reach &reach, const QString &name,
                                 std::function<std::unique_ptr<Worker>()> factory)
 {
@@ -179,7 +188,7 @@ Service Detail::adoptingService(const Reach &reach, const QString &name,
 {
     const auto adopt = [hooks = std::make_shared<const Hooks<QObject>>(std::move(hooks))](
                            std::unique_ptr<QObject> object) {
-        return std::make_unique<Adopter>(std::move(object), hooks);
+        return std::make_unique<HookedWorker>(std::move(object), hooks);
     };
     return serviceThatBuilds(reach, name, std::move(factory), adopt);
 }

@@ -1,12 +1,14 @@
-#include "services/worker/adopter.h"
+#include "services/worker/hookedworker.h"
 
 #include "api/builtin.h"
 
 #include <QEvent>
+#include <QThread>
 
 namespace Steward {
 
-Adopter::Adopter(std::unique_ptr<QObject> object, std::shared_ptr<const Hooks<QObject>> hooks)
+HookedWorker::HookedWorker(std::unique_ptr<QObject> object,
+                           std::shared_ptr<const Hooks<QObject>> hooks)
     : m_object(object.release()),
       m_hooks(std::move(hooks))
 {
@@ -15,27 +17,32 @@ Adopter::Adopter(std::unique_ptr<QObject> object, std::shared_ptr<const Hooks<QO
 }
 
 // Even if it has been given another parent.
-Adopter::~Adopter()
+HookedWorker::~HookedWorker()
 {
+    if (auto *thread = qobject_cast<QThread *>(m_object)) { // to delete one that runs would abort
+        thread->requestInterruption();
+        thread->quit();
+        thread->wait();
+    }
     delete m_object;
 }
 
-Error Adopter::start(Context context)
+Error HookedWorker::start(Context context)
 {
     return m_hooks->start ? m_hooks->start(*m_object, context) : Error();
 }
 
-Error Adopter::stop(QDeadlineTimer deadline)
+Error HookedWorker::stop(QDeadlineTimer deadline)
 {
     return m_hooks->stop && m_object ? m_hooks->stop(*m_object, deadline) : Error();
 }
 
-CheckResult Adopter::status()
+CheckResult HookedWorker::status()
 {
     return m_hooks->status && m_object ? m_hooks->status(*m_object) : CheckResult();
 }
 
-bool Adopter::eventFilter(QObject *, QEvent *event)
+bool HookedWorker::eventFilter(QObject *, QEvent *event)
 {
     if (event->type() == QEvent::DeferredDelete)
         Detail::dropTasks(context());

@@ -8,11 +8,11 @@
 namespace Steward {
 
 // The Worker that stands in for a plain QObject. It owns that object, and drives it through Hooks.
-class Adopter final : public Worker // clazy:exclude=missing-qobject-macro
+class HookedWorker final : public Worker // clazy:exclude=missing-qobject-macro
 {
 public:
-    Adopter(std::unique_ptr<QObject> object, std::shared_ptr<const Hooks<QObject>> hooks);
-    ~Adopter() override;
+    HookedWorker(std::unique_ptr<QObject> object, std::shared_ptr<const Hooks<QObject>> hooks);
+    ~HookedWorker() override;
 
     Error start(Context context) override;
     Error stop(QDeadlineTimer deadline) override;

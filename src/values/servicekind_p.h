@@ -13,7 +13,8 @@ namespace Private {
 class Nesting;
 }
 
-// What the engine has to know of a built-in kind of service.
+// What the engine has to know of a built-in kind of service. Its functions are called with no lock
+// held, on any thread.
 struct ServiceKindPrivate
 {
     static const ServiceKindPrivate *of(const Service *service)
@@ -24,7 +25,12 @@ struct ServiceKindPrivate
     std::shared_ptr<Detail::CallRoute> route{}; // of a Handle
     std::weak_ptr<Private::Nesting> children{}; // of a Supervisor
     std::shared_ptr<Detail::GroupRef> supervisor{};
-    bool stopsAtOnceOnFailure = false; // a helper process
+    bool stopsAtOnceOnFailure = false; // a helper process, which does not wait for its dependants
+    // After each change of its ServiceInfo, other than progress.
+    std::function<void()> changed{};
+    // As the service is added, which it may refuse, and once it has no more runs.
+    std::function<Error(const Service &)> join{};
+    std::function<void()> leave{};
 };
 
 } // namespace Steward
