@@ -36,6 +36,7 @@ void DependencyGraph::Node::note(ServiceId dependency, const DependencyStatus &s
 {
     setMember(notReady, dependency, !status.isReady);
     setMember(notServing, dependency, !status.serves);
+    setMember(failed, dependency, status.hasFailed);
     setMember(faulty, dependency, status.fault.has_value());
     setMember(halted, dependency, status.halt.has_value());
 }
@@ -89,13 +90,6 @@ std::optional<ServiceId> DependencyGraph::takeAffected()
     if (m_affected.empty())
         return std::nullopt;
     return m_affected.extract(m_affected.begin()).value();
-}
-
-bool DependencyGraph::hasFailedDependency(ServiceId id) const
-{
-    return std::ranges::any_of(at(id).faulty, [this](ServiceId dependency) {
-        return at(dependency).status.fault->why != Obstacle::Why::Stopped;
-    });
 }
 
 std::optional<Obstacle> DependencyGraph::faultBefore(ServiceId id) const

@@ -26,6 +26,7 @@ struct DependencyStatus
     bool isReady = false; // dependants may start
     bool serves = false; // dependants that have started may go on
     bool hasRun = false; // and its dependencies have to outlast that run
+    bool hasFailed = false; // its run, or one that it depends on
     std::optional<Obstacle> fault{}; // it is down because of a failure or an unasked end
     std::optional<Obstacle> halt{}; // it will not come unless somebody acts
 
@@ -51,7 +52,7 @@ public:
 
     bool areDependenciesReady(ServiceId id) const { return at(id).notReady.empty(); }
     bool hasLostADependency(ServiceId id) const { return !at(id).notServing.empty(); }
-    bool hasFailedDependency(ServiceId id) const;
+    bool hasFailedDependency(ServiceId id) const { return !at(id).failed.empty(); }
     bool hasDependantRuns(ServiceId id) const { return at(id).dependantRuns > 0; }
     std::optional<Obstacle> faultBefore(ServiceId id) const;
     std::optional<Obstacle> haltBefore(ServiceId id) const;
@@ -69,6 +70,7 @@ private:
         // Which of its dependencies are so.
         std::set<ServiceId> notReady;
         std::set<ServiceId> notServing;
+        std::set<ServiceId> failed;
         std::set<ServiceId> faulty;
         std::set<ServiceId> halted;
         qsizetype dependantRuns = 0;

@@ -27,7 +27,11 @@ private:
         const ServiceMachine &service;
         bool isDone = false;
 
-        bool hasFailed() const { return service.info().state == ServiceState::Failed; }
+        bool hasFailed() const
+        {
+            return service.info().state == ServiceState::Failed
+                   && !service.failures().isGivingUpPutOff();
+        }
     };
 
     bool areDone() const;

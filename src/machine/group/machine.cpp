@@ -343,8 +343,7 @@ void Machine::update(Member &service)
     reindex(service);
     if (takeGivingUp(service)) {
         stop({Outcome::Cause::GaveUp, service.spec().name, service.info().error});
-    } else if (service.spec().runToCompletion && !m_group.isShuttingDown()
-               && !service.failures().isGivingUpPutOff()) {
+    } else if (service.spec().runToCompletion && !m_group.isShuttingDown()) {
         if (std::optional<Outcome> trigger = m_jobs.triggerAfter(service))
             stop(std::move(*trigger));
     }

@@ -132,8 +132,10 @@ void ServiceMachine::followNeighbours()
 // Its failure was most likely that dependency's, so it waits for that one to come back.
 void ServiceMachine::retryWithLostDependency()
 {
-    const bool isDown = state() == ServiceState::Backoff || state() == ServiceState::Failed;
-    if (!isDown || m_run || m_group.isShuttingDown() || isDetaching()
+    const bool isDown =
+        m_failures.isGivingUpPutOff()
+        || (!m_run && (state() == ServiceState::Backoff || state() == ServiceState::Failed));
+    if (!isDown || m_group.isShuttingDown() || isDetaching()
         || !m_group.graph.hasLostADependency(id()) || info().error.is(Kind::Permanent)) {
         return;
     }
@@ -157,6 +159,8 @@ void ServiceMachine::launch()
         return conclude();
     }
     if (!m_group.graph.areDependenciesReady(id()) || hasDependantRuns()) {
+        if (state() == ServiceState::Backoff && m_group.graph.hasLostADependency(id()))
+            m_restarts.resetCount();
         if (state() != ServiceState::Waiting)
             setState(ServiceState::Waiting);
         return;
@@ -360,10 +364,7 @@ void ServiceMachine::threadLost()
     cancelIfLeaving();
     if (!isCancelled())
         fail({Kind::Unavailable, u"its borrowed thread has ended"_s});
-    // The thread cannot wait for dependants, or for a turn.
-    release();
-    if (m_group.isShuttingDown())
-        m_run->stop.jumpQueue(m_group, m_spec);
+    stopAtOnce();
 }
 
 void ServiceMachine::fail(const Error &error, bool ranNothing)
@@ -409,7 +410,8 @@ void ServiceMachine::announce()
 
 void ServiceMachine::giveUpBy(Instant upTo)
 {
-    m_escalation.gaveUp = m_failures.takeGivingUp(upTo) || m_escalation.gaveUp;
+    if (!m_group.graph.hasLostADependency(id()))
+        m_escalation.gaveUp |= m_failures.takeGivingUp(upTo);
 }
 
 // Ending
@@ -444,10 +446,7 @@ void ServiceMachine::cancel(CancelReason reason)
 {
     if (isCancelled())
         return;
-    const bool isUrgent = m_spec.stopsAtOnceOnFailure && m_run->failure != RunFailure::None;
-    m_run->phase.cancel(hasDependantRuns() && m_sequel != Sequel::Complete && !isUrgent);
-    if (isUrgent && m_group.isShuttingDown())
-        m_run->stop.jumpQueue(m_group, m_spec);
+    m_run->phase.cancel(hasDependantRuns() && m_sequel != Sequel::Complete);
     m_run->probes.halt();
     m_restarts.noteUnwell();
     if (!isIn(RunPhase::Held))
@@ -464,6 +463,14 @@ void ServiceMachine::release()
         return;
     m_run->phase.release();
     beginStopTimeout();
+}
+
+// For a run that cannot wait for dependants, or for a turn.
+void ServiceMachine::stopAtOnce()
+{
+    release();
+    if (m_group.isShuttingDown())
+        m_run->stop.jumpQueue(m_group, m_spec);
 }
 
 // A shutdown has deadlines of its own.
@@ -483,7 +490,7 @@ bool ServiceMachine::isStopDue() const
 
 void ServiceMachine::advance()
 {
-    if (isStopDue() && (!m_work || m_run->isDoneWithWork))
+    if (isStopDue() && !(m_work && m_work->isAwaited()))
         beginStop();
     if (isIn(RunPhase::Stopped) && !m_run->isInRunCallback && !m_run->probes.anyInFlight()) {
         m_run->phase.beginCleanUp();
@@ -578,6 +585,7 @@ void ServiceMachine::endThreadIfDone()
 
 void ServiceMachine::drain()
 {
+    m_failures.takeGivingUp(Never);
     giveUpWaiting();
     if (!m_run)
         return;
@@ -625,86 +633,33 @@ void ServiceMachine::finish(bool isAbandoned)
 void ServiceMachine::useWork()
 {
     if (!m_work)
-        m_work = std::make_unique<WorkLedger>();
+        m_work = std::make_unique<WorkLedger>(m_group, id(), m_spec);
 }
 
 void ServiceMachine::workChanged(const WorkReport &report)
 {
     // Otherwise the service carries on, and it is enough that each caller is told.
     const bool countsExpired = m_group.isShuttingDown() || m_requests.isAnyUnderWay();
-    m_work->note(m_group, report, countsExpired);
+    m_work->note(report, countsExpired);
 }
 
 void ServiceMachine::followWork()
 {
     if (!m_work || m_group.hasStopped())
         return;
-    steerWork();
-    awaitWork();
-    steerWork();
-
-    const bool isRunToCome = m_run && m_run->phase.isStarting() && !m_run->stop.isWrittenOff()
-                             && state() != ServiceState::Abandoned;
-    const WorkOrder &order = m_work->order();
-    if (order.availability == CallAvailability::None && !order.executes && !isRunToCome
-        && m_work->dropWaiting()) {
-        m_group.add(Do::DropWork{id()});
-    }
-    tellOfLostWork();
-}
-
-// A run that has failed, or whose dependency has, would most likely fail the waiting work too.
-void ServiceMachine::steerWork()
-{
-    const bool executes = m_run && m_run->phase.hasStartedCleanly() && !m_run->isDoneWithWork
-                          && (!isCancelled() || m_run->phase.owesStop())
-                          && m_run->failure == RunFailure::None
-                          && !m_group.graph.hasFailedDependency(id());
-    const WorkOrder order{view().callAvailability(), executes,
-                          executes && !isCancelled() && !m_group.isShuttingDown()};
-    if (m_work->setOrder(order))
-        m_group.add(Do::SteerWork{id(), order});
-}
-
-// Work goes ahead of `stop`, which then gets its usual time unless one limit bounds them both.
-void ServiceMachine::awaitWork()
-{
-    if (!isStopDue() || m_run->isDoneWithWork)
-        return m_work->stopAwaiting();
-
-    const bool hasOneLimit = m_spec.stopTimeout || m_group.isShuttingDown();
-    const Instant until = m_work->awaitedUntil(m_group, m_spec, *m_run);
-    if (m_group.now.awake < until) {
-        m_work->await(until);
+    // A run that has been given up on takes no work, and none is awaited.
+    const bool isHeeded =
+        m_run && !m_run->stop.isWrittenOff() && state() != ServiceState::Abandoned;
+    ServiceRun *run = isHeeded ? &*m_run : nullptr;
+    if (m_work->follow(view().callAvailability(), run, isStopDue(), m_requests))
         m_publisher.hurry();
-        if (!hasOneLimit)
-            m_requests.moveDeadlines(m_run->stop.putOffTimeout(m_spec));
-        return;
-    }
 
-    m_run->isDoneWithWork = true;
-    if (!m_work->whatIsAwaited().isEmpty())
-        m_publisher.hurry();
-    if (m_work->isAwaited() && !hasOneLimit)
-        beginStopTimeout();
-    m_work->stopAwaiting();
-}
-
-void ServiceMachine::tellOfLostWork()
-{
-    if (m_run && !m_run->phase.isPastStop() && !m_run->stop.isWrittenOff()
-        && state() != ServiceState::Abandoned) {
-        return; // more may follow
+    // Until the run has stopped, more may be lost.
+    if (const Error lost = !run || run->phase.isPastStop() ? m_work->takeNeverRan() : Error()) {
+        if (!m_run || !std::exchange(m_run->endedBadly, true))
+            m_publisher.edit().stopError = lost;
+        tellOfTrouble(lost, m_group.isShuttingDown());
     }
-    const Error lost = m_work->takeNeverRan();
-    if (!lost)
-        return;
-    if (!m_run || !std::exchange(m_run->endedBadly, true))
-        m_publisher.edit().stopError = lost;
-    if (m_group.isShuttingDown())
-        m_group.unfinished.append({m_spec.name, false, lost});
-    m_requests.record(lost);
-    m_group.tell(Tell::Trouble{id(), m_spec.name, lost});
 }
 
 // What is left undone
@@ -735,11 +690,17 @@ void ServiceMachine::recordStopError(const Error &error)
         return warn(u"ended badly after it was abandoned"_s, error);
     m_publisher.edit().stopError = error;
     m_run->endedBadly = true;
-    m_requests.record(error);
     // A run that never started leaves nothing undone. A job whose last flush failed does, even
     // before the shutdown.
     const bool isJobThatCompleted = m_spec.runToCompletion && m_sequel == Sequel::Complete;
-    if (m_run->phase.hasStartedCleanly() && (m_group.isShuttingDown() || isJobThatCompleted))
+    tellOfTrouble(error, m_run->phase.hasStartedCleanly()
+                             && (m_group.isShuttingDown() || isJobThatCompleted));
+}
+
+void ServiceMachine::tellOfTrouble(const Error &error, bool isForOutcome)
+{
+    m_requests.record(error);
+    if (isForOutcome)
         m_group.unfinished.append({m_spec.name, false, error});
     m_group.tell(Tell::Trouble{id(), m_spec.name, error});
 }
@@ -832,6 +793,13 @@ ServiceView ServiceMachine::view() const
 void ServiceMachine::settle()
 {
     retryWithLostDependency();
+    if (m_run) {
+        m_run->hasFailedDependency |= m_group.graph.hasFailedDependency(id());
+        if (m_spec.stopsAtOnceOnFailure && m_run->failure != RunFailure::None
+            && m_run->phase.owesStop()) {
+            stopAtOnce();
+        }
+    }
     followWork();
     publish();
 }

@@ -38,7 +38,8 @@ public:
     // Returns whether that raised it.
     bool raiseImportance(Importance ofADependant);
     void announce();
-    // Of a failure that would stop the controller, if that was put off until then or sooner.
+    // Of a failure that would stop the controller, if that was put off until then or sooner
+    // and no dependency has been lost since.
     void giveUpBy(Instant upTo);
     void tick();
     void refresh();
@@ -118,6 +119,7 @@ private:
     void cancel(Context::CancelReason reason);
     void cancelIfLeaving();
     void release();
+    void stopAtOnce();
     void beginStopTimeout();
     void beginStop();
     void writeOff();
@@ -133,11 +135,9 @@ private:
     void answerSwitchOff();
     Instant endRequestDeadline() const;
     void followWork();
-    void steerWork();
-    void awaitWork();
-    void tellOfLostWork();
     bool isStopDue() const;
     void recordStopError(const Error &error);
+    void tellOfTrouble(const Error &error, bool isForOutcome);
     void recordTimeout(const Error &error, bool isAbandoned);
     void warn(const QString &what, const Error &error);
     void setState(ServiceState state);

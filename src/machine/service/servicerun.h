@@ -19,11 +19,15 @@ struct ServiceRun
 {
     explicit ServiceRun(const Now &now) : start(now) { }
 
+    // Otherwise it would most likely fail the waiting work too.
+    bool isSound() const { return failure == RunFailure::None && !hasFailedDependency; }
+
     RunPhase phase;
     StartWatch start;
     StopDeadlines stop;
     ServiceProbes probes;
     RunFailure failure = RunFailure::None;
+    bool hasFailedDependency = false; // at any time, directly or through others
     bool isDoneWithWork = false; // its `stop` waits no longer
 
     // What the run has reported.

@@ -143,7 +143,8 @@ DependencyStatus ServiceView::dependencyStatus() const
     DependencyStatus status{.isReady =
                                 availability() == Availability::Ready && (isDone || !isEnding()),
                             .serves = isDone || (state() == ServiceState::Running && !isEnding()),
-                            .hasRun = run && !isStuck() && !run->stop.isOvertaken()};
+                            .hasRun = run && !isStuck() && !run->stop.isOvertaken(),
+                            .hasFailed = run && !isDone && !run->isSound()};
     if (m_facts.info.switchedOff) {
         status.halt = {name, Why::Off};
     } else if (wantsAnotherRun()) {

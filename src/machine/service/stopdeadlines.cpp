@@ -73,15 +73,14 @@ Instant StopDeadlines::finalDeadline(const Group &group) const
 Instant StopDeadlines::lastMomentForWork(const Group &group, const ServiceSpec &spec,
                                          Instant since) const
 {
-    if (!group.isShuttingDown() && !spec.stopTimeout)
-        return after(m_timedFrom, LongestWaitForWork);
-
+    const Instant latest = group.isShuttingDown() ? Never : after(m_timedFrom, LongestWaitForWork);
     const Instant end = endBy(group);
-    if (end == Never)
-        return Never;
+    if (end == Never || (!group.isShuttingDown() && !spec.stopTimeout))
+        return latest;
+
     const Instant stopBegan = group.isShuttingDown() ? group.stoppingSince : m_timedFrom;
     const Instant from = std::min(std::max(since, stopBegan), end);
-    return end - (std::min(end, endOfOwnTimeout(from, spec)) - from) / 5;
+    return std::min(latest, end - (std::min(end, endOfOwnTimeout(from, spec)) - from) / 5);
 }
 
 } // namespace Steward::Private

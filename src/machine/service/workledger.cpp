@@ -18,49 +18,106 @@ QString numberOfCalls(qsizetype count)
 
 } // namespace
 
-void WorkLedger::note(const Group &group, const WorkReport &report, bool countsExpired)
+WorkLedger::WorkLedger(Group &group, ServiceId id, const ServiceSpec &spec)
+    : m_group(group),
+      m_id(id),
+      m_spec(spec)
+{
+}
+
+void WorkLedger::note(const WorkReport &report, bool countsExpired)
 {
     if (!report.isFull || report.lastFinish != m_report.lastFinish) {
         m_stallsAt = Never;
         m_isStalled = false;
     }
     m_report = report;
-    m_isReportOwed = false;
-    m_neverRan += report.dropped + (countsExpired ? report.expired : 0);
+    m_isReportOwed = m_wasQuiet = false;
+    if (!std::exchange(m_hasDroppedAll, false))
+        m_neverRan += report.dropped + (countsExpired ? report.expired : 0);
     m_cutShort += report.cutShort;
 
     if (m_order.availability != CallAvailability::Running)
         return;
     if (report.fellBehind)
-        m_behindUntil = after(group.now.schedule, ShownAsBehindFor);
+        m_behindUntil = after(m_group.now.schedule, ShownAsBehindFor);
     if (report.isFull && m_stallsAt == Never && !m_isStalled)
-        m_stallsAt = after(group.now.schedule, LongestFullWithoutFinishing);
+        m_stallsAt = after(m_group.now.schedule, LongestFullWithoutFinishing);
 }
 
-bool WorkLedger::setOrder(const WorkOrder &order)
+bool WorkLedger::follow(CallAvailability availability, ServiceRun *run, bool isStopDue,
+                        EndRequests &requests)
 {
+    const bool wasKnownToBeAwaited = !m_whatIsAwaited.isEmpty();
+    steer(availability, run);
+    if (run && isStopDue && !run->isDoneWithWork) {
+        await(*run, requests);
+        steer(availability, run);
+    } else {
+        stopAwaiting();
+    }
+
+    const bool isRunToCome = run && run->phase.isStarting() && run->isSound();
+    if (availability == CallAvailability::None && !m_order.executes && !isRunToCome)
+        dropWaiting();
+    return wasKnownToBeAwaited == m_whatIsAwaited.isEmpty();
+}
+
+void WorkLedger::steer(CallAvailability availability, const ServiceRun *run)
+{
+    const bool executes = run && run->phase.hasStartedCleanly() && run->isSound()
+                          && !run->isDoneWithWork
+                          && (!run->phase.isCancelled() || run->phase.owesStop());
+    const WorkOrder order{availability, executes,
+                          executes && !run->phase.isCancelled() && !m_group.isShuttingDown()};
     if (order == m_order)
-        return false;
-    m_isReportOwed = m_isReportOwed || m_order.isQuiet || order.executes;
+        return;
+    m_wasQuiet |= m_order.isQuiet;
+    m_isReportOwed |= m_order.isQuiet || order.executes;
     m_order = order;
-    return true;
+    m_group.add(Do::SteerWork{m_id, order});
 }
 
-Instant WorkLedger::awaitedUntil(const Group &group, const ServiceSpec &spec,
-                                 const ServiceRun &run) const
+// Work goes ahead of `stop`, which then gets its usual time unless one limit bounds them both.
+void WorkLedger::await(ServiceRun &run, EndRequests &requests)
 {
-    if (run.failure == RunFailure::Broken || run.stop.isWrittenOff())
+    const bool hasOneLimit = m_spec.stopTimeout || m_group.isShuttingDown();
+    const Instant until = awaitedUntil(run);
+    if (m_group.now.awake >= until) {
+        run.isDoneWithWork = true;
+        if (!m_whatIsAwaited.isEmpty() && !hasOneLimit)
+            requests.moveDeadlines(run.stop.beginTimeout(m_group, m_spec));
+        return stopAwaiting();
+    }
+
+    m_awaitedUntil = until;
+    if (m_isReportOwed)
+        return;
+    if (!hasOneLimit)
+        requests.moveDeadlines(run.stop.putOffTimeout(m_spec));
+    // The message is not counted down, as each step of a long backlog would be news.
+    if (m_whatIsAwaited.isEmpty()) {
+        const qsizetype open = m_report.begun + (m_order.executes ? m_report.waiting : 0);
+        m_whatIsAwaited = u"waiting for %1 to finish"_s.arg(numberOfCalls(open));
+    }
+}
+
+// In the past if `stop` need not wait.
+Instant WorkLedger::awaitedUntil(const ServiceRun &run) const
+{
+    const auto lastMoment = [&](Instant since) {
+        return run.stop.lastMomentForWork(m_group, m_spec, since);
+    };
+    if (run.failure == RunFailure::Broken)
         return {};
     if (m_isReportOwed)
-        return run.stop.lastMomentForWork(group, spec, group.now.awake);
+        return lastMoment(m_group.now.awake);
 
-    Instant until{};
-    if (m_report.begun > 0)
-        until = run.stop.lastMomentForWork(group, spec, m_report.begunSince);
+    Instant until = m_report.begun > 0 ? lastMoment(m_report.begunSince) : Instant();
     if (m_order.executes && m_report.nextSince != Never) {
-        Instant forWaiting = run.stop.lastMomentForWork(group, spec, m_report.nextSince);
+        Instant forWaiting = lastMoment(m_report.nextSince);
         // The thread may be hung in something that is no work.
-        if (m_report.begun == 0 && !group.isShuttingDown()) {
+        if (m_report.begun == 0 && !m_group.isShuttingDown()) {
             const Instant lastMove = std::max(m_report.lastFinish, run.stop.timedFrom());
             forWaiting = std::min(forWaiting, after(lastMove, DefaultCallTimeout));
         }
@@ -69,28 +126,20 @@ Instant WorkLedger::awaitedUntil(const Group &group, const ServiceSpec &spec,
     return until;
 }
 
-// The message is not counted down, as each step of a long backlog would be news.
-void WorkLedger::await(Instant until)
-{
-    m_awaitedUntil = until;
-    if (m_whatIsAwaited.isEmpty() && !m_isReportOwed) {
-        const qsizetype open = m_report.begun + (m_order.executes ? m_report.waiting : 0);
-        m_whatIsAwaited = u"waiting for %1 to finish"_s.arg(numberOfCalls(open));
-    }
-}
-
 void WorkLedger::stopAwaiting()
 {
     m_awaitedUntil.reset();
     m_whatIsAwaited.clear();
 }
 
-bool WorkLedger::dropWaiting()
+// They are counted now, as the group may stop before the next report.
+void WorkLedger::dropWaiting()
 {
-    if (m_isReportOwed || m_report.waiting == 0)
-        return false;
+    if (m_wasQuiet || m_report.waiting == 0)
+        return;
     m_neverRan += std::exchange(m_report.waiting, 0);
-    return true;
+    m_hasDroppedAll = true;
+    m_group.add(Do::DropWork{m_id});
 }
 
 Error WorkLedger::takeNeverRan()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "machine/service/endrequests.h"
 #include "machine/service/servicerun.h"
 #include "machine/work.h"
 
@@ -10,22 +11,18 @@ namespace Steward::Private {
 class WorkLedger
 {
 public:
-    void note(const Group &group, const WorkReport &report, bool countsExpired);
-    // Returns whether that is a change.
-    bool setOrder(const WorkOrder &order);
-    const WorkOrder &order() const { return m_order; }
+    WorkLedger(Group &group, ServiceId id, const ServiceSpec &spec);
 
-    // Until when the `stop` of that cancelled run waits for work. In the past if it need not.
-    Instant awaitedUntil(const Group &group, const ServiceSpec &spec, const ServiceRun &run) const;
-    // The stop waits, and is to be looked at again then.
-    void await(Instant until);
-    void stopAwaiting();
+    void note(const WorkReport &report, bool countsExpired);
+    // Gives the queue its orders, and keeps a `stop` that is due waiting for work. `run` may be
+    // null. Returns whether whatIsAwaited() has changed.
+    bool follow(CallAvailability availability, ServiceRun *run, bool isStopDue,
+                EndRequests &requests);
+
     bool isAwaited() const { return m_awaitedUntil.has_value(); }
     // Empty unless it is known to be awaited.
     const QString &whatIsAwaited() const { return m_whatIsAwaited; }
 
-    // No run will take the work that waits. Returns whether there is any.
-    bool dropWaiting();
     // Each gives success if there is nothing to tell.
     Error takeNeverRan();
     Error takeCutShort();
@@ -40,9 +37,23 @@ public:
     Deadlines deadlines() const;
 
 private:
+    void steer(CallAvailability availability, const ServiceRun *run);
+    void await(ServiceRun &run, EndRequests &requests);
+    Instant awaitedUntil(const ServiceRun &run) const;
+    void stopAwaiting();
+    void dropWaiting();
+
+    Group &m_group;
+    const ServiceId m_id;
+    const ServiceSpec &m_spec;
+
     WorkOrder m_order;
     WorkReport m_report;
+    // Each of these holds until the next report.
     bool m_isReportOwed = false;
+    bool m_wasQuiet = false; // so not even the number that wait is known
+    bool m_hasDroppedAll = false;
+
     std::optional<Instant> m_awaitedUntil;
     QString m_whatIsAwaited;
     qsizetype m_neverRan = 0;
