@@ -3,6 +3,8 @@
 // Plays the runtime for a Machine: it keeps simulated time, answers effects as scripts say, and
 // writes each effect to a log as "<milliseconds> <topic> <details>".
 
+#include "queuemodel.h"
+
 #include "machine/group/machine.h"
 
 #include <Steward/ServiceGroup>
@@ -45,7 +47,7 @@ public:
     void add(ServiceSpec spec, const QList<Attempt> &attempts = {Attempt()})
     {
         spec.hasStart = spec.hasStop = true;
-        m_scripts.append({spec.name, attempts});
+        m_attempts.insert(spec.name, attempts);
         request([&](Machine &machine) { return machine.add(spec); });
     }
 
@@ -66,6 +68,14 @@ public:
         request([&](Machine &machine) { return machine.detach(name); });
     }
 
+    /// Offers work to a service that takes calls. It does one piece at a time.
+    void submit(const QString &name, const Piece &piece)
+    {
+        if (!script(m_machine.find(name)->id()).queue.submit(piece, m_machine.now().awake))
+            write({"refused", "work"});
+        runUntil(m_now);
+    }
+
     /// Gives the machine an event now, and settles all that follows without time passing.
     void act(const std::function<void(Machine &)> &event)
     {
@@ -77,8 +87,10 @@ public:
     void runUntil(Duration end)
     {
         for (int stepsInPlace = 0;; ++stepsInPlace) {
-            for (const Effect &effect : std::exchange(m_machine.effects(), {}))
-                std::visit([this](const auto &each) { carryOut(each); }, effect);
+            while (!m_machine.effects().empty() || moveWork()) {
+                for (const Effect &effect : std::exchange(m_machine.effects(), {}))
+                    std::visit([this](const auto &each) { carryOut(each); }, effect);
+            }
 
             const Duration answerAt = m_answers.empty() ? Forever : m_answers.begin()->first;
             const Duration next = std::max(m_now, std::min(answerAt, nextDeadline()));
@@ -93,7 +105,7 @@ public:
             if (answerAt <= next)
                 m_answers.extract(m_answers.begin()).mapped()();
             else
-                m_machine.tick();
+                tick();
         }
         setTime(end);
     }
@@ -141,6 +153,7 @@ private:
         QList<Attempt> attempts;
         qsizetype polls = 0;
         ServiceState state = ServiceState::Pending;
+        QueueModel queue{};
     };
 
     static constexpr Instant Zero{1h};
@@ -179,6 +192,46 @@ private:
         runUntil(m_now);
     }
 
+    void tick()
+    {
+        for (Script &service : m_scripts)
+            service.queue.sweep(m_machine.now().awake);
+        m_machine.tick();
+    }
+
+    // Makes one report, or begins one piece of work. Returns whether there was either.
+    bool moveWork()
+    {
+        Instant nextTimeout = Never;
+        for (const ServiceId id : m_withQueues) {
+            QueueModel &queue = script(id).queue;
+            if (const std::optional<WorkReport> report = queue.takeReport()) {
+                m_machine.workChanged(id, *report);
+                return true;
+            }
+            if (queue.canBegin() && queue.begun().empty()) {
+                beginWork(id);
+                return true;
+            }
+            nextTimeout = std::min(nextTimeout, queue.nextTimeout());
+        }
+        m_machine.setOuterTimeout(nextTimeout);
+        return false;
+    }
+
+    void beginWork(ServiceId id)
+    {
+        write({"begin", script(id).name});
+        const Piece piece = script(id).queue.begin();
+        if (piece.takes == Forever)
+            return;
+        m_answers.emplace(m_now + piece.takes, [this, id, number = piece.number] {
+            QueueModel &queue = script(id).queue;
+            if (!queue.begun().empty() && queue.begun().front().number == number)
+                queue.finish(0, m_machine.now().awake);
+        });
+    }
+
     void write(const QStringList &words) { m_log.append(text(m_now) + ' ' + words.join(' ')); }
     Script &script(ServiceId id) { return m_scripts[qsizetype(id) - 1]; }
 
@@ -195,6 +248,21 @@ private:
             m_answers.emplace(m_now + delay,
                               [=, this] { m_machine.deliver(run, event, arguments...); });
     }
+
+    void carryOut(const Do::Install &install)
+    {
+        m_scripts.append({install.name, m_attempts.value(install.name)});
+    }
+
+    void carryOut(const Do::Discard &discard) { write({"discard", discard.name}); }
+
+    void carryOut(const Do::SteerWork &steer)
+    {
+        m_withQueues.insert(steer.service);
+        script(steer.service).queue.follow(steer.order);
+    }
+
+    void carryOut(const Do::DropWork &drop) { script(drop.service).queue.dropWaiting(); }
 
     void carryOut(const Do::Launch &launch)
     {
@@ -227,6 +295,7 @@ private:
     void carryOut(const Do::CleanUp &cleanUp)
     {
         write({"clean", script(cleanUp.run.service).name});
+        script(cleanUp.run.service).queue.cutShort(m_machine.now().awake);
         answer(0ms, cleanUp.run, &ServiceMachine::cleanedUp);
     }
 
@@ -271,6 +340,7 @@ private:
     void carryOut(const Tell::Trouble &trouble)
     {
         write({"trouble", trouble.name, text(trouble.error)});
+        write({"told", trouble.name + ':', trouble.error.message()});
     }
 
     void carryOut(const Tell::Warning &warning) { write({"warning", warning.name}); }
@@ -303,7 +373,9 @@ private:
     Machine m_machine;
     Duration m_now{};
     QDateTime m_wallAtZero = QDateTime::fromString("2030-01-01T00:00:00Z", Qt::ISODate);
+    QHash<QString, QList<Attempt>> m_attempts; // of the latest service with each name
     QList<Script> m_scripts;
+    std::set<ServiceId> m_withQueues;
     std::multimap<Duration, std::function<void()>> m_answers;
     QList<ServiceEvent> m_events;
     QStringList m_log;
