@@ -15,9 +15,9 @@ public:
     // latest.
     Instant putOffTimeout(const ServiceSpec &spec);
     Instant timedFrom() const { return m_timedFrom; }
-    bool hasTimeout() const { return m_timesOutAt != Never; }
+    bool hasTimeout() const { return m_timedFrom != Never; }
     // A shutdown's own deadlines take over.
-    void dropTimeout() { m_timesOutAt = Never; }
+    void dropTimeout() { m_timedFrom = m_timesOutAt = Never; }
     void takeTurn(const Group &group, const ServiceSpec &spec, Instant stopBy, Instant overtakeAt);
     // For a run that cannot wait for its turn.
     void jumpQueue(const Group &group, const ServiceSpec &spec);
