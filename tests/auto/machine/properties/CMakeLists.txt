@@ -8,6 +8,6 @@ steward_add_test(machineproperties
     SOURCES
         generators.cpp
         graphreferee.cpp narration.cpp referee.cpp referee_states.cpp simulation.cpp
-        simulation_services.cpp
+        simulation_services.cpp workreferee.cpp
     LIBRARIES steward_machine rapidcheck)
 set_property(TEST machineproperties APPEND PROPERTY ENVIRONMENT QT_FATAL_WARNINGS=1)

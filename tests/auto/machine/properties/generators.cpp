@@ -48,6 +48,8 @@ ServiceSpec anyService(GroupSpec::Kind owner)
         spec.importance = oneOf<Importance>({Importance::Required, Importance::Required,
                                              Importance::Optional, Importance::Critical});
     }
+    spec.takesCalls = oneIn(2);
+    spec.stopsAtOnceOnFailure = oneIn(6);
     spec.autoStart = !oneIn(12);
     spec.policy = anyPolicy();
     if (spec.hasStatus || !spec.hasRun)
@@ -72,11 +74,12 @@ std::vector<Action> weightedActions()
 {
     using enum Action;
     const std::initializer_list<std::pair<Action, std::size_t>> weights{
-        {Succeed, 30},      {Err, 12},      {Settle, 10},      {SettleAll, 8},     {AnswerCheck, 4},
-        {Wait, 16},         {RaceTimer, 4}, {Pause, 2},        {Fail, 8},          {ReportLate, 1},
-        {ToggleWaitFor, 3}, {PollExtra, 2}, {ToggleThread, 3}, {Start, 2},         {Restart, 6},
-        {Attach, 4},        {Detach, 4},    {Refresh, 3},      {Drain, 1},         {Stop, 2},
-        {Call, 6},          {SwitchOff, 4}, {SwitchOn, 6},     {ReportProgress, 3}};
+        {Succeed, 30},      {Err, 12},      {Settle, 10},      {SettleAll, 8}, {AnswerCheck, 4},
+        {Wait, 16},         {RaceTimer, 4}, {Pause, 2},        {Fail, 8},      {ReportLate, 1},
+        {ToggleWaitFor, 3}, {PollExtra, 2}, {ToggleThread, 3}, {Start, 2},     {Restart, 6},
+        {Attach, 4},        {Detach, 4},    {Refresh, 3},      {Drain, 1},     {Stop, 2},
+        {Submit, 20},       {Linger, 2},    {Replace, 2},      {SwitchOff, 4}, {SwitchOn, 6},
+        {ReportProgress, 3}};
     std::vector<Action> actions;
     for (const auto &[action, weight] : weights)
         actions.insert(actions.end(), weight, action);

@@ -24,6 +24,35 @@ void GraphReferee::switchOffAccepted(ServiceId id)
     m_owedAnswers.insert(id);
 }
 
+void GraphReferee::additionAnswered(const ServiceSpec &spec, const Error &refusal)
+{
+    const bool isOpen = m_machine.isSupervisor() ? !m_machine.isShuttingDown()
+                                                 : m_machine.state() == GroupState::NeverStarted;
+    const bool replaces = m_world.idOf(spec.name) != 0;
+    const bool fits =
+        isOpen && !isAttached(spec.name) && (replaces || nameCount() < m_scenario.group.maxChildren)
+        && std::ranges::all_of(spec.dependsOn, [this](auto &name) { return isAttached(name); });
+    require(fits == !refusal, "a name is free as soon as its child is being detached");
+    reach(AttachedInPlaceOfAnother, fits && replaces);
+}
+
+void GraphReferee::judge(const Do::Install &install)
+{
+    require(m_world.accepted.contains(install.name), "what was accepted is installed once");
+    require(m_world.idOf(install.name) == 0, "a new child joins when the old one has ended");
+    for (const QString &name : m_world.accepted.at(install.name).dependsOn) {
+        require(isAttached(name) && !m_world.accepted.contains(name),
+                "a child joins after its dependencies");
+    }
+    reach(SuccessorInstalled, m_successors.erase(install.name) > 0);
+}
+
+void GraphReferee::judge(const Do::Discard &discard)
+{
+    require(m_successors.erase(discard.name) == 1, "only a child that waits is discarded");
+    reach(SuccessorDiscarded);
+}
+
 void GraphReferee::see(const Effect &effect)
 {
     std::visit([this](const auto &each) { judge(each); }, effect);
@@ -56,7 +85,9 @@ void GraphReferee::judgeEnd(RunId run)
     const ServiceId id = run.service;
     const ServiceRecord &service = m_world.services.at(id);
     // Shutdown cannot call back a stop that was ordered before it.
-    if (service.run->completed || service.run->lostItsThread || service.run->toldToStop
+    reach(FailedRunStoppedAtOnce, service.spec.stopsAtOnceOnFailure && service.run->hasFailed
+                                      && !service.run->lostItsThread && isHeld(id));
+    if (service.run->completed || service.mayStopOutOfTurn() || service.run->toldToStop
         || isTooLateForOrder()) {
         return;
     }
@@ -101,6 +132,19 @@ void GraphReferee::inspect()
     require(!m_machine.outcome() || m_owedAnswers.empty(), "every stopService is answered");
     for (const auto &[id, service] : m_world.services)
         inspectService(id, service);
+
+    for (const auto &[name, spec] : m_world.accepted) {
+        const bool awaitsAnother = std::ranges::any_of(spec.dependsOn, [this](const QString &each) {
+            return m_world.accepted.contains(each);
+        });
+        require(!m_machine.isShuttingDown() && (awaitsAnother || m_world.idOf(name) != 0),
+                "a new child joins as soon as it can");
+        require(
+            std::ranges::all_of(spec.dependsOn, [this](auto &each) { return isAttached(each); }),
+            "a child that waits keeps its dependencies");
+        m_successors.insert(name);
+        reach(AttachedBehindASuccessor, awaitsAnother);
+    }
 }
 
 void GraphReferee::inspectService(ServiceId id, const ServiceRecord &service)
@@ -117,6 +161,11 @@ void GraphReferee::inspectService(ServiceId id, const ServiceRecord &service)
             "nothing Off runs");
     require(state != ServiceState::Off || views.liveness.health == Health::Ok, "Off is no fault");
     require(state != ServiceState::Waiting || !service.run, "nothing Waiting runs");
+    if (service.spec.stopsAtOnceOnFailure && service.run && service.run->hasFailed
+        && !m_machine.outcome()) {
+        require(!service.run->owesStop(service.spec) || service.queue.isBusy(),
+                "a helper that has failed waits for no dependant and no turn");
+    }
     if (m_machine.isShuttingDown()) {
         require(state != ServiceState::Waiting, "nothing waits once shutdown has begun");
         return;
@@ -125,6 +174,11 @@ void GraphReferee::inspectService(ServiceId id, const ServiceRecord &service)
     require(!service.switchedOff || service.run || state == ServiceState::Off, "and then is Off");
     require(!service.run || !service.run->leaving || service.run->cancelled || isHeld(id),
             "a run is cancelled as soon as its dependants have ended");
+
+    const bool isDown = state == ServiceState::Backoff || state == ServiceState::Failed;
+    require(!isDown || service.run || service.isDetaching || !m_world.hasLostADependency(id)
+                || machine.info().error.is(Error::Kind::Permanent),
+            "a dependant that is down waits for a lost dependency to come back");
 
     bool awaitsAny = false;
     for (const ServiceId dependency : service.dependencies) {
@@ -159,10 +213,16 @@ void GraphReferee::inspectRecovery()
     }
 }
 
-bool GraphReferee::serves(ServiceId id) const
+bool GraphReferee::isAttached(const QString &name) const
 {
-    const ServiceRecord &service = m_world.services.at(id);
-    return service.isDone || (service.run && service.run->admitted && !service.run->isEnding());
+    const ServiceId id = m_world.idOf(name);
+    return m_world.accepted.contains(name) || (id != 0 && !m_world.services.at(id).isDetaching);
+}
+
+qsizetype GraphReferee::nameCount() const
+{
+    const auto isNew = [this](const auto &entry) { return m_world.idOf(entry.first) == 0; };
+    return std::ssize(m_world.services) + std::ranges::count_if(m_world.accepted, isNew);
 }
 
 bool GraphReferee::isHeld(ServiceId id) const

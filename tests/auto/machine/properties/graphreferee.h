@@ -25,6 +25,11 @@ public:
         SwitchedOff,
         SwitchOffTimedOut,
         RecoveredBehindADependency,
+        FailedRunStoppedAtOnce,
+        AttachedInPlaceOfAnother,
+        AttachedBehindASuccessor,
+        SuccessorInstalled,
+        SuccessorDiscarded,
         MilestoneCount,
     };
     Q_ENUM(Milestone)
@@ -35,6 +40,7 @@ public:
     /// The machine has accepted a request to end the service's run.
     void endAccepted(ServiceId id);
     void switchOffAccepted(ServiceId id);
+    void additionAnswered(const ServiceSpec &spec, const Error &refusal);
 
     void see(const Effect &effect);
     /// After each event and all of its effects.
@@ -45,6 +51,8 @@ public:
     const Milestones &milestones() const { return m_milestones; }
 
 private:
+    void judge(const Do::Install &install);
+    void judge(const Do::Discard &discard);
     void judge(const Do::Launch &launch);
     void judge(const Do::Cancel &cancel);
     void judge(const Do::Stop &stop) { judgeEnd(stop.run); }
@@ -56,7 +64,9 @@ private:
     void judgeEnd(RunId run);
 
     void inspectService(ServiceId id, const ServiceRecord &service);
-    bool serves(ServiceId id) const;
+    bool serves(ServiceId id) const { return m_world.services.at(id).serves(); }
+    bool isAttached(const QString &name) const;
+    qsizetype nameCount() const;
     bool isHeld(ServiceId id) const;
     bool isTooLateForOrder() const;
     void reach(Milestone milestone, bool reached = true);
@@ -70,6 +80,7 @@ private:
     std::set<ServiceId> m_held; // whose current run was cancelled while dependants had theirs
     std::set<ServiceId> m_mustServe; // until the end of this event
     std::set<ServiceId> m_owedAnswers;
+    std::set<QString> m_successors; // that had to wait
     Milestones m_milestones;
 };
 

@@ -33,6 +33,8 @@ QString describe(const ServiceSpec &spec)
                                       {spec.hasReadiness, "readiness"},
                                       {spec.borrowsThread, "borrowed thread"},
                                       {spec.runToCompletion, "runToCompletion"},
+                                      {spec.takesCalls, "takes calls"},
+                                      {spec.stopsAtOnceOnFailure, "stopsAtOnceOnFailure"},
                                       {!spec.autoStart, "no autoStart"}}) {
         if (isSet)
             words << word;
@@ -96,7 +98,16 @@ QString describe(const Effect &effect, const std::function<QString(ServiceId)> &
             return about("poll " + describe(e.probe) + " of", e.run.service);
         },
         [&](const Do::EndThread &e) { return about("end the thread of", e.service); },
-        [&](const Do::DropCalls &e) { return about("drop the calls to", e.service); },
+        [](const Do::Install &e) -> QString { return "install " + e.name; },
+        [](const Do::Discard &e) -> QString { return "discard " + e.name; },
+        [&](const Do::SteerWork &e) {
+            const std::array runs{"running", "coming", "not started", "not coming"};
+            return about(QString("%1 work, with a run %2, for")
+                             .arg(e.order.executes ? "execute" : "hold",
+                                  runs.at(std::size_t(e.order.availability))),
+                         e.service);
+        },
+        [&](const Do::DropWork &e) { return about("drop the work of", e.service); },
         [&](const Do::Abandon &e) { return about("abandon", e.service); },
         [](const Do::RunCheck &e) { return QString("run check %1").arg(e.check); },
         [](const Tell::Changed &e) {

@@ -57,13 +57,14 @@ void Referee::progressReported(ServiceId id)
 void Referee::restartAccepted(ServiceId id)
 {
     require(!isShuttingDown() && !m_notes[id].detaching, "what is ending is not restarted");
-    m_notes[id].restartAsked = true;
+    m_notes[id].restartAsked = m_notes[id].wasRequested = true;
 }
 
 void Referee::switchOffAccepted(ServiceId id)
 {
     Notes &notes = m_notes[id];
     notes.restartAsked = notes.completed = false;
+    notes.wasRequested = true;
 }
 
 void Referee::detachAccepted(ServiceId id)
@@ -118,6 +119,11 @@ void Referee::judge(const Do::Launch &launch)
             "a backoff never ends early");
     reach(RestartWaitedForAStuckRun, notes.restartAsked && notes.isStuck);
     notes.completed = notes.restartAsked = notes.isStuck = notes.hasBeenReady = false;
+    if (std::exchange(notes.wasRequested, false)) {
+        std::erase_if(m_givingUp, [&](const auto &entry) {
+            return entry.second.service == launch.run.service && entry.second.putOffUntil;
+        });
+    }
     notes.launchedAt = awake();
     notes.retryNotBefore = {};
 }
@@ -146,6 +152,7 @@ void Referee::noteEnding(ServiceId id)
 void Referee::judge(const Do::Cancel &cancel)
 {
     m_notes[cancel.run.service].cancelledAs = m_effectCount;
+    m_notes[cancel.run.service].cancelledAt = m_world.now;
     if (cancel.reason == Context::CancelReason::DependencyLost)
         noteEnding(cancel.run.service);
     const std::optional<RunRecord> &run = m_world.services.at(cancel.run.service).run;
@@ -167,18 +174,27 @@ void Referee::judge(const Do::Stop &stop)
             "no stop is given more than the budget");
     require(stop.stopBy > m_world.now || awake() >= m_deadline, "each stop is given some time");
 
+    const bool isOutOfTurn = m_world.services.at(stop.run.service).mayStopOutOfTurn();
     if (const auto timeout = m_world.services.at(stop.run.service).spec.stopTimeout) {
         require(stop.stopBy <= after(m_world.now, *timeout), "a stopTimeout holds for every stop");
-        if (isShuttingDown() && !run.lostItsThread && !m_notes[stop.run.service].detaching)
+        if (isShuttingDown() && !isOutOfTurn && !m_notes[stop.run.service].detaching)
             m_notes[stop.run.service].overrunsAt = after(awake(), *timeout);
     }
 
-    if (!isController() || !isShuttingDown() || run.lostItsThread)
+    if (!isController() || !isShuttingDown() || isOutOfTurn)
         return;
     const Instant::duration budget = m_scenario.group.shutdownTimeout;
     const Instant::duration left = m_deadline - awake();
     if (left <= budget / 20 || (left <= budget / 2 && left < 2ms * std::ssize(m_world.services)))
         return; // too late for turns
+    if (const Notes &notes = m_notes[stop.run.service];
+        notes.seemedHung && run.isInProbe() && notes.cancelledAt == m_world.now) {
+        const auto shares = std::ranges::count_if(m_world.services, [&](const auto &entry) {
+            return entry.first <= stop.run.service && entry.second.run;
+        });
+        require(stop.stopBy <= m_world.now + left / shares, "a hung run gets an equal share");
+        reach(HungRunHadAShare, shares > 1);
+    }
     for (const auto &[id, later] : m_world.services) {
         if (id > stop.run.service && later.run) {
             require(m_notes[id].overtaken, "services stop one at a time, in reverse order");
@@ -205,15 +221,14 @@ void Referee::judge(const Do::Poll &poll)
     require(!run.inProbe.at(std::size_t(poll.probe)), "a probe is not called until it returns");
 }
 
-void Referee::judge(const Do::DropCalls &drop)
+void Referee::judge(const Do::DropWork &drop)
 {
     Notes &notes = m_notes[drop.service];
     const bool isOver = isShuttingDown() || notes.detaching;
     require(isOver || !notes.restartAsked || notes.untoldFailure
                 || !m_world.services.at(drop.service).dependencies.empty(),
             "calls wait for a restart that was asked for");
-    notes.lostCalls = isShuttingDown();
-    reach(CallsDropped);
+    reach(WorkDropped);
 }
 
 void Referee::judge(const Do::EndThread &end)
@@ -243,7 +258,17 @@ void Referee::judge(const Tell::Added &added)
 
 void Referee::judge(const Tell::Changed &changed)
 {
-    m_notes[changed.info.serial].toldState = changed.info.state;
+    using enum ServiceState;
+    const ServiceId id = changed.info.serial;
+    Notes &notes = m_notes[id];
+    const ServiceState before = std::exchange(notes.toldState, changed.info.state);
+    if ((before == Backoff || before == Failed) && changed.info.state == Waiting
+        && !notes.wasRequested && m_world.hasLostADependency(id)) {
+        require(!changed.info.error.is(Kind::Permanent), "a permanent error is not retried");
+        require(changed.info.restartCount == 0, "a lost dependency resets the restart count");
+        notes.restartAsked = true;
+        reach(RetriedWithADependency);
+    }
 }
 
 void Referee::judge(const Tell::Failed &failed)
@@ -297,7 +322,10 @@ void Referee::judge(const Tell::Failed &failed)
     if (givesUp && !isShuttingDown()) {
         // An attempt behind a stuck run has no run of its own to cancel.
         const int failedAs = cause.is(Kind::PredecessorLive) ? m_effectCount : notes.cancelledAs;
-        m_givingUp[failedAs] = {Outcome::Cause::GaveUp, spec.name, event.error};
+        GivingUp &givingUp = m_givingUp[failedAs];
+        givingUp = {{Outcome::Cause::GaveUp, spec.name, event.error}, failed.service};
+        if (!spec.dependsOn.isEmpty() && !cause.is(Kind::Permanent))
+            givingUp.putOffUntil = awake() + 1s;
     }
 }
 
@@ -341,10 +369,37 @@ void Referee::judge(const Tell::StateChanged &changed)
         beginShutdown();
 }
 
+void Referee::spareDependants(bool alsoOnRequest)
+{
+    std::erase_if(m_givingUp, [&](const auto &entry) {
+        const GivingUp &givingUp = entry.second;
+        if (!givingUp.putOffUntil)
+            return false;
+        Notes &notes = m_notes[givingUp.service];
+        if (alsoOnRequest && notes.wasRequested)
+            return true;
+        const bool isSpared = m_world.hasLostADependency(givingUp.service);
+        notes.restartAsked |= isSpared;
+        reach(SparedByADependency, isSpared);
+        return isSpared;
+    });
+}
+
 void Referee::beginShutdown()
 {
+    spareDependants(false);
     if (!m_givingUp.empty()) {
-        m_firstTrigger = m_givingUp.begin()->second;
+        const auto isDue = [this](const auto &entry) {
+            return entry.second.putOffUntil.value_or(Instant()) <= awake();
+        };
+        const auto hasCompleted = [](const auto &entry) {
+            return entry.second.spec.runToCompletion && entry.second.hasEverCompleted;
+        };
+        require(m_request || std::ranges::any_of(m_givingUp, isDue)
+                    || std::ranges::any_of(m_world.services, hasCompleted),
+                "dependencies get a second to show a failure of their own");
+        reach(GaveUpASecondLater, m_givingUp.begin()->second.putOffUntil == awake());
+        m_firstTrigger = m_givingUp.begin()->second.trigger;
         reach(GaveUp);
         reach(FailureBeatARequest, m_request.has_value());
         reach(TwoGaveUp, m_givingUp.size() > 1);
@@ -388,13 +443,6 @@ void Referee::judge(const Tell::Stopped &stopped)
         require(!isNamed || service.isLive(), "only what is live is named");
         require(service.run || !service.hasOwnThread || service.threadIsEnding,
                 "every idle thread is told to end");
-    }
-    for (const auto &[id, service] : m_world.services) {
-        const auto countsCalls = [name = service.spec.name](const UnfinishedService &entry) {
-            return entry.service == name && entry.error.message().endsWith("never ran");
-        };
-        require(std::ranges::any_of(outcome.unfinished, countsCalls) == m_notes[id].lostCalls,
-                "calls that the shutdown drops are unfinished");
     }
     for (const UnfinishedService &entry : outcome.unfinished)
         require(!m_startErrorsInShutdown.contains(entry.error),

@@ -42,7 +42,12 @@ public:
         RestartWaitedForAStuckRun,
         StartFailedInShutdown,
         OverranItsStopTimeout,
-        CallsDropped,
+        WorkDropped,
+        RetriedWithADependency,
+        GaveUpASecondLater,
+        SparedByADependency,
+        StuckRunHadNoTurn,
+        HungRunHadAShare,
         BudgetOutlastedAPause,
         LastJobFailed,
         MilestoneCount,
@@ -84,13 +89,23 @@ private:
         Instant overrunsAt = Never;
         bool hasBeenReady = false;
         bool isStuck = false;
-        bool lostCalls = false;
+        bool wasRequested = false; // in this event
+        bool seemedHung = false;
+        Instant cancelledAt = Never;
         bool restartAsked = false;
         bool failing = false;
         bool completed = false;
         bool detaching = false;
         bool overtaken = false;
         bool madeUnableToStart = false;
+    };
+
+    // A failure that stops the controller, if nothing comes between.
+    struct GivingUp
+    {
+        Outcome trigger;
+        ServiceId service = 0;
+        std::optional<Instant> putOffUntil{};
     };
 
     void judge(const Do::Launch &launch);
@@ -100,7 +115,7 @@ private:
     void judge(const Do::Stop &stop);
     void judge(const Do::CleanUp &cleanUp);
     void judge(const Do::Poll &poll);
-    void judge(const Do::DropCalls &drop);
+    void judge(const Do::DropWork &drop);
     void judge(const Do::EndThread &end);
     void judge(const Do::Abandon &abandon);
     void judge(const Do::RunCheck &run);
@@ -116,7 +131,9 @@ private:
     void judge(const auto &) { }
 
     void noteEnding(ServiceId id);
+    void spareDependants(bool alsoOnRequest);
     void beginShutdown();
+    void inspectTurns();
     void inspectService(ServiceId id, const ServiceRecord &service);
     void inspectReports();
 
@@ -137,7 +154,7 @@ private:
     GroupState m_state = GroupState::NeverStarted;
     int m_effectCount = 0;
     std::optional<Outcome::Cause> m_request;
-    std::map<int, Outcome> m_givingUp; // in the order of failing
+    std::map<int, GivingUp> m_givingUp; // in the order of failing
     Outcome m_firstTrigger;
     Instant m_deadline = Never; // like every timeout here, an awake time
     Instant::duration m_leftOut{};

@@ -11,8 +11,13 @@ void Referee::inspect()
     m_request.reset();
     require(m_machine.state() == m_state, "each change of the controller's state is told");
     require(m_machine.outcome() == m_outcome, "the outcome never changes");
-    require(m_givingUp.empty() || isShuttingDown(), "giving up stops the controller");
-    require(!hasEveryJobFailed() || isShuttingDown(), "with no job left, the controller stops");
+    if (!isShuttingDown()) {
+        spareDependants(true);
+        for (const auto &[order, givingUp] : m_givingUp)
+            require(givingUp.putOffUntil.has_value(), "giving up stops the controller");
+        require(!hasEveryJobFailed() || !m_givingUp.empty(),
+                "with no job left, the controller stops");
+    }
     require(m_machine.clock().paused() == m_leftOut, "only a pause is left out of the time");
     require(m_deadline == Never || m_outcome || isAnythingLive(), "shutdown ends when it can");
     require(!m_outcome || m_refreshes.empty(), "every refresh is answered");
@@ -22,7 +27,23 @@ void Referee::inspect()
             "the controller is UnableToStart until each service that caused it has started");
     for (const auto &[id, service] : m_world.services)
         inspectService(id, service);
+    inspectTurns();
     inspectReports();
+}
+
+void Referee::inspectTurns()
+{
+    if (!isController() || m_state != State::Stopping)
+        return;
+    bool isBehindAStuckRun = false;
+    for (auto entry = m_world.services.rbegin(); entry != m_world.services.rend(); ++entry) {
+        const std::optional<RunRecord> &run = entry->second.run;
+        if (run && !run->isStuck) {
+            require(run->cancelled, "a shutdown does not wait at the turn of a stuck run");
+            return reach(StuckRunHadNoTurn, isBehindAStuckRun);
+        }
+        isBehindAStuckRun |= run.has_value();
+    }
 }
 
 void Referee::inspectService(ServiceId id, const ServiceRecord &service)
@@ -32,13 +53,22 @@ void Referee::inspectService(ServiceId id, const ServiceRecord &service)
     const ServiceInfo &info = m_machine.service(id).info();
     const std::optional<RunRecord> &run = service.run;
 
+    notes.wasRequested = false;
+    if (run && run->isUp())
+        notes.seemedHung = m_machine.service(id).seemsHung();
+    else if (!run)
+        notes.seemedHung = false;
+    if (run && run->cancelled && service.queue.isBusy() && !service.spec.stopTimeout)
+        notes.detachMayWait = true;
+
     require(info.state == notes.toldState, "each change of a service's state is told");
     require((info.state == Running) == (run && run->isUp()), "Running means started and not ended");
     require(run || (info.state != Starting && info.state != Stopping), "no state is a dead end");
     require(info.state != Backoff || (!isShuttingDown() && !notes.detaching),
             "no restart is promised that will not come");
     require(!run || !run->cancelled || run->isInCallback() || run->inCleanUp
-                || m_state == State::Stopping || m_machine.hasDependantRuns(id),
+                || m_state == State::Stopping || m_machine.hasDependantRuns(id)
+                || service.queue.isBusy(),
             "a cancelled run moves on");
     require(!notes.detaching || service.isLive() || m_outcome, "a detached child is removed");
     require(!m_outcome || !notes.detachBy, "every detach is answered");
@@ -76,8 +106,11 @@ void Referee::inspectService(ServiceId id, const ServiceRecord &service)
                                 || (run && !run->cancelled));
     require(takesCalls || !(info.state == Running || (mayRunAgain && isOnItsWay)),
             "a call waits for a run that is on its way");
-    require(service.waitingCalls == 0 || (!m_outcome && (run || isOnItsWay)),
-            "no call waits for a run that is not coming");
+    const bool mayTakeWork = run && run->inStart && !run->hasFailed && !run->dependencyHasFailed;
+    require(service.queue.waiting().empty() || service.queue.order().executes || mayTakeWork
+                || info.state == Running || info.state == Pending
+                || (mayRunAgain && (isOnItsWay || (run && takesCalls))),
+            "no work waits for a run that is not coming");
 }
 
 void Referee::inspectReports()
@@ -119,6 +152,9 @@ void Referee::inspectDeadlines() const
     const Instant nextTick = m_machine.clock().toAwake(m_machine.deadlines().real);
     require(m_outcome || now < m_deadline, "shutdown ends within its budget");
     require(m_outcome || nextTick <= m_deadline, "the budget has a timer");
+    for (const auto &[order, givingUp] : m_givingUp)
+        require(isShuttingDown() || now < givingUp.putOffUntil,
+                "giving up is put off for a second");
     for (const auto &[id, notes] : m_notes)
         require(notes.detachMayWait || now < notes.detachBy.value_or(Never),
                 "detach is answered within stopTimeout");
@@ -146,7 +182,14 @@ void Referee::inspectDeadlines() const
         return;
     for (const auto &[id, service] : m_world.services) {
         const std::optional<RunRecord> &run = service.run;
-        require(!run || !run->startedCleanly || !service.spec.hasStop || run->toldToStop,
+        // Work that it accepted late may use all but a fifth of its turn.
+        const Instant::duration keptForStop = std::min<Instant::duration>(
+            Instant::duration(m_scenario.group.shutdownTimeout) / 100,
+            std::min(service.spec.timeToStop(), DefaultStopTimeout) / 5);
+        const bool awaitsWork =
+            run && run->cancelled && service.queue.isBusy() && m_deadline - now > keptForStop;
+        require(!run || !run->startedCleanly || !service.spec.hasStop || run->toldToStop
+                    || awaitsWork,
                 "a stuck service does not cost another its stop");
     }
 }

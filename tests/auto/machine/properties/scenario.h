@@ -24,7 +24,8 @@ enum class Action {
     Pause, ///< Time passes with the whole process frozen.
     Fail,
     ReportLate, ///< A run that is over reports something.
-    Call, ///< A call is made, or the one that has waited longest begins or expires.
+    Submit, ///< A service is offered work, which may begin at once.
+    Linger, ///< If a stop waits for work, so much time passes that the wait may run out.
     ToggleWaitFor,
     PollExtra,
     ReportProgress,
@@ -35,6 +36,7 @@ enum class Action {
     SwitchOn,
     Attach,
     Detach,
+    Replace, ///< A child and all later ones are detached, and attached again at once.
     Refresh,
     Drain,
     Stop,

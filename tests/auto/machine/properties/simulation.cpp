@@ -26,12 +26,14 @@ Simulation::Simulation(const Scenario &scenario, QStringList *transcript)
       m_transcript(transcript),
       m_machine(scenario.group, 1),
       m_referee(scenario, m_world, m_machine),
-      m_graphReferee(scenario, m_world, m_machine)
+      m_graphReferee(scenario, m_world, m_machine),
+      m_workReferee(scenario, m_world, m_machine)
 {
     moveTo(World::Zero);
 }
 
-std::pair<Referee::Milestones, GraphReferee::Milestones> Simulation::play()
+std::tuple<Referee::Milestones, GraphReferee::Milestones, WorkReferee::Milestones>
+Simulation::play()
 {
     for (const ServiceSpec &service : m_scenario.services)
         add(service);
@@ -61,7 +63,7 @@ std::pair<Referee::Milestones, GraphReferee::Milestones> Simulation::play()
     for (const auto &[id, service] : m_world.services)
         require(!service.isLive(), "what was abandoned is cleaned up when it returns");
     require(!m_machine.hasLiveServices() && nextDeadline() == Never, "nothing is left at the end");
-    return {m_referee.milestones(), m_graphReferee.milestones()};
+    return {m_referee.milestones(), m_graphReferee.milestones(), m_workReferee.milestones()};
 }
 
 void Simulation::take(const Step &step)
@@ -80,6 +82,12 @@ void Simulation::take(const Step &step)
         if (nextDeadline() < m_world.now + Waits.back())
             moveTo(std::max(m_world.now, nextDeadline()));
         return;
+    case Action::Linger:
+        return linger(step.variant % 4 == 0 ? 50s : 96s);
+    case Action::Detach:
+        if (!m_world.accepted.empty() && step.variant % 2 == 1)
+            return detachUninstalled(m_world.accepted.rbegin()->first);
+        break;
     case Action::Pause:
         return pause(pick(Waits, step.variant));
     case Action::Start:
@@ -114,8 +122,10 @@ void Simulation::take(const Step &step)
         request(step.action, id);
     else if (step.action == Action::Succeed || step.action == Action::Err)
         answer(id, step.variant, step.action == Action::Succeed, false);
-    else if (step.action == Action::Call)
-        call(id, step.variant);
+    else if (step.action == Action::Replace && !isController)
+        replaceFrom(id);
+    else if (step.action == Action::Submit)
+        submit(id, step.variant);
     else if (step.action == Action::Settle)
         settle(id);
     else
@@ -126,13 +136,9 @@ void Simulation::add(const ServiceSpec &spec)
 {
     const Error refusal = m_machine.add(spec);
     say([&] { return "adding " + spec.name + " gives " + describe(refusal); });
-    if (!refusal) {
-        ServiceRecord &service = m_world.services[m_machine.latestId()];
-        service.spec = spec;
-        service.switchedOff = !spec.autoStart;
-        for (const QString &name : spec.dependsOn)
-            service.dependencies.push_back(m_machine.find(name)->id());
-    }
+    m_graphReferee.additionAnswered(spec, refusal);
+    if (!refusal)
+        m_world.accepted.emplace(spec.name, spec);
     commit();
 }
 
@@ -192,6 +198,7 @@ void Simulation::request(Action action, ServiceId id)
         return commit();
 
     if (action == Action::Detach) {
+        service.isDetaching = true;
         m_referee.detachAccepted(id);
     } else if (action == Action::SwitchOff) {
         m_referee.switchOffAccepted(id);
@@ -204,6 +211,40 @@ void Simulation::request(Action action, ServiceId id)
     if (service.run)
         service.run->isAskedToEnd = true;
     commit();
+}
+
+void Simulation::replaceFrom(ServiceId first)
+{
+    std::vector<ServiceSpec> specs;
+    for (ServiceId id = m_machine.latestId(); id >= first; --id) {
+        if (m_world.services.contains(id)) {
+            specs.insert(specs.begin(), m_world.services.at(id).spec);
+            request(Action::Detach, id);
+        }
+    }
+    for (const ServiceSpec &spec : specs)
+        add(spec);
+}
+
+void Simulation::detachUninstalled(QString name)
+{
+    if (const ServiceId namesake = m_world.idOf(name))
+        return request(Action::Detach, namesake);
+    const Error refusal = m_machine.detach(name);
+    say([&] { return "detaching " + name + " gives " + describe(refusal); });
+    commit();
+    require(refusal || !m_world.accepted.contains(name), "a child that waits can be detached");
+}
+
+// Only then, because so many ticks are slow.
+void Simulation::linger(Duration length)
+{
+    const auto awaitsWork = [](const auto &entry) {
+        const ServiceRecord &service = entry.second;
+        return service.run && service.run->owesStop(service.spec) && service.queue.isBusy();
+    };
+    if (std::ranges::any_of(m_world.services, awaitsWork))
+        waitUntil(m_world.now + length);
 }
 
 void Simulation::pause(Duration length)
@@ -248,15 +289,18 @@ void Simulation::waitUntil(Instant end)
     for (int ticksInPlace = 0; nextDeadline() <= end;) {
         if (nextDeadline() > m_world.now) {
             m_referee.inspectDeadlines();
+            m_workReferee.inspectDeadlines();
             moveTo(nextDeadline());
             ticksInPlace = 0;
         }
         require(++ticksInPlace <= MostTicksInPlace, "the machine never spins");
+        sweep();
         m_machine.tick();
         commit();
     }
     moveTo(end);
     m_referee.inspectDeadlines();
+    m_workReferee.inspectDeadlines();
 }
 
 Instant Simulation::nextDeadline() const

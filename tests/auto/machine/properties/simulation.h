@@ -2,6 +2,7 @@
 
 #include "graphreferee.h"
 #include "referee.h"
+#include "workreferee.h"
 
 namespace Testing {
 
@@ -13,7 +14,7 @@ public:
     explicit Simulation(const Scenario &scenario, QStringList *transcript = nullptr);
 
     /// Plays the steps, shuts down, and lets all that hangs return. Throws a Violation.
-    std::pair<Referee::Milestones, GraphReferee::Milestones> play();
+    std::tuple<Referee::Milestones, GraphReferee::Milestones, WorkReferee::Milestones> play();
 
 private:
     // The owner and the clock.
@@ -22,6 +23,9 @@ private:
     void start(bool parentTokenIsSet);
     void stop(Outcome::Cause cause);
     void request(Action action, ServiceId id);
+    void replaceFrom(ServiceId first);
+    void detachUninstalled(QString name);
+    void linger(Duration length);
     void pause(Duration length);
     void recover();
     void moveTo(Instant now);
@@ -31,7 +35,12 @@ private:
     // The services and the runtime, in simulation_services.cpp.
     void misbehave(const Step &step, ServiceRecord &service);
     bool answer(ServiceId id, std::size_t variant, bool well, bool sparesRun);
-    void call(ServiceId id, std::size_t variant);
+    void submit(ServiceId id, std::size_t variant);
+    void sweep();
+    bool reportWork();
+    void noteError(ServiceRecord &service, const Report &report);
+    void noteCancellation(ServiceId id, RunRecord &run);
+    void install(const Do::Install &effect);
     void answerCheck(CheckId id, Health health);
     bool settle(ServiceId id);
     void settleAll();
@@ -58,6 +67,7 @@ private:
     World m_world;
     Referee m_referee;
     GraphReferee m_graphReferee;
+    WorkReferee m_workReferee;
     int m_errorCount = 0;
 };
 

@@ -11,12 +11,23 @@ using Kind = Error::Kind;
 
 namespace {
 
-enum class Owed { Status, Liveness, Readiness, Start, Run, Stop, CleanUp, ThreadEnd };
+enum class Owed {
+    Status,
+    Liveness,
+    Readiness,
+    Start,
+    Run,
+    Stop,
+    CleanUp,
+    ThreadEnd,
+    Begin,
+    Finish
+};
 constexpr int MostRounds = 100;
 
-QVarLengthArray<Owed, 8> owedBy(const ServiceRecord &service, bool sparesRun)
+QVarLengthArray<Owed, 10> owedBy(const ServiceRecord &service, bool sparesRun)
 {
-    QVarLengthArray<Owed, 8> owed;
+    QVarLengthArray<Owed, 10> owed;
     const RunRecord run = service.run.value_or(RunRecord{.inStart = false});
     for (const auto &[isOwed, what] : {std::pair(run.inStart, Owed::Start),
                                        {run.inProbe[0], Owed::Status},
@@ -25,7 +36,9 @@ QVarLengthArray<Owed, 8> owedBy(const ServiceRecord &service, bool sparesRun)
                                        {run.inStop, Owed::Stop},
                                        {run.inRun && (run.cancelled || !sparesRun), Owed::Run},
                                        {run.inCleanUp, Owed::CleanUp},
-                                       {service.threadIsEnding, Owed::ThreadEnd}}) {
+                                       {service.threadIsEnding, Owed::ThreadEnd},
+                                       {service.queue.canBegin(), Owed::Begin},
+                                       {!service.queue.begun().empty(), Owed::Finish}}) {
         if (isOwed)
             owed.append(what);
     }
@@ -61,6 +74,7 @@ void Simulation::misbehave(const Step &step, ServiceRecord &service)
         say([&] { return "the thread of " + name + (isGone ? " ends" : " is back"); });
         if (isGone && service.run) {
             service.run->lostItsThread = true;
+            service.run->breakDown();
             deliver(service.run->id, &ServiceMachine::threadLost);
         }
         return;
@@ -74,7 +88,7 @@ void Simulation::misbehave(const Step &step, ServiceRecord &service)
         const Report report = newError(step.variant);
         say([&] { return name + " calls fail() with " + describe(report.error); });
         service.hasOwnThread = !service.spec.borrowsThread;
-        m_referee.errorReported(service, report);
+        noteError(service, report);
         deliver(run.id, &ServiceMachine::failed, report);
     } else if (step.action == Action::ToggleWaitFor) {
         run.waiting = !run.waiting;
@@ -85,6 +99,7 @@ void Simulation::misbehave(const Step &step, ServiceRecord &service)
         say([&] { return name + " reports progress"; });
         service.hasOwnThread = !service.spec.borrowsThread;
         m_referee.progressReported(run.id.service);
+        m_workReferee.progressReported(run.id.service);
         deliver(run.id, &ServiceMachine::progressed, name, 0.5);
     } else if (step.action == Action::PollExtra && !run.inStart) {
         say([&] { return name + " calls refreshHealth()"; });
@@ -130,10 +145,11 @@ bool Simulation::answer(ServiceId id, std::size_t variant, bool well, bool spare
         service.run->completed =
             well && !service.run->cancelled && !(service.run->leaving && service.run->isAskedToEnd);
         service.isDone = service.run->completed;
+        service.hasEverCompleted |= service.isDone;
         if (well)
             m_referee.runSucceeded(service);
         else
-            m_referee.errorReported(service, report);
+            noteError(service, report);
         deliver(service.run->id, &ServiceMachine::runReturned, report);
         break;
     case Owed::Stop:
@@ -143,7 +159,21 @@ bool Simulation::answer(ServiceId id, std::size_t variant, bool well, bool spare
         break;
     case Owed::CleanUp:
         say([&] { return service.spec.name + " is cleaned up"; });
+        if (!service.queue.begun().empty()) {
+            service.queue.cutShort(m_machine.now().awake);
+            commit();
+        }
         deliver(forgetRun(service), &ServiceMachine::cleanedUp);
+        break;
+    case Owed::Begin:
+        say([&] { return service.spec.name + " begins work"; });
+        service.queue.begin();
+        commit();
+        break;
+    case Owed::Finish:
+        say([&] { return service.spec.name + (well ? " finishes work" : " cuts work short"); });
+        service.queue.finish(variant % service.queue.begun().size(), m_machine.now().awake, !well);
+        commit();
         break;
     case Owed::ThreadEnd:
         say([&] { return "the thread of " + service.spec.name + " has ended"; });
@@ -162,6 +192,7 @@ bool Simulation::answer(ServiceId id, std::size_t variant, bool well, bool spare
                    + (thrown ? QString(" throws") : " gives " + nameOf(health));
         });
         service.run->inProbe[std::size_t(kind)] = false;
+        service.run->mayBeBroken |= thrown.isError();
         deliver(service.run->id, &ServiceMachine::probeAnswered, kind, CheckResult(health), thrown);
         break;
     }
@@ -177,7 +208,7 @@ void Simulation::finishStart(ServiceRecord &service, const Report &report)
     run.startedCleanly = !report.error;
     run.inRun = run.startedCleanly && service.spec.hasRun;
     if (report.error)
-        m_referee.errorReported(service, report);
+        noteError(service, report);
     deliver(run.id, &ServiceMachine::started, report);
 }
 
@@ -188,25 +219,87 @@ void Simulation::refuseThread(ServiceRecord &service)
                       Error(Kind::Unavailable, "no thread"));
 }
 
-void Simulation::call(ServiceId id, std::size_t variant)
+void Simulation::noteError(ServiceRecord &service, const Report &report)
 {
+    RunRecord &run = *service.run;
+    const bool isOrdinary =
+        (report.expected && (run.isEnding() || !service.spec.runToCompletion))
+        || (report.error.is(Kind::Cancelled) && (run.isEnding() || m_machine.isShuttingDown()));
+    if (!isOrdinary)
+        run.breakDown();
+    m_referee.errorReported(service, report);
+}
+
+void Simulation::noteCancellation(ServiceId id, RunRecord &run)
+{
+    const ServiceSpec &spec = m_world.services.at(id).spec;
+    const bool hasProbes = spec.hasStatus || spec.hasLiveness || spec.hasReadiness
+                           || spec.policy.healthFailureThreshold > 0;
+    const bool mayHaveTimedOut = !run.admitted && spec.startTimeout;
+    run.cancelled = true;
+    run.hasFailed |= run.admitted && m_machine.service(id).failures().number() != run.failureBefore;
+    run.mayHaveFailed |= run.hasFailed || mayHaveTimedOut || (run.leaving && hasProbes);
+    run.mayBeBroken |= mayHaveTimedOut;
+}
+
+void Simulation::submit(ServiceId id, std::size_t variant)
+{
+    static const std::array<std::pair<Piece, const char *>, 7> pieces{
+        {{{Piece::Post}, "a post"},
+         {{Piece::Call}, "a call"},
+         {{Piece::PostToRun}, "a post to its run"},
+         {{Piece::Call, 60ms}, "a call of 60 ms"},
+         {{Piece::Call, 700ms}, "a call of 700 ms"},
+         {{Piece::Call, 2min}, "a call of 2 min"},
+         {{Piece::PostToRun}, "a post to its run"}}};
     ServiceRecord &service = m_world.services.at(id);
-    if (variant % 3 != 0) {
-        const bool isAccepted =
-            m_machine.service(id).view().callAvailability() <= CallAvailability::Coming;
-        say([&] {
-            return "a call to " + service.spec.name + (isAccepted ? " waits" : " is refused");
-        });
-        service.waitingCalls += int(isAccepted);
-    } else if (service.waitingCalls > 0) {
-        say([&] { return "a call to " + service.spec.name + " leaves the queue"; });
-        --service.waitingCalls;
-        m_machine.setWaitingCalls(id, service.waitingCalls);
-        if (variant % 2 == 0)
-            m_machine.callExpired(id);
+    auto offer = pieces[variant % pieces.size()];
+
+    // Without a Handle, work comes only from the run itself.
+    if (!service.spec.takesCalls) {
+        if (!service.run || service.run->inStart || m_machine.outcome())
+            return;
+        offer = pieces.back();
+        if (!std::exchange(service.hasQueue, true)) {
+            service.queue.follow({});
+            deliver(service.run->id, &ServiceMachine::useWork);
+        }
     }
-    m_machine.setWaitingCalls(id, service.waitingCalls);
+
+    const bool isAccepted = service.queue.submit(offer.first, m_machine.now().awake);
+    say([&] {
+        return service.spec.name + (isAccepted ? " accepts " : " refuses ") + offer.second;
+    });
     commit();
+    if (variant / pieces.size() % 2 == 0 && service.queue.canBegin()) {
+        say([&] { return service.spec.name + " begins work"; });
+        service.queue.begin();
+        commit();
+    }
+}
+
+void Simulation::sweep()
+{
+    for (auto &[id, service] : m_world.services) {
+        if (service.queue.nextTimeout() > m_machine.now().awake)
+            continue;
+        say([&name = service.spec.name] { return "work of " + name + " times out"; });
+        const int before = service.queue.fates().expired;
+        service.queue.sweep(m_machine.now().awake);
+        m_workReferee.expired(id, service.queue.fates().expired - before);
+    }
+}
+
+// Makes one of the reports that are owed. Returns whether there was any.
+bool Simulation::reportWork()
+{
+    for (auto &[id, service] : m_world.services) {
+        if (const std::optional<WorkReport> report = service.queue.takeReport()) {
+            m_machine.workChanged(id, *report);
+            return true;
+        }
+    }
+    return false;
 }
 
 void Simulation::answerCheck(CheckId id, Health health)
@@ -253,7 +346,8 @@ Report Simulation::newError(std::size_t variant)
 void Simulation::commit()
 {
     const auto serviceName = [this](ServiceId id) { return m_world.services.at(id).spec.name; };
-    for (int round = 0; !m_machine.effects().empty(); ++round) {
+    m_world.spreadFailures();
+    for (int round = 0; !m_machine.effects().empty() || reportWork(); ++round) {
         require(round < MostRounds, "the machine never spins");
         for (const Effect &effect : std::exchange(m_machine.effects(), {})) {
             if (const QString words = m_transcript ? describe(effect, serviceName) : QString();
@@ -262,11 +356,33 @@ void Simulation::commit()
             }
             m_referee.see(effect);
             m_graphReferee.see(effect);
+            m_workReferee.see(effect);
             carryOut(effect);
         }
     }
+
+    Instant nextTimeout = Never;
+    for (auto &[id, service] : m_world.services) {
+        nextTimeout = std::min(nextTimeout, service.queue.nextTimeout());
+        if (service.run && service.run->isInProbe())
+            service.run->mayHaveHung = m_machine.isShuttingDown();
+    }
+    m_machine.setOuterTimeout(nextTimeout);
     m_referee.inspect();
     m_graphReferee.inspect();
+    m_workReferee.inspect();
+}
+
+void Simulation::install(const Do::Install &effect)
+{
+    ServiceRecord &service = m_world.services[effect.service];
+    service.spec = m_world.accepted.extract(effect.name).mapped();
+    service.switchedOff = !service.spec.autoStart;
+    for (const QString &name : service.spec.dependsOn)
+        service.dependencies.push_back(m_world.idOf(name));
+    service.hasQueue = service.spec.takesCalls;
+    if (service.hasQueue)
+        service.queue.follow({});
 }
 
 void Simulation::carryOut(const Effect &effect)
@@ -278,27 +394,42 @@ void Simulation::carryOut(const Effect &effect)
         return run && run->id == id ? *run : gone;
     };
 
-    if (const auto *launch = std::get_if<Do::Launch>(&effect)) {
+    if (const auto *installed = std::get_if<Do::Install>(&effect)) {
+        install(*installed);
+    } else if (const auto *discard = std::get_if<Do::Discard>(&effect)) {
+        m_world.accepted.erase(discard->name);
+    } else if (const auto *launch = std::get_if<Do::Launch>(&effect)) {
         ServiceRecord &service = m_world.services.at(launch->run.service);
         service.run = RunRecord{launch->run};
         if (service.borrowedThreadIsGone)
             refuseThread(service);
     } else if (const auto *admit = std::get_if<Do::Admit>(&effect)) {
         record(admit->run).admitted = true;
+        record(admit->run).failureBefore =
+            m_machine.service(admit->run.service).failures().number();
     } else if (const auto *leave = std::get_if<Do::Leave>(&effect)) {
         record(leave->run).leaving = true;
     } else if (const auto *drain = std::get_if<Do::Drain>(&effect)) {
         record(drain->run).leaving = false;
     } else if (const auto *cancel = std::get_if<Do::Cancel>(&effect)) {
-        record(cancel->run).cancelled = true;
+        noteCancellation(cancel->run.service, record(cancel->run));
+        m_world.spreadFailures();
     } else if (const auto *stop = std::get_if<Do::Stop>(&effect)) {
         record(stop->run).inStop = record(stop->run).toldToStop = true;
     } else if (const auto *cleanUp = std::get_if<Do::CleanUp>(&effect)) {
         record(cleanUp->run).inCleanUp = true;
     } else if (const auto *poll = std::get_if<Do::Poll>(&effect)) {
         record(poll->run).inProbe.at(std::size_t(poll->probe)) = true;
-    } else if (const auto *drop = std::get_if<Do::DropCalls>(&effect)) {
-        m_world.services.at(drop->service).waitingCalls = 0;
+    } else if (const auto *drop = std::get_if<Do::DropWork>(&effect)) {
+        m_world.services.at(drop->service).queue.dropWaiting();
+    } else if (const auto *steer = std::get_if<Do::SteerWork>(&effect)) {
+        m_world.services.at(steer->service).queue.follow(steer->order);
+    } else if (const auto *trouble = std::get_if<Tell::Trouble>(&effect)) {
+        if (trouble->error.message().startsWith("did not stop within"))
+            m_world.services.at(trouble->service).run->isStuck = true;
+    } else if (std::holds_alternative<Tell::Stopped>(effect)) {
+        for (auto &[id, service] : m_world.services)
+            service.queue.close();
     } else if (const auto *end = std::get_if<Do::EndThread>(&effect)) {
         m_world.services.at(end->service).threadIsEnding = true;
     } else if (const auto *abandon = std::get_if<Do::Abandon>(&effect)) {

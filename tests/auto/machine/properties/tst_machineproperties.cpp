@@ -84,15 +84,17 @@ void MachinePropertiesTest::theRulesHoldInEveryScenario()
 {
     Tally<Referee> tally;
     Tally<GraphReferee> graphTally;
+    Tally<WorkReferee> workTally;
     const bool held = rc::check("the rules hold", [&] {
         const Scenario scenario = *scenarios();
-        const auto [milestones, graphMilestones] = Simulation(scenario).play();
+        const auto [milestones, graphMilestones, workMilestones] = Simulation(scenario).play();
         tally.add(milestones);
         graphTally.add(graphMilestones);
+        workTally.add(workMilestones);
     });
     QVERIFY(held);
 
-    const QStringList missed = tally.report() + graphTally.report();
+    const QStringList missed = tally.report() + graphTally.report() + workTally.report();
     QVERIFY2(missed.isEmpty() || tally.count < UsualCount,
              qPrintable("Never reached: " + missed.join(", ")));
 }
