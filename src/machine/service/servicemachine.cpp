@@ -621,6 +621,8 @@ void ServiceMachine::finish(bool isAbandoned)
     if (!isAbandoned)
         return;
     m_group.add(Do::Abandon{id()});
+    if (m_work)
+        m_work->tick(m_group.now);
     if (m_run)
         takeTurn(m_group.now.awake, Never);
     if (!m_run || !m_run->hasStuckChildren)

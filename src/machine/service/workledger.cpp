@@ -83,7 +83,8 @@ void WorkLedger::await(ServiceRun &run, EndRequests &requests)
 {
     const bool hasOneLimit = m_spec.stopTimeout || m_group.isShuttingDown();
     const Instant until = awaitedUntil(run);
-    if (m_group.now.awake >= until) {
+    // A deadline that has merely passed is left to its tick, after which the run is advanced.
+    if (m_group.now.awake >= until && until != m_awaitedUntil) {
         run.isDoneWithWork = true;
         if (!m_whatIsAwaited.isEmpty() && !hasOneLimit)
             requests.moveDeadlines(run.stop.beginTimeout(m_group, m_spec));
@@ -186,6 +187,8 @@ CheckResult WorkLedger::health() const
 
 void WorkLedger::tick(const Now &now)
 {
+    if (m_awaitedUntil <= now.awake)
+        m_awaitedUntil.reset();
     m_isStalled = m_isStalled || now.schedule >= m_stallsAt;
     for (Instant *deadline : {&m_behindUntil, &m_slowReceiverUntil, &m_stallsAt}) {
         if (now.schedule >= *deadline)
