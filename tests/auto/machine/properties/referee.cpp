@@ -395,7 +395,7 @@ void Referee::beginShutdown()
         const auto hasCompleted = [](const auto &entry) {
             return entry.second.spec.runToCompletion && entry.second.hasEverCompleted;
         };
-        require(m_request || std::ranges::any_of(m_givingUp, isDue)
+        require(m_request || std::ranges::any_of(m_givingUp, isDue) || hasEveryJobFailed()
                     || std::ranges::any_of(m_world.services, hasCompleted),
                 "dependencies get a second to show a failure of their own");
         reach(GaveUpASecondLater, m_givingUp.begin()->second.putOffUntil == awake());

@@ -34,7 +34,10 @@ WorkReferee::WorkReferee(const Scenario &scenario, const World &world, const Mac
 void WorkReferee::progressReported(ServiceId id)
 {
     Notes &notes = m_notes[id];
-    if (notes.timedFrom != Never && !isShuttingDown())
+    const ServiceRecord &service = m_world.services.at(id);
+    // Without a stop, only its order shows that the wait is not over.
+    const bool mayStillWait = service.spec.hasStop || service.queue.order().executes;
+    if (notes.timedFrom != Never && mayStillWait && !isShuttingDown())
         notes.timedFrom = awake();
     if (notes.awaitedSince) {
         reach(ProgressProlongedAWait, *notes.awaitedSince < awake());

@@ -109,7 +109,8 @@ struct World
                 if (!service.run || !other.run || other.isDone)
                     continue;
                 service.run->dependencyHasFailed |=
-                    other.run->hasFailed || other.run->dependencyHasFailed;
+                    !other.run->completed
+                    && (other.run->hasFailed || other.run->dependencyHasFailed);
                 service.run->dependencyMayHaveFailed |=
                     other.run->mayHaveFailed || other.run->dependencyMayHaveFailed;
             }
