@@ -12,6 +12,15 @@ void restart(Driver &driver)
     driver.restart("a");
 }
 
+void restartAndReportProgress(Driver &driver)
+{
+    restart(driver);
+    driver.runUntil(60s);
+    driver.act([](Machine &machine) {
+        machine.deliver({1, 1}, &ServiceMachine::progressed, QString(), 0.5);
+    });
+}
+
 void carryOn(Driver &) { }
 
 // One service, "a", is given that work at once, and something happens to it at 1000 ms.
@@ -78,18 +87,14 @@ void MachineWorkTest::begunWork_data()
                                     .topics = "stop",
                                     .log = {"91000 stop a by 96000"}});
     addRow("which progress starts afresh",
-           {.play = working(
-                {}, {EndlessPost},
-                [](Driver &driver) {
-                    restart(driver);
-                    driver.runUntil(60s);
-                    driver.act([](Machine &machine) {
-                        machine.deliver({1, 1}, &ServiceMachine::progressed, QString(), 0.5);
-                    });
-                }),
+           {.play = working({}, {EndlessPost}, restartAndReportProgress),
             .topics = "stop",
             .log = {"150000 stop a by 155000"}});
-    addRow("and a long stopTimeout does not",
+    addRow("even with an endless stopTimeout",
+           {.play = working({.stopTimeout = Forever}, {EndlessPost}, restartAndReportProgress),
+            .topics = "stop",
+            .log = {"150000 stop a by never"}});
+    addRow("and which a long stopTimeout does not prolong",
            {.play = working({.stopTimeout = 200s}, {EndlessPost}, restart),
             .topics = "stop",
             .log = {"91000 stop a by 201000"}});
