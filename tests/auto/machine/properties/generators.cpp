@@ -78,7 +78,7 @@ std::vector<Action> weightedActions()
         {Wait, 16},         {RaceTimer, 4}, {Pause, 2},        {Fail, 8},      {ReportLate, 1},
         {ToggleWaitFor, 3}, {PollExtra, 2}, {ToggleThread, 3}, {Start, 2},     {Restart, 6},
         {Attach, 4},        {Detach, 4},    {Refresh, 3},      {Drain, 1},     {Stop, 2},
-        {Submit, 20},       {Linger, 2},    {Replace, 2},      {SwitchOff, 4}, {SwitchOn, 6},
+        {Submit, 20},       {Interrupt, 3}, {Replace, 2},      {SwitchOff, 4}, {SwitchOn, 6},
         {ReportProgress, 3}};
     std::vector<Action> actions;
     for (const auto &[action, weight] : weights)

@@ -25,7 +25,7 @@ enum class Action {
     Fail,
     ReportLate, ///< A run that is over reports something.
     Submit, ///< A service is offered work, which may begin at once.
-    Linger, ///< If a stop waits for work, so much time passes that the wait may run out.
+    Interrupt, ///< A service is restarted in the middle of a post, which may outlast the wait.
     ToggleWaitFor,
     PollExtra,
     ReportProgress,

@@ -77,13 +77,13 @@ void Simulation::take(const Step &step)
             answerCheck(step.target % m_world.inCheck.size(), Health(step.variant % 3));
         return;
     case Action::Wait:
+        if (step.variant % 3 == 1 && isAnyGivingUpPutOff())
+            return waitUntil(m_world.now + 1s);
         return waitUntil(m_world.now + pick(Waits, step.variant));
     case Action::RaceTimer:
         if (nextDeadline() < m_world.now + Waits.back())
             moveTo(std::max(m_world.now, nextDeadline()));
         return;
-    case Action::Linger:
-        return linger(step.variant % 4 == 0 ? 50s : 96s);
     case Action::Detach:
         if (!m_world.accepted.empty() && step.variant % 2 == 1)
             return detachUninstalled(m_world.accepted.rbegin()->first);
@@ -124,6 +124,8 @@ void Simulation::take(const Step &step)
         answer(id, step.variant, step.action == Action::Succeed, false);
     else if (step.action == Action::Replace && !isController)
         replaceFrom(id);
+    else if (step.action == Action::Interrupt)
+        interrupt(id, step.variant);
     else if (step.action == Action::Submit)
         submit(id, step.variant);
     else if (step.action == Action::Settle)
@@ -236,15 +238,27 @@ void Simulation::detachUninstalled(QString name)
     require(refusal || !m_world.accepted.contains(name), "a child that waits can be detached");
 }
 
-// Only then, because so many ticks are slow.
-void Simulation::linger(Duration length)
+void Simulation::interrupt(ServiceId id, std::size_t variant)
 {
-    const auto awaitsWork = [](const auto &entry) {
-        const ServiceRecord &service = entry.second;
-        return service.run && service.run->owesStop(service.spec) && service.queue.isBusy();
-    };
-    if (std::ranges::any_of(m_world.services, awaitsWork))
-        waitUntil(m_world.now + length);
+    ServiceRecord &service = m_world.services.at(id);
+    if (!service.run || !service.run->isUp() || service.isDetaching)
+        return;
+    submit(id, 0);
+    request(Action::Restart, id);
+    if (variant % 2 == 1) {
+        waitUntil(m_world.now + 20ms);
+        misbehave({Action::ReportProgress}, service);
+    }
+    // Seldom, because so many ticks are slow.
+    if (variant % 5 == 2 && service.run && service.run->owesStop(service.spec))
+        waitUntil(m_world.now + 96s);
+}
+
+bool Simulation::isAnyGivingUpPutOff() const
+{
+    return std::ranges::any_of(m_world.services, [this](const auto &entry) {
+        return m_machine.service(entry.first).failures().isGivingUpPutOff();
+    });
 }
 
 void Simulation::pause(Duration length)

@@ -25,7 +25,8 @@ private:
     void request(Action action, ServiceId id);
     void replaceFrom(ServiceId first);
     void detachUninstalled(QString name);
-    void linger(Duration length);
+    void interrupt(ServiceId id, std::size_t variant);
+    bool isAnyGivingUpPutOff() const;
     void pause(Duration length);
     void recover();
     void moveTo(Instant now);
