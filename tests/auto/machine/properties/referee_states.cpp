@@ -54,10 +54,7 @@ void Referee::inspectService(ServiceId id, const ServiceRecord &service)
     const std::optional<RunRecord> &run = service.run;
 
     notes.wasRequested = false;
-    if (run && run->isUp())
-        notes.seemedHung = m_machine.service(id).seemsHung();
-    else if (!run)
-        notes.seemedHung = false;
+    notes.seemedHung = m_machine.service(id).seemsHung();
     if (run && run->cancelled && service.queue.isBusy() && !service.spec.stopTimeout)
         notes.detachMayWait = true;
 
