@@ -140,7 +140,8 @@ DependencyStatus ServiceView::dependencyStatus() const
 
     DependencyStatus status{.isReady = isReady(),
                             .serves = isDone() || (state() == ServiceState::Running && !isEnding()),
-                            .hasRun = run && !isStuck() && !run->stop.isOvertaken()};
+                            .hasRun = run && !isStuck() && !run->stop.isOvertaken(),
+                            .hasFailed = run && !isDone() && !run->isSound()};
     if (m_facts.info.switchedOff) {
         status.halt = {name, Why::Off};
     } else if (wantsAnotherRun()) {
