@@ -5,10 +5,12 @@ add_library(kiosk_parts STATIC
     services/database.cpp services/database.h
     services/diskspace.cpp services/diskspace.h
     services/journal.cpp services/journal.h
+    services/payments.cpp services/payments.h
     services/printer.cpp services/printer.h
     services/scanner.cpp services/scanner.h
     services/uploader.cpp services/uploader.h
     simulation/backoffice.cpp simulation/backoffice.h
+    simulation/cardreader.cpp simulation/cardreader.h
     simulation/shopper.cpp simulation/shopper.h
     simulation/simulatedscanner.cpp simulation/simulatedscanner.h)
 steward_configure_target(kiosk_parts)

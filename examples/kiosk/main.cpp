@@ -3,10 +3,12 @@
 #include "services/bus.h"
 #include "services/diskspace.h"
 #include "services/journal.h"
+#include "services/payments.h"
 #include "services/printer.h"
 #include "services/scanner.h"
 #include "services/uploader.h"
 #include "simulation/backoffice.h"
+#include "simulation/cardreader.h"
 #include "simulation/shopper.h"
 #include "simulation/simulatedscanner.h"
 #include "window/kioskview.h"
@@ -44,7 +46,10 @@ int main(int argc, char *argv[])
     // Whatever the services use is declared before the controller, and so outlives them.
     Bus bus;
     const JournalHandle journal;
+    const PaymentsHandle payments;
 
+    CardReader cardReader;
+    payWhenAsked(&cardReader);
     BackOffice backOffice;
     backOffice.setOnline(true);
     std::unique_ptr<SimulatedScanner> scanner;
@@ -69,6 +74,7 @@ int main(int argc, char *argv[])
         || controller.addService(printerService(&bus, printerDriver))
         || controller.addService(
             uploaderService(journal, &bus, options.databaseFile, backOffice.port()))
+        || controller.addService(paymentsService(payments, journal, &cardReader))
         || controller.addService(scannerService(journal, options.portName))
         || controller.addHealthCheck(diskSpaceCheck(QFileInfo(options.databaseFile).path()))
         || controller.addHealthCheck(guiCheck)) {
@@ -80,7 +86,7 @@ int main(int argc, char *argv[])
     Steward::Logbook logbook(controller, {.file = options.databaseFile + ".logbook"});
 
     Narrator narrator(&controller, &bus);
-    KioskView view(&controller, &bus, scanner.get(), &backOffice);
+    KioskView view(&controller, &bus, payments, scanner.get(), &cardReader, &backOffice);
     QObject::connect(&narrator, &Narrator::transition, &view, &KioskView::addActivity);
     QObject::connect(&view, &KioskView::freezeWanted, &narrator, [&] {
         narrator.announce("gui: Frozen");

@@ -6,13 +6,14 @@ if(TARGET kiosk)
     target_compile_definitions(tst_kiosk PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:kiosk>")
     add_dependencies(tst_kiosk kiosk)
 
+    steward_add_test(kioskpayments LIBRARIES kiosk_parts)
     steward_add_test(kioskservices LIBRARIES kiosk_parts)
     steward_add_test(kioskwindow LIBRARIES kiosk_window kiosk_windowplugin Steward::Logbook)
     target_compile_definitions(tst_kioskwindow PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:kiosk>")
     add_dependencies(tst_kioskwindow kiosk)
     set_property(TEST kioskwindow APPEND PROPERTY ENVIRONMENT
         QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
-    foreach(test tst_kioskservices tst_kioskwindow)
+    foreach(test tst_kioskpayments tst_kioskservices tst_kioskwindow)
         target_compile_definitions(${test} PRIVATE
             PRINTER_DRIVER="$<TARGET_FILE:kiosk-printer-driver>")
     endforeach()

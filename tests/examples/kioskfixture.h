@@ -2,10 +2,12 @@
 
 #include "services/bus.h"
 #include "services/journal.h"
+#include "services/payments.h"
 #include "services/printer.h"
 #include "services/scanner.h"
 #include "services/uploader.h"
 #include "simulation/backoffice.h"
+#include "simulation/cardreader.h"
 #include "simulation/simulatedscanner.h"
 #include "testing.h"
 
@@ -32,6 +34,7 @@ struct Kiosk
         VERIFY_OK(controller.addService(printerService(&bus, PRINTER_DRIVER)));
         VERIFY_OK(
             controller.addService(uploaderService(journal, &bus, databaseFile, backOffice.port())));
+        VERIFY_OK(controller.addService(paymentsService(payments, journal, &reader)));
         VERIFY_OK(controller.addService(scannerService(journal, scanner.portName())));
     }
 
@@ -40,6 +43,7 @@ struct Kiosk
         VERIFY_OK(controller.start());
         WAIT_COMPARE(state("journal"), ServiceState::Running);
         WAIT_COMPARE(state("scanner"), ServiceState::Running);
+        WAIT_COMPARE(state("payments"), ServiceState::Running);
         WAIT_COMPARE(state("printer"), ServiceState::Running);
     }
 
@@ -57,7 +61,9 @@ struct Kiosk
     QList<qint64> printed;
     Bus bus;
     JournalHandle journal;
+    PaymentsHandle payments;
     SimulatedScanner scanner;
+    CardReader reader;
     BackOffice backOffice;
     Controller controller{{.shutdownTimeout = Patience}};
 };

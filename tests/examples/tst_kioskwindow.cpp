@@ -73,7 +73,8 @@ struct Screen
     QTemporaryDir directory;
     Kiosk kiosk;
     Logbook logbook{kiosk.controller, {.file = kiosk.databaseFile + ".logbook"}};
-    KioskView view{&kiosk.controller, &kiosk.bus, &kiosk.scanner, &kiosk.backOffice};
+    KioskView view{&kiosk.controller, &kiosk.bus,    kiosk.payments,
+                   &kiosk.scanner,    &kiosk.reader, &kiosk.backOffice};
     QQmlApplicationEngine engine;
     QQuickWindow *window = nullptr;
 };
@@ -103,6 +104,10 @@ private Q_SLOTS:
                                 << "Unplug scanner"
                                 << "Plug in scanner"
                                 << "Out of service";
+        QTest::newRow("card reader") << "payments"
+                                     << "Unplug card reader"
+                                     << "Plug in card reader"
+                                     << "Out of service";
         QTest::newRow("offline") << "uploader"
                                  << "Go offline"
                                  << "Go online"
@@ -179,6 +184,32 @@ private Q_SLOTS:
 
         screen.click("Checkout");
         QVERIFY(screen.label("Unplug scanner") && !screen.label("History"));
+    }
+
+    void payButtonPaysWhatIsDueAndIsNeverCarriedOutLater()
+    {
+        Warnings::allowAbout("payments");
+        Screen screen;
+        Kiosk &kiosk = screen.kiosk;
+        QVERIFY(screen.window && QTest::qWaitForWindowExposed(screen.window));
+        kiosk.scanner.scan("2000000000015");
+        WAIT_UNTIL(screen.label("Pay 2.49"));
+
+        kiosk.reader.setPlugged(false);
+        WAIT_COMPARE(kiosk.state("payments"), ServiceState::Backoff);
+        screen.click("Pay 2.49");
+        WAIT_UNTIL(screen.view.property("paymentStatus").toString().startsWith("Not paid: "));
+        kiosk.reader.setPlugged(true);
+        WAIT_COMPARE(kiosk.state("payments"), ServiceState::Running);
+        QVERIFY(!kiosk.reader.wantsCard());
+
+        screen.click("Pay 2.49");
+        WAIT_UNTIL(screen.label("Present your card for 2.49") && kiosk.reader.wantsCard());
+        QVERIFY(!screen.label("Pay 2.49")->isEnabled());
+        kiosk.reader.presentCard();
+
+        WAIT_UNTIL(screen.label("Paid 2.49") && screen.label("Pay 0.00"));
+        QCOMPARE(kiosk.reader.charges(), QList<qint64>{249});
     }
 
     void showsABarcodeAsPlainText()

@@ -21,6 +21,8 @@ Steward::Error Journal::start(Steward::Context context)
                        "barcode TEXT NOT NULL, item TEXT NOT NULL, cents INTEGER NOT NULL, "
                        "uploaded INTEGER NOT NULL DEFAULT 0)");
     m_database.execute("CREATE INDEX IF NOT EXISTS unsent ON sales (id) WHERE uploaded = 0");
+    m_database.execute("CREATE TABLE IF NOT EXISTS payments (id INTEGER PRIMARY KEY, "
+                       "cents INTEGER NOT NULL)");
 
     // Whatever arrives during one commit shares the next, so a slow disk builds no backlog.
     m_commitSoon.setSingleShot(true);
@@ -32,7 +34,7 @@ Steward::Error Journal::start(Steward::Context context)
 
 Steward::Error Journal::stop(QDeadlineTimer)
 {
-    commit(); // Steward has run the calls that waited, so this saves them all.
+    commit(); // Steward has run the posts that waited, so this saves them all.
     return {};
 }
 
@@ -41,6 +43,11 @@ void Journal::record(const QString &barcode)
     const Product product = findProduct(barcode);
     m_pending->sales.append({0, barcode, product.name.toString(), product.cents});
     m_commitSoon.start();
+}
+
+void Journal::recordPayment(qint64 cents)
+{
+    m_database.execute("INSERT INTO payments (cents) VALUES (?)", {cents});
 }
 
 void Journal::markUploadedThrough(qint64 saleId)

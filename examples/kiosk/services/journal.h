@@ -32,6 +32,8 @@ public:
     Steward::Error start(Steward::Context context) override;
     Steward::Error stop(QDeadlineTimer deadline) override;
     void record(const QString &barcode);
+    // The payment is on disk when this returns.
+    void recordPayment(qint64 cents);
     void markUploadedThrough(qint64 saleId);
 
 private:

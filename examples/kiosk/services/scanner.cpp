@@ -1,6 +1,5 @@
 #include "scanner.h"
 
-#include <QCoreApplication>
 #include <QSerialPort>
 
 using namespace std::chrono_literals;
@@ -48,18 +47,13 @@ private:
         }
     }
 
-    // The call waits out a slow disk or a restart of the journal. The application receives the
-    // result, because this Scanner may have been unplugged by then.
+    // The post waits out a slow disk or a restart of the journal.
     void submit(const QString &barcode)
     {
-        const auto record = [barcode](Journal &journal) { journal.record(barcode); };
-        const auto check = [barcode](const Steward::Result<void> &result) {
-            if (result.error) {
-                qWarning("scanner: the journal did not take %s: %s", qPrintable(barcode),
-                         qPrintable(result.error.message()));
-            }
-        };
-        m_journal.call(record, qApp, check, 1h);
+        if (const Steward::Error error = m_journal.post(&Journal::record, barcode)) {
+            qWarning("scanner: the journal did not take %s: %s", qPrintable(barcode),
+                     qPrintable(error.message()));
+        }
     }
 
     void fail()
@@ -80,7 +74,7 @@ private:
 } // namespace
 
 // It has no dependsOn, which would close the port while the journal restarts, and lose the scans
-// made meanwhile. Its calls wait for the journal instead.
+// made meanwhile. Its posts wait for the journal instead.
 Steward::Service scannerService(const JournalHandle &journal, const QString &portName)
 {
     auto service = Steward::workerService(

@@ -77,8 +77,8 @@ private:
         while (m_socket.canReadLine())
             m_lastConfirmed = m_socket.readLine().trimmed().toLongLong();
         if (m_lastConfirmed == m_lastSent) {
-            // If this call is lost, the next one covers it, or the sales are sent again.
-            m_journal.post([id = m_lastConfirmed](Journal &to) { to.markUploadedThrough(id); });
+            // If this post is lost, the next one covers it, or the sales are sent again.
+            m_journal.post(&Journal::markUploadedThrough, m_lastConfirmed);
             send();
         }
     }

@@ -1,5 +1,6 @@
 #include "shopper.h"
 
+#include "cardreader.h"
 #include "services/bus.h"
 #include "services/catalogue.h"
 #include "simulatedscanner.h"
@@ -17,6 +18,14 @@ void startShopping(SimulatedScanner *scanner, std::chrono::milliseconds interval
         scanner->scan(Catalogue.at(choice).barcode.toString());
     });
     timer->start(interval);
+}
+
+void payWhenAsked(CardReader *reader)
+{
+    auto *timer = new QTimer(reader);
+    timer->setSingleShot(true);
+    timer->callOnTimeout(reader, &CardReader::presentCard);
+    QObject::connect(reader, &CardReader::cardWanted, timer, [timer] { timer->start(3s); });
 }
 
 void tripOverCableOnce(SimulatedScanner *scanner, Bus *bus)

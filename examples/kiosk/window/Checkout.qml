@@ -3,7 +3,7 @@ import QtQuick
 import QtQuick.Layouts
 import Kiosk
 
-// The latest sales, and the totals since the kiosk started.
+// The latest sales, the totals since the kiosk started, and the payment of what is due.
 Card {
     id: checkout
 
@@ -86,6 +86,23 @@ Card {
         Total {
             label: qsTr("Takings")
             value: checkout.kiosk.takings
+        }
+    }
+    RowLayout {
+        spacing: 12
+
+        FaultButton {
+            Layout.fillWidth: false
+            text: qsTr("Pay %1").arg(checkout.kiosk.due)
+            enabled: checkout.kiosk.canPay
+            onClicked: checkout.kiosk.pay()
+        }
+        PlainText {
+            Layout.fillWidth: true
+            text: checkout.kiosk.paymentStatus
+            font.pixelSize: 13
+            wrapMode: Text.Wrap
+            maximumLineCount: 2
         }
     }
 }

@@ -100,7 +100,11 @@ Window {
                     onClicked: window.kiosk.printerFaultWanted("hang")
                 }
                 FaultButton {
-                    Layout.columnSpan: 2
+                    text: faulty ? qsTr("Plug in card reader") : qsTr("Unplug card reader")
+                    faulty: !window.kiosk.readerPlugged
+                    onClicked: window.kiosk.readerPlugged = faulty
+                }
+                FaultButton {
                     text: qsTr("Freeze this window")
                     onClicked: window.kiosk.freezeWanted()
                 }
@@ -121,7 +125,7 @@ Window {
             controller: window.kiosk.controller
         }
         Card {
-            Layout.preferredHeight: Math.max(88, window.height - 552)
+            Layout.preferredHeight: Math.max(88, window.height - 584)
             title: qsTr("Transitions, newest first")
 
             LatestRows {

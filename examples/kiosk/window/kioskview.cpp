@@ -3,9 +3,12 @@
 #include "services/bus.h"
 #include "services/catalogue.h"
 #include "simulation/backoffice.h"
+#include "simulation/cardreader.h"
 #include "simulation/simulatedscanner.h"
 
 #include <QVariantMap>
+
+using namespace std::chrono_literals;
 
 namespace {
 
@@ -21,11 +24,14 @@ void addNewest(QList<T> &list, const std::type_identity_t<T> &newest)
 
 } // namespace
 
-KioskView::KioskView(Steward::Controller *controller, Bus *bus, SimulatedScanner *scanner,
-                     BackOffice *backOffice, QObject *parent)
+KioskView::KioskView(Steward::Controller *controller, Bus *bus, const PaymentsHandle &payments,
+                     SimulatedScanner *scanner, CardReader *reader, BackOffice *backOffice,
+                     QObject *parent)
     : QObject(parent),
       m_controller(controller),
+      m_payments(payments),
       m_scanner(scanner),
+      m_reader(reader),
       m_backOffice(backOffice)
 {
     connect(bus, &Bus::accepted, this, &KioskView::addSale);
@@ -39,6 +45,7 @@ KioskView::KioskView(Steward::Controller *controller, Bus *bus, SimulatedScanner
         ++m_uploadedCount;
         Q_EMIT uploadedCountChanged();
     });
+    connect(reader, &CardReader::pluggedChanged, this, &KioskView::pluggedChanged);
     if (scanner)
         connect(scanner, &SimulatedScanner::pluggedChanged, this, &KioskView::pluggedChanged);
 }
@@ -46,6 +53,30 @@ KioskView::KioskView(Steward::Controller *controller, Bus *bus, SimulatedScanner
 QString KioskView::takings() const
 {
     return formatPrice(m_cents);
+}
+
+QString KioskView::due() const
+{
+    return formatPrice(m_cents - m_paidCents);
+}
+
+void KioskView::pay()
+{
+    const qint64 cents = m_cents - m_paidCents;
+    const auto take = [cents](Payments &payments) { return payments.take(cents); };
+    const auto show = [this, cents](const Steward::Result<void> &result) {
+        m_isPaying = false;
+        m_paidCents += result.error ? 0 : cents;
+        m_paymentStatus = result.error ? tr("Not paid: %1").arg(result.error.message())
+                                       : tr("Paid %1").arg(formatPrice(cents));
+        Q_EMIT paymentChanged();
+    };
+    // Now or never: after an outage, the card at the reader may be the next shopper's.
+    m_payments.tryCall(take, this, show, 90s);
+
+    m_isPaying = true;
+    m_paymentStatus = tr("Present your card for %1").arg(formatPrice(cents));
+    Q_EMIT paymentChanged();
 }
 
 bool KioskView::isPlugged() const
@@ -57,6 +88,16 @@ void KioskView::setPlugged(bool plugged)
 {
     if (m_scanner)
         m_scanner->setPlugged(plugged);
+}
+
+bool KioskView::isReaderPlugged() const
+{
+    return m_reader->isPlugged();
+}
+
+void KioskView::setReaderPlugged(bool plugged)
+{
+    m_reader->setPlugged(plugged);
 }
 
 bool KioskView::isOnline() const
@@ -83,4 +124,5 @@ void KioskView::addSale(const Sale &sale)
     ++m_acceptedCount;
     m_cents += sale.cents;
     Q_EMIT salesChanged();
+    Q_EMIT paymentChanged();
 }
