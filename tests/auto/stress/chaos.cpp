@@ -1,10 +1,10 @@
 #include "chaos.h"
 
 #include "futures.h"
+#include "pause.h"
 #include "threads.h"
 
 #include <Steward/EventLoopCheck>
-#include <Steward/Task>
 
 #include <QScopeGuard>
 #include <QThread>
@@ -31,9 +31,15 @@ void ignore(const Error &) { }
 class Chaos::Unruly final : public Worker // clazy:exclude=missing-qobject-macro
 {
 public:
-    explicit Unruly(std::shared_ptr<Chaos> chaos) : m_chaos(std::move(chaos)) { }
+    Unruly(std::shared_ptr<Chaos> chaos, int index) : m_chaos(std::move(chaos)), m_index(index) { }
 
-    Error start(Context) override { return m_chaos->misbehave(); }
+    Error start(Context) override
+    {
+        // The meddlers mostly find a service down, so that their work is refused.
+        for (int pieces = m_chaos->isCalm ? 0 : m_chaos->dice.below(4); pieces > 0; --pieces)
+            m_chaos->giveToWorker(m_index);
+        return m_chaos->misbehave();
+    }
     Error stop(QDeadlineTimer) override
     {
         hasStopped = true;
@@ -45,6 +51,7 @@ public:
 
 private:
     const std::shared_ptr<Chaos> m_chaos;
+    const int m_index;
 };
 
 // A plain QObject whose start, stop and calls are tasks. Each frame holds the Chaos, so one that
@@ -173,8 +180,9 @@ Service Chaos::service(int index)
     case 0:
     case 1:
         seat.hasHadWorker = true;
-        service = seat.handle.service(
-            name, [self = shared_from_this()] { return std::make_unique<Unruly>(self); });
+        service = seat.handle.service(name, [self = shared_from_this(), index] {
+            return std::make_unique<Unruly>(self, index);
+        });
         break;
     case 2:
         service = runService(name);
@@ -330,11 +338,14 @@ Service Chaos::audited(Seat &seat, Service service)
     };
 
     const bool outlasts = !service.run && service.thread != m_sharedThread;
+    const bool hasRunCallback = bool(service.run);
     auto &mainStart = mainStartOf(service);
     mainStart = [=, &seat, start = mainStart](const Context &context) {
         self->require(++seat.runs == 1, "runs never overlap");
         QObject::connect(context.scope(), &QObject::destroyed,
                          [=, thread = QThread::currentThread()] { end(context, thread); });
+        ++seat.runsBegun;
+        seat.hasRunCallback = hasRunCallback;
         seat.context.set(context);
         seat.outlastsDependants = outlasts;
         const auto inside = enter();
@@ -425,39 +436,175 @@ HealthCheck Chaos::check(const QString &name)
     return check;
 }
 
-void Chaos::call(Seat &seat)
+std::shared_ptr<Piece> Chaos::newPiece(int index)
 {
-    const Counter runs;
-    const std::lock_guard inOrder(seat.calling);
-    const auto work = [self = shared_from_this(), runs, &seat,
-                       number = ++seat.callsMade](Worker &worker) {
-        runs.next();
+    auto piece = std::make_shared<Piece>();
+    piece->service = nameAt(index);
+    useOwnerOf(index, [&](ServiceGroup &owner) {
+        piece->isMadeInShutdown = owner.state() >= ServiceGroup::State::Stopping;
+    });
+    return piece;
+}
+
+void Chaos::record(std::shared_ptr<const Piece> piece) const
+{
+    m_books.update([&](Books &books) { books.ledger.push_back(std::move(piece)); });
+}
+
+// An exception is the end of the work, and is reported as the run's failure.
+Error Chaos::perform(Piece &piece, const Seat &seat)
+{
+    ++piece.begins;
+    piece.run = seat.runsBegun.load();
+    try {
+        return misbehave();
+    } catch (...) {
+        piece.hasFinished = true;
+        throw;
+    }
+}
+
+// The frame holds the Chaos, so one that leaks is noticed.
+Task<Error> Chaos::finishLater(std::shared_ptr<Chaos> chaos, std::shared_ptr<Piece> piece,
+                               Duration delay, Error error)
+{
+    co_await Context::current().delay(delay);
+    chaos->require(!piece->hasFinished.exchange(true), "a task finishes once");
+    co_return error;
+}
+
+Task<> Chaos::spawned(std::shared_ptr<Chaos> chaos, std::shared_ptr<Piece> piece, const Seat *seat)
+{
+    ignore(chaos->perform(*piece, *seat));
+    ignore(co_await finishLater(chaos, piece, chaos->dice.below(3) * 1ms, {}));
+}
+
+template <class F>
+void Chaos::send(Seat &seat, Piece &piece, F function)
+{
+    // No timeout hides a call that was lost.
+    const Duration timeout = dice.oneIn(4) ? dice.upTo(2ms) : Never;
+    if (!piece.isCancelled && dice.oneIn(2)) {
+        const Error refusal = seat.handle.post(function);
+        require(!refusal || refusal.is(Error::Kind::Unavailable), "a refusal is Unavailable");
+        piece.isAccepted = !refusal;
+    } else if (dice.oneIn(3)) {
+        piece.answer = seat.handle.tryCall(function, timeout);
+        piece.lastRunAllowed = seat.runsBegun;
+    } else {
+        piece.answer = seat.handle.call(function, timeout);
+    }
+}
+
+void Chaos::giveToWorker(int index)
+{
+    Seat &seat = m_seats.at(index);
+    const auto self = shared_from_this();
+    const std::shared_ptr<Piece> piece = newPiece(index);
+    enum class Returns { Error, Future, Task };
+    const auto returns = Returns(dice.below(3));
+    const bool isCancelledOnceBegun = returns == Returns::Task && dice.oneIn(4);
+    piece->isCancelled = isCancelledOnceBegun || dice.oneIn(8);
+    // Unless the cancellation destroys such a task, a patient shutdown does not end.
+    const Duration delay = piece->isCancelled ? Never : dice.below(3) * 1ms;
+
+    std::unique_lock inOrder(seat.calling);
+    const auto work = [self, piece, &seat, number = ++seat.callsMade](Worker &worker) {
         self->require(seat.latestCallRun.exchange(number) < number,
-                      "calls run in order, across restarts too");
+                      "calls and posts run in order, across restarts too");
         self->require(worker.thread() == QThread::currentThread(),
                       "calls run on the Worker's thread");
         self->require(!static_cast<Unruly &>(worker).hasStopped, "calls run before stop");
-        const Error error = self->misbehave();
+        const Error error = self->perform(*piece, seat);
         return error ? Error(Error::Kind::Unavailable, "busy", error) : error;
     };
-    const auto workLater = [work](Worker &worker) {
-        ignore(work(worker));
-        const Promise<void> promise;
-        post(&worker, [promise] { promise.fulfil(); });
-        return promise.future();
-    };
-    // No timeout hides a call that was lost.
-    const Duration timeout = dice.oneIn(4) ? dice.upTo(2ms) : Never;
-    const QFuture<Result<void>> future =
-        dice.oneIn(4) ? seat.handle.call(workLater, timeout) : seat.handle.call(work, timeout);
+    switch (returns) {
+    case Returns::Future:
+        send(seat, *piece, [work, piece](Worker &worker) {
+            ignore(work(worker));
+            const Promise<void> promise;
+            post(&worker, [promise, piece] {
+                piece->hasFinished = true;
+                promise.fulfil();
+            });
+            return promise.future();
+        });
+        break;
+    case Returns::Task:
+        send(seat, *piece, [=, &seat](Worker &worker) {
+            if (isCancelledOnceBegun) {
+                post(&worker, [self, piece, &seat] {
+                    std::unique_lock untilAnswerIsSet(seat.calling);
+                    untilAnswerIsSet.unlock();
+                    piece->answer->cancel();
+                });
+            }
+            return finishLater(self, piece, delay, work(worker));
+        });
+        break;
+    case Returns::Error:
+        send(seat, *piece, [work, piece](Worker &worker) {
+            const Error error = work(worker);
+            piece->hasFinished = true;
+            return error;
+        });
+    }
+    inOrder.unlock();
+
+    if (piece->isCancelled && !isCancelledOnceBegun) {
+        for (int looks = dice.below(4); looks > 0 && !piece->begins && !piece->answer->isFinished();
+             --looks)
+            pauseFor(100us); // so that it may have begun
+        piece->answer->cancel();
+    }
     if (isGuiThread()) {
         QObject shortLived;
         seat.handle.call([](Worker &) {}, &shortLived,
-                         [self = shared_from_this()](const Result<void> &) {
+                         [self](const Result<void> &) {
                              self->require(false, "a receiver that is gone gets no result");
                          });
     }
-    m_books.update([&](Books &books) { books.calls.push_back({future, runs}); });
+    record(piece);
+}
+
+void Chaos::giveToRun(int index)
+{
+    const Seat &seat = m_seats.at(index);
+    const auto self = shared_from_this();
+    const std::shared_ptr<Piece> piece = newPiece(index);
+    const Context context = seat.context.get();
+    if (seat.hasRunCallback || dice.oneIn(2)) {
+        piece->isAccepted = context.post([self, piece, &seat] {
+            ignore(self->perform(*piece, seat));
+            piece->hasFinished = true;
+        });
+    } else if (dice.oneIn(4)) {
+        context.spawn(spawned(self, piece, &seat), dice.upTo(2ms));
+    } else {
+        const bool wasRunning = context.isRunning();
+        context.spawn(spawned(self, piece, &seat), Never);
+        if (wasRunning && context.isRunning())
+            piece->isAccepted = true;
+    }
+    piece->lastRunAllowed = seat.runsBegun;
+    record(piece);
+}
+
+void Chaos::attach(int child, bool detachesFirst)
+{
+    supervisor.use([&](Supervisor &owner) {
+        const std::lock_guard alone(m_seats.at(child).attaching);
+        if (!detachesFirst)
+            return ignore(owner.attach(service(child)));
+
+        const QFuture<Error> detached = owner.detach(nameAt(child));
+        expectToFinish(QFuture<void>(detached));
+        const bool isKept =
+            detached.isFinished() && detached.result().is(Error::Kind::InvalidState);
+        const Error refusal = owner.attach(service(child));
+        require(isKept || !refusal.message().contains("already in use"),
+                "the name of a child that is being detached can be attached");
+    });
 }
 
 void Chaos::lease(Seat &seat)
@@ -481,10 +628,13 @@ void Chaos::meddle()
     if (isCalm)
         return;
 
-    switch (dice.below(15)) {
+    switch (dice.below(18)) {
     case 0:
     case 1:
-        supervisor.use([&](Supervisor &owner) { ignore(owner.attach(service(child))); });
+        attach(child, false);
+        break;
+    case 11:
+        attach(child, true);
         break;
     case 2:
         supervisor.use(
@@ -525,17 +675,22 @@ void Chaos::meddle()
     case 6:
         if (dice.oneIn(2))
             seat.context.get().fail(Error("from outside"));
-        else
-            seat.context.get().post([self = shared_from_this()] { ignore(self->misbehave()); });
+        break;
+    case 12:
+    case 13:
+        for (int each = 0; each < int(m_seats.size()); ++each) {
+            if (dice.oneIn(3))
+                giveToRun(each);
+        }
         break;
     case 7:
         for (Seat &each : m_seats)
             lease(each);
         break;
     default:
-        for (Seat &each : m_seats) {
-            if (each.hasHadWorker && dice.oneIn(2))
-                call(each);
+        for (int each = 0; each < int(m_seats.size()); ++each) {
+            if (m_seats.at(each).hasHadWorker && dice.oneIn(2))
+                giveToWorker(each);
         }
     }
 }

@@ -7,6 +7,7 @@
 #include <Steward/Generational>
 #include <Steward/Handle>
 #include <Steward/Supervisor>
+#include <Steward/Task>
 
 #include <QTimer>
 
@@ -72,6 +73,22 @@ private:
     std::unique_ptr<T> m_object;
 };
 
+/// One piece of work in the ledger.
+struct Piece
+{
+    // Its maker writes these, before it enters the ledger.
+    QString service;
+    std::optional<QFuture<Result<void>>> answer; ///< Of a call.
+    std::optional<bool> isAccepted; ///< Of other work. A spawn does not always show it.
+    bool isCancelled = false;
+    bool isMadeInShutdown = false;
+    std::optional<int> lastRunAllowed; ///< For work that never passes to a later run.
+
+    std::atomic<int> begins = 0;
+    std::atomic<int> run = 0;
+    std::atomic<bool> hasFinished = false;
+};
+
 /// All that the threads of one lifecycle share. Every callback holds it, so its end shows that
 /// Steward has let go of them all.
 class Chaos : public std::enable_shared_from_this<Chaos>
@@ -83,12 +100,7 @@ public:
     /// What is still to be checked when the lifecycle is over.
     struct Books
     {
-        struct Call
-        {
-            QFuture<Result<void>> future;
-            Counter runs;
-        };
-        std::vector<Call> calls;
+        std::vector<std::shared_ptr<const Piece>> ledger;
         std::vector<QFuture<void>> futures;
     };
 
@@ -124,12 +136,15 @@ private:
     struct Seat
     {
         std::atomic<int> runs = 0;
+        std::atomic<int> runsBegun = 0;
         std::atomic<int> callbacks = 0;
         std::atomic<int> stopsOwed = 0;
         std::atomic<bool> mayGoUnstopped = false;
         std::atomic<int> stopsBegun = 0;
         std::atomic<bool> outlastsDependants = false; // it neither completes nor loses its thread
         std::atomic<bool> hasHadWorker = false;
+        std::atomic<bool> hasRunCallback = false;
+        std::mutex attaching;
         std::mutex calling;
         int callsMade = 0; // calling
         std::atomic<int> latestCallRun = 0;
@@ -147,7 +162,18 @@ private:
     Service dependant(int index, Service service);
     template <class F>
     void useOwnerOf(int index, F function);
-    void call(Seat &seat);
+    std::shared_ptr<Piece> newPiece(int index);
+    void record(std::shared_ptr<const Piece> piece) const;
+    Error perform(Piece &piece, const Seat &seat);
+    static Task<Error> finishLater(std::shared_ptr<Chaos> chaos, std::shared_ptr<Piece> piece,
+                                   Duration delay, Error error);
+    static Task<> spawned(std::shared_ptr<Chaos> chaos, std::shared_ptr<Piece> piece,
+                          const Seat *seat);
+    template <class F>
+    void send(Seat &seat, Piece &piece, F function);
+    void giveToWorker(int index);
+    void giveToRun(int index);
+    void attach(int child, bool detachesFirst);
     void lease(Seat &seat);
 
     QThread *const m_sharedThread;

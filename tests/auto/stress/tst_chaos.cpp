@@ -10,6 +10,8 @@
 
 #include <QThread>
 
+#include <map>
+
 using namespace Testing;
 
 namespace {
@@ -19,13 +21,62 @@ constexpr int Meddlers = 2;
 constexpr auto Step = 100us;
 
 const Log faults;
+const Shared<Log> logged; // Steward's own lines in this lifecycle
 
-void noteForeignWarning(QtMsgType type, const QMessageLogContext &context, const QString &message)
+void require(bool condition, const char *promise)
+{
+    if (!condition)
+        faults.add(promise);
+}
+
+void noteMessage(QtMsgType type, const QMessageLogContext &context, const QString &message)
 {
     if (type == QtFatalMsg)
         fprintf(stderr, "%s\n", qPrintable(message));
     else if (!QByteArrayView(context.category).startsWith("steward."))
         faults.add("Qt says: " + message);
+    else
+        logged.get().add(message);
+}
+
+/// Whether Steward has to count this as work that never ran, or that began and did not finish.
+bool needsCounting(const Piece &piece)
+{
+    if (!piece.answer)
+        return !piece.hasFinished && (piece.begins > 0 || piece.isAccepted.value_or(false));
+    // Its caller knows, but it is in the same count, where it could stand in for a lost post.
+    return piece.answer->resultCount() == 1
+           && piece.answer->result().error.message().contains("ended while the call waited");
+}
+
+int lossesCountedIn(const QStringList &messages)
+{
+    static const QRegularExpression count(R"((\d+) call\S* (never ran|began and did not finish))");
+    int sum = 0;
+    for (const QString &message : messages)
+        sum += count.match(message).captured(1).toInt();
+    return sum;
+}
+
+int lossesLogged(const QString &service)
+{
+    const QStringList lines = logged.get().entries().filter(service);
+    // A Supervisor that never started has no stop to count them in, and logs each.
+    return lossesCountedIn(lines) + int(lines.filter("will not run again").size());
+}
+
+/// Whether a limit on the log's rate has been reached.
+bool mayHaveLeftOutLines(const QString &service)
+{
+    constexpr int ServiceBurst = 5;
+    constexpr int GroupBurst = 100;
+    static const QRegularExpression ofRuns("failed; restart|ended badly:");
+    static const QRegularExpression ofQueue("while (it|the call) waited|the caller is ending");
+    const QStringList all = logged.get().entries();
+    const QStringList lines = all.filter(service);
+    return lines.filter(ofRuns).size() >= ServiceBurst
+           || lines.filter(ofQueue).size() >= ServiceBurst || all.size() >= GroupBurst
+           || !all.filter("lost behind a slow message handler").isEmpty();
 }
 
 /// As eventually(), with a step that suits a lifecycle of a few milliseconds.
@@ -44,8 +95,11 @@ bool serveUntil(F condition)
 /// How often the lifecycles came to what they are there for.
 struct Tally
 {
-    int callsThatRan = 0;
-    int callsRefused = 0;
+    int finished = 0;
+    int refused = 0;
+    int cancelled = 0; ///< after it had begun
+    int lossesCounted = 0;
+    int lossesUnchecked = 0; ///< because of the limit on the log's rate
     int failures = 0;
     int abandonments = 0;
     int recoveries = 0;
@@ -64,6 +118,7 @@ public:
 
     void live()
     {
+        logged.set(Log());
         build();
         if (!m_dice.oneIn(4))
             awaitLaunches();
@@ -113,6 +168,7 @@ private:
         accept(supervisor.attach(chaos.service(Chaos::MostServices)));
 
         m_done = controller.done();
+        m_childrenDone = supervisor.done();
         if (!isNested)
             accept(supervisor.start());
         accept(controller.start());
@@ -227,14 +283,13 @@ private:
 
     void audit()
     {
-        const auto require = [](bool condition, const char *promise) {
-            if (!condition)
-                faults.add(promise);
-        };
         const auto haveAllFinished = [this] {
             const Chaos::Books books = m_books.get();
-            const auto hasFinished = [](const auto &call) { return call.future.isFinished(); };
-            return m_done.isFinished() && std::ranges::all_of(books.calls, hasFinished)
+            const auto isAnswered = [](const auto &piece) {
+                return !piece->answer || piece->answer->isFinished();
+            };
+            return m_done.isFinished() && m_childrenDone.isFinished()
+                   && std::ranges::all_of(books.ledger, isAnswered)
                    && std::ranges::all_of(books.futures, &QFuture<void>::isFinished);
         };
         require(serveUntil(haveAllFinished), "every future finishes, even while services hang");
@@ -254,14 +309,71 @@ private:
         require(!(abandoned && isPatient), "nothing is abandoned before the deadline");
         require(m_toldOutcome.value_or(outcome) == outcome, "there is one Outcome");
 
-        for (const Chaos::Books books = m_books.get(); const auto &call : books.calls) {
-            require(call.future.resultCount() == 1, "every call has a result");
-            const bool isRefused = call.future.resultCount() == 1
-                                   && call.future.result().error.is(Error::Kind::Unavailable);
-            require(call.runs.value() == (isRefused ? 0 : 1),
-                    "a call runs once unless Unavailable");
-            ++(isRefused ? m_tally.callsRefused : m_tally.callsThatRan);
+        QList<UnfinishedService> unfinished = outcome.unfinished;
+        if (m_childrenDone.resultCount() > 0)
+            unfinished += m_childrenDone.result().unfinished;
+        std::map<QString, std::vector<const Piece *>> losses;
+        const Chaos::Books books = m_books.get();
+        for (const auto &piece : books.ledger) {
+            auditPiece(*piece);
+            if (needsCounting(*piece))
+                losses[piece->service].push_back(piece.get());
         }
+        for (const auto &[service, lost] : losses)
+            auditLosses(service, lost, unfinished);
+    }
+
+    void auditPiece(const Piece &piece)
+    {
+        require(piece.begins <= 1, "no work runs twice");
+        require(piece.begins == 0 || piece.isAccepted.value_or(true), "refused work never runs");
+        require(piece.run <= piece.lastRunAllowed.value_or(piece.run),
+                "work for one run never passes to a later one");
+        m_tally.finished += int(piece.hasFinished);
+        m_tally.cancelled += int(piece.isCancelled && piece.begins > 0 && !piece.hasFinished);
+        if (!piece.answer)
+            return;
+        if (piece.answer->resultCount() != 1)
+            return require(piece.isCancelled, "every call has a result");
+
+        const Error error = piece.answer->result().error;
+        const bool isRefused = error.is(Error::Kind::Unavailable);
+        require(piece.begins == (isRefused ? 0 : 1), "a call runs once unless Unavailable");
+        require(error || piece.hasFinished, "a call that succeeds has finished");
+        m_tally.refused += int(isRefused);
+    }
+
+    // `unfinished` is from the Outcomes.
+    void auditLosses(const QString &service, const std::vector<const Piece *> &losses,
+                     QList<UnfinishedService> unfinished)
+    {
+        unfinished.removeIf([&](const auto &entry) { return entry.service != service; });
+        const bool isAbandoned = std::ranges::any_of(unfinished, &UnfinishedService::abandoned);
+        int lost = 0;
+        int lostInShutdown = 0;
+        for (const Piece *piece : losses) {
+            // To be named as abandoned is the report of what the run had in hand.
+            if (isAbandoned && (piece->begins > 0 || piece->lastRunAllowed))
+                continue;
+            ++lost;
+            lostInShutdown += int(piece->isMadeInShutdown);
+        }
+
+        QStringList errors;
+        for (const UnfinishedService &entry : std::as_const(unfinished))
+            errors.append(entry.error.message());
+        if (lossesCountedIn(errors) < lostInShutdown) {
+            faults.add(QString("the Outcome counts the %1 that %2 lost in the shutdown: %3")
+                           .arg(QString::number(lostInShutdown), service, errors.join("; ")));
+        }
+
+        // Lines are written on a helper thread, and so may come after the end.
+        const auto isCounted = [&] { return lossesLogged(service) >= lost; };
+        if (!serveUntil([&] { return isCounted() || mayHaveLeftOutLines(service); })) {
+            faults.add(QString("the log counts the %1 that %2 lost: %3")
+                           .arg(QString::number(lost), service, logged.get().text(service)));
+        }
+        (isCounted() ? m_tally.lossesCounted : m_tally.lossesUnchecked) += lost;
     }
 
     Tally &m_tally;
@@ -272,6 +384,7 @@ private:
     std::shared_ptr<Chaos> m_chaos;
     std::stop_source m_parent;
     QFuture<Outcome> m_done;
+    QFuture<Outcome> m_childrenDone;
     Controller::State m_toldState = Controller::State::NeverStarted;
     std::optional<Outcome> m_toldOutcome;
     QHash<quint64, quint64> m_revisions;
@@ -302,7 +415,7 @@ private Q_SLOTS:
 
         Tally tally;
         quint64 seed = first;
-        const QtMessageHandler usualHandler = qInstallMessageHandler(noteForeignWarning);
+        const QtMessageHandler usualHandler = qInstallMessageHandler(noteMessage);
         for (SeedReporter reporter; seed < first + count && faults.entries().isEmpty(); ++seed) {
             reporter.begin(seed);
             Lifecycle(seed, tally).live();
@@ -311,11 +424,16 @@ private Q_SLOTS:
 
         QVERIFY2(faults.entries().isEmpty(),
                  qPrintable(QString("Seed %1 broke: %2").arg(seed - 1).arg(faults.text())));
-        qInfo("%d lifecycles: %d failures, %d with an abandonment, %d calls run and %d refused",
-              count, tally.failures, tally.abandonments, tally.callsThatRan, tally.callsRefused);
-        if (count >= UsualCount)
-            QVERIFY(tally.failures && tally.abandonments && tally.callsThatRan && tally.callsRefused
-                    && tally.recoveries);
+        qInfo("%d lifecycles: %d failures, %d with an abandonment", count, tally.failures,
+              tally.abandonments);
+        qInfo("Work: %d finished, %d refused, %d cancelled, %d lost and counted, %d lost beyond "
+              "the log's limit",
+              tally.finished, tally.refused, tally.cancelled, tally.lossesCounted,
+              tally.lossesUnchecked);
+        if (count >= UsualCount) {
+            QVERIFY(tally.failures && tally.abandonments && tally.recoveries);
+            QVERIFY(tally.finished && tally.refused && tally.lossesCounted);
+        }
     }
 };
 
