@@ -658,8 +658,13 @@ private Q_SLOTS:
         Controller controller({.clock = clock});
         VERIFY_OK(bringUp(controller, {service}));
         QList<QFuture<Result<void>>> calls;
-        for (int call = 0; call < MaxWaitingCalls; ++call)
-            calls.append(modem.ask(line));
+        // In batches, as a slow machine takes longer to begin them all than the clock will wait.
+        for (int batch = 1; calls.size() < MaxWaitingCalls; ++batch) {
+            for (int call = 0; call < 512 && calls.size() < MaxWaitingCalls; ++call)
+                calls.append(modem.ask(line));
+            modem.handle.post(&Desk::note, "batch");
+            BLOCK_UNTIL(modem.log.count("batch 1") == batch);
+        }
         clock->advance(29s);
         QCOMPARE(controller.health(), Health::Ok);
         clock->advance(1s);
