@@ -581,9 +581,8 @@ void Chaos::giveToRun(int index)
     } else if (dice.oneIn(4)) {
         context.spawn(spawned(self, piece, &seat), dice.upTo(2ms));
     } else {
-        const bool wasRunning = context.isRunning();
         context.spawn(spawned(self, piece, &seat), Never);
-        if (wasRunning && context.isRunning())
+        if (piece.use_count() > 1) // A task that is refused has been destroyed by now.
             piece->isAccepted = true;
     }
     piece->lastRunAllowed = seat.runsBegun;
