@@ -52,6 +52,7 @@ void ServiceGroupPrivate::announce(ServiceGroup *q, const Notice &notice) const
         Q_EMIT q->stateChanged(ServiceGroup::State(moved->state), tag);
     } else if (std::holds_alternative<Tell::Stopped>(notice)) {
         hasEmittedStopped = true;
+        engine->giveObjectsBack();
         Q_EMIT q->stopped(q->outcome().value_or(Outcome()), tag); // with what was not delivered
     } else if (const auto *removed = std::get_if<Tell::Removed>(&notice)) {
         const QPointer alive(q);

@@ -97,6 +97,7 @@ bool waitForStopped(Engine &engine, QDeadlineTimer deadline)
 
     awaitHelper([&] { return !engine.isFinishingDone(); });
     forEachNested(engine, [hasEvents](Engine &each) {
+        each.giveObjectsBack();
         each.log().flush(realNow() + HelperPatience);
         if (hasEvents)
             awaitHelper([&] { return !each.hasAnswersUnderWay(); });

@@ -261,9 +261,8 @@ void Effects::close(ServiceRecord &record) const
     const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(record.definition.get());
     if (builtIn && builtIn->route && m_machine.state() != GroupState::Stopped)
         builtIn->route->unlink(record.work.get());
-    if (builtIn && builtIn->leave)
-        m_afterUnlock.later(
-            [leave = builtIn->leave, awaited = m_engine.m_work.answerUnderWay()] { leave(); });
+    if (record.leave)
+        m_afterUnlock.later(*record.leave);
 }
 
 void Effects::markOutstanding(ServiceId id, Instant expectedBy) const

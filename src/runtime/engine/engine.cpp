@@ -78,8 +78,13 @@ Error Engine::admit(const std::shared_ptr<const Service> &definition)
     if (Error refusal = transaction->add(std::move(spec)))
         return refusal;
     ServiceRecord record{definition, borrowed};
-    if (const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(definition.get());
-        builtIn && builtIn->route) {
+    const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(definition.get());
+    if (builtIn && builtIn->leave) {
+        record.leave =
+            std::make_shared<Closure>([once = std::make_shared<std::once_flag>(),
+                                       leave = builtIn->leave] { std::call_once(*once, leave); });
+    }
+    if (builtIn && builtIn->route) {
         record.work = std::make_shared<WorkQueue>(*this, definition->name);
         if (transaction->hasSuccessor(definition->name))
             record.work->follow(transaction, {CallAvailability::Coming}, nullptr);
@@ -288,16 +293,27 @@ void Engine::leaveBehind()
     log().silence();
 }
 
-void Engine::releaseUsersObjects()
+void Engine::giveObjectsBack()
 {
-    Disposal::Objects released; // declared first, so that they are destroyed after the unlock
     Transaction transaction(*this);
     for (const auto &[id, record] : m_services) {
-        const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(record.definition.get());
-        if (builtIn && builtIn->leave)
-            transaction.afterUnlock().later(builtIn->leave);
+        if (record.leave)
+            transaction.afterUnlock().later(*record.leave);
     }
-    m_readyWaiters.cancelAll(transaction.afterUnlock());
+}
+
+void Engine::releaseUsersObjects()
+{
+    giveObjectsBack();
+    Disposal::Objects released; // declared first, so that they are destroyed after the unlock
+    Transaction transaction(*this);
+    if (transaction->state() == GroupState::NeverStarted) {
+        m_readyWaiters.cancelAll(transaction.afterUnlock());
+        for (const auto &[id, record] : m_services) {
+            if (record.work)
+                record.work->close(transaction);
+        }
+    }
     m_services.release(released);
     m_checks.release(released);
     m_launcher.release(released);

@@ -64,6 +64,8 @@ public:
     // As the process exits, after the shutdown. What is still at work calls no more of the
     // application's code, whose statics are about to be destroyed.
     void leaveBehind();
+    // Once it has stopped: gives back the adopted objects that no thread has taken.
+    void giveObjectsBack();
     // Destroys what users gave the engine, on the calling thread.
     void releaseUsersObjects();
 

@@ -3,6 +3,9 @@
 #include "runtime/events/deliveryqueue.h"
 #include "values/published.h"
 
+#include <Steward/detail/signalrelay.h>
+
+#include <QCoreApplication>
 #include <QThread>
 
 namespace Steward::Detail {
@@ -18,6 +21,12 @@ Channel::Channel(std::weak_ptr<Sender> sender, const QObject *receiver, std::sha
       m_mode(mode)
 {
     m_whereabouts->receiver = receiver;
+    // Any other thread may end and be deleted at this moment, so it makes its queue itself.
+    QThread *thread = receiver->thread();
+    if (thread == QThread::currentThread() || (qApp && thread == qApp->thread())) {
+        m_whereabouts->queue = DeliveryQueue::of(thread);
+        m_whereabouts->queuesThread = thread;
+    }
     m_anchor.moveToThread(nullptr); // whichever thread lets go of it last deletes it
 
     // Qt destroys the functor as the receiver is destroyed, or disconnected.
@@ -41,66 +50,70 @@ const QObject *Channel::receiverHere() const
     return m_whereabouts->thread() == QThread::currentThread() ? m_receiver.data() : nullptr;
 }
 
-void Channel::send(std::shared_ptr<Channel> self, std::shared_ptr<Delivery> delivery)
+void Channel::send(Parcel parcel)
 {
-    Whereabouts &whereabouts = *self->m_whereabouts;
+    const Channel &self = *parcel.channel;
+    Whereabouts &whereabouts = *self.m_whereabouts;
     std::unique_lock lock(whereabouts.mutex);
-    if (!whereabouts.receiver)
-        return lock.unlock(); // before users' objects are destroyed
+    while (whereabouts.receiver) {
+        const QThread *thread = whereabouts.thread();
+        if (self.m_mode == Mode::Auto && thread == QThread::currentThread()) {
+            lock.unlock();
+            return self.call(*parcel.delivery);
+        }
 
-    QThread *thread = whereabouts.thread();
-    if (!thread)
-        return sendToThreadless(lock, self, std::move(delivery));
-    if (self->m_mode == Mode::Auto && thread == QThread::currentThread()) {
-        lock.unlock();
-        return self->call(*delivery);
-    }
-
-    std::shared_ptr<DeliveryQueue> queue = whereabouts.queue.lock();
-    if (!queue || (thread != whereabouts.queuesThread && whereabouts.inQueue == 0)) {
-        lock.unlock();
-        queue = DeliveryQueue::of(thread);
-        lock.lock();
-        whereabouts.queue = queue;
-        if (std::exchange(whereabouts.queuesThread, thread) != thread)
+        std::shared_ptr<DeliveryQueue> queue = whereabouts.queue.lock();
+        if (!queue || (whereabouts.inQueue == 0 && thread != whereabouts.queuesThread)) {
+            whereabouts.queue = queue =
+                whereabouts.inQt == 0 ? DeliveryQueue::find(thread) : nullptr;
+            whereabouts.queuesThread = queue ? thread : nullptr;
             whereabouts.inQueue = 0;
+        }
+        if (!queue) {
+            sendThroughQt(parcel);
+            break;
+        }
+
+        ++whereabouts.inQueue;
+        lock.unlock();
+        if (queue->push(parcel))
+            return;
+        queue.reset();
+        lock.lock();
+        whereabouts.queue.reset();
     }
-    ++whereabouts.inQueue;
-    lock.unlock();
-    queue->push(std::move(self), std::move(delivery));
+    lock.unlock(); // before users' objects are destroyed
 }
 
-void Channel::deliver(std::shared_ptr<Channel> self, std::shared_ptr<Delivery> delivery)
+void Channel::deliver(Parcel parcel, bool isThreadEnding)
 {
-    Whereabouts &whereabouts = *self->m_whereabouts;
+    Whereabouts &whereabouts = *parcel.channel->m_whereabouts;
     const QThread *current = QThread::currentThread();
     std::unique_lock lock(whereabouts.mutex);
-    QThread *thread = whereabouts.thread();
-    const bool isHere = thread == current;
-    if (whereabouts.receiver && !thread)
-        return sendToThreadless(lock, self, std::move(delivery));
-    if (thread && !isHere) {
-        lock.unlock();
-        DeliveryQueue::of(thread)->push(self, std::move(delivery));
-        lock.lock();
-    }
+    const bool isDue = whereabouts.thread() == current && !isThreadEnding;
     if (whereabouts.queuesThread == current && whereabouts.inQueue > 0)
         --whereabouts.inQueue;
+    if (whereabouts.receiver && !isDue)
+        sendThroughQt(parcel);
     lock.unlock();
-    if (isHere)
-        self->call(*delivery);
+    if (isDue)
+        parcel.channel->call(*parcel.delivery);
 }
 
-// As an adopted object is before its first run. Qt takes the event along to its next thread.
-void Channel::sendToThreadless(std::unique_lock<std::mutex> &lock,
-                               const std::shared_ptr<Channel> &self,
-                               std::shared_ptr<Delivery> delivery)
+// Under the lock. Qt's event finds the receiver wherever it goes, and joins that thread's queue.
+void Channel::sendThroughQt(const Parcel &parcel)
 {
-    const Published parcel(std::pair(self, std::move(delivery)));
-    QMetaObject::invokeMethod(
-        const_cast<QObject *>(self->m_whereabouts->receiver),
-        [parcel] { (*parcel).first->call(*(*parcel).second); }, Qt::QueuedConnection);
-    lock.unlock();
+    const auto arrive = [captured = Captured(parcel)] {
+        Parcel arrived = captured.copy();
+        const std::shared_ptr<Whereabouts> whereabouts = arrived.channel->m_whereabouts;
+        DeliveryQueue::of(QThread::currentThread())->push(arrived);
+        const std::lock_guard lock(whereabouts->mutex);
+        --whereabouts->inQt;
+    };
+    Whereabouts &whereabouts = *parcel.channel->m_whereabouts;
+    ++whereabouts.inQt;
+    QMetaObject::invokeMethod(const_cast<QObject *>(whereabouts.receiver), arrive,
+                              Qt::QueuedConnection);
 }
 
 void Channel::call(Delivery &delivery) const
@@ -112,7 +125,7 @@ void Channel::call(Delivery &delivery) const
 
 void send(std::shared_ptr<Channel> channel, std::shared_ptr<Delivery> delivery)
 {
-    Channel::send(std::move(channel), std::move(delivery));
+    Channel::send({std::move(channel), std::move(delivery), realNow()});
 }
 
 } // namespace Steward::Detail

@@ -29,6 +29,13 @@ protected:
 
 namespace Steward::Detail {
 
+struct Parcel
+{
+    std::shared_ptr<Channel> channel;
+    std::shared_ptr<Delivery> delivery;
+    Private::Instant sentAt;
+};
+
 // Leads results, or one connection's signals, to a receiver that may move to another thread or be
 // destroyed at any moment. Safe on any thread.
 class Channel
@@ -50,9 +57,10 @@ public:
     // Null unless the channel is open, and its receiver lives on the calling thread.
     const QObject *receiverHere() const;
 
-    static void send(std::shared_ptr<Channel> self, std::shared_ptr<Delivery> delivery);
-    // On the thread of the queue to which it was sent.
-    static void deliver(std::shared_ptr<Channel> self, std::shared_ptr<Delivery> delivery);
+    static void send(Parcel parcel);
+    // On the thread of the queue to which it was sent. If that thread is ending, the parcel stays
+    // with the receiver instead, as Qt's events do.
+    static void deliver(Parcel parcel, bool isThreadEnding = false);
 
 private:
     // The receiver's destructor has to pass this lock, so its thread can be read under it.
@@ -62,15 +70,14 @@ private:
 
         std::mutex mutex; // guards everything below
         const QObject *receiver = nullptr; // until the connection ends
-        // After a move, all passes through the old queue until that is empty, to keep the order.
         std::weak_ptr<Private::DeliveryQueue> queue;
-        QThread *queuesThread = nullptr;
+        const QThread *queuesThread = nullptr;
+        // To keep the order after a move, all takes the same way until nothing is left on it.
         qsizetype inQueue = 0;
+        qsizetype inQt = 0;
     };
 
-    static void sendToThreadless(std::unique_lock<std::mutex> &lock,
-                                 const std::shared_ptr<Channel> &self,
-                                 std::shared_ptr<Delivery> delivery);
+    static void sendThroughQt(const Parcel &parcel);
     void call(Delivery &delivery) const;
 
     const std::weak_ptr<Private::Sender> m_sender;

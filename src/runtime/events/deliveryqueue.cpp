@@ -65,28 +65,34 @@ void DeliveryQueue::forgetThisThread()
 
 std::shared_ptr<DeliveryQueue> DeliveryQueue::ofThisThread()
 {
+    return find(QThread::currentThread());
+}
+
+std::shared_ptr<DeliveryQueue> DeliveryQueue::find(const QThread *thread)
+{
     QueuesByThread &all = queuesByThread();
     const std::lock_guard lock(all.mutex);
-    const auto known = all.queues.find(QThread::currentThread());
+    const auto known = all.queues.find(thread);
     return known != all.queues.end() && known->second->m_thread->exists() ? known->second : nullptr;
 }
 
-void DeliveryQueue::push(std::shared_ptr<Detail::Channel> channel,
-                         std::shared_ptr<Detail::Delivery> delivery)
+bool DeliveryQueue::push(Item &item)
 {
-    const Instant now = realNow();
     const Instant oldestAt = m_oldestAt.load(std::memory_order_relaxed);
     if (oldestAt != Never)
-        tellIfBehind(*channel, oldestAt, now);
+        tellIfBehind(*item.channel, oldestAt, item.sentAt);
 
     std::unique_lock lock(m_mutex);
+    if (m_hasEnded)
+        return false;
     if (oldestAt == Never)
-        m_oldestAt.store(now, std::memory_order_relaxed);
-    m_incoming.push_back({std::move(channel), std::move(delivery), now});
+        m_oldestAt.store(item.sentAt, std::memory_order_relaxed);
+    m_incoming.push_back(std::move(item));
     const bool needsWake = !std::exchange(m_isWoken, true);
     lock.unlock();
     if (needsWake)
         wake();
+    return true;
 }
 
 void DeliveryQueue::wake()
@@ -145,7 +151,7 @@ bool DeliveryQueue::deliverUpTo(Instant sentAt, Instant sliceEnd)
             collect();
         wakeForRest(); // now, in case the slot runs an event loop
         tellIfBehind(*item.channel, item.sentAt, now);
-        item.deliver();
+        Detail::Channel::deliver(std::move(item));
 
         now = realNow();
         if (now >= sliceEnd)
@@ -183,17 +189,17 @@ DeliveryQueue::takeIf(const std::function<bool(const Detail::Channel &)> &condit
     return taken;
 }
 
-// What is for receivers that have left or gone is passed on or dropped. The rest waits, as Qt's
-// events do, in case the thread is started again.
 void DeliveryQueue::threadIsEnding()
 {
     const std::shared_ptr<DeliveryQueue> self = ofThisThread();
     if (!self)
         return;
-    for (Item &item : self->takeIf([](const auto &channel) { return !channel.receiverHere(); }))
-        item.deliver();
-    if (self->m_ready.empty())
-        forgetThisThread();
+    forgetThisThread();
+    std::unique_lock lock(self->m_mutex);
+    self->m_hasEnded = true;
+    lock.unlock();
+    for (Item &item : self->takeIf([](const auto &) { return true; }))
+        Detail::Channel::deliver(std::move(item), true);
 }
 
 void DeliveryQueue::tellIfBehind(const Detail::Channel &channel, Instant sentAt, Instant now)

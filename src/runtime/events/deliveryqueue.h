@@ -11,22 +11,17 @@ namespace Steward::Private {
 class DeliveryQueue : public std::enable_shared_from_this<DeliveryQueue>
 {
 public:
-    struct Item
-    {
-        void deliver() { Detail::Channel::deliver(std::move(channel), std::move(delivery)); }
+    using Item = Detail::Parcel;
 
-        std::shared_ptr<Detail::Channel> channel;
-        std::shared_ptr<Detail::Delivery> delivery;
-        Instant sentAt;
-    };
-
+    // That thread must not end meanwhile.
     static std::shared_ptr<DeliveryQueue> of(QThread *thread);
-    // Null if nothing was ever sent to it.
+    // These give null if it has none.
+    static std::shared_ptr<DeliveryQueue> find(const QThread *thread);
     static std::shared_ptr<DeliveryQueue> ofThisThread();
     static void forgetThisThread();
 
-    // On any thread.
-    void push(std::shared_ptr<Detail::Channel> channel, std::shared_ptr<Detail::Delivery> delivery);
+    // On any thread. Takes the item, unless the queue's thread has ended.
+    bool push(Item &item);
 
     // The rest are for the queue's own thread.
     bool hasAnyUpTo(Instant sentAt);
@@ -49,6 +44,7 @@ private:
     std::mutex m_mutex;
     std::vector<Item> m_incoming; // m_mutex
     bool m_isWoken = false; // m_mutex
+    bool m_hasEnded = false; // m_mutex
 
     // On the thread alone, and away from what the senders write.
     alignas(64) std::deque<Item> m_ready;

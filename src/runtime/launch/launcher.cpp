@@ -30,7 +30,7 @@ void Launcher::launch(Transaction &transaction, RunId run)
         launchOrRefuse(transaction, run.service, record.borrowed->refusal());
     else if (!hasThread(run.service))
         awaitThread(transaction, run.service);
-    else if (m_threads.ownedBy(run.service)->isInterruptionRequested())
+    else if (record.definition->run && m_threads.ownedBy(run.service)->isInterruptionRequested())
         replaceThread(transaction, run.service);
     else
         launchOrRefuse(transaction, run.service, {});

@@ -19,6 +19,7 @@ struct ServiceRecord
 {
     std::shared_ptr<const Service> definition; // null once the engine's owner has gone
     std::shared_ptr<BorrowedThread> borrowed;
+    std::shared_ptr<const Closure> leave{}; // ServiceKindPrivate's, of which only one call counts
     std::shared_ptr<WorkQueue> work{}; // null until it needs one
     std::shared_ptr<RunDriver> driver{}; // of the current run
     Instant resumedAt{}; // when its `start` or `run` callback last began, or came out of a wait

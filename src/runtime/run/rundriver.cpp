@@ -1,5 +1,6 @@
 #include "runtime/run/rundriver.h"
 
+#include "runtime/events/deliveryqueue.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/threads/realtime.h"
 
@@ -13,6 +14,7 @@ namespace Steward::Private {
 
 namespace {
 constexpr Duration CleanUpRecheck{10};
+constexpr Duration LeastTimeForBacklog{10};
 } // namespace
 
 RunDriver::RunDriver(std::shared_ptr<RunHost> host, RunId id,
@@ -114,39 +116,34 @@ void RunDriver::deliverQueuedCalls()
         return;
     const CallbackScope inside(*m_run);
     m_run->scope().deliverQueuedCalls();
-    for (DeliveryQueue::Item &item : takeDeliveries())
-        item.deliver();
+    deliverBacklog();
 }
 
-// The results and signals that wait for the run's own objects.
-std::vector<DeliveryQueue::Item> RunDriver::takeDeliveries() const
-{
-    const std::shared_ptr<DeliveryQueue> queue = DeliveryQueue::ofThisThread();
-    if (!queue)
-        return {};
-    return queue->takeIf([&scope = m_run->scope()](const Detail::Channel &channel) {
-        return scope.holds(channel.receiverHere());
-    });
-}
-
-// What was sent to the thread goes ahead of the run's end, and leaves a fifth of the time for that.
+// The results and signals that wait for the run's objects go ahead of its end, and leave a fifth of
+// the time for that.
 void RunDriver::deliverBacklog()
 {
-    if (!m_run->scope().isOnThread() || !m_run->scope().hasObjects())
+    RunScope &scope = m_run->scope();
+    const auto queue =
+        scope.isOnThread() && scope.hasObjects() ? DeliveryQueue::ofThisThread() : nullptr;
+    if (!queue)
         return;
-    if (m_borrowed && m_borrowed->isServedByHand())
-        return deliverQueuedCalls();
+    std::vector<Detail::Parcel> parcels = queue->takeIf(
+        [&](const Detail::Channel &channel) { return scope.holds(channel.receiverHere()); });
+    if (parcels.empty())
+        return;
 
-    const std::shared_ptr<DeliveryQueue> queue = DeliveryQueue::ofThisThread();
     const Instant now = realNow();
-    if (!queue || !queue->hasAnyUpTo(now))
-        return;
-    const Instant end = std::max(now, m_run->deadline(&ServiceMachine::endBy));
-    if (queue->deliverUpTo(now, end == Never ? Never : end - (end - now) / 5))
-        return;
-    if (const std::size_t left = takeDeliveries().size(); left > 0) {
-        m_run->fail({Error::Kind::Timeout,
-                     u"%1 signals and results for it were never delivered"_s.arg(left)});
+    const Instant end =
+        std::max(now + LeastTimeForBacklog, m_run->deadline(&ServiceMachine::endBy));
+    const CallbackScope inside(*m_run);
+    auto next = parcels.begin();
+    for (; next != parcels.end() && realNow() < end - (end - now) / 5; ++next)
+        Detail::Channel::deliver(std::move(*next));
+    if (next != parcels.end()) {
+        m_run->fail(
+            {Error::Kind::Timeout,
+             u"%1 signals and results for it were never delivered"_s.arg(parcels.end() - next)});
     }
 }
 
@@ -271,6 +268,8 @@ void RunDriver::beginStop()
     m_run->cancellation().reason();
     if (m_stopOrder.awaitsDrainTokens)
         m_run->host().awaitDrainTokens();
+    if (m_borrowed && m_borrowed->isServedByHand())
+        deliverQueuedCalls();
     deliverBacklog();
     callStop(m_service->kind ? m_service->kind->stop : m_service->stop);
 }
@@ -388,6 +387,8 @@ void RunDriver::deleteObjects()
         });
         return;
     }
+    if (m_borrowed && m_borrowed->isServedByHand())
+        deliverQueuedCalls();
     deliverBacklog();
     {
         const CallbackScope destructors(*m_run);

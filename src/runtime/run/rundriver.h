@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runtime/events/deliveryqueue.h"
 #include "runtime/run/asyncstep.h"
 #include "runtime/run/run.h"
 #include "runtime/threads/borrowedthread.h"
@@ -62,7 +61,6 @@ private:
     void callProbe(ProbeKind kind);
     void beginStop();
     void deliverBacklog();
-    std::vector<DeliveryQueue::Item> takeDeliveries() const;
     void callStop(const std::function<Error(QDeadlineTimer)> &stop);
     Instant stopDeadline() const;
     void finishStop(const Error &error);

@@ -52,7 +52,7 @@ QObject *RunScope::stored(const std::type_info &type) const
 
 bool RunScope::holds(const QObject *object) const
 {
-    while (object && object != m_object)
+    while (object && object != m_object && object != m_worker)
         object = object->parent();
     return object != nullptr;
 }
@@ -64,6 +64,8 @@ void RunScope::deliverQueuedCalls() const
     const QList<QObject *> descendants = m_object->findChildren<QObject *>();
     for (QObject *descendant : descendants)
         objects.append(descendant);
+    if (m_worker && !objects.contains(m_worker)) // an adopted one has no parent
+        objects.append(m_worker);
     for (const QPointer<QObject> &object : std::as_const(objects)) {
         if (object)
             QCoreApplication::sendPostedEvents(object);

@@ -121,8 +121,9 @@ Error WorkQueue::refusalOf(const Work &work, bool mayWait, const Run *forRun,
     }
     if (!work.passesToNextRun() || !mayWait)
         return unavailable(u"no Worker of '%1' is running"_s);
+    // Nobody would time a call out before the start, but a post needs no timer.
     if (availability == CallAvailability::None
-        || (availability == CallAvailability::NotStarted && !isAboutToStart)) {
+        || (availability == CallAvailability::NotStarted && !isAboutToStart && work.isCall())) {
         return unavailable(u"no Worker of '%1' is running, or on its way"_s);
     }
     // The caller's wait could hold up the very restart that it waits for.

@@ -177,7 +177,7 @@ private Q_SLOTS:
         QCOMPARE(kindOf(f.write()), Kind::Unavailable);
     }
 
-    void beforeStartNothingIsQueued()
+    void beforeStartNoCallIsQueued()
     {
         Warnings::expectAbout("A call never ran");
         Fixture f;
@@ -186,6 +186,23 @@ private Q_SLOTS:
         QCOMPARE(kindOf(f.write()), Kind::Unavailable);
         VERIFY_OK(f.controller.start());
         QCOMPARE(resultOf(f.write()).value, 1);
+    }
+
+    void aPostWaitsForTheStart()
+    {
+        Fixture f;
+        VERIFY_OK(f.controller.addService(f.service()));
+        VERIFY_OK(f.handle.post(&Journal::write));
+        VERIFY_OK(f.controller.start());
+        QCOMPARE(resultOf(f.write()).value, 2);
+    }
+
+    void aPostIsLoggedIfTheStartNeverComes()
+    {
+        Warnings::expectAbout("A call never ran");
+        Fixture f;
+        VERIFY_OK(f.controller.addService(f.service()));
+        VERIFY_OK(f.handle.post(&Journal::write));
     }
 
     void anErrorThatTheFunctionGivesIsTheResultsError()
