@@ -24,8 +24,9 @@ public:
     Worker();
     ~Worker() override;
 
-    /// Sets up and returns. After success the Worker lives on in its thread's event loop.
-    virtual Error start(Context context) = 0;
+    /// Sets up and returns. After success the Worker lives on in its thread's event loop. By
+    /// default it succeeds.
+    virtual Error start(Context context);
     /// Called once if start() succeeded, after the calls already queued. By default it succeeds.
     virtual Error stop(QDeadlineTimer deadline);
 

@@ -50,6 +50,8 @@ HealthViews ServiceView::ownHealth() const
         return HealthViews::all(Error(u"the restart waits for the previous run"_s, info.stopError));
     if (const QString awaited = m_facts.work ? m_facts.work->whatIsAwaited() : QString();
         !awaited.isEmpty()) {
+        if (m_facts.run && m_facts.run->probes.anyOverdue())
+            return HealthViews::all({Health::Unhealthy, awaited + u"; it does not answer"_s});
         return m_facts.isFailing ? recoveringFrom(Error(awaited + u"; it has failed"_s, info.error))
                                  : notServing(awaited);
     }

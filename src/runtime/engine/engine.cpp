@@ -222,7 +222,7 @@ void Engine::stop(const Outcome &trigger)
 void Engine::stopServices(Instant stopBy, Instant abandonAt)
 {
     Log::prepare();
-    Transaction(*this)->stopServices(stopBy, abandonAt);
+    m_nesting.stopServices(stopBy, abandonAt);
 }
 
 void Engine::subscribe(const std::shared_ptr<NewsQueue> &queue)

@@ -26,22 +26,36 @@ QFuture<Error> ReadyWaiters::add(Transaction &transaction, const QString &name)
 
 void ReadyWaiters::serviceChanged(Transaction &transaction, const QString &name)
 {
-    if (m_promises.empty() || transaction->isShuttingDown())
+    if (m_promises.empty())
         return;
-    if (m_promises.contains(name))
-        answer(transaction, name, readinessOf(*transaction, name));
-    // The group's answer needs a look at every service, so it is sought only when it may have come.
+    // A failure that begins the shutdown has come first.
+    const Outcome &trigger = transaction->trigger();
+    if (transaction->isShuttingDown()
+        && (trigger.cause != Outcome::Cause::GaveUp || trigger.service != name)) {
+        return;
+    }
     const std::optional<Error> own = readinessOf(*transaction, name);
-    if (m_promises.contains({}) && own && (*own || transaction->isSupervisor()))
-        answer(transaction, {}, readinessOf(*transaction));
+    answer(transaction, name, own);
+    if (!own || !m_promises.contains({}))
+        return;
+    const ServiceMachine *service = transaction->find(name);
+    if (const Error error = service ? groupErrorFrom(*service) : Error())
+        answer(transaction, {}, error);
+    else if (transaction->isSupervisor() && isGroupReady(*transaction))
+        answer(transaction, {}, Error());
 }
 
 void ReadyWaiters::groupChanged(Transaction &transaction)
 {
+    // A service that was Off from the beginning has no change to tell.
+    const bool isAtStart =
+        transaction->state() != GroupState::NeverStarted && !std::exchange(m_hasStarted, true);
     if (!m_promises.contains({}) || transaction->isShuttingDown())
         return;
-    if (transaction->isSupervisor() || transaction->report(ProbeKind::Readiness).healthy)
+    if (isAtStart)
         answer(transaction, {}, readinessOf(*transaction));
+    else if (isGroupReady(*transaction))
+        answer(transaction, {}, Error());
 }
 
 void ReadyWaiters::cancelAll(AfterUnlock &afterUnlock)

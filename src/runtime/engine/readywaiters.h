@@ -22,6 +22,7 @@ private:
     void answer(Transaction &transaction, const QString &name, const std::optional<Error> &result);
 
     std::multimap<QString, std::shared_ptr<QPromise<Error>>> m_promises;
+    bool m_hasStarted = false;
 };
 
 } // namespace Steward::Private

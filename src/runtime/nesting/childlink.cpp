@@ -21,8 +21,7 @@ void ChildLink::drain(AfterUnlock &afterUnlock) const
 
 void ChildLink::abandon(Instant now, AfterUnlock &afterUnlock) const
 {
-    afterUnlock.later(
-        [children = m_children, now] { Transaction(children->host())->stopServices(now, now); });
+    afterUnlock.later([children = m_children, now] { children->stopServices(now, now); });
 }
 
 QFuture<Error> ChildLink::awaitStop()

@@ -90,6 +90,15 @@ std::shared_ptr<RunHost> Nesting::startingHost() const
     return nullptr;
 }
 
+// The time may be up already, so the queues report their work before the Outcome is made.
+void Nesting::stopServices(Instant stopBy, Instant abandonAt)
+{
+    Transaction transaction(m_host);
+    transaction->drain();
+    transaction.applyEffects();
+    transaction->stopServices(stopBy, abandonAt);
+}
+
 Nesting::Parent Nesting::asParent(const Run &run)
 {
     const SharedMachine::Access lock = m_host.lock();
@@ -133,7 +142,7 @@ void Nesting::stopChildren(Run &run, QDeadlineTimer deadline)
     }
 
     run.context().stoppedWhen(stopped);
-    Transaction(children->m_host)->stopServices(toInstant(deadline), abandonAt);
+    children->stopServices(toInstant(deadline), abandonAt);
     if (children->m_host.state() == GroupState::Stopped)
         childrenStopped(run.id());
 }

@@ -46,6 +46,8 @@ public:
     void setHolder(std::weak_ptr<Nesting> holder, ServiceId service);
     // The nearest running engine that is about to start this one as a service, or null.
     std::shared_ptr<RunHost> startingHost() const;
+    // Stops this engine's own services, by deadlines of its parent's or its owner's.
+    void stopServices(Instant stopBy, Instant abandonAt);
     // Who the children of that run have as their parent.
     Parent asParent(const Run &run);
     void adopt(Run &run, const std::shared_ptr<Nesting> &children);

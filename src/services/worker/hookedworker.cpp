@@ -3,7 +3,6 @@
 #include "api/builtin.h"
 
 #include <QEvent>
-#include <QThread>
 
 namespace Steward {
 
@@ -19,11 +18,6 @@ HookedWorker::HookedWorker(std::unique_ptr<QObject> object,
 // Even if it has been given another parent.
 HookedWorker::~HookedWorker()
 {
-    if (auto *thread = qobject_cast<QThread *>(m_object)) { // to delete one that runs would abort
-        thread->requestInterruption();
-        thread->quit();
-        thread->wait();
-    }
     delete m_object;
 }
 

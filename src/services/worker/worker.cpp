@@ -141,6 +141,11 @@ bool Worker::event(QEvent *event)
     return QObject::event(event);
 }
 
+Error Worker::start(Context)
+{
+    return {};
+}
+
 Error Worker::stop(QDeadlineTimer)
 {
     return {};

@@ -74,6 +74,26 @@ private Q_SLOTS:
         QCOMPARE(answerOf(logbook.entries(now().addMSecs(1), {})), Entries());
     }
 
+    void eachErrorOfAStopIsRecordedOnce()
+    {
+        Warnings::expectAbout("ended badly");
+        const Counter starts;
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file});
+        VERIFY_OK(bringUp(controller, {{.name = "till",
+                                        .start = failsAtFirst(0, starts),
+                                        .stop = returns(Error("a sale was lost"))}}));
+        for (int restarts = 1; restarts <= 2; ++restarts) {
+            VERIFY_OK(controller.restartService("till"));
+            BLOCK_UNTIL(starts.value() > restarts
+                        && stateOf(controller, "till") == ServiceState::Running);
+        }
+        const auto tellsOfIt = [](const LogbookEntry &entry) {
+            return entry.message.contains("ended badly: a sale was lost");
+        };
+        QCOMPARE(std::ranges::count_if(entriesOf(logbook), tellsOfIt), 2);
+    }
+
     void theStateAtAMomentIsKnownOnlyWithinASpan()
     {
         Supervisor supervisor;
