@@ -209,12 +209,16 @@ public:
 
     /// Posts \a setter with \a value, and calls it with its latest value on each later Worker,
     /// before that is started. You can call it before the service exists. An Error that the setter
-    /// returns is logged.
+    /// returns is logged. The setter is a member of W, or a function that captures nothing.
     template <class Setter, class T>
     void set(Setter setter, T value) const
     {
         static_assert(std::is_invocable_v<const Setter &, W &, const T &>,
                       "Steward::Handle<W>::set() wants a setter of W that takes the value");
+        // Two such functions could not be told apart, and one would replace the other.
+        static_assert(!std::is_class_v<Setter> || std::is_empty_v<Setter>,
+                      "Steward::Handle<W>::set() wants a setter that captures nothing; put what it "
+                      "needs in the value");
         Detail::set(m_reach, std::make_shared<Detail::TypedSetting<W, Setter, T>>(
                                  std::move(setter), std::move(value)));
     }

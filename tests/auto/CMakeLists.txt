@@ -1,3 +1,4 @@
+add_subdirectory(adoption)
 add_subdirectory(api)
 add_subdirectory(machine)
 add_subdirectory(misuse)

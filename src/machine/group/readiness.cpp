@@ -6,6 +6,16 @@ namespace Steward::Private {
 
 using Kind = Error::Kind;
 
+namespace {
+
+bool holdsUpItsGroup(const ServiceMachine &service)
+{
+    return service.spec().importance != Importance::Optional && !service.isDetaching()
+           && service.health().readiness.health == Health::Unhealthy;
+}
+
+} // namespace
+
 std::optional<Error> readinessOf(const ServiceMachine &service)
 {
     const QString &name = service.spec().name;
@@ -37,24 +47,35 @@ std::optional<Error> readinessOf(const Machine &machine, const QString &service)
 
 std::optional<Error> readinessOf(const Machine &machine)
 {
-    if (!machine.isSupervisor() && machine.report(ProbeKind::Readiness).healthy)
+    if (isGroupReady(machine))
         return Error();
+    for (const auto &[id, service] : machine.serviceSet()) {
+        if (Error error = groupErrorFrom(service))
+            return error;
+    }
+    return std::nullopt;
+}
 
-    // The latest added is the likeliest not to be ready, which for a Supervisor ends the search.
+bool isGroupReady(const Machine &machine)
+{
+    if (!machine.isSupervisor())
+        return machine.report(ProbeKind::Readiness).healthy;
+
+    // The latest added is the likeliest not to be ready.
     const ServiceSet &services = machine.serviceSet();
     for (auto entry = services.end(); entry != services.begin();) {
         const ServiceMachine &service = (--entry)->second;
-        if (service.spec().importance == Importance::Optional || service.isDetaching()
-            || service.health().readiness.health != Health::Unhealthy) {
-            continue;
+        if (holdsUpItsGroup(service)
+            || (service.isDetaching() && machine.hasSuccessor(service.spec().name))) {
+            return false;
         }
-        if (std::optional<Error> result = readinessOf(service); result && *result)
-            return result;
-        if (machine.isSupervisor())
-            return std::nullopt;
     }
-    const bool isReady = machine.isSupervisor() && machine.state() == GroupState::Running;
-    return isReady ? std::optional(Error()) : std::nullopt;
+    return machine.state() == GroupState::Running;
+}
+
+Error groupErrorFrom(const ServiceMachine &service)
+{
+    return holdsUpItsGroup(service) ? readinessOf(service).value_or(Error()) : Error();
 }
 
 } // namespace Steward::Private

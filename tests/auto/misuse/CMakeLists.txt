@@ -15,6 +15,18 @@ function(steward_add_misuse_test name message)
         PASS_REGULAR_EXPRESSION "static.assert(ion)? failed[^\n]*${message}")
 endfunction()
 
+# A compiler option that Steward cannot work with gives one error, which names the cure.
+function(steward_add_option_test name option message)
+    add_test(NAME misuse_${name} COMMAND_EXPAND_LISTS COMMAND
+        ${CMAKE_CXX_COMPILER} -std=c++20 ${option} -fPIC -fsyntax-only
+        "-I$<JOIN:$<TARGET_PROPERTY:misuse,INCLUDE_DIRECTORIES>,;-I>"
+        ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
+    # The second error is the include that ends the compilation.
+    set_tests_properties(misuse_${name} PROPERTIES TIMEOUT 300 ENVIRONMENT LC_ALL=C
+        PASS_REGULAR_EXPRESSION "error: [^\n]*${message}"
+        FAIL_REGULAR_EXPRESSION "error: .*error: .*error: ")
+endfunction()
+
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     steward_add_misuse_test(worker_factory "workerService.. wants a factory that takes no arguments")
     steward_add_misuse_test(handle_factory "service.. wants a factory that takes no arguments")
@@ -33,4 +45,17 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     steward_add_misuse_test(post_task "post.. wants no coroutine")
     steward_add_misuse_test(guard_task "guard.. wants no coroutine")
     steward_add_misuse_test(started_when "startedWhen.. wants a QFuture<Steward::Error>")
+    steward_add_misuse_test(adopt_type "adopt.. wants a pointer to a QObject")
+    steward_add_misuse_test(hook_arguments "wants a member function of T")
+    steward_add_misuse_test(hook_result "wants a function that returns nothing, a bool or an Error")
+    steward_add_misuse_test(handle_constructor "service.. wants a factory, as W.*s constructor")
+    steward_add_misuse_test(connect_from_signal "connectFrom.. wants a signal of the sender")
+    steward_add_misuse_test(connect_from_slot "connectFrom.. wants a slot of W")
+    steward_add_misuse_test(set_value "set.. wants a setter of W that takes the value")
+    steward_add_misuse_test(set_capture "set.. wants a setter that captures nothing")
+    steward_add_misuse_test(mirror_getter "mirror.. wants a getter and a signal of W")
+    steward_add_misuse_test(mirror_signal "mirror.. wants a getter and a signal of W")
+    steward_add_misuse_test(mirror_slot "onChanged.. wants a slot that takes a T")
+    steward_add_option_test(old_standard -std=c++17 "Steward needs C..20. With qmake")
+    steward_add_option_test(no_rtti -fno-rtti "Steward needs run-time type information")
 endif()

@@ -1,5 +1,6 @@
 // Each macro selects a mistake that must not compile. With none, the file must compile.
 
+#include <Steward/Adopt>
 #include <Steward/Handle>
 #include <Steward/Task>
 
@@ -8,6 +9,11 @@
 struct Pump : Steward::Worker
 {
     Steward::Error start(Steward::Context) override { return {}; }
+};
+
+struct Valve : QObject
+{
+    explicit Valve(int) { }
 };
 
 Steward::Task<int> count()
@@ -51,7 +57,34 @@ void use(const Steward::Handle<Pump> &handle, const Steward::Context &context)
     context.guard(count)();
 #elif defined(STARTED_WHEN)
     context.startedWhen(QFuture<bool>());
+#elif defined(ADOPT_TYPE)
+    Steward::adopt("text", new QString);
+#elif defined(HOOK_ARGUMENTS)
+    Steward::adopt("scope", context.scope(), {.start = [](QObject *) {}});
+#elif defined(HOOK_RESULT)
+    Steward::adopt("scope", context.scope(), {.start = [](QObject &) { return count(); }});
+#elif defined(HANDLE_CONSTRUCTOR)
+    Steward::Handle<Valve>().service("valve");
+#elif defined(CONNECT_FROM_SIGNAL)
+    handle.connectFrom(context.scope(), &QThread::started, &Pump::deleteLater);
+#elif defined(CONNECT_FROM_SLOT)
+    handle.connectFrom(context.scope(), &QObject::objectNameChanged, &Pump::killTimer);
+#elif defined(SET_VALUE)
+    handle.set(&Pump::blockSignals, QString());
+#elif defined(SET_CAPTURE)
+    handle.set([context](Pump &, int) {}, 1);
+#elif defined(MIRROR_GETTER)
+    handle.mirror(&QThread::isRunning, &Pump::objectNameChanged);
+#elif defined(MIRROR_SIGNAL)
+    handle.mirror(&Pump::objectName, &QThread::started);
+#elif defined(MIRROR_SLOT)
+    Steward::Mirror<QString>().onChanged(context.scope(), [](int) {});
 #else
+    Steward::adopt("scope", context.scope(), {.start = [](QObject &) {}});
+    Steward::Handle<QObject>().service("valve");
+    handle.connectFrom(context.scope(), &QObject::objectNameChanged, &Pump::deleteLater);
+    handle.set(&Pump::blockSignals, true);
+    handle.mirror(&Pump::objectName, &Pump::objectNameChanged).onChanged(context.scope(), [] {});
     context.spawn([](Steward::Context own) -> Steward::Task<> { co_await own.delay({}); }(context));
     handle.post([context](Pump &) { return count(); });
     handle.call([](Pump &) {}, nullptr, [](const Steward::Result<void> &) {});

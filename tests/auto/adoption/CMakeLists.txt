@@ -1,0 +1,2 @@
+steward_add_test(adopt)
+steward_add_test(bindings)
