@@ -54,6 +54,7 @@ steward_add_component(Qml qml QT Qml Quick QuickControls2
         qml6-module-qtquick-layouts qml6-module-qtquick-templates)
 
 include(cmake/StewardPackage.cmake)
+include(cmake/StewardPkgConfig.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
     if(LINUX)

@@ -10,6 +10,14 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings.cmake "${settings}")
 string(REPLACE " Multi-Config" "" generator "${CMAKE_GENERATOR}")
 list(JOIN steward_components "," components)
 
+# The qmake must be that of the Qt in use.
+find_program(STEWARD_MAKE NAMES gmake make)
+find_program(STEWARD_PKG_CONFIG pkg-config)
+set(qmake "")
+if(TARGET Qt6::qmake AND STEWARD_MAKE AND STEWARD_PKG_CONFIG AND NOT CMAKE_CROSSCOMPILING)
+    set(qmake $<TARGET_FILE:Qt6::qmake>)
+endif()
+
 # add_package_test(<name> <definition>...) runs <name>.cmake. These are slow, and `ctest -LE package`
 # leaves them out. They take turns, because each installation writes to the build directory.
 function(add_package_test name)
@@ -19,6 +27,8 @@ function(add_package_test name)
         -DCONFIG=$<CONFIG>
         -DCOMPONENTS=${components}
         -DGENERATOR=${generator}
+        -DMAKE=${STEWARD_MAKE}
+        -DQMAKE=${qmake}
         -DSETTINGS=${CMAKE_CURRENT_BINARY_DIR}/settings.cmake
         -P ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake)
     set_tests_properties(package_${name} PROPERTIES
@@ -60,7 +70,7 @@ endif()
 # Never built here: it gives the linters compile commands for the consumer's sources.
 add_library(package_consumer OBJECT EXCLUDE_FROM_ALL
     consumer/headless.cpp consumer/historian.cpp consumer/notifier.cpp consumer/testkit.cpp
-    consumer/thrower.cpp)
+    consumer/thrower.cpp qmake/app.cpp)
 steward_configure_target(package_consumer)
 set_target_properties(package_consumer PROPERTIES UNITY_BUILD OFF) # Each has a main().
 target_link_libraries(package_consumer PRIVATE Steward::Test)

@@ -41,5 +41,12 @@ if(DEBIAN_QT)
     endif()
 endif()
 
+foreach(component IN LISTS components)
+    file(GLOB_RECURSE found ${root}/usr/Steward${component}.pc)
+    if(NOT found)
+        fail("The package has no Steward${component}.pc")
+    endif()
+endforeach()
+
 check_consumer(${scratch}/build -DSteward_ROOT=${root}/usr)
 clean_up()

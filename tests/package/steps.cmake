@@ -2,6 +2,7 @@
 #   SOURCE_DIR, BUILD_DIR, CONFIG   the build under test
 #   COMPONENTS                      the components that it has, with commas between them
 #   GENERATOR, SETTINGS             its generator, and an initial cache with its compiler and Qt
+#   QMAKE, MAKE                     what builds a qmake project. QMAKE is empty if nothing can.
 #   WINE                            in a build for Windows, what runs its programs
 
 execute_process(COMMAND mktemp -d
@@ -59,7 +60,7 @@ function(install_and_move build prefix)
     endif()
     run(${CMAKE_COMMAND} --install ${build} ${config} --prefix ${scratch}/installed)
     file(RENAME ${scratch}/installed ${prefix})
-    file(GLOB_RECURSE package_files ${prefix}/*.cmake)
+    file(GLOB_RECURSE package_files ${prefix}/*.cmake ${prefix}/*.pc)
     foreach(package_file IN LISTS package_files)
         file(READ ${package_file} text)
         foreach(directory IN ITEMS ${SOURCE_DIR}/include ${build}/)
@@ -114,5 +115,33 @@ function(check_consumer build)
         file(READ ${build}/import-path import_path)
         run(${CMAKE_COMMAND} -E env QML_IMPORT_PATH=${import_path} ${build}/dashboard)
         expect_output("the dashboard shows the service")
+    endif()
+endfunction()
+
+# Builds and runs the qmake project. The prefix must have no space, at which qmake would split it.
+function(check_qmake_project prefix)
+    if(NOT QMAKE)
+        message(STATUS "Skipping the qmake project, which needs qmake, make and pkg-config")
+        return()
+    endif()
+    file(GLOB_RECURSE core ${prefix}/StewardCore.pc)
+    if(NOT core)
+        fail("${prefix} has no StewardCore.pc")
+    endif()
+    cmake_path(GET core PARENT_PATH directory)
+    set(ENV{PKG_CONFIG_PATH} "${directory}:$ENV{PKG_CONFIG_PATH}")
+
+    include(${SETTINGS})
+    list(JOIN components " " names)
+    file(COPY ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/qmake DESTINATION ${scratch})
+    run(${QMAKE} qmake/app.pro -o qmake/Makefile CONFIG+=debug "COMPONENTS=${names}"
+        QMAKE_CXX=${CMAKE_CXX_COMPILER} QMAKE_LINK=${CMAKE_CXX_COMPILER} QMAKE_CXXFLAGS_DEBUG=-g1
+        "QMAKE_CXXFLAGS+=${CMAKE_CXX_FLAGS}" "LIBS+=${CMAKE_CXX_STANDARD_LIBRARIES}"
+        "QMAKE_LFLAGS+=${CMAKE_CXX_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}")
+    run(${MAKE} -C qmake)
+    run(${scratch}/qmake/app)
+    expect_output("threw std::invalid_argument")
+    if("Stacks" IN_LIST components)
+        expect_output("threw from:.*app\\.cpp:[0-9]+")
     endif()
 endfunction()
