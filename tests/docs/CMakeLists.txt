@@ -3,7 +3,8 @@
 
 find_package(Qt6 REQUIRED COMPONENTS Network)
 
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md
+    ${PROJECT_SOURCE_DIR}/docs/guide/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
 # Writes the source only when it changes, so that editing prose rebuilds nothing.
@@ -34,6 +35,9 @@ string(LENGTH "${opening}" opening_length)
 
 foreach(page IN LISTS pages)
     cmake_path(GET page STEM name)
+    if(page MATCHES "/docs/guide/[^/]+$")
+        string(PREPEND name guide_)
+    endif()
     string(TOLOWER "docs_${name}" name)
     file(READ ${page} text)
     set(rest "${text}")
@@ -78,6 +82,37 @@ foreach(page IN LISTS pages)
         target_sources(docs_snippets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
     endif()
 endforeach()
+
+add_executable(docs_helper helper.cpp)
+steward_configure_target(docs_helper)
+set_target_properties(docs_helper PROPERTIES AUTOMOC OFF UNITY_BUILD OFF)
+target_link_libraries(docs_helper PRIVATE Qt6::Network)
+
+# add_page_test(<name> <page>...) builds tst_<name>.cpp, which runs the file-scope code of pages such
+# as `processes` or `guide_tutorial`. It includes "pages/<page>.h", which brings moc's code too.
+function(add_page_test name)
+    set(test tst_${name})
+    steward_add_test(${name} LIBRARIES Qt6::Network)
+    target_include_directories(${test} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+    add_dependencies(${test} docs_helper)
+    target_compile_definitions(${test} PRIVATE HELPER="$<TARGET_FILE:docs_helper>")
+    foreach(page IN LISTS ARGN)
+        set(stem ${CMAKE_CURRENT_BINARY_DIR}/docs_${page})
+        set(header "#include \"${stem}.cpp\" // NOLINT(bugprone-suspicious-include)\n")
+        file(STRINGS ${stem}.cpp needs_moc REGEX "Q_OBJECT|Q_GADGET|Q_NAMESPACE")
+        if(needs_moc)
+            set(moc ${CMAKE_CURRENT_BINARY_DIR}/pages/${page}.moc)
+            qt_generate_moc(${stem}.cpp ${moc} TARGET ${test})
+            target_sources(${test} PRIVATE ${moc})
+            # If AUTOMOC saw this file, each would wait for the other in the next build.
+            string(APPEND header "#ifndef Q_MOC_RUN\n#include \"${moc}\"\n#endif\n")
+        endif()
+        file(CONFIGURE OUTPUT pages/${page}.h CONTENT "@header@" @ONLY)
+    endforeach()
+endfunction()
+
+add_page_test(docs_guide guide_adopting guide_recipes guide_tutorial)
+add_page_test(docs_processes processes)
 
 add_test(NAME readme COMMAND docs_readme_main1_program)
 set_tests_properties(readme PROPERTIES TIMEOUT 60 ENVIRONMENT "QT_FATAL_WARNINGS=1;LC_ALL=C.UTF-8")

@@ -1,5 +1,6 @@
 #include "services/process/groupprocess.h"
 
+#include <QMetaMethod>
 #include <QScopedValueRollback>
 
 using namespace Qt::StringLiterals;
@@ -17,7 +18,7 @@ GroupProcess::GroupProcess() : m_pipes(*this, [this] { return readPipes(); })
 
 GroupProcess::~GroupProcess()
 {
-    disconnect(this, nullptr, this, nullptr);
+    disconnectOwnSlots();
     m_group.kill();
     if (state() != NotRunning) {
         kill();
@@ -81,6 +82,16 @@ qint64 GroupProcess::writeData(const char *data, qint64 size)
 {
     m_wasWrittenTo = m_wasWrittenTo || size > 0;
     return QProcess::writeData(data, size);
+}
+
+void GroupProcess::disconnectOwnSlots()
+{
+    const QMetaObject &type = QProcess::staticMetaObject;
+    for (int index = QObject::staticMetaObject.methodCount(); index < type.methodCount(); ++index) {
+        if (const QMetaMethod method = type.method(index);
+            method.methodType() == QMetaMethod::Signal)
+            disconnect(this, method, this, QMetaMethod());
+    }
 }
 
 // QProcess closes its pipes next.

@@ -39,6 +39,9 @@ public:
 protected:
     qint64 readData(char *data, qint64 most) override;
     qint64 writeData(const char *data, qint64 size) override;
+    // For destructors. It spares QObject's signals, as a user's slot for destroyed() that names no
+    // receiver has this object as its receiver too.
+    void disconnectOwnSlots();
 
 private:
     void leaderEnded();

@@ -42,7 +42,7 @@ ProcessRun::ProcessRun(const Context &context, std::shared_ptr<const Process> de
 ProcessRun::~ProcessRun()
 {
     m_watch.reset();
-    disconnect(this, nullptr, this, nullptr);
+    disconnectOwnSlots();
 }
 
 Error ProcessRun::begin()
