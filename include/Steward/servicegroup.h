@@ -60,8 +60,8 @@ public:
 
     /// A future that finishes when the named service is ready or Completed, even if that takes
     /// several restarts. With no name, when a Controller is ready, or each child of a Supervisor
-    /// that is not Optional or Off. It may be asked before the start, and needs no event loop. The
-    /// errors are:
+    /// that is not Off and waits for none that is. It may be asked before the start, and needs no
+    /// event loop. The errors are:
     /// - DependencyFailed if such a service has Failed or Stopped, is Off, or waits for such a one.
     /// - Cancelled if shutdown begins first.
     /// - InvalidConfiguration for an unknown name.

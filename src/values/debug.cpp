@@ -68,8 +68,9 @@ extern const int *const AddressOfHistoryLength = &ServiceInfo::HistoryLength;
 
 QDebug operator<<(QDebug debug, const ServiceInfo &info)
 {
-    const QByteArray restarts = "restarts " + QByteArray::number(info.restartCount) + " of "
-                                + QByteArray::number(info.totalRestarts);
+    const QByteArray restarts = "restarts " + QByteArray::number(info.restartCount)
+                                + " in a row and " + QByteArray::number(info.totalRestarts)
+                                + " in all";
     return print(std::move(debug), "ServiceInfo", info.name, nameOf(info.state),
                  nameOf(info.health), info.healthMessage, info.progressText, restarts.constData(),
                  info.error, info.stopError);

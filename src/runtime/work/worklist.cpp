@@ -158,7 +158,7 @@ WorkList::Works WorkList::begun() const
 
 void WorkList::fill(WorkReport &report, quint64 executesUpTo) const
 {
-    report.waiting = qsizetype(m_calls.size() + m_posts.size()) - m_waitingSettings;
+    report.waiting = std::ssize(m_calls) + std::ssize(m_posts) - m_waitingSettings;
     report.begun = qsizetype(m_suspended.size()) + int(hasCurrent()) - m_overdueCount;
     report.nextSince = hasWaitingUpTo(executesUpTo) ? lineOfNext().front().since : Never;
     report.begunSince = std::max(m_current ? m_current->since : Instant(),

@@ -84,7 +84,7 @@ Error WorkQueue::submitInTransaction(WorkEntry &entry, bool mayWait, const Run *
         return refusal;
 
     const bool isCall = entry.work->isCall();
-    if (isFull(isCall)) {
+    if (isFull(isCall) && !entry.work->isSetting()) { // or an older value would have the last word
         m_unreported.fellBehind = true;
         oweReport(transaction);
         return {Kind::Unavailable,
@@ -360,7 +360,7 @@ void WorkQueue::sweep(Transaction &transaction)
         .moveSweep(shared_from_this(), std::exchange(m_sweepAt, Never), Never);
     sweepBy(transaction, std::max(due, now + ShortestSweepInterval));
 
-    const auto neverRan = qsizetype(swept.expired.size() + swept.ofEndingCallers.size());
+    const auto neverRan = std::ssize(swept.expired) + std::ssize(swept.ofEndingCallers);
     if (neverRan == 0 && swept.overdue.empty() && swept.cancelled.empty())
         return;
     m_unreported.expired += neverRan;

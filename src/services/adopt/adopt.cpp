@@ -2,9 +2,9 @@
 #include "services/adopt/borrowedobject.h"
 #include "services/adopt/threadrun.h"
 #include "services/refusals.h"
-#include "values/published.h"
 
 #include <Steward/adopt.h>
+#include <Steward/detail/signalrelay.h>
 
 #include <QScopeGuard>
 
@@ -36,9 +36,9 @@ void watchForDestruction(QObject *object, const Context &context)
 {
     QObject::connect(
         object, &QObject::destroyed, context.scope(),
-        [published = Private::Published(context)] {
-            if (!(*published).isCancelled())
-                (*published).fail(destroyedError());
+        [captured = Detail::Captured(context)] {
+            if (const Context run = captured.copy(); !run.isCancelled())
+                run.fail(destroyedError());
         },
         Qt::DirectConnection);
 }
@@ -49,9 +49,13 @@ Error Adoption::start(const Context &context) const
     QObject *object = borrowed->object();
     if (!object)
         return destroyedError();
+    auto *thread = qobject_cast<QThread *>(object);
+    if (!thread && object->thread() != QThread::currentThread()) {
+        return {Error::Kind::Permanent,
+                u"its object has been moved to another thread; remove that moveToThread()"_s};
+    }
     watchForDestruction(object, context);
 
-    auto *thread = qobject_cast<QThread *>(object);
     ThreadRun *run = thread ? context.store(std::make_unique<ThreadRun>(thread, context)) : nullptr;
     if (!thread)
         Detail::setWorker(context, object);

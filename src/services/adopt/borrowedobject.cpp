@@ -45,7 +45,13 @@ Error BorrowedObject::join(const Service &service)
                 u"service '%1': Qt refuses to move its object; remove its property bindings"_s.arg(
                     service.name)};
     }
+    // Qt frees the event queue of an object with no thread as the object moves on, even under a
+    // thread that is posting to it. A second object in that queue keeps it.
+    auto companion = std::make_unique<QObject>(m_object);
+    companion->setParent(nullptr);
+
     const std::lock_guard lock(m_mutex);
+    m_companion.swap(companion);
     m_home = QThread::currentThread();
     m_place = Place::Nowhere;
     return {};

@@ -40,6 +40,7 @@ private:
     std::mutex m_mutex; // guards everything below
     Place m_place = Place::Home;
     QPointer<QThread> m_home;
+    std::unique_ptr<QObject> m_companion;
 };
 
 } // namespace Steward

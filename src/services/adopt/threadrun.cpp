@@ -28,9 +28,9 @@ ThreadRun::ThreadRun(QThread *thread, const Context &context) : m_watch(new Watc
     const auto started = [watch] { (*watch)->hasStarted = true; };
     const auto finished = [watch] {
         Watch &own = **watch;
-        own.hasFinished = true;
         if (!own.isAskedToEnd && !own.context.isCancelled())
             own.context.fail(Error(u"its thread ended without being asked to"_s));
+        own.hasFinished = true; // last, as end() takes it for the proof that this is over
     };
     const auto destroyed = [watch] {
         const std::lock_guard lock((*watch)->mutex);

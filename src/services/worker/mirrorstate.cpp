@@ -68,6 +68,7 @@ void MirrorState::enter(const Context &context)
     std::swap(m_context, earlier);
     m_reading.swap(stale);
     m_hasBeenRead = m_isReadPosted = m_seemsHung = false;
+    ++m_runs;
     ++m_refreshes;
 }
 
@@ -94,7 +95,7 @@ void MirrorState::refresh(bool mayReadNow)
     lock.lock();
     if (refresh == m_refreshes) // or else a later one knows better
         m_seemsHung = isHung;
-    const bool needsFirstReading = !m_hasBeenRead && context.isRunning();
+    const bool needsFirstReading = !m_hasBeenRead && !m_isReadPosted && context.isRunning();
     lock.unlock();
 
     // Straight after the start, so that whoever finds the service ready finds the value.
@@ -112,6 +113,7 @@ void MirrorState::read()
     std::unique_lock lock(m_mutex);
     m_isReadPosted = false;
     m_hasBeenRead = true;
+    const quint64 run = m_runs;
     lock.unlock();
 
     // Looking at a service must not fail it.
@@ -124,7 +126,8 @@ void MirrorState::read()
                      Error::fromCurrentException(u"the getter"_s));
     }
     lock.lock();
-    m_reading.swap(reading);
+    if (run == m_runs) // a getter may have been stuck in an abandoned one
+        m_reading.swap(reading);
     lock.unlock();
     tellObservers();
 }

@@ -38,6 +38,7 @@ private:
     bool m_hasBeenRead = false;
     bool m_isReadPosted = false;
     bool m_seemsHung = false;
+    quint64 m_runs = 0;
     quint64 m_refreshes = 0;
     std::vector<std::shared_ptr<Observer>> m_observers;
 };

@@ -66,14 +66,15 @@ void SignalRelay::add(Listener listener)
 
 void SignalRelay::enter(QObject *worker, const Context &context)
 {
-    const std::lock_guard lock(m_mutex);
+    std::unique_lock lock(m_mutex);
     forgetThoseThatHaveGone();
     m_worker = worker;
     m_context = context;
-    for (const std::shared_ptr<MirrorState> &mirror : mirrors())
-        mirror->enter(context);
     for (Listener &listener : m_listeners)
         listener.toWorker = listener.tap(*worker, listener.channel);
+    lock.unlock();
+    for (const std::shared_ptr<MirrorState> &mirror : mirrors())
+        mirror->enter(context);
 }
 
 void SignalRelay::leave(const QObject *worker)
