@@ -215,9 +215,6 @@ public:
     {
         static_assert(std::is_invocable_v<const Setter &, W &, const T &>,
                       "Steward::Handle<W>::set() wants a setter of W that takes the value");
-        static_assert(!std::is_class_v<Setter> || std::is_empty_v<Setter>,
-                      "Steward::Handle<W>::set() wants a setter that captures nothing, so that it "
-                      "can tell one from another; put the captures in the value");
         // Two such functions could not be told apart, and one would replace the other.
         static_assert(!std::is_class_v<Setter> || std::is_empty_v<Setter>,
                       "Steward::Handle<W>::set() wants a setter that captures nothing; put what it "

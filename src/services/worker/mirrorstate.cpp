@@ -95,7 +95,7 @@ void MirrorState::refresh(bool mayReadNow)
     lock.lock();
     if (refresh == m_refreshes) // or else a later one knows better
         m_seemsHung = isHung;
-    const bool needsFirstReading = !m_hasBeenRead && !m_isReadPosted && context.isRunning();
+    const bool needsFirstReading = !m_hasBeenRead && context.isRunning();
     lock.unlock();
 
     // Straight after the start, so that whoever finds the service ready finds the value.

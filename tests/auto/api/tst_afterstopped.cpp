@@ -41,8 +41,7 @@ private Q_SLOTS:
         Controller controller({.shutdownTimeout = 50ms});
         VERIFY_OK(launch(controller, {traced(vendor, log)}));
         BLOCK_UNTIL(gate.isReached());
-        QCOMPARE(unfinishedOf(shutDown(controller)),
-                 "vendor Timeout abandoned, vendor Unavailable");
+        QCOMPARE(unfinishedOf(shutDown(controller)), "vendor Timeout abandoned");
         gate.open();
         BLOCK_UNTIL(log.contains("vendor deleted"));
         QCOMPARE(log.text(), "vendor start, vendor deleted");

@@ -76,7 +76,6 @@ private Q_SLOTS:
 
     void eachErrorOfAStopIsRecordedOnce()
     {
-        Warnings::expectAbout("ended badly");
         const Counter starts;
         Controller controller;
         const Logbook logbook(controller, {.file = m_file});
