@@ -4,6 +4,7 @@
 #include "pause.h"
 #include "threads.h"
 
+#include <Steward/Adopt>
 #include <Steward/EventLoopCheck>
 
 #include <QScopeGuard>
@@ -99,6 +100,22 @@ private:
     int m_frames = 0;
 };
 
+class Chaos::Looper final : public QThread // clazy:exclude=missing-qobject-macro
+{
+public:
+    std::atomic<bool> endsUnasked = false;
+    std::atomic<bool> isLooping = false;
+
+private:
+    void run() override
+    {
+        isLooping = true;
+        while (!endsUnasked && !isInterruptionRequested())
+            std::this_thread::sleep_for(200us);
+        isLooping = false;
+    }
+};
+
 struct Chaos::Resource
 {
     std::atomic<int> leases = 0;
@@ -176,7 +193,8 @@ Service Chaos::service(int index)
     Seat &seat = m_seats.at(index);
     const QString name = nameAt(index);
     Service service;
-    switch (dice.below(8)) {
+    bool mayBorrow = true;
+    switch (dice.below(10)) {
     case 0:
     case 1:
         seat.hasHadWorker = true;
@@ -194,11 +212,19 @@ Service Chaos::service(int index)
     case 5:
         service = taskService(seat, name);
         break;
+    case 6:
+        service = adoptedThread(name);
+        break;
+    case 7:
+        // Its home is to outlast it.
+        mayBorrow = !isGuiThread();
+        service = isGuiThread() ? adoptedObject(name) : plainService(seat, name);
+        break;
     default:
         service = plainService(seat, name);
     }
 
-    if (!service.run)
+    if (mayBorrow && !service.run)
         service.thread = std::array<QThread *, 4>{m_sharedThread, qApp->thread()}.at(dice.below(4));
     if (!dice.oneIn(4))
         service.restartPolicy =
@@ -316,6 +342,47 @@ Service Chaos::generationalService(Seat &seat, const QString &name)
     mainStart = [generational, &seat, start = mainStart](const Context &context) {
         seat.generational.set(generational);
         return start(context);
+    };
+    return service;
+}
+
+Service Chaos::adoptedObject(const QString &name)
+{
+    const std::shared_ptr<QObject> object(new QObject, std::mem_fn(&QObject::deleteLater));
+    const auto self = shared_from_this();
+    const Counter queued, delivered;
+    const auto any = [self, object](QObject &adopted) {
+        self->require(&adopted == object.get() && adopted.thread() == QThread::currentThread(),
+                      "an adopted object is the same in every run, and lives on its thread");
+        return self->misbehave();
+    };
+    const auto start = [=](QObject &adopted) {
+        queued.next();
+        post(&adopted, [delivered] { delivered.next(); });
+        return any(adopted);
+    };
+    const auto stop = [=](QObject &adopted) {
+        self->require(delivered.value() == queued.value(), "what was queued to it precedes stop");
+        return any(adopted);
+    };
+    return adopt(name, object.get(), {.start = start, .stop = stop, .status = any});
+}
+
+Service Chaos::adoptedThread(const QString &name)
+{
+    const auto thread = std::make_shared<Looper>();
+    thread->moveToThread(nullptr); // whichever thread lets go of it last deletes it
+    const auto self = shared_from_this();
+    const auto start = [self, thread](Looper &looper) {
+        self->require(!looper.isRunning(), "an adopted thread does not outlast its run");
+        looper.endsUnasked = !self->isCalm && self->dice.oneIn(4);
+        return self->misbehave();
+    };
+    const auto any = [self](Looper &) { return self->misbehave(); };
+    Service service = adopt(name, thread.get(), {.start = start, .stop = any, .status = any});
+    service.stop = [self, thread](QDeadlineTimer) {
+        self->require(!thread->isLooping, "stopping an adopted thread waits for it");
+        return Error();
     };
     return service;
 }

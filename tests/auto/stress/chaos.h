@@ -130,6 +130,7 @@ public:
 private:
     class Unruly;
     class Dreamer;
+    class Looper;
     struct Resource;
 
     // The books on one name, which no two runs may share.
@@ -158,6 +159,8 @@ private:
     Service taskService(Seat &seat, const QString &name);
     Service runService(const QString &name);
     Service generationalService(Seat &seat, const QString &name);
+    Service adoptedObject(const QString &name);
+    Service adoptedThread(const QString &name);
     Service audited(Seat &seat, Service service);
     Service dependant(int index, Service service);
     template <class F>
