@@ -5,10 +5,22 @@
 
 #include "machine/time.h"
 
+#include <Steward/error.h>
+
 namespace Steward::Private {
 
 // How long a call may go without earlier work finishing, if its caller gives no timeout.
 inline constexpr Duration DefaultCallTimeout{5'000};
+
+inline QString numberOfCalls(qsizetype count)
+{
+    return count == 1 ? QStringLiteral("1 call") : QStringLiteral("%1 calls").arg(count);
+}
+
+inline Error neverRan(qsizetype count)
+{
+    return {Error::Kind::Unavailable, numberOfCalls(count) + QStringLiteral(" never ran")};
+}
 
 // What work that is offered now can expect.
 enum class CallAvailability : quint8 { Running, Coming, NotStarted, None };

@@ -260,6 +260,11 @@ void Machine::receiverIsBehind(ServiceId id)
     }
 }
 
+void Machine::addUnfinished(const UnfinishedService &entry)
+{
+    (m_group.hasStopped() ? m_outcome.unfinished : m_group.unfinished).append(entry);
+}
+
 void Machine::threadEnded(ServiceId id)
 {
     m_latestThreadEnd = m_group.now.awake;

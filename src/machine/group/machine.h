@@ -63,8 +63,8 @@ public:
     // Like deliver(), but with or without a run.
     void workChanged(ServiceId id, const WorkReport &report);
     void receiverIsBehind(ServiceId id);
-    // After Stopped: what its services had sent to the application could not all be delivered.
-    void addUnfinished(const UnfinishedService &entry) { m_outcome.unfinished.append(entry); }
+    // A loss that is no service's to tell: of a child that never joined, or after Stopped.
+    void addUnfinished(const UnfinishedService &entry);
     void threadEnded(ServiceId id);
     void checkAnswered(CheckId id, const CheckResult &result);
 

@@ -11,11 +11,6 @@ constexpr std::chrono::seconds ShownAsBehindFor{10};
 constexpr std::chrono::seconds SlowReceiverShownFor{3};
 constexpr std::chrono::seconds LongestFullWithoutFinishing{30};
 
-QString numberOfCalls(qsizetype count)
-{
-    return count == 1 ? u"1 call"_s : u"%1 calls"_s.arg(count);
-}
-
 } // namespace
 
 WorkLedger::WorkLedger(Group &group, ServiceId id, const ServiceSpec &spec)
@@ -145,10 +140,7 @@ void WorkLedger::dropWaiting()
 
 Error WorkLedger::takeNeverRan()
 {
-    if (m_neverRan == 0)
-        return {};
-    return {Error::Kind::Unavailable,
-            numberOfCalls(std::exchange(m_neverRan, 0)) + u" never ran"_s};
+    return m_neverRan == 0 ? Error() : neverRan(std::exchange(m_neverRan, 0));
 }
 
 Error WorkLedger::takeCutShort()

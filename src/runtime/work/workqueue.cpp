@@ -323,6 +323,12 @@ void WorkQueue::dropWaiting(Transaction &transaction)
 {
     const std::scoped_lock locks(m_listMutex, m_inboxMutex);
     collect();
+    if (m_id == 0 && transaction->isShuttingDown()) { // a child that has yet to join
+        WorkReport left;
+        m_list.fill(left, 0);
+        if (left.waiting > 0)
+            transaction->addUnfinished({m_name, false, neverRan(left.waiting)});
+    }
     const bool isKnown = m_id != 0 && transaction->state() != GroupState::NeverStarted;
     giveUp(transaction, m_list.takeWaiting([](const Work &) { return true; }),
            {Kind::Unavailable,
@@ -360,10 +366,10 @@ void WorkQueue::sweep(Transaction &transaction)
         .moveSweep(shared_from_this(), std::exchange(m_sweepAt, Never), Never);
     sweepBy(transaction, std::max(due, now + ShortestSweepInterval));
 
-    const auto neverRan = std::ssize(swept.expired) + std::ssize(swept.ofEndingCallers);
-    if (neverRan == 0 && swept.overdue.empty() && swept.cancelled.empty())
+    const auto lost = std::ssize(swept.expired) + std::ssize(swept.ofEndingCallers);
+    if (lost == 0 && swept.overdue.empty() && swept.cancelled.empty())
         return;
-    m_unreported.expired += neverRan;
+    m_unreported.expired += lost;
     m_unreported.fellBehind |= !swept.expired.empty() || !swept.overdue.empty();
     oweReport(transaction);
     giveUp(transaction, std::move(swept.expired),
