@@ -528,7 +528,7 @@ void ServiceMachine::writeOff()
 void ServiceMachine::cleanedUp()
 {
     if (const Error cutShort = m_work ? m_work->takeCutShort() : Error())
-        recordStopError(cutShort);
+        recordStopError(cutShort, true);
 
     const bool hasConcluded = m_run->stop.isWrittenOff();
     const bool stoppedCleanly = m_run->phase.hasStartedCleanly() && !m_run->endedBadly;
@@ -686,16 +686,16 @@ void ServiceMachine::childrenStopped(const QList<UnfinishedService> &children)
     }
 }
 
-void ServiceMachine::recordStopError(const Error &error)
+void ServiceMachine::recordStopError(const Error &error, bool isLostWork)
 {
     if (m_group.hasStopped())
         return warn(u"ended badly after it was abandoned"_s, error);
     m_publisher.edit().stopError = error;
     m_run->endedBadly = true;
-    // A run that never started leaves nothing undone. A job whose last flush failed does, even
-    // before the shutdown.
+    // A run that never started leaves nothing undone but its work. A job whose last flush failed
+    // does, even before the shutdown.
     const bool isJobThatCompleted = m_spec.runToCompletion && m_sequel == Sequel::Complete;
-    tellOfTrouble(error, m_run->phase.hasStartedCleanly()
+    tellOfTrouble(error, (m_run->phase.hasStartedCleanly() || isLostWork)
                              && (m_group.isShuttingDown() || isJobThatCompleted));
 }
 

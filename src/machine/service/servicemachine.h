@@ -136,7 +136,7 @@ private:
     Instant endRequestDeadline() const;
     void followWork();
     bool isStopDue() const;
-    void recordStopError(const Error &error);
+    void recordStopError(const Error &error, bool isLostWork = false);
     void tellOfTrouble(const Error &error, bool isForOutcome);
     void recordTimeout(const Error &error, bool isAbandoned);
     void warn(const QString &what, const Error &error);
