@@ -6,6 +6,7 @@
 #include <Steward/Steward>
 
 #include <QScopeGuard>
+#include <QTimer>
 
 using namespace Testing;
 using Kind = Error::Kind;
