@@ -351,15 +351,16 @@ private Q_SLOTS:
         QVERIFY(entries.indexOf("api deleted") < entries.lastIndexOf("migration start"));
     }
 
-    void dependantsThatHaveEndedStaySo()
+    void dependantsThatHaveEndedForGoodStaySo()
     {
         Warnings::expectAbout("broken");
+        const Error permanent(Kind::Permanent, "broken");
         const Log log;
         Controller controller;
         VERIFY_OK(
             launch(controller,
                    {traced(idle("db"), log),
-                    {.name = "failed", .dependsOn = {"db"}, .start = startsThenFails()},
+                    {.name = "failed", .dependsOn = {"db"}, .start = startsThenFails(permanent)},
                     {.name = "done", .dependsOn = {"db"}, .run = returns()},
                     {.name = "off", .dependsOn = {"db"}, .autoStart = false, .start = returns()}}));
         BLOCK_UNTIL(stateOf(controller, "failed") == Failed
