@@ -1,5 +1,7 @@
 #include "ending.h"
 
+#include "threadsanitizer.h"
+
 #include <QDir>
 #include <QRegularExpression>
 #include <QSet>
@@ -14,7 +16,8 @@ namespace {
 
 constexpr auto Budget = 5s; // the default
 /// What a busy machine may add to an ending. A program that sits out a budget takes longer.
-constexpr auto Slack = 2500ms;
+/// ThreadSanitizer sleeps for a second at exit.
+constexpr auto Slack = UnderThreadSanitizer ? 3500ms : 2500ms;
 constexpr auto CallDuration = 10ms;
 constexpr int CodeOfExit = 3; // what the program gives to exit()
 

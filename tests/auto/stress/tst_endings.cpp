@@ -13,8 +13,9 @@ using namespace Testing;
 
 namespace {
 
-// The programs mostly wait, so many run at once. Only starting one takes a core.
-constexpr std::size_t MostAtOnce = 32;
+// The programs mostly wait, so many run at once. Only starting one takes a core. ThreadSanitizer
+// makes each so costly that they would starve each other, which stretches a shutdown as pauses do.
+constexpr std::size_t MostAtOnce = UnderThreadSanitizer ? 6 : 32;
 constexpr int MostStarting = 2;
 
 int settingOf(const char *name, int usual)
