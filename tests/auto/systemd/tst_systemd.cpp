@@ -15,19 +15,26 @@ using namespace Testing;
 namespace {
 
 // Counts how often a ping has fallen due. The notifier's slot is earlier, so it has had its turn.
+// The slot captures nothing, as ThreadSanitizer cannot see Qt hand it to the controller's thread.
 class PingTurns
 {
 public:
     explicit PingTurns(const Controller &controller)
     {
-        QObject::connect(controller.findChild<QTimer *>(), &QTimer::timeout,
-                         [count = m_count] { ++*count; });
+        QObject::connect(controller.findChild<QTimer *>(), &QTimer::timeout, [] { ++total(); });
+        m_before = ++total(); // A write, so that the sanitizer orders the slot after this.
     }
 
-    int count() const { return *m_count; }
+    int count() const { return total() - m_before; }
 
 private:
-    const std::shared_ptr<std::atomic<int>> m_count = std::make_shared<std::atomic<int>>();
+    static std::atomic<int> &total()
+    {
+        static std::atomic<int> turns = 0;
+        return turns;
+    }
+
+    int m_before = 0;
 };
 
 } // namespace
