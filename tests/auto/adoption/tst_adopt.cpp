@@ -22,8 +22,8 @@ public:
     void open() { note("open"); }
     void close() { note("close"); }
 
-    const Log log;
-    const Gate gate;
+    const Log log{};
+    const Gate gate{};
 
 public Q_SLOTS:
     void save() { note("save"); }
@@ -75,7 +75,7 @@ public:
     bool withDeadline(QDeadlineTimer deadline) { return deadline.isForever(); }
     CheckResult check() const { return {Health::Degraded, "worn"}; }
 
-    const Log log;
+    const Log log{};
 };
 
 class Scanner : public Device
@@ -94,8 +94,8 @@ public:
         ends.value();
     }
 
-    const Counter runs;
-    const Counter ends;
+    const Counter runs{};
+    const Counter ends{};
 
 protected:
     void run() override
