@@ -13,9 +13,13 @@ using namespace Testing;
 
 namespace {
 
-// The programs mostly wait, so many run at once. Only starting one takes a core. ThreadSanitizer
-// makes each so costly that they would starve each other, which stretches a shutdown as pauses do.
-constexpr std::size_t MostAtOnce = UnderThreadSanitizer ? 6 : 32;
+// The programs mostly wait, so many run at once. Only starting one takes a core. A sanitizer makes
+// each so costly that they would starve each other, which stretches a shutdown as pauses do.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr std::size_t MostAtOnce = 6;
+#else
+constexpr std::size_t MostAtOnce = 32;
+#endif
 constexpr int MostStarting = 2;
 
 int settingOf(const char *name, int usual)
