@@ -83,7 +83,12 @@ private Q_SLOTS:
 
     void tenThousandChildrenDoNotKeepTheViewLayingOut()
     {
+        // They all stop on this thread, which a sanitizer slows past any time that they have.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+        constexpr int Children = 2'000;
+#else
         constexpr int Children = 10'000;
+#endif
         Supervisor devices;
         Controller controller;
         VERIFY_OK(bringUp(controller, {devices.asService("devices")}));
@@ -100,6 +105,7 @@ private Q_SLOTS:
         for (int i = 0; i < Children; ++i) {
             Service child = idle(QString::number(i));
             child.thread = thread();
+            child.stopTimeout = 1min;
             VERIFY_OK(devices.attach(child));
         }
         // In steps, so that the test needs progress and not speed.
