@@ -816,6 +816,30 @@ private Q_SLOTS:
         QCOMPARE(office.log.text(), "stop 1, deleted 1");
     }
 
+    void aPostPastTheLimitIsRefusedAndTheOthersRun()
+    {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+        QSKIP("A million posts take too long under a sanitizer.");
+#endif
+        Warnings::expectAbout("MaxWaitingPosts");
+        const Office office;
+        const Counter ran;
+        Controller controller;
+        VERIFY_OK(controller.addService(office.service("desk")));
+        const auto count = [&ran](Desk &) { ran.next(); };
+        for (int i = 0; i < MaxWaitingPosts; ++i)
+            VERIFY_OK(office.handle.post(count));
+        QCOMPARE(office.handle.post(count).kind(), Kind::Unavailable);
+
+        VERIFY_OK(controller.start());
+        // In steps, so that the test needs progress and not speed.
+        constexpr int Step = MaxWaitingPosts / 64;
+        for (int due = Step; due <= MaxWaitingPosts; due += Step)
+            BLOCK_UNTIL(ran.value() >= due);
+        QCOMPARE(resultOf(office.askForRun()).value, 1);
+        QCOMPARE(ran.value(), MaxWaitingPosts);
+    }
+
     void theErrorOfAPostIsLoggedAndItsExceptionFailsTheRun()
     {
         Warnings::expectAbout(R"(could not carry out a post: "disk full")");
