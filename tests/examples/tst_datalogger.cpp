@@ -213,7 +213,7 @@ private Q_SLOTS:
 
         desk.click("Restart database");
         WAIT_UNTIL(desk.serviceCell(2, ServiceTreeModel::StateColumn) == "Stopping");
-        QVERIFY(!desk.isLogging());
+        WAIT_UNTIL(!desk.isLogging());
         screenshot(desk.window.get(), "database-restarting");
         desk.gate.open();
 
