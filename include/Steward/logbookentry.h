@@ -45,7 +45,8 @@ public:
         /// The process ended without stopping. `time` is when it was last known to be alive.
         EndedUncleanly,
         ServiceChanged, ///< A service has a new `state`, `health` or health `message`.
-        /// A service failed. `state` is Backoff if it was to be retried, and otherwise Failed.
+        /// A service failed. `state` is Backoff if it was to be retried, and otherwise Failed. For
+        /// a hang that traceHangs() has traced, of a service or a check, it is Running.
         ServiceFailed,
         ServiceRemoved, ///< A child left its Supervisor.
         CheckChanged, ///< The check named in `service` has a new `health` or `message`.
@@ -54,6 +55,7 @@ public:
         /// Recording goes on from here, in an application that was already running. This follows
         /// Interrupted, and also stands where older entries were deleted to make room.
         Resumed,
+        Requested, ///< An operator asked for what `message` says, about `service`.
     };
     Q_ENUM(Kind)
 

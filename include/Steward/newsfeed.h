@@ -27,20 +27,36 @@ struct News
         HealthReport readiness{}; ///< As Controller::readiness().
     };
 
+    /// Where a thread stood when it was judged hung. This comes once for each hang, a little after
+    /// the change of health, and only with traceHangs().
+    struct Hang
+    {
+        QString service{}; ///< The service or check.
+        QString message{}; ///< What its thread was executing.
+        QStringList stack{}; ///< Innermost frame first.
+    };
+
+    /// An operator has asked for something through a ControlSocket.
+    struct Request
+    {
+        QString service{}; ///< The service that it is about.
+        QString message{}; ///< What was asked for.
+    };
+
     /// The reader fell so far behind that news was dropped, from this moment on. How things stand
     /// comes next, as it does at the beginning.
     struct Gap
     {
     };
 
-    /// What happened. Besides the three types above, it is one of these:
+    /// What happened. Besides the types above, it is one of these:
     /// - ServiceInfo: a service was added or changed. A mere report of progress is no news.
     /// - ServiceEvent: a service failed.
     /// - HealthEntry: a check changed.
     /// - ServiceGroup::State: the group moved to that state.
     /// - Outcome: the group has stopped. This is the last news.
     std::variant<ServiceInfo, ServiceEvent, Removal, HealthEntry, Reports, ServiceGroup::State,
-                 Outcome, Gap>
+                 Outcome, Gap, Hang, Request>
         what{};
     QDateTime time{}; ///< When it happened, in wall-clock UTC.
     std::chrono::steady_clock::time_point steadyTime{}; ///< The same moment on the monotonic clock.

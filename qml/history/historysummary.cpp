@@ -36,6 +36,8 @@ public:
         case Kind::CheckChanged:
             noteChange(entry);
             break;
+        case Kind::Requested:
+            break;
         }
         m_lastHeard = std::max(m_lastHeard, entry.until.toMSecsSinceEpoch());
     }

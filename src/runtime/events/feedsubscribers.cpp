@@ -8,12 +8,14 @@ News withPath(News news, QStringView path)
 {
     if (path.isEmpty())
         return news;
-    if (auto *info = std::get_if<ServiceInfo>(&news.what))
-        info->name.prepend(path);
-    else if (auto *event = std::get_if<ServiceEvent>(&news.what))
-        event->service.prepend(path);
-    else if (auto *removal = std::get_if<News::Removal>(&news.what))
-        removal->service.prepend(path);
+    std::visit(
+        [path]<class What>(What &what) {
+            if constexpr (std::is_same_v<What, ServiceInfo>)
+                what.name.prepend(path);
+            else if constexpr (requires { what.service; })
+                what.service.prepend(path);
+        },
+        news.what);
     return news;
 }
 
