@@ -15,6 +15,7 @@ add_library(steward_machine OBJECT
     machine/probe.cpp
     machine/service/endrequests.cpp
     machine/service/infopublisher.cpp
+    machine/service/relapsetracker.cpp
     machine/service/restarttracker.cpp
     machine/service/servicemachine.cpp
     machine/service/serviceprobes.cpp
@@ -44,6 +45,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/delivering.cpp
     api/exec.cpp
     api/groupref.cpp
+    api/inspection.cpp
     api/newsfeed.cpp
     api/servicegroup.cpp
     api/servicekind.cpp
@@ -71,6 +73,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/engine/donefutures.cpp
     runtime/engine/effects.cpp
     runtime/engine/engine.cpp
+    runtime/engine/hangtracer.cpp
     runtime/engine/newsdesk.cpp
     runtime/engine/promises.cpp
     runtime/engine/readywaiters.cpp
@@ -103,6 +106,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/threads/mailbox.cpp
     runtime/threads/outstandingwork.cpp
     runtime/threads/supervisionthread.cpp
+    runtime/threads/threadwatch.cpp
     runtime/threads/token.cpp
     runtime/timers/alarms.cpp
     runtime/timers/ticker.cpp

@@ -56,7 +56,7 @@ bool postQuietly(const Context &context, std::function<void()> function)
         return false;
     const auto call = [run, function = std::move(function)] {
         if (run->isRunning())
-            run->callGuarded(u"a posted function", function);
+            run->callGuarded({u"a posted function of"}, function);
     };
     run->scope().mailbox()->post([run, call] { run->scope().inTurn(call); });
     return true;

@@ -169,7 +169,7 @@ void Context::every(Duration interval, std::function<void()> function,
     else if (interval <= Duration::zero() || !function)
         m_run->failByMisuse(u"every() needs a positive interval and a function"_s);
     else
-        m_run->addTimer(interval, RunTimers::Repeat{interval, std::move(function), place});
+        m_run->addRepeat({interval, std::move(function), place});
 }
 
 QFuture<void> Context::delay(Duration duration) const
@@ -242,10 +242,10 @@ void Context::callGuarded(const std::function<void()> &function, Detail::SourceL
     // A copy, as the slot may delete the object that holds this context.
     if (const std::shared_ptr<Run> run = m_run) {
         if (!run->scope().isClosing())
-            run->callGuarded(u"a guarded slot", function, place);
+            run->callGuarded({u"a guarded slot of", place}, function);
         return;
     }
-    const Error thrown = callCatching(u"a guarded slot", {}, [&] {
+    const Error thrown = callCatching({u"a guarded slot of"}, {}, [&] {
         function();
         return Error();
     });

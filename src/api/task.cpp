@@ -16,12 +16,17 @@ namespace {
 
 using Finish = std::function<void(const Error &)>;
 
+QStringView describeRole(TaskRole role)
+{
+    return role == TaskRole::Spawned ? u"a task of"
+           : role == TaskRole::Start ? u"the start of"
+                                     : u"the stop of";
+}
+
 // The root of every task that is no work. It turns whatever ends the task into an Error.
 Task<> supervised(Task<Error> task, TaskRole role, SourceLocation place, Finish finish)
 {
-    const char16_t *what = role == TaskRole::Spawned ? u"a task of"
-                           : role == TaskRole::Start ? u"the start of"
-                                                     : u"the stop of";
+    const QStringView what = describeRole(role);
     Error error;
     try {
         error = co_await std::move(task);
@@ -46,7 +51,7 @@ void launchStep(Run &run, TaskRole role, Task<Error> task, SourceLocation place)
         promise->addResult(error);
         promise->finish();
     };
-    run.beginTask(supervised(std::move(task), role, place, finish));
+    run.beginTask(supervised(std::move(task), role, place, finish), {describeRole(role), place});
 }
 
 bool maySpawn(Run &run)
@@ -113,10 +118,15 @@ void launch(const Context &context, TaskRole role, Task<Error> task, SourceLocat
     if (role != TaskRole::Spawned) {
         launchStep(*run, role, std::move(task), place);
     } else if (maySpawn(*run)) {
-        run->beginTask(supervised(std::move(task), role, place, [](const Error &error) {
+        const auto finish = [turn = run->continueTurn(place)](const Error &error) {
+            Run &current = *CallbackScope::innermostRun();
             if (error)
-                Context::current().fail(error);
-        }));
+                current.fail(error);
+            if (turn)
+                current.endTurn(*turn, error && !error.is(Error::Kind::Cancelled));
+        };
+        run->beginTask(supervised(std::move(task), role, place, finish),
+                       {describeRole(role), place});
     }
 }
 

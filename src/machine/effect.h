@@ -15,6 +15,7 @@ namespace Steward::Private {
 using ServiceId = quint64; // from 1, in the order of adding
 using CheckId = std::size_t; // from 0, in the order of adding
 using Ticket = quint64; // one call of refreshHealth(), from 1
+using RepeatKey = std::size_t; // a function given to every(), in each run of its service
 
 // Results carry the run that they belong to, so that stale ones can be ignored.
 struct RunId
@@ -59,12 +60,14 @@ struct Changed { ServiceInfo info; bool isProgress = false; }; // and nothing el
 struct Failed { ServiceId service; ServiceEvent event; };
 struct Trouble { ServiceId service; QString name; Error error; }; // while it was ending
 struct Warning { ServiceId service; QString name; QString what; Error error; }; // for the log alone
+struct Hung { RunId run; }; // once for each hang
+struct CheckHung { CheckId check; };
 struct AvailabilityChanged { ServiceId service; }; // what waitFor() would give for it
 struct Detached { ServiceId service; Error result; };
 struct SwitchedOff { ServiceId service; Error result; };
 struct Removed { ServiceId service; QString name; };
 struct StateChanged { GroupState state; };
-struct CheckChanged { HealthEntry entry; };
+struct CheckChanged { CheckId check; HealthEntry entry; };
 struct HealthChanged { };
 struct Refreshed { Ticket upTo; };
 struct Stopped { Outcome outcome; };
@@ -75,8 +78,9 @@ using Effect =
     std::variant<Do::Install, Do::Discard, Do::Launch, Do::Admit, Do::Drain, Do::Leave, Do::Cancel,
                  Do::Stop, Do::CleanUp, Do::Poll, Do::SteerWork, Do::DropWork, Do::EndThread,
                  Do::Abandon, Do::RunCheck, Do::CancelCheck, Tell::Added, Tell::Changed,
-                 Tell::Failed, Tell::Trouble, Tell::Warning, Tell::AvailabilityChanged,
-                 Tell::Detached, Tell::SwitchedOff, Tell::Removed, Tell::StateChanged,
-                 Tell::CheckChanged, Tell::HealthChanged, Tell::Refreshed, Tell::Stopped>;
+                 Tell::Failed, Tell::Trouble, Tell::Warning, Tell::Hung, Tell::CheckHung,
+                 Tell::AvailabilityChanged, Tell::Detached, Tell::SwitchedOff, Tell::Removed,
+                 Tell::StateChanged, Tell::CheckChanged, Tell::HealthChanged, Tell::Refreshed,
+                 Tell::Stopped>;
 
 } // namespace Steward::Private

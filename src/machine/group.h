@@ -3,6 +3,7 @@
 #include "machine/awakeclock.h"
 #include "machine/dependencygraph.h"
 #include "machine/effect.h"
+#include "machine/occupation.h"
 #include "machine/spec.h"
 
 #include <random>
@@ -21,6 +22,8 @@ struct Group
     GroupSpec spec;
     std::minstd_rand random;
     AwakeClock clock;
+    // Gives nothing for a run whose probes are not called on its thread.
+    std::function<std::optional<Occupation>(RunId)> occupationOf{};
     Now now{};
     DependencyGraph graph{};
     GroupState state = GroupState::NeverStarted;

@@ -8,10 +8,11 @@ namespace {
 constexpr Duration EagerInterval{50};
 }
 
-Probe::Probe(Duration interval, Duration timeout, bool gatesReadiness)
+Probe::Probe(Duration interval, Duration timeout, Role role)
     : m_interval(interval),
       m_timeout(timeout),
-      m_eager(gatesReadiness)
+      m_eager(role.gatesReadiness),
+      m_takesThread(role.takesThread)
 {
 }
 
@@ -21,14 +22,22 @@ Probe::Step Probe::begin(const Group &group)
     return poll(group, true);
 }
 
-Probe::Step Probe::tick(const Group &group)
+Probe::Step Probe::tick(const Group &group, const std::optional<Occupation> &ahead)
 {
     Step step;
-    if (group.now.awake >= m_answerBy) {
-        m_answerBy = Never;
-        m_overdue = step.timedOut = true;
+    if (isOutOfTime(group)) {
         m_owedTicket = NoTicket;
-        reportOverdue(step, m_counts);
+        m_isBusy = ahead && ahead->allowedUntil > group.now.awake;
+        m_answerBy = m_isBusy ? ahead->allowedUntil : Never;
+        if (m_isBusy) {
+            m_delay = u"busy with "_s + ahead->what;
+            m_timedOut = false;
+        } else {
+            if (!m_timedOut)
+                m_delay = ahead ? u"; "_s + ahead->description() : QString();
+            m_overdue = step.timedOut = true;
+            reportOverdue(step, m_counts);
+        }
     }
 
     if (group.now.schedule >= m_nextPoll) {
@@ -38,6 +47,7 @@ Probe::Step Probe::tick(const Group &group)
         if (m_overdue)
             reportOverdue(step, true);
         m_counts = true; // an extra poll in flight stands in for this one
+        m_isRepeat = false;
     } else if (group.now.schedule >= m_nextExtraPoll) {
         m_nextExtraPoll = Never;
         if (!m_inFlight)
@@ -51,7 +61,8 @@ Probe::Step Probe::answer(const Group &group, const CheckResult &result)
     // A late answer is dropped, or a probe that is always too slow would keep resetting the count.
     const bool onTime = !std::exchange(m_overdue, false);
     const bool counts = m_counts;
-    m_inFlight = false;
+    const bool repeats = !onTime && !(m_takesThread && m_isRepeat);
+    m_inFlight = m_isBusy = false;
     m_answerBy = Never;
     if (m_halted)
         return {};
@@ -69,7 +80,8 @@ Probe::Step Probe::answer(const Group &group, const CheckResult &result)
         m_owedTicket = group.latestTicket > m_ticketAtPoll ? m_ticketAtPoll + 1 : NoTicket;
 
     const bool owesRefresh = m_owedTicket != NoTicket;
-    Step step = owesRefresh || m_pollAgain ? poll(group, owesRefresh) : Step();
+    Step step = owesRefresh || m_pollAgain || repeats ? poll(group, owesRefresh) : Step();
+    m_isRepeat = repeats && !owesRefresh;
     step.hasResult = onTime;
     step.counts = counts;
     return step;
@@ -77,7 +89,7 @@ Probe::Step Probe::answer(const Group &group, const CheckResult &result)
 
 Probe::Step Probe::refresh(const Group &group)
 {
-    if (m_halted || m_overdue)
+    if (m_halted || m_overdue || m_isBusy)
         return {};
     m_owedTicket = std::min(m_owedTicket, group.latestTicket);
     return m_inFlight ? Step() : poll(group, true);
@@ -96,15 +108,17 @@ void Probe::extend(const Group &group)
     if (!m_inFlight || m_halted)
         return;
     m_answerBy = after(group.now.awake, m_timeout);
-    m_overdue = m_timedOut = false;
+    m_overdue = m_timedOut = m_isBusy = false;
 }
 
 std::optional<CheckResult> Probe::result() const
 {
-    if (!m_timedOut)
-        return m_answer;
-    return CheckResult(Health::Unhealthy,
-                       u"timed out: no answer within %1 ms"_s.arg(m_timeout.count()));
+    if (m_timedOut) {
+        return CheckResult(Health::Unhealthy,
+                           u"timed out: no answer within %1 ms"_s.arg(m_timeout.count()) + m_delay);
+    }
+    const bool wasUnhealthy = m_answer && m_answer->health == Health::Unhealthy;
+    return m_isBusy && !wasUnhealthy ? CheckResult(Health::Degraded, m_delay) : m_answer;
 }
 
 void Probe::halt()
@@ -123,7 +137,7 @@ Deadlines Probe::deadlines() const
 Probe::Step Probe::poll(const Group &group, bool counts)
 {
     m_inFlight = true;
-    m_pollAgain = false;
+    m_pollAgain = m_isRepeat = false;
     m_counts = counts;
     m_ticketAtPoll = group.latestTicket;
     m_nextExtraPoll = m_eager ? after(group.now.schedule, EagerInterval) : Never;

@@ -18,11 +18,20 @@ public:
         bool counts = false; // that result counts toward a threshold
     };
 
-    // A probe that gates readiness is polled more often until it first passes.
-    Probe(Duration interval, Duration timeout, bool gatesReadiness);
+    // A probe that gates readiness is polled more often until it first passes. One that takes the
+    // service's thread must leave that some time for work, however slow it is.
+    struct Role
+    {
+        bool gatesReadiness = false;
+        bool takesThread = false;
+    };
+
+    Probe(Duration interval, Duration timeout, Role role);
 
     Step begin(const Group &group);
-    Step tick(const Group &group);
+    bool isOutOfTime(const Group &group) const { return group.now.awake >= m_answerBy; }
+    // If it is out of time, `ahead` is what it has been waiting behind, where that is known.
+    Step tick(const Group &group, const std::optional<Occupation> &ahead = {});
     Step answer(const Group &group, const CheckResult &result);
     Step refresh(const Group &group);
     Step pollExtra(const Group &group);
@@ -33,8 +42,10 @@ public:
 
     std::optional<CheckResult> result() const;
     bool isInFlight() const { return m_inFlight; }
-    bool isAwaited() const { return m_inFlight && !m_overdue; }
+    bool isAwaited() const { return m_inFlight && !m_overdue && !m_isBusy && !m_isRepeat; }
     bool isOverdue() const { return m_overdue; }
+    // From a timeout until an answer that comes in time.
+    bool hasTimedOut() const { return m_timedOut; }
     Ticket owedTicket() const { return m_owedTicket; }
     Deadlines deadlines() const;
 
@@ -45,16 +56,20 @@ private:
     Duration m_interval;
     Duration m_timeout;
     std::optional<CheckResult> m_answer; // the latest that came in time
+    QString m_delay; // what it has waited behind, while it is busy or has timed out
     Instant m_answerBy = Never;
     Instant m_nextPoll = Never;
     Instant m_nextExtraPoll = Never;
     Ticket m_owedTicket = NoTicket; // the oldest refresh that waits for this probe
     Ticket m_ticketAtPoll = 0;
     bool m_eager;
+    bool m_takesThread;
     bool m_halted = false;
     bool m_inFlight = false;
     bool m_overdue = false;
     bool m_timedOut = false; // since the latest answer
+    bool m_isBusy = false; // it waits behind work that is within its time
+    bool m_isRepeat = false; // the poll in flight follows a late answer
     bool m_counts = false;
     bool m_pollAgain = false;
 };

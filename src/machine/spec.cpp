@@ -31,7 +31,8 @@ bool notPositive(std::optional<Duration> duration)
 Error validatePolicy(const ServiceSpec &service)
 {
     const RestartPolicy &policy = service.policy;
-    const RestartPolicy withoutBackoff{.healthFailureThreshold = policy.healthFailureThreshold};
+    const RestartPolicy withoutBackoff{.healthFailureThreshold = policy.healthFailureThreshold,
+                                       .flappingThreshold = policy.flappingThreshold};
     return firstBroken(
         u"service", service.name,
         {
@@ -45,6 +46,8 @@ Error validatePolicy(const ServiceSpec &service)
             {!(policy.jitter >= 0 && policy.jitter <= 1), u"jitter must be from 0 to 1"},
             {policy.healthFailureThreshold < 0,
              u"healthFailureThreshold is negative; use 0 for none"},
+            {policy.flappingThreshold < 0 || policy.flappingThreshold > MostFailuresCounted,
+             u"flappingThreshold must be from 1 to 1000, or 0 for none"},
             {policy.maxRestarts == 0 && policy != withoutBackoff,
              u"initialBackoff, maxBackoff, resetInterval and jitter do nothing while maxRestarts "
              u"is 0; set maxRestarts to a count or RestartPolicy::Unlimited"},

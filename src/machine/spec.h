@@ -10,6 +10,7 @@
 namespace Steward::Private {
 
 inline constexpr Duration DefaultStopTimeout{5'000};
+inline constexpr int MostFailuresCounted = 1'000; // toward flappingThreshold
 
 // What the owner of a machine decides for all of its services.
 struct GroupSpec

@@ -4,7 +4,7 @@
 
 namespace Steward::Platform {
 
-// The system's number for a thread, as a debugger shows it. It is 0 where there is none.
+// Linux's number for a thread, by which its stack can be taken. On other systems it is 0.
 using ThreadId = quint64;
 
 ThreadId thisThreadId();

@@ -1,9 +1,13 @@
+#include "platform/threadid.h"
+#include "values/threadcheck.h"
+
 #include <Steward/eventloopcheck.h>
 
 #include <QCoreApplication>
 #include <QLoggingCategory>
 #include <QThread>
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 
@@ -21,6 +25,16 @@ class Echo final : public QObject // clazy:exclude=missing-qobject-macro
 public:
     // Follows dispose() in a way that ThreadSanitizer can see, as Qt's deferred deletion is not.
     ~Echo() override { const std::lock_guard lock(m_mutex); }
+
+    // Until its first answer, it is known only if it is the main thread or the one that made this.
+    explicit Echo(QThread *watched)
+    {
+        if (watched == QThread::currentThread())
+            m_thread = Platform::thisThreadId();
+        else if (qApp && watched == qApp->thread())
+            m_thread = Platform::mainThreadId();
+    }
+    Platform::ThreadId threadId() const { return m_thread; }
 
     bool answers(const std::stop_token &token)
     {
@@ -45,11 +59,13 @@ protected:
     void customEvent(QEvent *) override
     {
         const std::lock_guard lock(m_mutex);
+        m_thread = Platform::thisThreadId();
         m_asked = false;
         m_answered.notify_all();
     }
 
 private:
+    std::atomic<Platform::ThreadId> m_thread = 0;
     std::mutex m_mutex;
     std::condition_variable_any m_answered;
     bool m_asked = false; // m_mutex
@@ -63,14 +79,16 @@ HealthCheck eventLoopCheck(const QString &name, QThread *thread)
         qCWarning(lcCheck) << "eventLoopCheck" << name << "needs a thread, and was given null";
         return {.name = name};
     }
-    const std::shared_ptr<Echo> echo(new Echo, Echo::dispose);
+    const std::shared_ptr<Echo> echo(new Echo(thread), Echo::dispose);
     echo->moveToThread(thread);
     const auto check = [echo](const std::stop_token &token) {
         return echo->answers(token)
                    ? CheckResult()
                    : CheckResult(Health::Unhealthy, u"the event loop does not answer"_s);
     };
-    return {.name = name, .check = check, .type = HealthCheck::Type::Both};
+    return {.name = name,
+            .check = Private::ThreadCheck{check, [echo] { return echo->threadId(); }},
+            .type = HealthCheck::Type::Both};
 }
 
 } // namespace Steward

@@ -97,7 +97,7 @@ QDebug operator<<(QDebug debug, const RestartPolicy &policy)
                            << policy.initialBackoff.count() << " to " << policy.maxBackoff.count()
                            << " ms, reset after " << policy.resetInterval.count() << " ms, jitter "
                            << policy.jitter << ", threshold " << policy.healthFailureThreshold
-                           << ')';
+                           << ", flapping at " << policy.flappingThreshold << ')';
 }
 
 QDebug operator<<(QDebug debug, const Outcome &outcome)

@@ -125,9 +125,9 @@ rule("The runtime does not use the API layer."
     IN src/runtime/ FORBID src/api/)
 rule("What a state means follows from the public values alone."
     IN src/health/ FORBID src/ ALLOW src/health/)
-rule("This folder reaches the engine only through the public headers, GroupRef and builtin.h."
+rule("This folder reaches the engine only through the public headers and three of src/api."
     IN "qml/|src/(services|logbook|model|stacks|systemd|testkit)/"
-    FORBID "src/(runtime|machine|api)/" ALLOW "src/api/(builtin|groupref)\\.h$")
+    FORBID "src/(runtime|machine|api)/" ALLOW "src/api/(builtin|groupref|inspection)\\.h$")
 rule("The installed headers need nothing from src."
     IN include/ FORBID src/)
 

@@ -24,6 +24,8 @@ public:
         state().allowed = {about("after it was abandoned")};
         // A test that blocks its thread on a busy machine is a slow receiver.
         state().allowed.append(about("is heard late"));
+        // Any test of health or of a timeout causes these. tst_hangs tests them.
+        state().allowed << about(" is unhealthy: ") << about(" is stuck: ");
         state().previous = qInstallMessageHandler(handle);
     }
 

@@ -32,6 +32,16 @@ public:
         return SourceLocation("", 0);
     }
 
+    const char *file() const
+    {
+        return m_file;
+    }
+    quint32 line() const
+    {
+        return m_line;
+    }
+    bool operator==(const SourceLocation &) const = default;
+
     // "<what> '<service>' (main.cpp:12)"
     QString describe(QStringView what, const QString &service) const;
 

@@ -8,7 +8,7 @@ CheckMachine::CheckMachine(Group &group, CheckId id, const CheckSpec &spec)
     : m_group(group),
       m_id(id),
       m_spec(spec),
-      m_probe(spec.interval, spec.timeout, false)
+      m_probe(spec.interval, spec.timeout, {})
 {
 }
 
@@ -19,7 +19,10 @@ void CheckMachine::begin()
 
 void CheckMachine::tick()
 {
+    const bool wasHung = m_probe.hasTimedOut();
     apply(m_probe.tick(m_group));
+    if (m_probe.hasTimedOut() && !wasHung)
+        m_group.tell(Tell::CheckHung{m_id});
 }
 
 void CheckMachine::refresh()

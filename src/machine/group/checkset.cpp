@@ -57,7 +57,7 @@ void CheckSet::reindex(CheckId id)
         int(probe.isInFlight()) - int(std::exchange(entry.isInFlight, probe.isInFlight()));
     if (m_board.setCheck(id, entry.check.health())) {
         m_group.healthChanged = true;
-        m_group.tell(Tell::CheckChanged{m_board.check(id)});
+        m_group.tell(Tell::CheckChanged{id, m_board.check(id)});
     }
 }
 

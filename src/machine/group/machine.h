@@ -18,6 +18,10 @@ public:
     Machine(const GroupSpec &spec, quint32 seed, AwakeClock::ProcessorTime processorTime = {});
     Q_DISABLE_COPY_MOVE(Machine)
 
+    void setInspector(decltype(Group::occupationOf) occupationOf)
+    {
+        m_group.occupationOf = std::move(occupationOf);
+    }
     void setTime(Now now);
     const Now &now() const { return m_group.now; }
     std::vector<Effect> &effects() { return m_group.effects; }

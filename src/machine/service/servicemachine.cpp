@@ -27,6 +27,13 @@ void ServiceMachine::begin()
 
 void ServiceMachine::restart()
 {
+    if (m_relapses)
+        m_relapses->forgetFailures();
+    restartAfresh();
+}
+
+void ServiceMachine::restartAfresh()
+{
     if (!view().wantsAnotherRun())
         m_restarts.countRestart();
     m_restarts.resetCount();
@@ -38,6 +45,8 @@ void ServiceMachine::switchOn()
     if (info().switchedOff) {
         m_publisher.edit().switchedOff = false;
         m_publisher.hurry();
+        if (m_relapses)
+            m_relapses->forgetFailures();
         if (!m_group.hasStarted())
             setState(ServiceState::Pending);
     }
@@ -65,6 +74,7 @@ void ServiceMachine::switchOff()
     m_publisher.edit().switchedOff = true;
     m_publisher.hurry();
     m_failures.forgive();
+    m_failures.setHasMadeUnableToStart(false);
     m_failures.takeGivingUp(Never);
     m_restarts.endBackoff();
     m_requests.switchOff(endRequestDeadline());
@@ -139,7 +149,7 @@ void ServiceMachine::retryWithLostDependency()
         || !m_group.graph.hasLostADependency(id()) || info().error.is(Kind::Permanent)) {
         return;
     }
-    restart();
+    restartAfresh();
 }
 
 bool ServiceMachine::raiseImportance(Importance ofADependant)
@@ -217,6 +227,7 @@ void ServiceMachine::tickStart()
 {
     if (startTimesOutAt().isDue(m_group.now)) {
         m_run->failure = RunFailure::Broken;
+        noteHang();
         fail({Kind::Timeout, u"did not start within its startTimeout of %1 ms"_s.arg(
                                  m_spec.startTimeout->count())});
     }
@@ -272,6 +283,10 @@ void ServiceMachine::probed(const Error &breach)
 {
     if (!isIn(RunPhase::Serving) && !isIn(RunPhase::Leaving))
         return;
+    if (m_run->probes.anyTimedOut())
+        noteHang();
+    else
+        m_run->isToldAsHung = false;
     if (breach)
         m_run->failure = breach.is(Kind::Exception) ? RunFailure::Broken : RunFailure::Unhealthy;
 
@@ -279,10 +294,34 @@ void ServiceMachine::probed(const Error &breach)
         cancelIfLeaving();
     else if (breach)
         fail(breach);
-    else if (m_run->probes.isStatusUnhealthy())
+    else if (m_run->probes.isStatusUnhealthy() || (m_relapses && m_relapses->awaitsRepeat()))
         m_restarts.noteUnwell();
     else
         m_restarts.noteWell(m_group.now, m_spec.policy);
+}
+
+void ServiceMachine::noteHang()
+{
+    if (!std::exchange(m_run->isToldAsHung, true))
+        m_group.tell(Tell::Hung{runId()});
+}
+
+void ServiceMachine::repeatIsSet(RepeatKey key)
+{
+    m_relapses->repeatIsSet(key);
+    probed({});
+}
+
+void ServiceMachine::repeatFailed(RepeatKey key)
+{
+    if (m_relapses && m_failures.isFailing())
+        m_relapses->repeatFailed(key, info().error);
+}
+
+void ServiceMachine::repeatSucceeded(RepeatKey key)
+{
+    m_relapses->repeatSucceeded(key);
+    probed({});
 }
 
 void ServiceMachine::progressed(const QString &text, double fraction)
@@ -381,6 +420,11 @@ void ServiceMachine::fail(const Error &error, bool ranNothing)
             event.error = Error(Kind::RestartsExhausted, u"restarts exhausted"_s, error);
         if (m_group.isShuttingDown())
             m_group.unfinished.append({m_spec.name, false, error});
+    }
+    if (!ranNothing && m_run->phase.hasStartedCleanly()) {
+        if (!m_relapses)
+            m_relapses = std::make_unique<RelapseTracker>();
+        m_relapses->noteFailure(m_group.now, error, m_spec.policy.flappingThreshold);
     }
     m_publisher.edit().error = event.error;
     m_failures.noteFailure(m_group, std::move(event));
@@ -520,6 +564,7 @@ void ServiceMachine::stopReturned(const Error &error)
 void ServiceMachine::writeOff()
 {
     m_run->stop.writeOff();
+    noteHang();
     recordStopError(
         {Kind::Timeout, u"did not stop within %1 ms"_s.arg(m_spec.timeToStop().count())});
     conclude();
@@ -535,6 +580,8 @@ void ServiceMachine::cleanedUp()
     m_run.reset();
     if (m_work)
         m_work->forgetTrouble();
+    if (m_relapses)
+        m_relapses->runEnded();
     if (!m_group.hasStopped()) {
         m_publisher.edit().lastStopped = m_group.now.wall;
         m_publisher.clearProgress();
@@ -716,8 +763,10 @@ void ServiceMachine::recordTimeout(const Error &error, bool isAbandoned)
     m_group.unfinished[*m_timeoutEntry] = {m_spec.name, isAbandoned, error};
     m_publisher.edit().stopError = error;
     m_publisher.hurry();
-    if (m_run)
+    if (m_run) {
         m_run->endedBadly = true;
+        noteHang();
+    }
     m_group.tell(Tell::Trouble{id(), m_spec.name, error});
 }
 
@@ -742,6 +791,8 @@ void ServiceMachine::tick()
         if (m_run->stop.hasOverrunTurn(m_group))
             overtake();
     }
+    if (m_relapses)
+        m_relapses->tick(now);
     if (now.awake >= m_failures.tellBy())
         announce();
     giveUpBy(now.awake);
@@ -753,6 +804,8 @@ void ServiceMachine::tick()
 Deadlines ServiceMachine::deadlines() const
 {
     Deadlines deadlines{std::min(m_failures.next(), m_requests.deadline()), m_restarts.next()};
+    if (m_relapses)
+        deadlines.include({.schedule = m_relapses->next()});
     if (m_work && !m_group.hasStopped())
         deadlines.include(m_work->deadlines());
     if (m_run) {
@@ -786,6 +839,7 @@ ServiceView ServiceMachine::view() const
                         .readiness = health().readiness,
                         .run = m_run ? &*m_run : nullptr,
                         .work = m_work.get(),
+                        .relapses = m_relapses.get(),
                         .sequel = m_sequel,
                         .isFailing = m_failures.isFailing(),
                         .isDetaching = isDetaching(),

@@ -66,6 +66,9 @@ public:
     void childrenStopped(const QList<UnfinishedService> &children);
     void threadLost();
     void receiverIsBehind();
+    void repeatIsSet(RepeatKey key);
+    void repeatFailed(RepeatKey key);
+    void repeatSucceeded(RepeatKey key);
 
     void threadEnded() { m_thread = Thread::None; }
 
@@ -85,6 +88,8 @@ public:
     const ServiceInfo &info() const { return m_publisher.info(); }
     const HealthViews &health() const { return m_publisher.health(); }
     const FailureTracker &failures() const { return m_failures; }
+    // Whether a function that an earlier run gave to every() has yet to succeed.
+    bool hasFailedRepeats() const { return m_relapses && m_relapses->hasFailedRepeats(); }
     ServiceView view() const;
 
     bool hasRun() const { return m_run.has_value(); }
@@ -111,6 +116,7 @@ private:
     enum class Thread : quint8 { None, Kept, Ending };
 
     void launch();
+    void restartAfresh();
     void replaceRun();
     void fail(const Error &error, bool ranNothing = false);
     void retryWithLostDependency();
@@ -127,6 +133,7 @@ private:
     void giveUpWaiting();
 
     void probed(const Error &breach);
+    void noteHang();
     void tickStart();
     Deadlines startTimesOutAt() const;
     Deadlines startIsSlowAt() const;
@@ -157,6 +164,7 @@ private:
     FailureTracker m_failures;
     EndRequests m_requests;
     std::unique_ptr<WorkLedger> m_work; // on the heap, as many services have none
+    std::unique_ptr<RelapseTracker> m_relapses; // the same
 
     std::optional<ServiceRun> m_run;
     quint64 m_runCount = 0;

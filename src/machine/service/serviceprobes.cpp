@@ -24,7 +24,8 @@ void ServiceProbes::begin(Group &group, RunId run, const ServiceSpec &spec)
     m_inGrace = m_threshold > 0 && spec.startTimeout;
 
     const auto add = [&](ProbeKind kind, bool gatesReadiness) {
-        m_slots.push_back({kind, Probe(spec.probeInterval, spec.probeTimeout, gatesReadiness)});
+        m_slots.push_back(
+            {kind, Probe(spec.probeInterval, spec.probeTimeout, {gatesReadiness, !spec.hasRun})});
         if (m_slots.back().probe.begin(group).poll)
             group.add(Do::Poll{m_run, kind});
     };
@@ -40,7 +41,9 @@ void ServiceProbes::begin(Group &group, RunId run, const ServiceSpec &spec)
 Error ServiceProbes::tick(Group &group)
 {
     for (Slot &slot : m_slots) {
-        if (Error breach = apply(group, slot, slot.probe.tick(group)))
+        const bool asks = slot.probe.isOutOfTime(group) && group.occupationOf;
+        const std::optional<Occupation> ahead = asks ? group.occupationOf(m_run) : std::nullopt;
+        if (Error breach = apply(group, slot, slot.probe.tick(group, ahead)))
             return breach;
     }
     return {};
@@ -91,8 +94,14 @@ HealthViews ServiceProbes::health() const
         const Probe *probe = own ? own : find(ProbeKind::Status);
         return probe ? probe->result().value_or(notYet) : CheckResult();
     };
-    return {view(ProbeKind::Status, {}), view(ProbeKind::Liveness, {}),
-            view(ProbeKind::Readiness, {Health::Unhealthy, u"not probed yet"_s})};
+    HealthViews views{view(ProbeKind::Status, {}), view(ProbeKind::Liveness, {}),
+                      view(ProbeKind::Readiness, {Health::Unhealthy, u"not probed yet"_s})};
+    // With no status probe, another's timeout is all that shows a hang.
+    for (const Slot &slot : m_slots) {
+        if (slot.probe.hasTimedOut() && !find(ProbeKind::Status))
+            views.status = *slot.probe.result();
+    }
+    return views;
 }
 
 bool ServiceProbes::isStatusUnhealthy() const
@@ -114,6 +123,11 @@ bool ServiceProbes::anyAwaited() const
 bool ServiceProbes::anyOverdue() const
 {
     return std::ranges::any_of(m_slots, [](const Slot &slot) { return slot.probe.isOverdue(); });
+}
+
+bool ServiceProbes::anyTimedOut() const
+{
+    return std::ranges::any_of(m_slots, [](const Slot &slot) { return slot.probe.hasTimedOut(); });
 }
 
 Ticket ServiceProbes::owedTicket() const

@@ -29,6 +29,7 @@ public:
     bool anyInFlight() const;
     bool anyAwaited() const;
     bool anyOverdue() const;
+    bool anyTimedOut() const;
     Ticket owedTicket() const;
     Deadlines deadlines() const;
 

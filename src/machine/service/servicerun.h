@@ -28,6 +28,7 @@ struct ServiceRun
     ServiceProbes probes;
     RunFailure failure = RunFailure::None;
     bool hasFailedDependency = false; // at any time, directly or through others
+    bool isToldAsHung = false;
     bool isDoneWithWork = false; // its `stop` waits no longer
 
     // What the run has reported.

@@ -46,8 +46,8 @@ HealthViews ServiceView::ownHealth() const
         break;
     }
 
-    if (isStuck() && m_facts.sequel == Sequel::Restart)
-        return HealthViews::all(Error(u"the restart waits for the previous run"_s, info.stopError));
+    if (isStuck())
+        return stuckHealth();
     if (const QString awaited = m_facts.work ? m_facts.work->whatIsAwaited() : QString();
         !awaited.isEmpty()) {
         if (m_facts.run && m_facts.run->probes.anyOverdue())
@@ -69,10 +69,16 @@ HealthViews ServiceView::ownHealth() const
     }
     if (m_facts.sequel == Sequel::Complete)
         return {};
-    HealthViews views = notServing(u"stopping"_s);
-    if (isStuck())
-        views.status = views.readiness = info.stopError;
-    return views;
+    return notServing(u"stopping"_s);
+}
+
+// No restart can follow while it is stuck, so only a restart of the process would help.
+HealthViews ServiceView::stuckHealth() const
+{
+    const ServiceInfo &info = m_facts.info;
+    if (m_facts.sequel == Sequel::Restart)
+        return HealthViews::all(Error(u"the restart waits for the previous run"_s, info.stopError));
+    return HealthViews::all(m_facts.isFailing ? info.error : info.stopError);
 }
 
 HealthViews ServiceView::runningHealth() const
@@ -83,6 +89,10 @@ HealthViews ServiceView::runningHealth() const
         views = HealthViews::all(work);
     } else if (work.health > views.status.health) {
         views.status = work;
+    }
+    if (m_facts.relapses && views.status.health == Health::Ok) {
+        if (CheckResult relapse = m_facts.relapses->health(); relapse.health != Health::Ok)
+            views.status = std::move(relapse);
     }
     if (m_facts.run->phase == RunPhase::Leaving) {
         const std::optional<Obstacle> fault = graph().faultBefore(id());

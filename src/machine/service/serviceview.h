@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/healthviews.h"
+#include "machine/service/relapsetracker.h"
 #include "machine/service/workledger.h"
 
 namespace Steward::Private {
@@ -22,6 +23,7 @@ public:
         const CheckResult &readiness; // as last published
         const ServiceRun *run;
         const WorkLedger *work; // null if it has never had any
+        const RelapseTracker *relapses; // null if it has never failed after a clean start
         Sequel sequel;
         bool isFailing;
         bool isDetaching;
@@ -45,6 +47,7 @@ public:
 private:
     HealthViews ownHealth() const;
     HealthViews runningHealth() const;
+    HealthViews stuckHealth() const;
     HealthViews waitingHealth() const;
     HealthViews offHealth(const QString &why) const;
     std::optional<Obstacle> obstacle() const;

@@ -1,6 +1,7 @@
 #include "platform/posix/kernel.h"
 
 #include "platform/linux/groupcensus.h"
+#include "platform/threadid.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -9,6 +10,20 @@
 
 #include <csignal>
 #include <limits>
+
+namespace Steward::Platform {
+
+ThreadId thisThreadId()
+{
+    return ThreadId(gettid());
+}
+
+ThreadId mainThreadId()
+{
+    return ThreadId(getpid());
+}
+
+} // namespace Steward::Platform
 
 namespace Steward::Platform::Kernel {
 

@@ -1,6 +1,7 @@
 #include "platform/thisthread.h"
 
 #include "platform/exithold.h"
+#include "platform/threadid.h"
 #include "platform/windows/ownedhandle.h"
 
 #ifdef __GLIBCXX__
@@ -39,6 +40,16 @@ void CALLBACK reportThreadEnd(PTP_CALLBACK_INSTANCE, void *context, PTP_WAIT wai
 #endif
 
 } // namespace
+
+ThreadId thisThreadId()
+{
+    return 0;
+}
+
+ThreadId mainThreadId()
+{
+    return 0;
+}
 
 void watchThisThread() { }
 

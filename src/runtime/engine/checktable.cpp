@@ -3,6 +3,7 @@
 #include "platform/stopwakeups.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/threads/loopthread.h"
+#include "values/threadcheck.h"
 
 namespace Steward::Private {
 
@@ -33,6 +34,20 @@ void CheckTable::cancel(CheckId id, AfterUnlock &afterUnlock)
     afterUnlock.help([call = m_records.at(id).call] { Platform::requestStop(call); });
 }
 
+void CheckTable::noteChange(CheckId id, const HealthEntry &entry, Instant now)
+{
+    if (!entry.pending)
+        m_host.log().noteHealth(entry.name, {entry.health, entry.message}, m_records.at(id).log,
+                                now);
+}
+
+std::pair<QString, Platform::ThreadId> CheckTable::watchedThread(CheckId id) const
+{
+    const HealthCheck *check = m_records.at(id).definition.get();
+    const ThreadCheck *asker = check ? check->check.target<ThreadCheck>() : nullptr;
+    return asker ? std::pair(check->name, asker->thread()) : std::pair(QString(), 0ULL);
+}
+
 void CheckTable::abandonCalls()
 {
     for (Record &record : m_records) {
@@ -50,7 +65,7 @@ void CheckTable::callOnHelper(CheckId id, const HealthCheck &check, const std::s
         result = LoopThread::refusedBySystem();
     } else if (m_host.state() != GroupState::Stopped) {
         const CallbackScope scope(m_host);
-        thrown = callCatching(u"check", check.name, [&] {
+        thrown = callCatching({u"check of"}, check.name, [&] {
             result = check.check(token);
             return Error();
         });
@@ -61,6 +76,8 @@ void CheckTable::callOnHelper(CheckId id, const HealthCheck &check, const std::s
     record.call = std::stop_source(std::nostopstate);
     record.outstanding.reset();
     if (thrown) {
+        record.log.markUnhealthy();
+        record.log.oweRecovery();
         m_host.log().note(Tell::Warning{0, check.name, QStringLiteral("is unhealthy"), thrown},
                           record.log, transaction->now().real);
     }

@@ -19,6 +19,9 @@ public:
     // Calls the check on a helper, which then reports the answer to the engine's machine.
     void call(CheckId id, AfterUnlock &afterUnlock);
     void cancel(CheckId id, AfterUnlock &afterUnlock);
+    void noteChange(CheckId id, const HealthEntry &entry, Instant now);
+    // The name of a check that asks one thread, and that thread. Otherwise the thread is 0.
+    std::pair<QString, Platform::ThreadId> watchedThread(CheckId id) const;
     // At Stopped: the calls that are still under way count as outstanding.
     void abandonCalls();
 

@@ -140,7 +140,8 @@ void Effects::operator()(Tell::Changed &news) const
     if (!news.isProgress) {
         publish(news.info, FeedSubscribers::Reach::All);
         m_engine.m_readyWaiters.serviceChanged(m_transaction, news.info.name);
-        const ServiceRecord &record = m_services[news.info.serial];
+        ServiceRecord &record = m_services[news.info.serial];
+        logHealth(news.info, record);
         const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(record.definition.get());
         if (builtIn && builtIn->changed)
             m_afterUnlock.later(builtIn->changed);
@@ -164,6 +165,30 @@ void Effects::operator()(const Tell::Trouble &news) const
 void Effects::operator()(const Tell::Warning &news) const
 {
     m_engine.log().note(news, m_services[news.service].warningLog, now());
+}
+
+void Effects::operator()(const Tell::Hung &news) const
+{
+    const RunDriver *driver = m_services.driverOf(news.run);
+    if (!driver || !driver->mailbox())
+        return;
+    const ThreadWatch &watch = driver->mailbox()->watch();
+    const Occupation occupation = watch.occupation();
+    const QString &name = driver->run().name();
+    // The timeout of a probe says all this in the health. A start or stop may only await a future.
+    if (!m_machine.service(news.run.service).seemsHung()) {
+        if (occupation.what.isEmpty())
+            return;
+        (*this)(Tell::Warning{news.run.service, name, QStringLiteral("is stuck"),
+                              Error(occupation.description())});
+    }
+    trace({name, occupation.description()}, watch.thread());
+}
+
+void Effects::operator()(const Tell::CheckHung &news) const
+{
+    const auto [name, thread] = m_engine.m_checks.watchedThread(news.check);
+    trace({name, QStringLiteral("its event loop does not answer")}, thread);
 }
 
 void Effects::operator()(const Tell::AvailabilityChanged &news) const
@@ -205,6 +230,8 @@ void Effects::operator()(const Tell::StateChanged &news) const
 
 void Effects::operator()(const Tell::CheckChanged &news) const
 {
+    if (!m_machine.isShuttingDown())
+        m_engine.m_checks.noteChange(news.check, news.entry, now());
     publish(news.entry, FeedSubscribers::Reach::Own);
 }
 
@@ -251,6 +278,22 @@ RunDriver &Effects::driverOf(RunId run) const
     RunDriver *driver = m_services.driverOf(run);
     Q_ASSERT(driver);
     return *driver;
+}
+
+// In any other state, a failure or a stop has its own line.
+void Effects::logHealth(const ServiceInfo &info, ServiceRecord &record) const
+{
+    if (info.state != ServiceState::Running)
+        record.failureLog.markUnhealthy(false);
+    else if (info.ready || info.health == Health::Unhealthy)
+        m_engine.log().noteHealth(info.name, {info.health, info.healthMessage}, record.failureLog,
+                                  now());
+}
+
+void Effects::trace(News::Hang hang, Platform::ThreadId thread) const
+{
+    m_engine.m_hangTracer.trace(m_transaction, std::move(hang), thread,
+                                [engine = &m_engine] { return engine->stackTracer(); });
 }
 
 // The service will have no more runs.

@@ -32,6 +32,8 @@ public:
     void operator()(Tell::Failed &news) const;
     void operator()(const Tell::Trouble &news) const;
     void operator()(const Tell::Warning &news) const;
+    void operator()(const Tell::Hung &news) const;
+    void operator()(const Tell::CheckHung &news) const;
     void operator()(const Tell::AvailabilityChanged &news) const;
     void operator()(const Tell::Detached &news) const;
     void operator()(const Tell::SwitchedOff &news) const;
@@ -43,6 +45,8 @@ public:
     void operator()(Tell::Stopped &news) const;
 
 private:
+    void logHealth(const ServiceInfo &info, ServiceRecord &record) const;
+    void trace(News::Hang hang, Platform::ThreadId thread) const;
     void close(ServiceRecord &record) const;
     RunDriver &driverOf(RunId run) const;
     void notify(Notice notice) const { m_engine.m_news.notify(m_transaction, std::move(notice)); }

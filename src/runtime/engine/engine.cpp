@@ -48,6 +48,12 @@ Engine::Engine(const GroupSpec &spec, std::unique_ptr<Schedule> schedule)
     : WorkHost(spec, std::move(schedule)),
       m_news(spec.maxChildren)
 {
+    lock()->setInspector([this](RunId run) -> std::optional<Occupation> {
+        const RunDriver *driver = m_services.driverOf(run);
+        if (!driver || driver->run().hasRunCallback())
+            return std::nullopt;
+        return driver->mailbox()->watch().occupation();
+    });
 }
 
 Error Engine::add(Service service)
@@ -229,6 +235,20 @@ void Engine::subscribe(const std::shared_ptr<NewsQueue> &queue)
 {
     const Access machine = lock();
     m_news.subscribe(queue, *machine, [&] { return m_nesting.listServices(*machine); });
+}
+
+void Engine::setStackTracer(HangTracer::Trace trace)
+{
+    const Access locked = lock();
+    m_hangTracer.setTrace(std::move(trace));
+}
+
+HangTracer::Trace Engine::stackTracer() const
+{
+    const auto [own, parent] = read([this](const Machine &) {
+        return std::pair(m_hangTracer.ownTrace(), m_nesting.parent().nesting.lock());
+    });
+    return own || !parent ? own : of(parent->host()).stackTracer();
 }
 
 // Waiting, and the end

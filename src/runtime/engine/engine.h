@@ -3,6 +3,7 @@
 #include "runtime/engine/checktable.h"
 #include "runtime/engine/donefutures.h"
 #include "runtime/engine/draintokens.h"
+#include "runtime/engine/hangtracer.h"
 #include "runtime/engine/newsdesk.h"
 #include "runtime/engine/promises.h"
 #include "runtime/engine/readywaiters.h"
@@ -47,6 +48,10 @@ public:
     void stop(const Outcome &trigger);
     void stopServices(Instant stopBy, Instant abandonAt);
     void subscribe(const std::shared_ptr<NewsQueue> &queue);
+
+    void setStackTracer(HangTracer::Trace trace);
+    // Its own, or else the nearest ancestor's. Null if there is none.
+    HangTracer::Trace stackTracer() const;
 
     // For those who wait for it.
     QFuture<Error> whenReady(const QString &name);
@@ -116,6 +121,7 @@ private:
     Launcher m_launcher{*this, m_services, m_ticker};
     Nesting m_nesting{*this};
     CheckTable m_checks{*this};
+    HangTracer m_hangTracer{*this, m_news};
     WorkTable m_work;
     Alarms m_alarms;
     Waiters m_waiters;

@@ -31,6 +31,14 @@ void warn(const QString &service, const QString &what, const Error &error, const
         << Detail::shortened(error.message()) << qUtf8Printable(remark);
 }
 
+QString indented(const QStringList &frames)
+{
+    QString lines;
+    for (const QString &frame : frames)
+        lines += u"\n    "_s + frame;
+    return lines;
+}
+
 QString describe(const ServiceEvent &event)
 {
     switch (event.kind) {
@@ -106,6 +114,7 @@ void Log::note(const Tell::Failed &failure, LogShare &share, Instant now)
     // The failure that brings the stack comes only once, so it is never left out.
     const bool withStack = share.takeStackOf(failure.event.error);
     if (const auto remark = mayRepeat && !withStack ? admit(share, now) : QString()) {
+        share.oweRecovery();
         add([this, event = failure.event, remark, withStack] {
             warn(event.service, describe(event), event.error, *remark);
             if (withStack)
@@ -126,6 +135,37 @@ void Log::note(const Tell::Trouble &trouble, LogShare *share, Instant now)
                 warnOfStack(trouble.name, trouble.error);
         });
     }
+}
+
+void Log::noteHealth(const QString &name, const CheckResult &health, LogShare &share, Instant now)
+{
+    const bool isUnhealthy = health.health == Health::Unhealthy;
+    if (share.markUnhealthy(isUnhealthy) && isUnhealthy && lcService().isWarningEnabled()) {
+        if (const auto remark = admit(share, now)) {
+            share.oweRecovery();
+            add([name, health, remark] {
+                warn(name, u"is unhealthy"_s, Error(health.message), *remark);
+            });
+        }
+    } else if (!isUnhealthy && share.takeRecovery() && lcService().isInfoEnabled()) {
+        add([name] { qCInfo(lcService) << Detail::shortened(name) << "has recovered"; });
+    }
+}
+
+void Log::note(const News::Hang &hang)
+{
+    add([hang] {
+        qCWarning(lcService).nospace() << Detail::shortened(hang.service)
+                                       << " is hung in:" << qUtf8Printable(indented(hang.stack));
+    });
+}
+
+void Log::note(const News::Request &request)
+{
+    add([request] {
+        qCInfo(lcController).nospace()
+            << Detail::shortened(request.service) << ": " << Detail::shortened(request.message);
+    });
 }
 
 bool LogShare::takeStackOf(const Error &error)
@@ -165,9 +205,7 @@ void Log::add(Closure line)
 // A message of its own, so that the failure is in the log before the slow search for names begins.
 void Log::warnOfStack(const QString &service, const Error &error) const
 {
-    QString lines;
-    for (const QString &frame : error.stack())
-        lines += u"\n    "_s + frame;
+    const QString lines = indented(error.stack());
     if (m_isSilent) // the process has begun to exit meanwhile
         return;
     qCWarning(lcService).nospace()

@@ -5,6 +5,9 @@
 #include "runtime/threads/outstandingwork.h"
 #include "values/text.h"
 
+#include <Steward/checkresult.h>
+#include <Steward/newsfeed.h>
+
 #include <QLoggingCategory>
 
 #include <atomic>
@@ -37,11 +40,21 @@ public:
     std::optional<QString> admit(Instant now, Allowance *common = nullptr);
     // True once: for the first error that has a stack.
     bool takeStackOf(const Error &error);
+    // Returns whether that is a change.
+    bool markUnhealthy(bool isUnhealthy = true)
+    {
+        return std::exchange(m_isUnhealthy, isUnhealthy) != isUnhealthy;
+    }
+    // A line has said that its source is down, so another is to say when it is up.
+    void oweRecovery() { m_owesRecovery = true; }
+    bool takeRecovery() { return std::exchange(m_owesRecovery, false); }
 
 private:
     Allowance m_allowance;
     qint64 m_omitted = 0;
     bool m_stackTaken = false;
+    bool m_isUnhealthy = false;
+    bool m_owesRecovery = false;
 };
 
 // What happens to an engine's services. A message handler is users' code, so lines are queued under
@@ -60,6 +73,10 @@ public:
     void note(const Tell::Failed &failure, LogShare &share, Instant now);
     // With no share, the line is never left out.
     void note(const Tell::Trouble &trouble, LogShare *share, Instant now);
+    // Of a check, or of a service that is Running. Only a change to or from Unhealthy is a line.
+    void noteHealth(const QString &name, const CheckResult &health, LogShare &share, Instant now);
+    void note(const News::Hang &hang);
+    void note(const News::Request &request);
     // True once for each time that write() has to be called.
     bool takeNeedForWriter() { return m_needsWriter && m_needsWriter.exchange(false); }
 

@@ -25,6 +25,8 @@ void Launcher::launch(Transaction &transaction, RunId run)
     record.driver =
         std::make_shared<RunDriver>(std::static_pointer_cast<RunHost>(m_host.shared_from_this()),
                                     run, record.definition, record.borrowed);
+    if (run.number > 1 && transaction->service(run.service).hasFailedRepeats())
+        record.driver->run().awaitRepeats();
 
     if (record.borrowed)
         launchOrRefuse(transaction, run.service, record.borrowed->refusal());

@@ -51,7 +51,7 @@ void AsyncStep::await(Step step, QObject *scope, const Closure &changed)
 
 AsyncStep::Progress AsyncStep::progress(const QString &service) const
 {
-    const QStringView callback = m_step == Step::Start ? u"startedWhen" : u"stoppedWhen";
+    const Callback callback{m_step == Step::Start ? u"startedWhen of" : u"stoppedWhen of"};
     Progress progress;
     for (const Future &future : m_futures) {
         if (!isOver(plain(future)))

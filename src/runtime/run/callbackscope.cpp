@@ -19,9 +19,11 @@ CallbackScope::CallbackScope(const RunHost &host)
 {
 }
 
-CallbackScope::CallbackScope(Run &run, RunDriver *driver, Step step)
+CallbackScope::CallbackScope(Run &run, const Callback &callback, RunDriver *driver, Step step)
     : CallbackScope(run.host(), &run, driver, step)
 {
+    if (m_isOnRunsThread)
+        m_watched.emplace(run.scope().mailbox()->watch(), callback, run.name());
 }
 
 CallbackScope::CallbackScope(const RunHost &host, Run *run, RunDriver *driver, Step step)

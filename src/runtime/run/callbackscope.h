@@ -15,7 +15,8 @@ public:
     // For a health check.
     explicit CallbackScope(const RunHost &host);
     // For a run. `start` and `stop` also give their driver and which of the two they are.
-    explicit CallbackScope(Run &run, RunDriver *driver = nullptr, Step step = Step::None);
+    CallbackScope(Run &run, const Callback &callback, RunDriver *driver = nullptr,
+                  Step step = Step::None);
     ~CallbackScope();
     Q_DISABLE_COPY_MOVE(CallbackScope)
 
@@ -44,16 +45,17 @@ private:
     const Step m_step;
     const bool m_isOnRunsThread;
     const CallbackScope *const m_outer;
+    std::optional<ThreadWatch::Entry> m_watched;
 };
 
 // Gives the function's result, or an Exception error that names the callback and its owner.
 template <class Function>
-Error callCatching(QStringView callback, const QString &owner, const Function &function)
+Error callCatching(const Callback &callback, const QString &owner, const Function &function)
 {
     try {
         return function();
     } catch (...) {
-        return Error::fromCurrentException(QStringView(u"%1 of '%2'").arg(callback, owner));
+        return Error::fromCurrentException(callback.describe(owner));
     }
 }
 

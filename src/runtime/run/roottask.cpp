@@ -6,8 +6,9 @@ namespace Steward::Private {
 
 using Detail::Limit;
 
-RootTask::RootTask(Task<> task, Owner &owner, quint64 number)
+RootTask::RootTask(Task<> task, const Callback &callback, Owner &owner, quint64 number)
     : m_task(std::move(task)),
+      m_callback(callback),
       m_owner(owner),
       m_number(number)
 {

@@ -27,9 +27,10 @@ public:
     // Whether Qt Concurrent has yet to finish that future.
     static bool isExecutingJob(const QFuture<void> &future);
 
-    RootTask(Task<> task, Owner &owner, quint64 number);
+    RootTask(Task<> task, const Callback &callback, Owner &owner, quint64 number);
     Q_DISABLE_COPY_MOVE(RootTask)
 
+    const Callback &callback() const { return m_callback; }
     bool isExecuting() const { return m_isExecuting; }
     bool canGoOn() const;
     // Executes it as far as it can go. Returns whether it has finished.
@@ -62,6 +63,7 @@ private:
     Watcher watcherOf(const QFuture<void> &future) const;
 
     Task<> m_task;
+    const Callback m_callback;
     Owner &m_owner;
     const quint64 m_number;
     std::coroutine_handle<> m_next;

@@ -5,6 +5,8 @@
 #include "runtime/run/rundriver.h"
 #include "runtime/threads/realtime.h"
 
+#include <QScopedValueRollback>
+
 namespace Steward::Private {
 
 namespace {
@@ -30,19 +32,19 @@ Run::Run(std::shared_ptr<RunHost> host, RunId id, const std::shared_ptr<const Se
 {
 }
 
-void Run::beginTask(Task<> task)
+void Run::beginTask(Task<> task, const Callback &callback)
 {
     if (!mayResumeTasks() || m_scope.isClosing())
         return;
     if (m_scope.isOnThread()) {
-        makeTasks().begin(std::move(task));
+        makeTasks().begin(std::move(task), callback);
         return;
     }
     m_scope.mailbox()->post(
-        [self = shared_from_this(), task = std::make_shared<Task<>>(std::move(task))] {
-            self->m_scope.inTurn([self, task] {
+        [self = shared_from_this(), task = std::make_shared<Task<>>(std::move(task)), callback] {
+            self->m_scope.inTurn([self, task, callback] {
                 if (!self->m_hasDroppedTasks)
-                    self->beginTask(std::move(*task));
+                    self->beginTask(std::move(*task), callback);
             });
         });
 }
@@ -65,7 +67,7 @@ void Run::dropTasks()
     if (!m_scope.isOnThread())
         return;
     m_hasDroppedTasks = true;
-    const CallbackScope destructors(*this);
+    const CallbackScope destructors(*this, {u"a destructor of"});
     if (m_tasks)
         m_tasks->dropAll();
 }
@@ -103,6 +105,15 @@ void Run::addTimer(RunTimers::Delay untilWallTime)
              std::move(untilWallTime));
 }
 
+void Run::addRepeat(RunTimers::Repeat repeat)
+{
+    repeat.key = m_timers.nextKeyFor(repeat.place);
+    if (m_awaitsRepeats)
+        report(&ServiceMachine::repeatIsSet, repeat.key);
+    const Duration interval = repeat.interval;
+    addTimer(interval, std::move(repeat));
+}
+
 void Run::listEarliestTimer()
 {
     Transaction transaction(*m_host);
@@ -118,14 +129,14 @@ void Run::serveTimers()
         if (m_isAbandoned)
             return;
         if (auto *delay = std::get_if<RunTimers::Delay>(&due->second)) {
-            const CallbackScope continuations(*this);
+            const CallbackScope continuations(*this, {u"a continuation of"});
             if (delay->until.isValid() && schedule.wallTime() < delay->until)
                 addTimer(std::move(*delay));
             else
                 delay->promise->finish();
         } else if (!m_cancellation.isCancelled()) {
-            const auto &repeat = std::get<RunTimers::Repeat>(due->second);
-            callGuarded(u"a timer", repeat.function, repeat.place);
+            auto &repeat = std::get<RunTimers::Repeat>(due->second);
+            takeTurn(repeat);
             const Instant next = nextTurn(due->first, repeat.interval, schedule.now(realNow()));
             m_timers.add(next, std::move(due->second));
         }
@@ -133,6 +144,33 @@ void Run::serveTimers()
             m_scope.mailbox()->runUrgent(); // thousands of timers are no hang
     }
     listEarliestTimer();
+}
+
+void Run::takeTurn(RunTimers::Repeat &repeat)
+{
+    const QScopedValueRollback taking(m_turn, &repeat);
+    callGuarded({u"a timer of", repeat.place}, repeat.function);
+    if (m_hasFailedOnItsThread || !repeat.spawnsTasks)
+        endTurn(repeat.key, m_hasFailedOnItsThread);
+}
+
+std::optional<RepeatKey> Run::continueTurn(Detail::SourceLocation place)
+{
+    if (!m_scope.isOnThread() || !m_turn || m_turn->place != place)
+        return std::nullopt;
+    m_turn->spawnsTasks = true;
+    return m_turn->key;
+}
+
+void Run::endTurn(RepeatKey key, bool hasFailed)
+{
+    if (hasFailed)
+        return report(&ServiceMachine::repeatFailed, key);
+    if (!m_awaitsRepeats || m_cancellation.isCancelled())
+        return;
+    const Transaction transaction(*m_host);
+    transaction->deliver(m_id, &ServiceMachine::repeatSucceeded, key);
+    m_awaitsRepeats = !m_hasEnded && transaction->service(m_id.service).hasFailedRepeats();
 }
 
 bool Run::finishLater(Step step, const AsyncStep::Future &future)
@@ -162,8 +200,9 @@ Report Run::judge(const Error &error)
         return {error};
 
     bool expected = false;
-    const CallbackScope inside(*this);
-    const Error thrown = callCatching(u"isExpectedError", m_name, [&] {
+    const Callback callback{u"isExpectedError of"};
+    const CallbackScope inside(*this, callback);
+    const Error thrown = callCatching(callback, m_name, [&] {
         expected = service->isExpectedError(error);
         return Error();
     });
@@ -225,6 +264,8 @@ void Run::block(Waiter &waiter)
 
 void Run::fail(const Error &error)
 {
+    if (m_scope.isOnThread())
+        m_hasFailedOnItsThread = true;
     const Report verdict = judge(error);
     Transaction transaction(*m_host);
     if (!m_hasEnded)
@@ -245,19 +286,15 @@ void Run::warn(Transaction &transaction, const QString &what, const Error &error
                        m_host->warningLogOf(transaction, m_id), transaction->now().real);
 }
 
-void Run::callGuarded(QStringView callback, const Closure &function,
-                      std::optional<Detail::SourceLocation> place)
+void Run::callGuarded(const Callback &callback, const Closure &function)
 {
     Error thrown;
     {
-        const CallbackScope inside(*this);
-        try {
+        const CallbackScope inside(*this, callback);
+        thrown = callCatching(callback, m_name, [&] {
             function();
-        } catch (...) {
-            const QString what = QStringView(u"%1 of").arg(callback);
-            thrown = Error::fromCurrentException(place ? place->describe(what, m_name)
-                                                       : QStringView(u"%1 '%2'").arg(what, m_name));
-        }
+            return Error();
+        });
     }
     if (thrown)
         fail(thrown);
@@ -275,7 +312,7 @@ Context::Alarm Run::setAlarm(Instant at, Closure ring)
     Closure job = [self = shared_from_this(), bell, ring = std::move(ring)] {
         const std::lock_guard lock(bell->mutex);
         if (!bell->cancelled)
-            self->callGuarded(u"an alarm", ring);
+            self->callGuarded({u"an alarm of"}, ring);
     };
 
     Transaction transaction(*m_host);

@@ -33,7 +33,7 @@ public:
 
     // Null until it has begun a task, and on any thread but its own.
     RunTasks *tasks() const { return m_scope.isOnThread() ? m_tasks.get() : nullptr; }
-    void beginTask(Task<> task);
+    void beginTask(Task<> task, const Callback &callback);
     void dropTasks();
     // On its thread. Its objects, and `used`, are not destroyed before that job has finished.
     void keepFor(const QFuture<void> &job, std::shared_ptr<void> used);
@@ -53,10 +53,16 @@ public:
     // With no lock held.
     void addTimer(Duration dueIn, RunTimers::Timer timer);
     void addTimer(RunTimers::Delay untilWallTime);
+    void addRepeat(RunTimers::Repeat repeat);
     // Calls or finishes those that are due.
     void serveTimers();
+    // On its thread. If a task from that place is the turn of an every() function that is being
+    // called, this gives the key for endTurn().
+    std::optional<RepeatKey> continueTurn(Detail::SourceLocation place);
+    void endTurn(RepeatKey key, bool hasFailed);
 
     // What the machine has decided.
+    void awaitRepeats() { m_awaitsRepeats = true; }
     void admit() { m_isAdmitted = true; }
     void leave() { m_isLeaving = true; }
     void abandon() { m_isAbandoned = true; }
@@ -87,12 +93,12 @@ public:
     // Returns false, with a warning, outside that step.
     bool finishLater(Step step, const AsyncStep::Future &future);
     void warn(const QString &what, const Error &error) const;
-    void callGuarded(QStringView callback, const Closure &function,
-                     std::optional<Detail::SourceLocation> place = {});
+    void callGuarded(const Callback &callback, const Closure &function);
     Context::Alarm setAlarm(Instant at, Closure ring);
 
 private:
     RunTasks &makeTasks();
+    void takeTurn(RunTimers::Repeat &repeat);
     void listEarliestTimer();
     void block(Waiter &waiter);
     void warn(Transaction &transaction, const QString &what, const Error &error) const;
@@ -107,6 +113,9 @@ private:
     RunTimers m_timers;
     std::unique_ptr<RunTasks> m_tasks; // the service's thread
     std::shared_ptr<WorkQueue> m_workQueue; // set once, under the engine's lock
+    RunTimers::Repeat *m_turn = nullptr; // the service's thread
+    bool m_hasFailedOnItsThread = false; // the same
+    std::atomic<bool> m_awaitsRepeats = false;
     std::atomic<bool> m_hasWorkQueue = false;
     std::atomic<bool> m_hasTasks = false;
     bool m_hasDroppedTasks = false; // the service's thread

@@ -114,7 +114,7 @@ void RunDriver::deliverQueuedCalls()
         m_mailbox->post([self = shared_from_this()] { self->checkFutures(); });
     if (!m_run->scope().isOnThread() || !m_run->scope().hasObjects())
         return;
-    const CallbackScope inside(*m_run);
+    const CallbackScope inside(*m_run, {u"a slot of"});
     m_run->scope().deliverQueuedCalls();
     deliverBacklog();
 }
@@ -136,7 +136,7 @@ void RunDriver::deliverBacklog()
     const Instant now = realNow();
     const Instant end =
         std::max(now + LeastTimeForBacklog, m_run->deadline(&ServiceMachine::endBy));
-    const CallbackScope inside(*m_run);
+    const CallbackScope inside(*m_run, {u"a slot of"});
     auto next = parcels.begin();
     for (; next != parcels.end() && realNow() < end - (end - now) / 5; ++next)
         Detail::Channel::deliver(std::move(*next));
@@ -149,12 +149,12 @@ void RunDriver::deliverBacklog()
 
 // Once the run is abandoned, no callback begins.
 template <class Function>
-Error RunDriver::call(QStringView callback, const Function &function, Step step)
+Error RunDriver::call(QStringView what, const Function &function, Step step)
 {
     if (m_run->isAbandoned())
         return {};
-    const CallbackScope inside(*m_run, this, step);
-    return callCatching(callback, m_run->name(), function);
+    const CallbackScope inside(*m_run, {what}, this, step);
+    return callCatching({what}, m_run->name(), function);
 }
 
 void RunDriver::reportEnding(ReportQueue::Delivery delivery) const
@@ -193,7 +193,7 @@ void RunDriver::callStart(const std::function<Error(Context)> &start)
 {
     Q_ASSERT(m_run->scope().isOnThread());
     const auto invoke = [&] { return start ? start(m_run->context()) : Error(); };
-    const Error error = call(u"start", invoke, Step::Start);
+    const Error error = call(u"start of", invoke, Step::Start);
     if (error || !m_asyncStep.hasFutures())
         finishStart(error);
     else
@@ -217,7 +217,7 @@ void RunDriver::finishStart(const Error &error)
     m_isInRunCallback = true;
     if (m_run->cancellation().isCancelled())
         QThread::currentThread()->requestInterruption();
-    const Error result = call(u"run", [this] { return m_service->run(m_run->context()); });
+    const Error result = call(u"run of", [this] { return m_service->run(m_run->context()); });
     m_isInRunCallback = false;
     m_run->report(&ServiceMachine::runReturned, m_run->judge(result));
 }
@@ -244,9 +244,9 @@ void RunDriver::reportFailedStart(const Report &report)
 
 void RunDriver::callProbe(ProbeKind kind)
 {
-    const std::array probes{std::pair(QStringView(u"status"), &m_service->status),
-                            std::pair(QStringView(u"liveness"), &m_service->liveness),
-                            std::pair(QStringView(u"readiness"), &m_service->readiness)};
+    const std::array probes{std::pair(QStringView(u"status of"), &m_service->status),
+                            std::pair(QStringView(u"liveness of"), &m_service->liveness),
+                            std::pair(QStringView(u"readiness of"), &m_service->readiness)};
     const auto &probe = probes.at(std::size_t(kind));
 
     // With no probe to call, reaching this point shows that the event loop answers.
@@ -277,7 +277,7 @@ void RunDriver::beginStop()
 void RunDriver::callStop(const std::function<Error(QDeadlineTimer)> &stop)
 {
     const auto invoke = [&] { return stop ? stop(toDeadline(stopDeadline())) : Error(); };
-    const Error error = call(u"stop", invoke, Step::Stop);
+    const Error error = call(u"stop of", invoke, Step::Stop);
     if (error || !m_asyncStep.hasFutures())
         finishStop(error);
     else if (m_run->scope().isOnThread())
@@ -391,7 +391,7 @@ void RunDriver::deleteObjects()
         deliverQueuedCalls();
     deliverBacklog();
     {
-        const CallbackScope destructors(*m_run);
+        const CallbackScope destructors(*m_run, {u"a destructor of"});
         m_run->deleteObjects();
     }
     if (!m_borrowed)

@@ -52,7 +52,7 @@ public:
 
 private:
     template <class Function>
-    Error call(QStringView callback, const Function &function, Step step = Step::None);
+    Error call(QStringView what, const Function &function, Step step = Step::None);
     Closure inTurn(void (RunDriver::*function)());
 
     void begin();

@@ -35,12 +35,12 @@ void RunTasks::drop(std::unique_ptr<RootTask> root)
         keepFor(*job, std::move(root));
 }
 
-void RunTasks::begin(Task<> task)
+void RunTasks::begin(Task<> task, const Callback &callback)
 {
     const quint64 number = ++m_count;
     RootTask::Owner &owner = *this;
     m_roots.emplace_hint(m_roots.end(), number,
-                         std::make_unique<RootTask>(std::move(task), owner, number));
+                         std::make_unique<RootTask>(std::move(task), callback, owner, number));
     advance(number);
 }
 
@@ -72,7 +72,8 @@ void RunTasks::advance(quint64 number)
     if (!canGoOn && !m_jobs.contains(number))
         return;
     const auto activity = m_run.host().schedule().hold(); // a manual clock waits for it
-    const CallbackScope inside(m_run);
+    const CallbackScope inside(m_run,
+                               canGoOn ? root->second->callback() : Callback{u"a destructor of"});
     if (!canGoOn)
         m_jobs.extract(number);
     else if (root->second->advance() || number <= m_droppedUpTo)

@@ -18,7 +18,7 @@ public:
     Q_DISABLE_COPY_MOVE(RunTasks)
 
     // Executes the task up to its first suspension. It has to catch all of its exceptions.
-    void begin(Task<> task);
+    void begin(Task<> task, const Callback &callback);
     // Destroys those that are suspended. One that is executing is destroyed when it suspends.
     void dropAll();
     void keepFor(const QFuture<void> &job, std::shared_ptr<void> frames) override;

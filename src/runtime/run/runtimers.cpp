@@ -2,6 +2,13 @@
 
 namespace Steward::Private {
 
+RepeatKey RunTimers::nextKeyFor(Detail::SourceLocation place)
+{
+    const std::size_t origin = qHashMulti(0, quintptr(place.file()), place.line());
+    const std::lock_guard lock(m_mutex);
+    return qHashMulti(origin, m_repeatsFromPlace[origin]++);
+}
+
 bool RunTimers::add(Instant due, Timer timer)
 {
     Queue cancelled; // their continuations are users' code, so they outlast the lock

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "machine/effect.h"
 #include "machine/time.h"
 #include "platform/recursivemutex.h"
 #include "runtime/threads/mailbox.h"
 
 #include <Steward/detail/sourcelocation.h>
 
+#include <QHash>
 #include <QPromise>
 
 #include <map>
@@ -23,6 +25,8 @@ public:
         Duration interval;
         Closure function;
         Detail::SourceLocation place;
+        RepeatKey key = 0;
+        bool spawnsTasks = false; // then a turn ends with its task
     };
     struct Delay
     {
@@ -31,6 +35,8 @@ public:
     };
     using Timer = std::variant<Repeat, Delay>;
 
+    // The same in each run, for the first function from that place, the second, and so on.
+    RepeatKey nextKeyFor(Detail::SourceLocation place);
     // Returns whether it is the earliest. After close() it is dropped.
     bool add(Instant due, Timer timer);
     std::optional<std::pair<Instant, Timer>> takeDue(Instant now);
@@ -51,6 +57,7 @@ private:
     Detail::RecursiveMutex m_servingMutex;
     mutable std::mutex m_mutex; // guards everything below; may be taken under the engine's lock
     Queue m_queue;
+    QHash<std::size_t, int> m_repeatsFromPlace;
     std::size_t m_sweepAt = 0;
     bool m_isClosed = false;
 };

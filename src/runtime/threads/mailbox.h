@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/threads/threadwatch.h"
+
 #include <QObject>
 
 #include <atomic>
@@ -36,11 +38,15 @@ public:
     bool runOne();
     bool runUrgent();
 
+    ThreadWatch &watch() { return m_watch; }
+
 private:
     class Receiver;
 
     void runUpTo(Reach reach);
     std::pair<Closure, bool> takeOrdinary(Reach reach);
+
+    ThreadWatch m_watch;
 
     std::mutex m_jobsMutex; // guards the members down to m_closed
     std::deque<Closure> m_jobs;

@@ -11,6 +11,17 @@ Instant WorkEntry::deadline(Instant earlierFinish) const
     return work->isCall() ? after(std::max(since, earlierFinish), DefaultCallTimeout) : Never;
 }
 
+Callback WorkEntry::callback() const
+{
+    const Detail::Work::Terms &terms = work->terms;
+    const QStringView what = work->isCall()        ? QStringView(u"a call to")
+                             : work->needsWorker() ? QStringView(u"a post to")
+                             : terms.kind == Detail::Work::Kind::Spawn
+                                 ? QStringView(u"a task of")
+                                 : QStringView(u"a posted function of");
+    return {what, terms.place, terms.timeout ? after(since, *terms.timeout) : Instant()};
+}
+
 void WorkList::add(WorkEntry entry)
 {
     m_waitingSettings += int(entry.work->isSetting());
@@ -30,14 +41,14 @@ bool WorkList::hasWaitingUpTo(quint64 number) const
     return !line.empty() && line.front().number <= number;
 }
 
-const std::shared_ptr<Work> &WorkList::beginNext()
+const WorkEntry &WorkList::beginNext()
 {
     Q_ASSERT(!m_current);
     std::deque<WorkEntry> &line = &lineOfNext() == &m_calls ? m_calls : m_posts;
     m_current.emplace(std::move(line.front())).earlierFinish = m_lastFinish;
     line.pop_front();
     m_waitingSettings -= int(m_current->work->isSetting());
-    return m_current->work;
+    return *m_current;
 }
 
 void WorkList::finishCurrent(Instant now)

@@ -14,6 +14,7 @@ namespace Steward::Private {
 struct WorkEntry
 {
     Instant deadline(Instant earlierFinish) const;
+    Callback callback() const;
 
     std::shared_ptr<Detail::Work> work;
     Instant since;
@@ -44,7 +45,7 @@ public:
     bool hasWaitingUpTo(quint64 number) const;
 
     // The oldest, which is the current one until it finishes or is suspended.
-    const std::shared_ptr<Detail::Work> &beginNext();
+    const WorkEntry &beginNext();
     bool hasCurrent() const { return m_current.has_value(); }
     void finishCurrent(Instant now);
     Suspended suspendCurrent();

@@ -207,7 +207,7 @@ auto WorkQueue::change(const Change &apply)
     return apply();
 }
 
-std::shared_ptr<Work> WorkQueue::next(const Run &run, TimeSlice *slice)
+std::shared_ptr<Work> WorkQueue::next(const Run &run, TimeSlice *slice, Callback &callback)
 {
     const Instant real = realNow();
     std::shared_ptr<Run> toWake;
@@ -229,8 +229,11 @@ std::shared_ptr<Work> WorkQueue::next(const Run &run, TimeSlice *slice)
             if (!m_list.hasWaitingUpTo(m_executesUpTo))
                 return nullptr;
         }
-        if (!slice || real < slice->end())
-            return m_list.beginNext();
+        if (!slice || real < slice->end()) {
+            const WorkEntry &entry = m_list.beginNext();
+            callback = entry.callback();
+            return entry.work;
+        }
         slice->giveWay();
         toWake = m_run;
         return nullptr;

@@ -29,8 +29,8 @@ public:
 
     // On the run's thread, with no lock held.
     // Finishes the current work, if any. Then begins the next, or gives null. Past the slice it
-    // has itself called again from the event loop instead.
-    std::shared_ptr<Detail::Work> next(const Run &run, TimeSlice *slice);
+    // has itself called again from the event loop instead. `callback` is set to what it gives.
+    std::shared_ptr<Detail::Work> next(const Run &run, TimeSlice *slice, Callback &callback);
     WorkList::Suspended suspendCurrent();
     // For a task that begins at once. Nothing if the queue is full.
     std::optional<WorkList::Suspended> addSuspended(std::shared_ptr<Detail::Work> work);

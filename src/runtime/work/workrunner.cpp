@@ -14,19 +14,10 @@ using Kind = Error::Kind;
 
 namespace {
 
-QString describe(const Work &work, const Run &run)
-{
-    const char16_t *what = work.isCall()                          ? u"a call to"
-                           : work.needsWorker()                   ? u"a post to"
-                           : work.terms.kind == Work::Kind::Spawn ? u"a task of"
-                                                                  : u"a posted function of";
-    return work.terms.place.describe(what, run.name());
-}
-
 // In a catch block. The run fails first, so that the caller finds it failed.
-void failByException(const std::shared_ptr<Work> &work, Run &run)
+void failByException(const std::shared_ptr<Work> &work, const Callback &callback, Run &run)
 {
-    const Error thrown = Error::fromCurrentException(describe(*work, run));
+    const Error thrown = Error::fromCurrentException(callback.describe(run.name()));
     run.fail(thrown);
     Work::answer(work, Detail::asHavingRun(thrown));
 }
@@ -74,6 +65,7 @@ public:
 
     Run &run() const { return *m_runner.m_run; }
     const std::shared_ptr<Work> &work() const { return m_work; }
+    Callback callback() const { return m_place->callback(); }
     void finish()
     {
         m_outcome = Outcome::Finished;
@@ -118,16 +110,17 @@ void WorkRunner::runSlice() const
     TimeSlice slice(m_queue->pause());
     // Each is let go only after the next is taken, as its destructor is users' code.
     std::shared_ptr<Work> work;
-    while (std::shared_ptr<Work> next = m_queue->next(*m_run, work ? &slice : nullptr)) {
+    Callback callback;
+    while (std::shared_ptr<Work> next = m_queue->next(*m_run, work ? &slice : nullptr, callback)) {
         work = std::move(next);
-        begin(work);
+        begin(work, callback);
         m_run->scope().mailbox()->runUrgent();
     }
 }
 
-void WorkRunner::begin(const std::shared_ptr<Work> &work) const
+void WorkRunner::begin(const std::shared_ptr<Work> &work, const Callback &callback) const
 {
-    const CallbackScope inside(*m_run);
+    const CallbackScope inside(*m_run, callback);
     QObject *worker = m_run->scope().worker();
     if (work->isCancelled())
         return Work::answer(work, cancelledWhileWaiting());
@@ -143,7 +136,7 @@ void WorkRunner::begin(const std::shared_ptr<Work> &work) const
             return await(work, std::move(rest), m_queue->suspendCurrent());
         Work::answer(work, {});
     } catch (...) {
-        failByException(work, *m_run);
+        failByException(work, callback, *m_run);
     }
     work->release();
 }
@@ -165,8 +158,10 @@ void WorkRunner::await(const std::shared_ptr<Work> &work, Work::Rest rest,
     const auto *future = std::get_if<QFuture<void>>(&rest);
     if (future && !m_run->mayResumeTasks() && RootTask::isExecutingJob(*future))
         m_run->keepFor(*future, work);
+    const Callback callback = place->callback();
     m_run->beginTask(
-        finishLater(restOf(work, std::move(rest)), std::make_shared<Begun>(*this, work, place)));
+        finishLater(restOf(work, std::move(rest)), std::make_shared<Begun>(*this, work, place)),
+        callback);
 }
 
 Task<> WorkRunner::finishLater(Task<Error> rest, std::shared_ptr<Begun> begun)
@@ -194,9 +189,9 @@ Task<> WorkRunner::finishLater(Task<Error> rest, std::shared_ptr<Begun> begun)
         if (!work->isCancelled())
             co_return; // with its object, and so it is cut short
     } catch (const Detail::FutureCancelled &cancelled) {
-        begun->run().fail(Error(describe(*work, begun->run()), cancelled));
+        begun->run().fail(Error(begun->callback().describe(begun->run().name()), cancelled));
     } catch (...) {
-        failByException(work, begun->run());
+        failByException(work, begun->callback(), begun->run());
     }
     begun->endWithoutResult();
 }

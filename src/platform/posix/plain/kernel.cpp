@@ -1,5 +1,7 @@
 #include "platform/posix/kernel.h"
 
+#include "platform/threadid.h"
+
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -7,6 +9,20 @@
 
 #include <cerrno>
 #include <csignal>
+
+namespace Steward::Platform {
+
+ThreadId thisThreadId()
+{
+    return 0;
+}
+
+ThreadId mainThreadId()
+{
+    return 0;
+}
+
+} // namespace Steward::Platform
 
 namespace Steward::Platform::Kernel {
 

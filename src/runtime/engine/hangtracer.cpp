@@ -1,0 +1,31 @@
+#include "runtime/engine/hangtracer.h"
+
+namespace Steward::Private {
+
+namespace {
+// One hung thread may be shared by thousands of services.
+constexpr int MostTracesAtOnce = 16;
+constexpr Duration TimeForEachTrace = std::chrono::seconds(10);
+} // namespace
+
+void HangTracer::trace(Transaction &transaction, News::Hang hang, Platform::ThreadId thread,
+                       std::function<Trace()> inForce)
+{
+    if (thread == 0
+        || !m_allowance.take(transaction->now().real, MostTracesAtOnce, TimeForEachTrace)) {
+        return;
+    }
+    const auto job = [this, keep = m_host.shared_from_this(), hang = std::move(hang), thread,
+                      inForce = std::move(inForce)] {
+        const Trace takeStack = inForce();
+        News::Hang traced = hang;
+        if (!takeStack || (traced.stack = takeStack(thread)).isEmpty())
+            return;
+        Transaction afterwards(m_host);
+        m_host.log().note(traced);
+        m_news.publish(afterwards, traced, NewsDesk::Reach::All);
+    };
+    transaction.afterUnlock().help(job, HelperPool::Kind::Chore);
+}
+
+} // namespace Steward::Private
