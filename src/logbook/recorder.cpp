@@ -24,6 +24,12 @@ SteadyTime steadyNow()
     return std::chrono::steady_clock::now();
 }
 
+bool isFailure(const News &news)
+{
+    return std::holds_alternative<ServiceEvent>(news.what)
+           || std::holds_alternative<News::Hang>(news.what);
+}
+
 std::function<void()> wakerOf(const std::shared_ptr<NewsFeed> &feed)
 {
     return [feed] { feed->wake(); };
@@ -104,8 +110,7 @@ bool Recorder::takeNews(const Requests &requests)
     const qint64 mostBytes = mostBytesWaiting();
     for (const News &news : taken) {
         // Failures are still recorded during an interruption, for as much again.
-        if (m_backlog.newBytes() < 2 * mostBytes
-            || !std::holds_alternative<ServiceEvent>(news.what))
+        if (m_backlog.newBytes() < 2 * mostBytes || !isFailure(news))
             m_chronicle.note(news);
         if (m_backlog.newBytes() >= mostBytes) {
             m_chronicle.interrupt({news.time, news.steadyTime},

@@ -84,7 +84,7 @@ void Backlog::noteStanding(const Draft &written)
         m_standing[entry.service] = entry;
     } else if (entry.kind == Kind::ServiceRemoved) {
         m_standing.erase(entry.service);
-    } else if (entry.kind != Kind::ServiceFailed) {
+    } else if (entry.kind != Kind::ServiceFailed && entry.kind != Kind::Requested) {
         m_isInSpan = entry.kind == Kind::Started || entry.kind == Kind::Resumed;
         m_standing.clear();
     }

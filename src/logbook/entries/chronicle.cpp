@@ -112,12 +112,18 @@ void Chronicle::hear(const ServiceInfo &info, const News &news)
 
 void Chronicle::hear(const ServiceEvent &failure, const News &news)
 {
-    if (!isRunning())
-        return;
-    Draft draft = Draft::of(failure, news.time);
-    draft.entry.count = news.count;
-    EntryFolder &folder = m_folders[draft.entry.service];
-    folder.fail(std::move(draft), news.steadyTime, m_backlog);
+    noteFailure(Draft::of(failure, news.time), news);
+}
+
+void Chronicle::hear(const News::Hang &hang, const News &news)
+{
+    noteFailure(Draft::of(hang, news.time), news);
+}
+
+void Chronicle::hear(const News::Request &request, const News &news)
+{
+    if (m_phase == Phase::Recording)
+        m_backlog.add(Draft::of(Kind::Requested, news.time, request.service, request.message));
 }
 
 void Chronicle::hear(const News::Removal &removal, const News &news)
@@ -168,6 +174,15 @@ void Chronicle::hear(const News::Gap &, const News &news)
 {
     interrupt(momentOf(news), tooMuchAtOnce());
     m_folders.clear();
+}
+
+void Chronicle::noteFailure(Draft draft, const News &news)
+{
+    if (!isRunning())
+        return;
+    draft.entry.count = news.count;
+    EntryFolder &folder = m_folders[draft.entry.service];
+    folder.fail(std::move(draft), news.steadyTime, m_backlog);
 }
 
 void Chronicle::noteChange(Draft draft, const News &news)

@@ -50,9 +50,10 @@ private:
     void hear(ServiceGroup::State state, const News &news);
     void hear(const Outcome &outcome, const News &news);
     void hear(const News::Gap &, const News &news);
-    void hear(const News::Hang &, const News &) { }
-    void hear(const News::Request &, const News &) { }
+    void hear(const News::Hang &hang, const News &news);
+    void hear(const News::Request &request, const News &news);
 
+    void noteFailure(Draft draft, const News &news);
     void noteChange(Draft draft, const News &news);
     void openSpan(Kind kind, const Moment &moment);
 

@@ -106,6 +106,16 @@ Draft Draft::of(const ServiceEvent &failure, const QDateTime &time)
     return draft;
 }
 
+Draft Draft::of(const News::Hang &hang, const QDateTime &time)
+{
+    Draft draft = of(LogbookEntry::Kind::ServiceFailed, time, hang.service, hang.message);
+    draft.entry.state = ServiceState::Running;
+    draft.entry.health = Health::Unhealthy;
+    describeError(draft, {Error::Kind::Unhealthy, hang.message});
+    draft.setStack(hang.stack);
+    return draft;
+}
+
 Draft Draft::of(const Outcome &outcome, const QDateTime &time)
 {
     Draft draft = of(LogbookEntry::Kind::Stopped, time, outcome.service, summaryOf(outcome));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Steward/logbookentry.h>
+#include <Steward/newsfeed.h>
 #include <Steward/outcome.h>
 #include <Steward/serviceevent.h>
 
@@ -42,6 +43,7 @@ struct Draft
     static Draft of(LogbookEntry::Kind kind, const QDateTime &time, const QString &service = {},
                     const QString &message = {});
     static Draft of(const ServiceEvent &failure, const QDateTime &time);
+    static Draft of(const News::Hang &hang, const QDateTime &time);
     static Draft of(const Outcome &outcome, const QDateTime &time);
 
     // As Format::IsRoutine.
