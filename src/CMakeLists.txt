@@ -74,7 +74,6 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/engine/effects.cpp
     runtime/engine/engine.cpp
     runtime/engine/hangtracer.cpp
-    runtime/engine/newsdesk.cpp
     runtime/engine/promises.cpp
     runtime/engine/readywaiters.cpp
     runtime/events/channel.cpp
@@ -90,6 +89,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/launch/threadtable.cpp
     runtime/nesting/childlink.cpp
     runtime/nesting/nesting.cpp
+    runtime/nesting/newsdesk.cpp
     runtime/run/asyncstep.cpp
     runtime/run/callbackscope.cpp
     runtime/run/cancellation.cpp

@@ -8,18 +8,18 @@ namespace Steward {
 
 namespace {
 
-// Reads the record of a service that has a kind, under the engine's lock.
+// Reads the record of a service, under the engine's lock.
 template <class Reader>
 auto readRecord(const Detail::GroupRef &groupRef, Private::ServiceId service, const Reader &reader)
 {
-    std::invoke_result_t<Reader, const Private::ServiceRecord &> result{};
+    std::invoke_result_t<Reader, const Private::ServiceRecord &, const Private::Nesting &> result{};
     groupRef.use([&](const ServiceGroup &group) {
-        ServiceGroupPrivate::of(group).engine->inspect(
-            [&](const auto &, Private::ServiceTable &services, const auto &) {
-                const auto *record = services.contains(service) ? &services[service] : nullptr;
-                if (record && record->definition && record->definition->kind)
-                    result = reader(*record);
-            });
+        Private::Engine &engine = *ServiceGroupPrivate::of(group).engine;
+        engine.inspect([&](const auto &, Private::ServiceTable &services, const auto &) {
+            const auto *record = services.contains(service) ? &services[service] : nullptr;
+            if (record && record->definition)
+                result = reader(*record, engine.nesting());
+        });
     });
     return result;
 }
@@ -54,17 +54,22 @@ bool Detail::GroupRef::use(const std::function<void(ServiceGroup &)> &function) 
 
 std::shared_ptr<Detail::GroupRef> Detail::GroupRef::supervisorOf(quint64 serial) const
 {
-    return readRecord(*this, serial, [](const Private::ServiceRecord &record) {
-        const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(record.definition.get());
-        return builtIn ? builtIn->supervisor : nullptr;
-    });
+    return readRecord(
+        *this, serial,
+        [serial](const Private::ServiceRecord &record, const Private::Nesting &nesting) {
+            const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(record.definition.get());
+            return builtIn && builtIn->supervisor ? builtIn->supervisor
+                                                  : nesting.usersSupervisorOf(serial);
+        });
 }
 
 Context Detail::GroupRef::contextOf(quint64 serial) const
 {
-    return readRecord(*this, serial, [](const Private::ServiceRecord &record) {
-        return record.driver ? record.driver->run().context() : Context();
-    });
+    return readRecord(
+        *this, serial, [](const Private::ServiceRecord &record, const Private::Nesting &) {
+            return record.driver && record.definition->kind ? record.driver->run().context()
+                                                            : Context();
+        });
 }
 
 void Detail::GroupRef::callBeforeStart(std::weak_ptr<const std::function<void()>> function) const

@@ -31,7 +31,8 @@ public:
     // Calls the function, and keeps the group alive meanwhile. False if the group has gone.
     bool use(const std::function<void(ServiceGroup &)> &function) const;
 
-    // For the service with this ServiceInfo::serial: the Supervisor that it stands for, if any.
+    // For the service with this ServiceInfo::serial: the Supervisor that it stands for, or that its
+    // run has started, if any. When the latter comes or goes, the service changes.
     std::shared_ptr<GroupRef> supervisorOf(quint64 serial) const;
     // The context of its current run, if it has one and a ServiceKind.
     Context contextOf(quint64 serial) const;

@@ -48,7 +48,18 @@ QFuture<Error> Supervisor::detach(const QString &name)
 Error Supervisor::start()
 {
     // One that a service starts has to outlive that service's users, and stops at its turn.
-    return d->start(this, {}, !CallbackScope::isInsideAny());
+    Run *run = CallbackScope::currentRun();
+    if (!run)
+        return d->start(this, {}, !CallbackScope::isInsideAny());
+
+    // Copies, as one of its children may delete it at once.
+    const std::shared_ptr<Nesting> children = d->engine->nesting().shared();
+    const std::shared_ptr<Detail::GroupRef> supervisor = d->groupRef;
+    Nesting &parent = Engine::of(run->host()).nesting();
+    Error refusal = d->start(this, {.parent = parent.asParent(*run)}, false);
+    if (!refusal)
+        parent.adopt(*run, children, supervisor);
+    return refusal;
 }
 
 QFuture<Outcome> Supervisor::stop(Duration timeout)
@@ -73,7 +84,8 @@ Service Supervisor::asService(const QString &name)
         Nesting &parent = Engine::of(run->host()).nesting();
         if (Error refusal = engine->start({.parent = parent.asParent(*run)}))
             return refusal;
-        parent.adopt(*run, engine->nesting().shared());
+        run->setHasChildren();
+        parent.adopt(*run, engine->nesting().shared(), nullptr);
         stopWithApplication(engine, false);
         return Error();
     };
@@ -82,18 +94,9 @@ Service Supervisor::asService(const QString &name)
             Engine::of(run->host()).nesting().stopChildren(*run, deadline);
         return Error();
     };
-    const auto status = [engine = d->engine] {
-        const qsizetype unwell = engine->read(&Machine::unwellCount);
-        if (unwell == 0)
-            return CheckResult();
-        return CheckResult(Health::Degraded, unwell == 1 ? u"1 child is unwell"_s
-                                                         : u"%1 children are unwell"_s.arg(unwell));
-    };
     const auto builtIn = std::make_shared<ServiceKindPrivate>(
         ServiceKindPrivate{.children = d->engine->nesting().shared(), .supervisor = d->groupRef});
     Service service = serviceOfKind(name, {.start = start, .stop = stop, .d = builtIn});
-    service.status = status;
-    service.probeInterval = Duration::max(); // the children report each change
     service.noRestartReason =
         u"a Supervisor is used once; hold it in a Generational, which builds a fresh one for each "
         u"run"_s;

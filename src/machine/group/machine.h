@@ -96,7 +96,7 @@ public:
     HealthReport report(ProbeKind kind) const;
     QList<HealthEntry> checks() const { return m_board.checks(); }
     Health worstStatus() const { return m_board.worstStatus(); }
-    qsizetype unwellCount() const { return m_services.unwellCount(); }
+    qsizetype unwellCount() const { return qsizetype(m_services.unwell().size()); }
     bool isAwaitingCheck() const { return m_checks.anyAwaited(); }
 
 private:

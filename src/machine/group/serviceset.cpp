@@ -4,11 +4,9 @@ namespace Steward::Private {
 
 namespace {
 
-// Returns whether the count has changed.
-bool recount(qsizetype &count, bool &isCounted, bool counts)
+void recount(qsizetype &count, bool &isCounted, bool counts)
 {
-    count += int(counts) - int(isCounted);
-    return std::exchange(isCounted, counts) != counts;
+    count += int(counts) - int(std::exchange(isCounted, counts));
 }
 
 } // namespace
@@ -50,7 +48,7 @@ void ServiceSet::remove(Member &service)
 {
     const ServiceId id = service.id();
     m_realDeadlines.move(id, service.m_listedDeadlines.real, Never);
-    m_group.healthChanged |= recount(m_unwellCount, service.m_countsAsUnwell, false);
+    m_group.healthChanged |= m_unwell.erase(id) > 0;
     m_group.add(Tell::Removed{id, service.spec().name});
     m_group.add(Tell::Detached{id, service.takeDetachResult()});
     m_group.graph.remove(id);
@@ -77,7 +75,7 @@ void ServiceSet::reindex(Member &service)
         const bool isUnwell =
             info.health == Health::Unhealthy
             || (info.health == Health::Degraded && info.state == ServiceState::Running);
-        m_group.healthChanged |= recount(m_unwellCount, service.m_countsAsUnwell, isUnwell);
+        m_group.healthChanged |= isUnwell ? m_unwell.insert(id).second : m_unwell.erase(id) > 0;
         return;
     }
     const Availability availability = service.view().availability();

@@ -28,7 +28,6 @@ public:
         Availability m_listedAvailability = Availability::NotYet;
         bool m_countsAsLive = false;
         bool m_countsAsHolding = false;
-        bool m_countsAsUnwell = false;
         bool m_countsAsUnableToStart = false;
     };
 
@@ -61,7 +60,8 @@ public:
     bool isAnyLive() const { return m_liveCount > 0; }
     bool isAnyHoldingItsTurn() const { return m_holdingCount > 0; }
     bool isAnyUnableToStart() const { return m_unableToStartCount > 0; }
-    qsizetype unwellCount() const { return m_unwellCount; }
+    // Of a Supervisor.
+    const std::set<ServiceId> &unwell() const { return m_unwell; }
 
 private:
     void linkDependencies(const Member &service);
@@ -75,9 +75,9 @@ private:
     Agenda<Instant, &Instant::max> m_realDeadlines;
     Agenda<Instant, &Instant::max> m_scheduleDeadlines;
     Agenda<Ticket, &std::numeric_limits<Ticket>::max> m_owedTickets;
+    std::set<ServiceId> m_unwell;
     qsizetype m_liveCount = 0;
     qsizetype m_holdingCount = 0;
-    qsizetype m_unwellCount = 0; // a Supervisor's
     qsizetype m_unableToStartCount = 0;
 };
 

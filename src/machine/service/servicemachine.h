@@ -63,6 +63,9 @@ public:
     void pollExtra();
     void progressed(const QString &text, double fraction);
     void setWaiting(bool waiting);
+    void childrenChanged(const QString &unwell) { m_run->unwellChildren = unwell; }
+    // So that views look for its children again.
+    void supervisorCameOrWent() { m_publisher.edit(); }
     void childrenStopped(const QList<UnfinishedService> &children);
     void threadLost();
     void receiverIsBehind();

@@ -90,6 +90,12 @@ HealthViews ServiceView::runningHealth() const
     } else if (work.health > views.status.health) {
         views.status = work;
     }
+    if (const QString &children = m_facts.run->unwellChildren; !children.isEmpty()) {
+        for (CheckResult *view : {&views.status, &views.liveness, &views.readiness}) {
+            if (view->health == Health::Ok)
+                *view = {Health::Degraded, children};
+        }
+    }
     if (m_facts.relapses && views.status.health == Health::Ok) {
         if (CheckResult relapse = m_facts.relapses->health(); relapse.health != Health::Ok)
             views.status = std::move(relapse);

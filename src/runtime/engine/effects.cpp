@@ -251,7 +251,8 @@ void Effects::operator()(const Tell::Refreshed &news) const
 
 void Effects::operator()(Tell::Stopped &news) const
 {
-    m_engine.m_news.leave(m_transaction);
+    if (m_engine.m_news.subscribers()->isListening(FeedSubscribers::Reach::Ancestors))
+        m_engine.m_news.leave(m_transaction, m_machine.services());
     publish(news.outcome, FeedSubscribers::Reach::Own);
     m_engine.m_nesting.tellParentOfStop(m_transaction);
     m_engine.m_doneFutures.finish(news.outcome, m_afterUnlock);

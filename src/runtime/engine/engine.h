@@ -4,7 +4,6 @@
 #include "runtime/engine/donefutures.h"
 #include "runtime/engine/draintokens.h"
 #include "runtime/engine/hangtracer.h"
-#include "runtime/engine/newsdesk.h"
 #include "runtime/engine/promises.h"
 #include "runtime/engine/readywaiters.h"
 #include "runtime/launch/launcher.h"
@@ -119,7 +118,7 @@ private:
     ServiceTable m_services;
     Ticker m_ticker;
     Launcher m_launcher{*this, m_services, m_ticker};
-    Nesting m_nesting{*this};
+    Nesting m_nesting{*this, m_news};
     CheckTable m_checks{*this};
     HangTracer m_hangTracer{*this, m_news};
     WorkTable m_work;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "platform/threadid.h"
-#include "runtime/engine/newsdesk.h"
+#include "runtime/nesting/newsdesk.h"
 #include "runtime/run/runhost.h"
 
 namespace Steward::Private {

@@ -45,7 +45,7 @@ void FeedSubscribers::remove(const std::shared_ptr<NewsQueue> &queue)
 bool FeedSubscribers::isListening(Reach reach) const
 {
     return (reach != Reach::Ancestors && m_hasQueues)
-           || (reach != Reach::Own && m_parent && m_parent->isListening(Reach::All));
+           || (reach != Reach::Own && parent() && m_parent->isListening(Reach::All));
 }
 
 void FeedSubscribers::deliver(const News &news, Reach reach, AfterUnlock &afterUnlock)
@@ -54,7 +54,7 @@ void FeedSubscribers::deliver(const News &news, Reach reach, AfterUnlock &afterU
         deliverToOwn(news, {}, afterUnlock);
     if (reach == Reach::Own)
         return;
-    for (FeedSubscribers *ancestor = m_parent.get(); ancestor; ancestor = ancestor->m_parent.get())
+    for (FeedSubscribers *ancestor = parent(); ancestor; ancestor = ancestor->parent())
         ancestor->deliverToOwn(news, QStringView(m_path).sliced(ancestor->m_path.size()),
                                afterUnlock);
 }

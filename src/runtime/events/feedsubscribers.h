@@ -18,6 +18,9 @@ public:
     // Under the engine's lock, as it starts. `path` is Nesting::Parent::path.
     void setParent(std::shared_ptr<FeedSubscribers> parent, const QString &path);
 
+    // From now on its ancestors hear nothing of it, nor of the engines inside it.
+    void cutOff() { m_isCutOff = true; }
+
     void add(const std::shared_ptr<NewsQueue> &queue);
     void remove(const std::shared_ptr<NewsQueue> &queue);
 
@@ -31,6 +34,7 @@ public:
     bool isListening(Reach reach) const;
 
 private:
+    FeedSubscribers *parent() const { return m_isCutOff ? nullptr : m_parent.get(); }
     void deliver(const News &news, Reach reach, AfterUnlock &afterUnlock);
     void deliverToOwn(const News &news, QStringView path, AfterUnlock &afterUnlock);
 
@@ -38,6 +42,7 @@ private:
     std::shared_ptr<FeedSubscribers> m_parent;
     QString m_path;
 
+    std::atomic<bool> m_isCutOff = false;
     std::atomic<bool> m_hasQueues = false;
     std::mutex m_mutex;
     std::vector<std::shared_ptr<NewsQueue>> m_queues; // m_mutex

@@ -7,10 +7,12 @@ using namespace Qt::StringLiterals;
 
 namespace Steward::Private {
 
-ChildLink::ChildLink(RunId run, QString name, std::shared_ptr<Nesting> children)
+ChildLink::ChildLink(RunId run, QString name, std::shared_ptr<Nesting> children,
+                     std::shared_ptr<Detail::GroupRef> usersSupervisor)
     : m_run(run),
       m_name(std::move(name)),
-      m_children(std::move(children))
+      m_children(std::move(children)),
+      m_usersSupervisor(std::move(usersSupervisor))
 {
 }
 
@@ -34,6 +36,8 @@ QFuture<Error> ChildLink::awaitStop()
 void ChildLink::stopped(Machine &machine, AfterUnlock &afterUnlock)
 {
     report(machine);
+    if (m_usersSupervisor)
+        return;
     if (m_stopped) {
         afterUnlock.later([promise = std::exchange(m_stopped, nullptr)] {
             promise->addResult(Error());
@@ -47,13 +51,22 @@ void ChildLink::stopped(Machine &machine, AfterUnlock &afterUnlock)
 
 void ChildLink::report(Machine &machine)
 {
-    if (!std::exchange(m_hasReported, true))
-        machine.nameChildren(m_run, m_children->unfinished());
+    if (!hasSomethingToReport())
+        return;
+    m_hasReported = true;
+    machine.nameChildren(m_run, m_children->unfinished());
+}
+
+// Children that nobody has asked to stop have left nothing unfinished.
+bool ChildLink::hasSomethingToReport() const
+{
+    return !m_hasReported
+           && (!m_usersSupervisor || m_children->host().read(&Machine::isShuttingDown));
 }
 
 void ChildLink::addUnreported(QList<UnfinishedService> &unfinished) const
 {
-    if (m_hasReported)
+    if (!hasSomethingToReport())
         return;
     QList<UnfinishedService> children = m_children->unfinished();
     if (std::ranges::any_of(children, &UnfinishedService::abandoned)) {

@@ -2,20 +2,83 @@
 
 #include "runtime/threads/realtime.h"
 
+using namespace Qt::StringLiterals;
+
 namespace Steward::Private {
+
+namespace {
+
+constexpr qsizetype MostChildrenNamed = 3;
+
+QString describeUnwell(qsizetype count, const QStringList &firstNames)
+{
+    if (count == 0)
+        return {};
+    const QString start =
+        count == 1 ? u"1 child is unwell: "_s : u"%1 children are unwell: "_s.arg(count);
+    const qsizetype unnamed = count - firstNames.size();
+    return start + firstNames.join(u", ")
+           + (unnamed > 0 ? u" and %1 more"_s.arg(unnamed) : QString());
+}
+
+} // namespace
 
 ChildLink *Nesting::linkOf(RunId run)
 {
-    const auto link = m_links.find(run.service);
-    return link != m_links.end() && link->second.run() == run ? &link->second : nullptr;
+    for (auto [link, end] = m_links.equal_range(run.service); link != end; ++link) {
+        if (link->second.run() == run && !link->second.usersSupervisor())
+            return &link->second;
+    }
+    return nullptr;
+}
+
+std::shared_ptr<Detail::GroupRef> Nesting::usersSupervisorOf(ServiceId service) const
+{
+    for (auto [link, end] = m_links.equal_range(service); link != end; ++link) {
+        if (link->second.usersSupervisor())
+            return link->second.usersSupervisor();
+    }
+    return nullptr;
 }
 
 void Nesting::unlink(Transaction &transaction, RunId run)
 {
-    if (const ChildLink *link = linkOf(run)) {
-        link->abandon(transaction->now().real, transaction.afterUnlock());
-        m_links.erase(run.service);
+    for (auto [entry, end] = m_links.equal_range(run.service); entry != end;
+         entry = m_links.erase(entry)) {
+        ChildLink &link = entry->second;
+        if (!link.usersSupervisor()) {
+            link.abandon(transaction->now().real, transaction.afterUnlock());
+            continue;
+        }
+        if (link.children()->m_host.state() == GroupState::Stopped)
+            link.report(*transaction);
+        transaction.afterUnlock().later([children = link.children()] { children->leaveParent(); });
     }
+}
+
+void Nesting::leaveParent()
+{
+    Transaction transaction(m_host);
+    m_parent.nesting.reset();
+    if (transaction->state() != GroupState::Stopped)
+        m_news.leave(transaction, listServices(*transaction));
+    m_news.subscribers()->cutOff();
+}
+
+void Nesting::followHealth(Transaction &transaction, RunId run) const
+{
+    qsizetype count = 0;
+    QStringList names;
+    for (auto [link, end] = m_links.equal_range(run.service); link != end; ++link) {
+        const SharedMachine::Access children = link->second.children()->m_host.lock();
+        count += children->unwellCount();
+        for (const ServiceId id : children->serviceSet().unwell()) {
+            if (names.size() == MostChildrenNamed)
+                break;
+            names.append(Detail::shortened(children->service(id).spec().name));
+        }
+    }
+    transaction->deliver(run, &ServiceMachine::childrenChanged, describeUnwell(count, names));
 }
 
 void Nesting::reportStuckChildren(Transaction &transaction)
@@ -32,16 +95,18 @@ void Nesting::tellParentOfHealth(Transaction &transaction) const
 {
     if (std::shared_ptr<Nesting> parent = m_parent.nesting.lock()) {
         transaction.afterUnlock().later([parent = std::move(parent), run = m_parent.run] {
-            Transaction(parent->m_host)->deliver(run, &ServiceMachine::pollExtra);
+            Transaction parents(parent->m_host);
+            parent->followHealth(parents, run);
         });
     }
 }
 
-void Nesting::tellParentOfStop(Transaction &transaction) const
+void Nesting::tellParentOfStop(Transaction &transaction)
 {
     if (std::shared_ptr<Nesting> parent = m_parent.nesting.lock()) {
-        transaction.afterUnlock().later(
-            [parent = std::move(parent), run = m_parent.run] { parent->childrenStopped(run); });
+        transaction.afterUnlock().later([this, parent = std::move(parent), run = m_parent.run] {
+            parent->childStopped(run, *this);
+        });
     }
 }
 
@@ -105,25 +170,47 @@ Nesting::Parent Nesting::asParent(const Run &run)
     return {shared(), run.id(), m_parent.path + run.name() + u'/'};
 }
 
-void Nesting::adopt(Run &run, const std::shared_ptr<Nesting> &children)
+void Nesting::adopt(Run &run, const std::shared_ptr<Nesting> &children,
+                    const std::shared_ptr<Detail::GroupRef> &usersSupervisor)
 {
-    run.setHasChildren();
     {
         Transaction transaction(m_host);
-        Q_ASSERT(!m_links.contains(run.id().service));
+        if (run.hasEnded())
+            return transaction.afterUnlock().later([children] { children->leaveParent(); });
         std::erase_if(m_children, std::mem_fn(&std::weak_ptr<Nesting>::expired));
         m_children.push_back(children);
-        const ChildLink &link =
-            m_links.try_emplace(run.id().service, run.id(), run.name(), children).first->second;
+        const ChildLink &link = m_links
+                                    .emplace(run.id().service, ChildLink(run.id(), run.name(),
+                                                                         children, usersSupervisor))
+                                    ->second;
 
-        // The link catches up on what has happened to the run meanwhile.
-        if (run.cancellation().drainToken().hasFired())
+        // The link catches up on what has happened meanwhile.
+        if (usersSupervisor)
+            transaction->deliver(run.id(), &ServiceMachine::supervisorCameOrWent);
+        if (!usersSupervisor && run.cancellation().drainToken().hasFired())
             link.drain(transaction.afterUnlock());
-        if (run.isAbandoned())
+        if (!usersSupervisor && run.isAbandoned())
             link.abandon(transaction->now().real, transaction.afterUnlock());
+        followHealth(transaction, run.id());
     }
     if (children->m_host.state() == GroupState::Stopped)
-        childrenStopped(run.id());
+        childStopped(run.id(), *children);
+}
+
+void Nesting::childStopped(RunId run, const Nesting &child)
+{
+    Transaction transaction(m_host);
+    for (auto [link, end] = m_links.equal_range(run.service); link != end; ++link) {
+        if (link->second.children().get() != &child)
+            continue;
+        link->second.stopped(*transaction, transaction.afterUnlock());
+        if (link->second.usersSupervisor()) {
+            m_links.erase(link);
+            transaction->deliver(run, &ServiceMachine::supervisorCameOrWent);
+            followHealth(transaction, run);
+        }
+        return;
+    }
 }
 
 void Nesting::stopChildren(Run &run, QDeadlineTimer deadline)

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "runtime/nesting/childlink.h"
+#include "runtime/nesting/newsdesk.h"
 #include "runtime/run/run.h"
 
 #include <map>
 
 namespace Steward::Private {
 
-// An engine's place among nested engines, when Supervisors run as services. A parent's lock may be
+// An engine's place among nested engines, when services start Supervisors. A parent's lock may be
 // held while a child's is taken, and never the other way round.
 class Nesting
 {
@@ -20,7 +21,7 @@ public:
         QString path{}; // "grandparent/parent/"
     };
 
-    explicit Nesting(RunHost &host) : m_host(host) { }
+    Nesting(RunHost &host, const NewsDesk &news) : m_host(host), m_news(news) { }
 
     RunHost &host() const { return m_host; }
     // Keeps the whole engine alive.
@@ -29,15 +30,17 @@ public:
     // Under the engine's lock.
     const Parent &parent() const { return m_parent; }
     void setParent(Parent parent) { m_parent = std::move(parent); }
-    // Null unless that run has children.
+    // Null unless that run's service is a Supervisor.
     ChildLink *linkOf(RunId run);
-    // The run has ended, and its children with it.
+    // The oldest of those that the service's run has started and that has not stopped, or null.
+    std::shared_ptr<Detail::GroupRef> usersSupervisorOf(ServiceId service) const;
+    // The run has ended. A Supervisor of the user's that runs on belongs to it no longer.
     void unlink(Transaction &transaction, RunId run);
     // At the shutdown deadline, stuck children are reported first, so that the Outcome names them
     // and not their Supervisor.
     void reportStuckChildren(Transaction &transaction);
     void tellParentOfHealth(Transaction &transaction) const;
-    void tellParentOfStop(Transaction &transaction) const;
+    void tellParentOfStop(Transaction &transaction);
     // Those of this engine and of all that are inside it, under names such as "parent/child".
     QList<ServiceInfo> listServices(const Machine &machine, const QString &path = {}) const;
 
@@ -50,7 +53,9 @@ public:
     void stopServices(Instant stopBy, Instant abandonAt);
     // Who the children of that run have as their parent.
     Parent asParent(const Run &run);
-    void adopt(Run &run, const std::shared_ptr<Nesting> &children);
+    // See ChildLink for the last argument.
+    void adopt(Run &run, const std::shared_ptr<Nesting> &children,
+               const std::shared_ptr<Detail::GroupRef> &usersSupervisor);
     // The `stop` of that run.
     void stopChildren(Run &run, QDeadlineTimer deadline);
     void childrenStopped(RunId run);
@@ -61,11 +66,18 @@ public:
     QList<UnfinishedService> unfinished() const;
 
 private:
+    using Links = std::multimap<ServiceId, ChildLink>;
+
+    void followHealth(Transaction &transaction, RunId run) const;
+    void childStopped(RunId run, const Nesting &child);
+    void leaveParent();
+
     RunHost &m_host;
+    const NewsDesk &m_news;
     Parent m_parent;
     std::weak_ptr<Nesting> m_holder;
     ServiceId m_heldAs = 0;
-    std::map<ServiceId, ChildLink> m_links;
+    Links m_links;
     std::vector<std::weak_ptr<Nesting>> m_children;
 };
 

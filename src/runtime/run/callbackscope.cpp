@@ -10,7 +10,7 @@ namespace {
 
 thread_local const CallbackScope *innermost = nullptr;
 thread_local const RunHost *ownerOfThisThread = nullptr;
-thread_local const Run *runOfThisThread = nullptr;
+thread_local Run *runOfThisThread = nullptr;
 
 } // namespace
 
@@ -67,7 +67,7 @@ Run *CallbackScope::innermostRun()
     return innermost ? innermost->m_run : nullptr;
 }
 
-const Run *CallbackScope::currentRun()
+Run *CallbackScope::currentRun()
 {
     return innermost ? innermost->m_run : runOfThisThread;
 }
@@ -77,7 +77,7 @@ RunDriver *CallbackScope::driverIn(const Run &run, Step step)
     return innermostRun() == &run && innermost->m_step == step ? innermost->m_driver : nullptr;
 }
 
-void CallbackScope::dedicateThreadTo(const RunHost &host, const Run *run)
+void CallbackScope::dedicateThreadTo(const RunHost &host, Run *run)
 {
     ownerOfThisThread = &host;
     runOfThisThread = run;

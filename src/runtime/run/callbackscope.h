@@ -25,13 +25,13 @@ public:
     static bool isInsideAny();
     static Run *innermostRun();
     // That, or else the run that the calling thread is dedicated to, as in a plain slot.
-    static const Run *currentRun();
+    static Run *currentRun();
     // The run's driver if the innermost callback is that step of that run, and otherwise null.
     static RunDriver *driverIn(const Run &run, Step step);
 
     // The calling thread is one of this engine's own, so all that runs on it counts as inside. The
     // engine outlives such a thread.
-    static void dedicateThreadTo(const RunHost &host, const Run *run);
+    static void dedicateThreadTo(const RunHost &host, Run *run);
     // The calling thread is in exit(), so nothing need wait for the callbacks that it is inside.
     static void neverReturn();
 

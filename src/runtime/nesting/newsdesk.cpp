@@ -1,4 +1,4 @@
-#include "runtime/engine/newsdesk.h"
+#include "runtime/nesting/newsdesk.h"
 
 #include "runtime/threads/realtime.h"
 
@@ -50,11 +50,9 @@ void NewsDesk::join(Transaction &transaction, const NewsDesk &parent, const QStr
         publish(transaction, info, Reach::Ancestors);
 }
 
-void NewsDesk::leave(Transaction &transaction) const
+void NewsDesk::leave(Transaction &transaction, const QList<ServiceInfo> &services) const
 {
-    if (!m_subscribers->isListening(Reach::Ancestors))
-        return;
-    for (const ServiceInfo &info : transaction->services())
+    for (const ServiceInfo &info : services)
         publish(transaction, News::Removal{info.name}, Reach::Ancestors);
 }
 

@@ -32,7 +32,7 @@ public:
     // For an engine that runs as a service of another: its ancestors' feeds hear of its services
     // when it starts, and of their removal when it has stopped.
     void join(Transaction &transaction, const NewsDesk &parent, const QString &path) const;
-    void leave(Transaction &transaction) const;
+    void leave(Transaction &transaction, const QList<ServiceInfo> &services) const;
 
 private:
     const std::shared_ptr<SignalQueue> m_signalQueue;
