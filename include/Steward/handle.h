@@ -72,28 +72,43 @@ public:
     /// post has no timeout, and waits through any outage while a run is coming. If none is, or
     /// MaxWaitingPosts are waiting, it is refused: that is logged, and the result, an Error that
     /// you may ignore, is Unavailable. An Error that the function returns is logged, and an
-    /// exception fails the run.
+    /// exception fails the run. It takes any number of arguments; with up to three, messages name
+    /// the line of the post.
     template <class F, class... Arguments>
-    Detail::IgnorableError post(F function, Arguments... arguments) const
+    requires(sizeof...(Arguments) > 3) //
+        Detail::IgnorableError post(F function, Arguments... arguments)
+    const
     {
-        constexpr bool takesValues = std::is_invocable_v<F &, W &, Arguments...>;
-        if constexpr (takesValues || std::is_invocable_v<F &, W &, Arguments &...>) {
-            auto bound = [function = std::move(function),
-                          ... kept = std::move(arguments)](W &worker) mutable -> decltype(auto) {
-                if constexpr (takesValues)
-                    return std::invoke(function, worker, std::move(kept)...);
-                else
-                    return std::invoke(function, worker, kept...);
-            };
-            return submit(
-                std::make_shared<Detail::TypedCall<W, decltype(bound), Detail::LoggedReply>>(
-                    Terms{Kind::Post, {}, Detail::SourceLocation::unknown()}, std::move(bound)));
-        } else {
-            static_assert(!sizeof(F), "Steward::Handle<W>::post() wants a function that takes a "
-                                      "W & and the arguments");
-            return {};
-        }
+        return postFrom(Detail::SourceLocation::unknown(), std::move(function),
+                        std::move(arguments)...);
     }
+    /// \cond
+    // No default argument can follow a pack.
+    template <class F>
+    Detail::IgnorableError post(F function,
+                                Detail::SourceLocation place = Detail::SourceLocation::here()) const
+    {
+        return postFrom(place, std::move(function));
+    }
+    template <class F, class A>
+    Detail::IgnorableError post(F function, A a,
+                                Detail::SourceLocation place = Detail::SourceLocation::here()) const
+    {
+        return postFrom(place, std::move(function), std::move(a));
+    }
+    template <class F, class A, class B>
+    Detail::IgnorableError post(F function, A a, B b,
+                                Detail::SourceLocation place = Detail::SourceLocation::here()) const
+    {
+        return postFrom(place, std::move(function), std::move(a), std::move(b));
+    }
+    template <class F, class A, class B, class C>
+    Detail::IgnorableError post(F function, A a, B b, C c,
+                                Detail::SourceLocation place = Detail::SourceLocation::here()) const
+    {
+        return postFrom(place, std::move(function), std::move(a), std::move(b), std::move(c));
+    }
+    /// \endcond
 
     /// Calls \a function, which takes a `W &`, on the Worker's thread, in order with the posts.
     ///
@@ -185,7 +200,9 @@ public:
     /// So none is lost in a restart. As with `QObject::connect()`, the slot may take fewer
     /// arguments than the signal, and the connection ends with the \a sender.
     template <class Sender, class Signal, class Slot>
-    QMetaObject::Connection connectFrom(Sender *sender, Signal signal, Slot slot) const
+    QMetaObject::Connection
+    connectFrom(Sender *sender, Signal signal, Slot slot,
+                Detail::SourceLocation place = Detail::SourceLocation::here()) const
     {
         using Traits = Detail::SignalTraits<Signal>;
         if constexpr (!std::is_base_of_v<typename Traits::Sender, Sender>) {
@@ -201,7 +218,8 @@ public:
                               "Steward::Handle<W>::connectFrom() wants a slot of W "
                               "that takes the signal's arguments, or the first of them");
             } else {
-                return QObject::connect(sender, signal, sender, poster(std::move(slot), accepted),
+                return QObject::connect(sender, signal, sender,
+                                        poster(std::move(slot), place, accepted),
                                         Qt::DirectConnection);
             }
         }
@@ -264,6 +282,29 @@ private:
         return std::is_invocable_v<F &, W &>;
     }
 
+    template <class F, class... Arguments>
+    Detail::IgnorableError postFrom(Detail::SourceLocation place, F function,
+                                    Arguments... arguments) const
+    {
+        constexpr bool takesValues = std::is_invocable_v<F &, W &, Arguments...>;
+        if constexpr (takesValues || std::is_invocable_v<F &, W &, Arguments &...>) {
+            auto bound = [function = std::move(function),
+                          ... kept = std::move(arguments)](W &worker) mutable -> decltype(auto) {
+                if constexpr (takesValues)
+                    return std::invoke(function, worker, std::move(kept)...);
+                else
+                    return std::invoke(function, worker, kept...);
+            };
+            return submit(
+                std::make_shared<Detail::TypedCall<W, decltype(bound), Detail::LoggedReply>>(
+                    Terms{Kind::Post, {}, place}, std::move(bound)));
+        } else {
+            static_assert(!sizeof(F), "Steward::Handle<W>::post() wants a function that takes a "
+                                      "W & and the arguments");
+            return {};
+        }
+    }
+
     template <class F>
     auto callForFuture(const Terms &terms, F function) const
     {
@@ -299,12 +340,13 @@ private:
     }
 
     template <class Slot, class... Arguments>
-    auto poster(Slot slot, std::type_identity<std::tuple<Arguments...>>) const
+    auto poster(Slot slot, Detail::SourceLocation place,
+                std::type_identity<std::tuple<Arguments...>>) const
     {
         const auto target = std::make_shared<const std::pair<Handle, Slot>>(*this, std::move(slot));
-        return [captured = Detail::Captured(target)](const Arguments &...arguments) {
+        return [captured = Detail::Captured(target), place](const Arguments &...arguments) {
             const auto kept = captured.copy();
-            kept->first.post(kept->second, arguments...);
+            kept->first.postFrom(place, kept->second, arguments...);
         };
     }
 

@@ -43,9 +43,9 @@ void ServiceGroupPrivate::announce(ServiceGroup *q, const Notice &notice) const
 {
     const ServiceGroup::QPrivateSignal tag;
     if (const auto *added = std::get_if<Tell::Added>(&notice)) {
-        Q_EMIT q->serviceAdded(added->info, tag);
+        Q_EMIT q->serviceAdded(*added->info, tag);
     } else if (const auto *changed = std::get_if<Tell::Changed>(&notice)) {
-        Q_EMIT q->serviceChanged(changed->info, tag);
+        Q_EMIT q->serviceChanged(*changed->info, tag);
     } else if (const auto *failed = std::get_if<Tell::Failed>(&notice)) {
         Q_EMIT q->serviceFailed(failed->event, tag);
     } else if (const auto *moved = std::get_if<Tell::StateChanged>(&notice)) {

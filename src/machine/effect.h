@@ -8,6 +8,7 @@
 #include <Steward/serviceevent.h>
 #include <Steward/serviceinfo.h>
 
+#include <memory>
 #include <variant>
 
 namespace Steward::Private {
@@ -55,8 +56,9 @@ struct CancelCheck { CheckId check; };
 // What the machine has to tell.
 namespace Tell {
 // clang-format off
-struct Added { ServiceInfo info; };
-struct Changed { ServiceInfo info; bool isProgress = false; }; // and nothing else
+// A ServiceInfo is large, and would make every effect and every waiting signal as large.
+struct Added { std::shared_ptr<ServiceInfo> info; };
+struct Changed { std::shared_ptr<ServiceInfo> info; bool isProgress = false; }; // and nothing else
 struct Failed { ServiceId service; ServiceEvent event; };
 struct Trouble { ServiceId service; QString name; Error error; }; // while it was ending
 struct Warning { ServiceId service; QString name; QString what; Error error; }; // for the log alone

@@ -12,7 +12,7 @@ Probe::Probe(Duration interval, Duration timeout, Role role)
     : m_interval(interval),
       m_timeout(timeout),
       m_eager(role.gatesReadiness),
-      m_takesThread(role.takesThread)
+      m_costsNothing(role.costsNothing)
 {
 }
 
@@ -47,7 +47,7 @@ Probe::Step Probe::tick(const Group &group, const std::optional<Occupation> &ahe
         if (m_overdue)
             reportOverdue(step, true);
         m_counts = true; // an extra poll in flight stands in for this one
-        m_isRepeat = false;
+        m_isDue = true;
     } else if (group.now.schedule >= m_nextExtraPoll) {
         m_nextExtraPoll = Never;
         if (!m_inFlight)
@@ -61,7 +61,7 @@ Probe::Step Probe::answer(const Group &group, const CheckResult &result)
     // A late answer is dropped, or a probe that is always too slow would keep resetting the count.
     const bool onTime = !std::exchange(m_overdue, false);
     const bool counts = m_counts;
-    const bool repeats = !onTime && !(m_takesThread && m_isRepeat);
+    const bool repeats = !onTime && (m_costsNothing || !m_isRepeat);
     m_inFlight = m_isBusy = false;
     m_answerBy = Never;
     if (m_halted)
@@ -81,7 +81,8 @@ Probe::Step Probe::answer(const Group &group, const CheckResult &result)
 
     const bool owesRefresh = m_owedTicket != NoTicket;
     Step step = owesRefresh || m_pollAgain || repeats ? poll(group, owesRefresh) : Step();
-    m_isRepeat = repeats && !owesRefresh;
+    m_isRepeat = repeats;
+    m_isDue = !repeats || owesRefresh;
     step.hasResult = onTime;
     step.counts = counts;
     return step;
@@ -136,7 +137,7 @@ Deadlines Probe::deadlines() const
 
 Probe::Step Probe::poll(const Group &group, bool counts)
 {
-    m_inFlight = true;
+    m_inFlight = m_isDue = true;
     m_pollAgain = m_isRepeat = false;
     m_counts = counts;
     m_ticketAtPoll = group.latestTicket;

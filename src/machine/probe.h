@@ -18,12 +18,12 @@ public:
         bool counts = false; // that result counts toward a threshold
     };
 
-    // A probe that gates readiness is polled more often until it first passes. One that takes the
-    // service's thread must leave that some time for work, however slow it is.
+    // A probe that gates readiness is polled more often until it first passes. A late answer is
+    // followed by a fresh poll, but twice in a row only for one that costs nothing.
     struct Role
     {
         bool gatesReadiness = false;
-        bool takesThread = false;
+        bool costsNothing = false;
     };
 
     Probe(Duration interval, Duration timeout, Role role);
@@ -42,7 +42,7 @@ public:
 
     std::optional<CheckResult> result() const;
     bool isInFlight() const { return m_inFlight; }
-    bool isAwaited() const { return m_inFlight && !m_overdue && !m_isBusy && !m_isRepeat; }
+    bool isAwaited() const { return m_inFlight && !m_overdue && !m_isBusy && m_isDue; }
     bool isOverdue() const { return m_overdue; }
     // From a timeout until an answer that comes in time.
     bool hasTimedOut() const { return m_timedOut; }
@@ -63,13 +63,14 @@ private:
     Ticket m_owedTicket = NoTicket; // the oldest refresh that waits for this probe
     Ticket m_ticketAtPoll = 0;
     bool m_eager;
-    bool m_takesThread;
+    bool m_costsNothing;
     bool m_halted = false;
     bool m_inFlight = false;
     bool m_overdue = false;
     bool m_timedOut = false; // since the latest answer
     bool m_isBusy = false; // it waits behind work that is within its time
     bool m_isRepeat = false; // the poll in flight follows a late answer
+    bool m_isDue = false; // it is more than that, so a manual clock waits for it
     bool m_counts = false;
     bool m_pollAgain = false;
 };

@@ -75,6 +75,7 @@ struct CheckSpec
     HealthCheck::Type type = HealthCheck::Type::Readiness;
     Duration interval{10'000};
     Duration timeout{5'000};
+    bool asksThread = false; // it only waits for an event loop
 };
 
 // Each gives InvalidConfiguration with the field and the cure, or success.

@@ -19,6 +19,7 @@ public:
     {
         const std::lock_guard lock(state().mutex);
         state().seen.clear();
+        state().infos.clear();
         state().expected.clear();
         // An abandoned run of an earlier test may return at any time.
         state().allowed = {about("after it was abandoned")};
@@ -53,6 +54,12 @@ public:
         return int(seen().filter(QRegularExpression(pattern)).size());
     }
 
+    /// The same for messages of the level info, which need no declaring.
+    static int countInfo(const QString &pattern)
+    {
+        return int(seen(&State::infos).filter(QRegularExpression(pattern)).size());
+    }
+
     static void verify()
     {
         qInstallMessageHandler(state().previous);
@@ -69,8 +76,9 @@ public:
 private:
     struct State
     {
-        std::mutex mutex; // Guards seen and previous; the patterns belong to the test's thread.
+        std::mutex mutex; // Guards all but the patterns, which belong to the test's thread.
         std::vector<std::string> seen;
+        std::vector<std::string> infos;
         QtMessageHandler previous = nullptr;
         QStringList expected;
         QStringList allowed;
@@ -83,11 +91,11 @@ private:
         return *instance;
     }
 
-    static QStringList seen()
+    static QStringList seen(std::vector<std::string> State::*which = &State::seen)
     {
         const std::lock_guard lock(state().mutex);
         QStringList lines;
-        for (const std::string &line : state().seen)
+        for (const std::string &line : state().*which)
             lines.append(QString::fromStdString(line));
         return lines;
     }
@@ -99,6 +107,8 @@ private:
             state().seen.push_back((QString(context.category) + ": " + message).toStdString());
             return;
         }
+        if (type == QtInfoMsg)
+            state().infos.push_back(message.toStdString());
         const QtMessageHandler previous = state().previous;
         lock.unlock();
         previous(type, context, message);

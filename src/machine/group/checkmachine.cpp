@@ -8,7 +8,7 @@ CheckMachine::CheckMachine(Group &group, CheckId id, const CheckSpec &spec)
     : m_group(group),
       m_id(id),
       m_spec(spec),
-      m_probe(spec.interval, spec.timeout, {})
+      m_probe(spec.interval, spec.timeout, {.costsNothing = spec.asksThread})
 {
 }
 

@@ -2,7 +2,7 @@
 
 namespace Steward::Private {
 
-ConcurrentShutdown::ConcurrentShutdown(const std::set<ServiceId> &runs, StopBudget budget,
+ConcurrentShutdown::ConcurrentShutdown(const std::vector<ServiceId> &runs, StopBudget budget,
                                        const DependencyGraph &graph)
     : m_budget(budget),
       m_graph(graph)

@@ -10,7 +10,7 @@ namespace Steward::Private {
 class ConcurrentShutdown final : public ShutdownPlan
 {
 public:
-    ConcurrentShutdown(const std::set<ServiceId> &runs, StopBudget budget,
+    ConcurrentShutdown(const std::vector<ServiceId> &runs, StopBudget budget,
                        const DependencyGraph &graph);
 
     void note(const ServiceMachine &service) override;

@@ -468,14 +468,14 @@ void Machine::stopServices(Instant stopBy, Instant abandonAt)
     m_turnsBegan = m_group.now.awake;
     m_group.abandonAt = m_group.clock.toAwake(abandonAt);
 
-    std::set<ServiceId> runs;
+    std::vector<ServiceId> runs;
     for (const auto &[id, service] : m_services) {
         if (service.hasRun())
-            runs.insert(runs.end(), id);
+            runs.push_back(id);
     }
     const StopBudget budget{m_turnsBegan, m_group.clock.toAwake(stopBy)};
     if (m_group.isController())
-        m_plan = std::make_unique<OrderedShutdown>(std::move(runs), budget);
+        m_plan = std::make_unique<OrderedShutdown>(std::set(runs.begin(), runs.end()), budget);
     else
         m_plan = std::make_unique<ConcurrentShutdown>(runs, budget, m_group.graph);
     progress();
@@ -502,8 +502,12 @@ void Machine::progressShutdown()
     // order it takes quadratic time, because glib searches a list of all event loops.
     const bool isTimeUp = now >= m_group.abandonAt && !m_defersDeadline;
     if ((isTimeUp || !m_services.isAnyHoldingItsTurn())
-        && !std::exchange(m_group.endsThreads, true))
-        forAll(&ServiceMachine::endThreadIfDone);
+        && !std::exchange(m_group.endsThreads, true)) {
+        for (auto &[id, service] : m_services) {
+            if (service.endThreadIfDone())
+                reindex(service);
+        }
+    }
     if (isTimeUp || (!m_services.isAnyLive() && !m_checks.anyInFlight()))
         finish();
 }
@@ -548,8 +552,8 @@ QList<UnfinishedService> Machine::unfinished() const
 void Machine::finish()
 {
     for (auto &[id, service] : m_services) {
-        service.finish(isAbandonedAtDeadline(service));
-        reindex(service);
+        if (service.finish(isAbandonedAtDeadline(service)))
+            reindex(service);
     }
     m_checks.forAll(&CheckMachine::finish);
     m_outcome.unfinished = m_group.unfinished;

@@ -50,7 +50,7 @@ void InfoPublisher::publishAddition(Group &group, const ServiceView &view)
     update(group, view);
     m_info.canRestart = m_hasChanged = false; // until it has begun
     m_info.revision = ++group.revision;
-    group.tell(Tell::Added{m_info});
+    group.tell(Tell::Added{std::make_shared<ServiceInfo>(m_info)});
 }
 
 void InfoPublisher::publish(Group &group, const ServiceView &view, const RestartTracker &restarts,
@@ -67,7 +67,7 @@ void InfoPublisher::publish(Group &group, const ServiceView &view, const Restart
         return;
     extendHistory(group.now);
     m_info.revision = ++group.revision;
-    group.tell(Tell::Changed{m_info, !m_hasChanged});
+    group.tell(Tell::Changed{std::make_shared<ServiceInfo>(m_info), !m_hasChanged});
     m_hasChanged = m_hasProgressed = false;
 }
 

@@ -619,13 +619,14 @@ void ServiceMachine::conclude()
         launch();
 }
 
-void ServiceMachine::endThreadIfDone()
+bool ServiceMachine::endThreadIfDone()
 {
     if (m_run || m_thread != Thread::Kept || !(isDetaching() || m_group.endsThreads))
-        return;
+        return false;
     m_thread = Thread::Ending;
     m_threadToldAt = m_group.now.awake;
     m_group.add(Do::EndThread{id()});
+    return true;
 }
 
 // Shutdown
@@ -661,12 +662,13 @@ void ServiceMachine::overtake()
         recordTimeout({Kind::Timeout, u"overtaken: did not stop within its turn"_s}, false);
 }
 
-void ServiceMachine::finish(bool isAbandoned)
+bool ServiceMachine::finish(bool isAbandoned)
 {
+    const bool hadNews = m_failures.tellBy() != Never || m_requests.isAnyUnderWay();
     announce();
     m_requests.timeOut(m_group, info(), Never, u"'%1' was abandoned");
     if (!isAbandoned)
-        return;
+        return hadNews;
     m_group.add(Do::Abandon{id()});
     if (m_work)
         m_work->tick(m_group.now);
@@ -675,6 +677,7 @@ void ServiceMachine::finish(bool isAbandoned)
     if (!m_run || !m_run->hasStuckChildren)
         recordTimeout(abandonment(), true);
     setState(ServiceState::Abandoned);
+    return true;
 }
 
 // Work

@@ -48,8 +48,9 @@ public:
     void drain();
     void takeTurn(Instant stopBy, Instant overtakeAt);
     void overtake();
-    void endThreadIfDone();
-    void finish(bool isAbandoned);
+    // These two return whether they had anything to do.
+    bool endThreadIfDone();
+    bool finish(bool isAbandoned);
 
     // From the current run.
     void launchFailed(const Error &error);

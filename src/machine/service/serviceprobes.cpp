@@ -24,8 +24,7 @@ void ServiceProbes::begin(Group &group, RunId run, const ServiceSpec &spec)
     m_inGrace = m_threshold > 0 && spec.startTimeout;
 
     const auto add = [&](ProbeKind kind, bool gatesReadiness) {
-        m_slots.push_back(
-            {kind, Probe(spec.probeInterval, spec.probeTimeout, {gatesReadiness, !spec.hasRun})});
+        m_slots.push_back({kind, Probe(spec.probeInterval, spec.probeTimeout, {gatesReadiness})});
         if (m_slots.back().probe.begin(group).poll)
             group.add(Do::Poll{m_run, kind});
     };

@@ -130,7 +130,7 @@ void Effects::operator()(const Do::CancelCheck &effect) const
 
 void Effects::operator()(Tell::Added &news) const
 {
-    publish(news.info, FeedSubscribers::Reach::All);
+    publish(*news.info, FeedSubscribers::Reach::All);
     notify(std::move(news));
 }
 
@@ -138,10 +138,10 @@ void Effects::operator()(Tell::Changed &news) const
 {
     m_engine.log().note(news);
     if (!news.isProgress) {
-        publish(news.info, FeedSubscribers::Reach::All);
-        m_engine.m_readyWaiters.serviceChanged(m_transaction, news.info.name);
-        ServiceRecord &record = m_services[news.info.serial];
-        logHealth(news.info, record);
+        publish(*news.info, FeedSubscribers::Reach::All);
+        m_engine.m_readyWaiters.serviceChanged(m_transaction, news.info->name);
+        ServiceRecord &record = m_services[news.info->serial];
+        logHealth(*news.info, record);
         const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(record.definition.get());
         if (builtIn && builtIn->changed)
             m_afterUnlock.later(builtIn->changed);

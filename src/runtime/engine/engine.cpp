@@ -6,6 +6,7 @@
 #include "runtime/threads/realtime.h"
 #include "runtime/work/callroute.h"
 #include "values/servicekind_p.h"
+#include "values/threadcheck.h"
 
 #include <QCoreApplication>
 
@@ -102,7 +103,9 @@ Error Engine::admit(const std::shared_ptr<const Service> &definition)
 
 Error Engine::add(HealthCheck check)
 {
-    const CheckSpec spec{check.name, bool(check.check), check.type, check.interval, check.timeout};
+    const CheckSpec spec{check.name,    bool(check.check),
+                         check.type,    check.interval,
+                         check.timeout, check.check.target<ThreadCheck>() != nullptr};
     const std::shared_ptr<const HealthCheck> definition = shareUserValue(std::move(check));
 
     Transaction transaction(*this);

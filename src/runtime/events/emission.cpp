@@ -6,12 +6,11 @@ namespace {
 
 thread_local Emission *innermost = nullptr;
 
-template <class AnyNotice>
-auto *infoIn(AnyNotice &notice)
+ServiceInfo *infoIn(const Notice &notice)
 {
-    auto *added = std::get_if<Tell::Added>(&notice);
-    auto *changed = std::get_if<Tell::Changed>(&notice);
-    return added ? &added->info : changed ? &changed->info : nullptr;
+    const auto *added = std::get_if<Tell::Added>(&notice);
+    const auto *changed = std::get_if<Tell::Changed>(&notice);
+    return added ? added->info.get() : changed ? changed->info.get() : nullptr;
 }
 
 // Null for a notice that is not about the state of a service.

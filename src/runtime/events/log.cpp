@@ -75,7 +75,7 @@ bool Allowance::take(Instant now, int burst, Duration period)
 void Log::note(const Tell::Changed &change)
 {
     if (lcService().isDebugEnabled())
-        add([info = change.info] {
+        add([info = *change.info] {
             qCDebug(lcService).noquote() << Detail::shortened(QDebug::toString(info));
         });
 }
@@ -140,15 +140,21 @@ void Log::note(const Tell::Trouble &trouble, LogShare *share, Instant now)
 void Log::noteHealth(const QString &name, const CheckResult &health, LogShare &share, Instant now)
 {
     const bool isUnhealthy = health.health == Health::Unhealthy;
-    if (share.markUnhealthy(isUnhealthy) && isUnhealthy && lcService().isWarningEnabled()) {
+    const bool hasChanged = share.markUnhealthy(isUnhealthy);
+    if (hasChanged && isUnhealthy && lcService().isWarningEnabled()) {
         if (const auto remark = admit(share, now)) {
             share.oweRecovery();
             add([name, health, remark] {
                 warn(name, u"is unhealthy"_s, Error(health.message), *remark);
             });
         }
-    } else if (!isUnhealthy && share.takeRecovery() && lcService().isInfoEnabled()) {
+    } else if (health.health == Health::Ok && share.takeRecovery()) {
         add([name] { qCInfo(lcService) << Detail::shortened(name) << "has recovered"; });
+    } else if (hasChanged && !isUnhealthy && share.owesRecovery()) {
+        add([name, health] {
+            qCInfo(lcService) << Detail::shortened(name)
+                              << "has recovered in part:" << Detail::shortened(health.message);
+        });
     }
 }
 

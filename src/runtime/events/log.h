@@ -47,6 +47,7 @@ public:
     }
     // A line has said that its source is down, so another is to say when it is up.
     void oweRecovery() { m_owesRecovery = true; }
+    bool owesRecovery() const { return m_owesRecovery; }
     bool takeRecovery() { return std::exchange(m_owesRecovery, false); }
 
 private:

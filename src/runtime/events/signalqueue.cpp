@@ -21,7 +21,7 @@ ServiceId serviceOf(const Notice &notice)
     return std::visit(
         [](const auto &news) -> ServiceId {
             if constexpr (requires { news.info; })
-                return news.info.serial;
+                return news.info->serial;
             else if constexpr (requires { news.service; })
                 return news.service;
             else
@@ -54,7 +54,7 @@ bool isFinalFailure(const Notice &notice)
 bool tellsOfAnEnd(const Notice &notice)
 {
     if (const auto *changed = std::get_if<Tell::Changed>(&notice)) {
-        const ServiceState state = changed->info.state;
+        const ServiceState state = changed->info->state;
         return state != ServiceState::Running && state != ServiceState::Starting;
     }
     if (const auto *moved = std::get_if<Tell::StateChanged>(&notice))

@@ -160,12 +160,12 @@ private Q_SLOTS:
         if (timeout == Never) {
             WAIT_COMPARE(log.text(), "called");
         } else {
-            WAIT_UNTIL(log.contains("fired"));
-            QVERIFY(stopwatch.elapsed() >= timeout);
+            WAIT_COMPARE(log.count("fired"), 2); // its late answer has it called once more
+            QVERIFY(stopwatch.elapsed() >= 2 * timeout);
             QCOMPARE(summaryOf(controller.status()), "unhealthy: disk Unhealthy");
         }
         QCOMPARE(shutDown(controller), Outcome());
-        QCOMPARE(log.text(), "called, fired");
+        QCOMPARE(log.text(), timeout == Never ? "called, fired" : "called, fired, called, fired");
     }
 
     void verdictsByState_data()

@@ -347,7 +347,6 @@ private Q_SLOTS:
                                        {.name = "stuck 1", .stop = blocksAt(gate)}}));
         const Stopwatch stopwatch;
         controller.stop();
-        const QDeadlineTimer latest(3s, Qt::PreciseTimer);
         BLOCK_UNTIL(gate.arrivals() == 2);
         QVERIFY(stopwatch.elapsed() >= 2400ms);
         const Outcome outcome = awaitOutcome(controller);
@@ -355,7 +354,7 @@ private Q_SLOTS:
         QVERIFY(stopwatch.elapsed() >= 3s);
         QCOMPARE(unfinishedOf(outcome), "stuck 1 Timeout abandoned, stuck 2 Timeout abandoned");
         QVERIFY(journal.get() != QDeadlineTimer());
-        QVERIFY(journal.get() <= latest + 5);
+        QVERIFY(journal.get().remainingTime() <= 5); // it had no time beyond the budget
     }
 
     void waitForStoppedRefusesToHang()

@@ -322,7 +322,7 @@ private:
 
     void carryOut(const Tell::Changed &changed)
     {
-        const ServiceInfo &info = changed.info;
+        const ServiceInfo &info = *changed.info;
         if (std::exchange(script(info.serial).state, info.state) != info.state)
             write({"state", info.name, text(info.state)});
     }

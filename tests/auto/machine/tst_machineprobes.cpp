@@ -91,7 +91,11 @@ void MachineProbesTest::timeouts_data()
             .log = {"0 poll a", "10000 poll a", "20000 poll a"}});
     addRow("late answers do not reset the count", {.play = alone(probed(2), {{.probeTakes = 6s}}),
                                                    .topics = "cancel",
-                                                   .log = {"11050 cancel a for Restart"}});
+                                                   .log = {"11000 cancel a for Restart"}});
+    addRow("a late answer is followed by a fresh poll, but not twice in a row",
+           {.play = alone(probed(0), {{.probeTakes = 6s}}, 13s),
+            .topics = "poll",
+            .log = {"0 poll a", "6000 poll a", "12050 poll a"}});
     {
         const auto play = [](Driver &driver) {
             driver.add(probed(1), {{.probeTakes = 1s}});

@@ -105,7 +105,7 @@ void GraphReferee::judgeEnd(RunId run)
 
 void GraphReferee::judge(const Tell::Changed &changed)
 {
-    m_toldStates[changed.info.serial] = changed.info.state;
+    m_toldStates[changed.info->serial] = changed.info->state;
 }
 
 void GraphReferee::judge(const Tell::Trouble &trouble)

@@ -112,7 +112,7 @@ QString describe(const Effect &effect, const std::function<QString(ServiceId)> &
         [](const Do::RunCheck &e) { return QString("run check %1").arg(e.check); },
         [](const Tell::Changed &e) {
             return QString("%1 is %2, %3")
-                .arg(e.info.name, nameOf(e.info.state), nameOf(e.info.health));
+                .arg(e.info->name, nameOf(e.info->state), nameOf(e.info->health));
         },
         [](const Tell::Failed &e) { return QDebug::toString(e.event); },
         [](const Tell::Trouble &e) { return e.name + " is in trouble: " + describe(e.error); },

@@ -253,19 +253,19 @@ void Referee::judge(const Do::RunCheck &run)
 
 void Referee::judge(const Tell::Added &added)
 {
-    m_notes[added.info.serial].toldState = added.info.state;
+    m_notes[added.info->serial].toldState = added.info->state;
 }
 
 void Referee::judge(const Tell::Changed &changed)
 {
     using enum ServiceState;
-    const ServiceId id = changed.info.serial;
+    const ServiceId id = changed.info->serial;
     Notes &notes = m_notes[id];
-    const ServiceState before = std::exchange(notes.toldState, changed.info.state);
-    if ((before == Backoff || before == Failed) && changed.info.state == Waiting
+    const ServiceState before = std::exchange(notes.toldState, changed.info->state);
+    if ((before == Backoff || before == Failed) && changed.info->state == Waiting
         && !notes.wasRequested && m_world.hasLostADependency(id)) {
-        require(!changed.info.error.is(Kind::Permanent), "a permanent error is not retried");
-        require(changed.info.restartCount == 0, "a lost dependency resets the restart count");
+        require(!changed.info->error.is(Kind::Permanent), "a permanent error is not retried");
+        require(changed.info->restartCount == 0, "a lost dependency resets the restart count");
         notes.restartAsked = true;
         reach(RetriedWithADependency);
     }

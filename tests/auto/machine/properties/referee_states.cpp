@@ -21,10 +21,13 @@ void Referee::inspect()
     require(m_machine.clock().paused() == m_leftOut, "only a pause is left out of the time");
     require(m_deadline == Never || m_outcome || isAnythingLive(), "shutdown ends when it can");
     require(!m_outcome || m_refreshes.empty(), "every refresh is answered");
+    for (const auto &[id, service] : m_world.services)
+        m_notes[id].madeUnableToStart &= !service.switchedOff;
     const auto isUnable = [](const auto &entry) { return entry.second.madeUnableToStart; };
-    require(isShuttingDown()
-                || (m_state == State::UnableToStart) == std::ranges::any_of(m_notes, isUnable),
-            "the controller is UnableToStart until each service that caused it has started");
+    require(
+        isShuttingDown()
+            || (m_state == State::UnableToStart) == std::ranges::any_of(m_notes, isUnable),
+        "the controller is UnableToStart until each service that caused it has started or is off");
     for (const auto &[id, service] : m_world.services)
         inspectService(id, service);
     inspectTurns();
