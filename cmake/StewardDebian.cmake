@@ -1,4 +1,4 @@
-# `cpack` makes one .deb, which holds the libraries, the headers and the QML module.
+# `cpack` makes one .deb, which holds the libraries, the headers, the QML module and stewardctl.
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)

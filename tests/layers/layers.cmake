@@ -126,13 +126,16 @@ rule("The runtime does not use the API layer."
 rule("What a state means follows from the public values alone."
     IN src/health/ FORBID src/ ALLOW src/health/)
 rule("This folder reaches the engine only through the public headers and three of src/api."
-    IN "qml/|src/(services|logbook|model|stacks|systemd|testkit)/"
+    IN "qml/|src/(control|services|logbook|model|stacks|systemd|testkit)/"
     FORBID "src/(runtime|machine|api)/" ALLOW "src/api/(builtin|groupref|inspection)\\.h$")
+rule("stewardctl shares only the protocol with the library."
+    IN src/stewardctl/ FORBID src/ ALLOW "src/(control/wire|stewardctl)/")
 rule("The installed headers need nothing from src."
     IN include/ FORBID src/)
 
-rule("OS headers belong in the sources and back ends of src/platform, and in src/stacks/gnu."
-    IN "include/|qml/|src/" NOT_IN "src/(platform|stacks/gnu)/.*\\.cpp$|src/platform/[a-z]+/"
+rule("OS headers belong in the sources of src/platform, and in the folders named after a system."
+    IN "include/|qml/|src/"
+    NOT_IN "src/(platform|stacks/gnu|stewardctl/(posix|windows))/.*\\.cpp$|src/platform/[a-z]+/"
     FORBID "sys/|(backtrace|cxxabi|dlfcn|fcntl|link|poll|pthread|(qt_)?windows|unistd|unwind)\\.h$")
 rule("Only src/platform/linux uses what is Linux's own."
     IN src/platform/ NOT_IN src/platform/linux/

@@ -69,10 +69,11 @@ endif()
 
 # Never built here: it gives the linters compile commands for the consumer's sources.
 add_library(package_consumer OBJECT EXCLUDE_FROM_ALL
-    consumer/headless.cpp consumer/historian.cpp consumer/notifier.cpp consumer/testkit.cpp
-    consumer/thrower.cpp qmake/app.cpp)
+    consumer/controlled.cpp consumer/headless.cpp consumer/historian.cpp consumer/notifier.cpp
+    consumer/testkit.cpp consumer/thrower.cpp qmake/app.cpp)
 steward_configure_target(package_consumer)
 set_target_properties(package_consumer PROPERTIES UNITY_BUILD OFF) # Each has a main().
+target_compile_definitions(package_consumer PRIVATE STEWARDCTL="stewardctl")
 target_link_libraries(package_consumer PRIVATE Steward::Test)
 if(TARGET StewardQml)
     target_sources(package_consumer PRIVATE consumer/dashboard.cpp)

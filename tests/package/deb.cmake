@@ -22,6 +22,10 @@ if(DEBIAN_QT)
         expect_dependency("libsqlite3-(0|dev)")
     endif()
 
+    if("Control" IN_LIST components)
+        expect_dependency("libqt6network6[^ ]*")
+    endif()
+
     if("Qml" IN_LIST components)
         expect_dependency(qt6-declarative-dev)
         if(NOT EXISTS ${root}${QT_QML_DIR}/Steward/qmldir)
@@ -39,6 +43,10 @@ if(DEBIAN_QT)
             endforeach()
         endforeach()
     endif()
+endif()
+
+if("Control" IN_LIST components AND NOT EXISTS ${root}/usr/bin/stewardctl)
+    fail("The package has no /usr/bin/stewardctl")
 endif()
 
 foreach(component IN LISTS components)

@@ -46,6 +46,16 @@ function(run_program path)
     set(output "${output}" PARENT_SCOPE)
 endfunction()
 
+# CMake leaves a Qt that lies inside the source tree, as CI's newest does, out of the RPATH.
+function(run_with_qt build program)
+    file(READ ${build}/qt-libraries qt_libraries)
+    set(usual "$ENV{LD_LIBRARY_PATH}")
+    set(ENV{LD_LIBRARY_PATH} ${qt_libraries})
+    run_program(${build}/${program})
+    set(ENV{LD_LIBRARY_PATH} "${usual}")
+    set(output "${output}" PARENT_SCOPE)
+endfunction()
+
 function(expect_output pattern)
     if(NOT output MATCHES "${pattern}")
         fail("Expected \"${pattern}\" in:\n${output}")
@@ -92,13 +102,13 @@ function(check_consumer build)
     endif()
 
     if("Logbook" IN_LIST components)
-        # CMake leaves a Qt that lies inside the source tree, as CI's newest does, out of the RPATH.
-        file(READ ${build}/qt-libraries qt_libraries)
-        set(usual "$ENV{LD_LIBRARY_PATH}")
-        set(ENV{LD_LIBRARY_PATH} ${qt_libraries})
-        run_program(${build}/historian)
-        set(ENV{LD_LIBRARY_PATH} "${usual}")
+        run_with_qt(${build} historian)
         expect_output("printer gave up: no paper")
+    endif()
+
+    if("Control" IN_LIST components)
+        run_with_qt(${build} controlled)
+        expect_output("printer +Pending")
     endif()
 
     if("Stacks" IN_LIST components)

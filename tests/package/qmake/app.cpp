@@ -3,6 +3,9 @@
 #include <Steward/Exec>
 #include <Steward/Mirror>
 
+#ifdef WITH_CONTROL
+#include <Steward/Control>
+#endif
 #ifdef WITH_LOGBOOK
 #include <Steward/Logbook>
 #endif
@@ -32,6 +35,9 @@ int main(int argc, char *argv[])
     if (controller.addService({.name = QStringLiteral("parser"), .start = parse}))
         return 1;
 
+#ifdef WITH_CONTROL
+    const Steward::ControlSocket control(controller, QStringLiteral("qmake.socket"));
+#endif
 #ifdef WITH_LOGBOOK
     const Steward::Logbook logbook(controller, {.file = QStringLiteral("qmake.sqlite")});
 #endif

@@ -11,6 +11,7 @@ for(component, COMPONENTS) {
     PKGCONFIG += Steward$$component
     DEFINES += WITH_$$upper($$component)
 }
+contains(COMPONENTS, Control): QT += network
 contains(COMPONENTS, Test): QT += testlib
 contains(COMPONENTS, Qml): QT += qml quick
 contains(COMPONENTS, Stacks): QMAKE_LFLAGS += -Wl,--as-needed
