@@ -11,8 +11,6 @@ namespace Steward::Stacks {
 class ThrownStack final : public Detail::ErrorStack
 {
 public:
-    static constexpr std::size_t MostCalls = 64;
-
     // `handled` is the stack of an exception of the same type that the thrower was handling, if
     // there was one. The new exception may be no more than a copy of it.
     ThrownStack(std::span<const Address> calls, std::shared_ptr<const ThrownStack> handled);

@@ -11,7 +11,7 @@ endif()
 
 set(public "^(Steward::|qml_register_types_Steward|qInitResources_)")
 if(LIBRARY MATCHES "StewardStacks[^/]*$")
-    set(public "^__cxa_throw$")
+    set(public "^(__cxa_throw|Steward::traceHangs)$")
 endif()
 foreach(symbol IN LISTS symbols)
     # What a symbol belongs to is told by its name. Its parameters may mention anything.

@@ -1,6 +1,7 @@
 // Every `throw` calls __cxa_throw. This library comes before libstdc++ in the loader's search, so
 // its definition is the one called, even from inside libstdc++. It notes the stack and passes on.
 
+#include "stacks/calls.h"
 #include "stacks/throwtable.h"
 
 #include <QScopeGuard>
@@ -8,9 +9,7 @@
 
 #include <cxxabi.h>
 #include <dlfcn.h>
-#include <unwind.h>
 
-#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstring>
@@ -37,31 +36,6 @@ Throw nextThrow()
     }
     return reinterpret_cast<Throw>(next.load());
 }
-
-class CallWalk
-{
-public:
-    // The frames before the one that `thrower` returns to are this library's own.
-    explicit CallWalk(Address thrower) : m_thrower(thrower) { _Unwind_Backtrace(visit, this); }
-
-    std::span<const Address> calls() const { return {m_calls.data(), m_count}; }
-
-private:
-    static _Unwind_Reason_Code visit(_Unwind_Context *frame, void *self)
-    {
-        auto &walk = *static_cast<CallWalk *>(self);
-        int isInterrupted = 0;
-        const Address address = _Unwind_GetIPInfo(frame, &isInterrupted);
-        // A return address lies after its call, and may belong to the next line or function.
-        if (address != 0 && (walk.m_count > 0 || address == walk.m_thrower))
-            walk.m_calls[walk.m_count++] = isInterrupted ? address : address - 1;
-        return walk.m_count < walk.m_calls.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
-    }
-
-    Address m_thrower;
-    std::array<Address, ThrownStack::MostCalls> m_calls{};
-    std::size_t m_count = 0;
-};
 
 std::shared_ptr<const ThrownStack> stackOf(const std::exception_ptr &exception)
 {
@@ -95,10 +69,10 @@ Destructor noteThrow(void *object, const std::type_info &type, Destructor destru
     const auto keepErrno = qScopeGuard([before = errno] { errno = before; });
 
     try {
-        const CallWalk walk(thrower);
-        if (walk.calls().empty())
+        const Calls calls = Calls::from(thrower);
+        if (calls.addresses().empty())
             return destructor;
-        auto stack = std::make_shared<const ThrownStack>(walk.calls(), stackOfHandled(type));
+        auto stack = std::make_shared<const ThrownStack>(calls.addresses(), stackOfHandled(type));
         ThrowTable &table = ThrowTable::instance();
         Detail::ErrorStack::setFinder(findForCore);
         return table.add(object, destructor, std::move(stack));

@@ -1,7 +1,9 @@
 find_package(Qt6 REQUIRED COMPONENTS Concurrent)
 steward_add_test(stacks LIBRARIES Steward::Stacks Qt6::Concurrent)
+steward_add_test(tracehangs LIBRARIES Steward::Stacks)
+target_include_directories(tst_tracehangs PRIVATE ${PROJECT_SOURCE_DIR}/src)
 # The tests look for lines, whatever the type of the build.
-set_source_files_properties(tst_stacks.cpp throwingplugin.cpp PROPERTIES
+set_source_files_properties(tst_stacks.cpp tst_tracehangs.cpp throwingplugin.cpp PROPERTIES
     COMPILE_OPTIONS -g SKIP_PRECOMPILE_HEADERS ON)
 
 # One plugin, with its debug information and without.

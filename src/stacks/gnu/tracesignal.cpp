@@ -1,0 +1,152 @@
+#include "stacks/tracesignal.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <limits>
+#include <mutex>
+#include <thread>
+
+namespace Steward::Stacks::TraceSignal {
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Where one thread is asked, and answers. A signal may arrive long after its sender has given up,
+// so it carries nothing: the handler answers whichever of these name its thread by then.
+class Inquiry
+{
+public:
+    bool open(pid_t thread) { return move(Free, thread); }
+
+    // In the handler.
+    void answer(pid_t thread, Address returnAddress)
+    {
+        if (!move(thread, Answering))
+            return;
+        m_calls = Calls::interruptedBy(returnAddress);
+        if (!move(Answering, Answered))
+            m_state = Free;
+    }
+
+    bool isAnswered() const { return m_state == Answered; }
+
+    // Gives the answer, if there is one. It never waits for the handler.
+    Calls close(pid_t thread)
+    {
+        if (move(thread, Free) || move(Answering, Abandoned))
+            return {};
+        const Calls calls = m_calls;
+        m_state = Free;
+        return calls;
+    }
+
+private:
+    // Any other state is the id of the thread that is asked.
+    enum State : pid_t { Free = 0, Answering = -1, Answered = -2, Abandoned = -3 };
+
+    bool move(pid_t from, pid_t to) { return m_state.compare_exchange_strong(from, to); }
+
+    std::atomic<pid_t> m_state = Free;
+    Calls m_calls; // the handler's until Answered
+};
+static_assert(std::atomic<pid_t>::is_always_lock_free);
+
+// None of these has a destructor, as a signal may arrive while the process exits.
+constinit std::array<Inquiry, 16> inquiries;
+constinit std::atomic<int> takenSignal = 0;
+constinit std::mutex takingMutex;
+
+void answerInquiries(int)
+{
+    const int savedErrno = errno;
+    const auto thread = pid_t(syscall(SYS_gettid));
+    const auto returnAddress = Address(__builtin_extract_return_addr(__builtin_return_address(0)));
+    for (Inquiry &inquiry : inquiries)
+        inquiry.answer(thread, returnAddress);
+    errno = savedErrno;
+}
+
+bool isHandledBy(int number, void (*handler)(int))
+{
+    struct sigaction action = {};
+    return number != 0 && sigaction(number, nullptr, &action) == 0 && action.sa_handler == handler;
+}
+
+// One that is blocked has no handler either, but may be read with sigwait() or a signalfd.
+bool isFree(int number)
+{
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    return isHandledBy(number, SIG_DFL) && sigismember(&blocked, number) == 0;
+}
+
+// The handler could wake nobody without a lock or a descriptor, and hangs are rare.
+template <class Condition>
+bool pollUntil(Clock::time_point deadline, Condition condition)
+{
+    while (!condition()) {
+        if (Clock::now() >= deadline)
+            return false;
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    return true;
+}
+
+} // namespace
+
+bool take()
+{
+    // The unwinder sets itself up at its first use, which a handler could not do safely.
+    Calls::from(0);
+
+    const std::lock_guard lock(takingMutex);
+    if (isHandledBy(takenSignal, answerInquiries))
+        return true;
+    struct sigaction action = {};
+    action.sa_handler = answerInquiries;
+    action.sa_flags = SA_RESTART;
+    sigemptyset(&action.sa_mask);
+    // Programs count theirs up from SIGRTMIN.
+    for (int number = SIGRTMAX; number >= SIGRTMIN; --number) {
+        if (isFree(number) && sigaction(number, &action, nullptr) == 0) {
+            takenSignal = number;
+            return true;
+        }
+    }
+    return false;
+}
+
+Calls callsOf(Platform::ThreadId thread, std::chrono::milliseconds patience)
+{
+    if (thread == 0 || thread > Platform::ThreadId(std::numeric_limits<pid_t>::max()))
+        return {};
+    const auto id = pid_t(thread);
+    const Clock::time_point deadline = Clock::now() + patience;
+
+    Inquiry *inquiry = nullptr;
+    const auto openAny = [&] {
+        for (Inquiry &each : inquiries) {
+            if (each.open(id)) {
+                inquiry = &each;
+                return true;
+            }
+        }
+        return false;
+    };
+    if (!pollUntil(deadline, openAny))
+        return {};
+
+    // Without the handler, the signal would end the process.
+    const int number = takenSignal;
+    if (isHandledBy(number, answerInquiries) && syscall(SYS_tgkill, getpid(), id, number) == 0)
+        pollUntil(deadline, [inquiry] { return inquiry->isAnswered(); });
+    return inquiry->close(id);
+}
+
+} // namespace Steward::Stacks::TraceSignal
