@@ -66,6 +66,15 @@ public:
     /// See AbstractLogbook::stateAt(). What happened before this call is written first.
     QFuture<QList<LogbookEntry>> stateAt(const QDateTime &time) const override;
 
+    /// How many runs of the application have ended badly since the last that ended cleanly. Those
+    /// are the EndedUncleanly entries, and the Stopped ones that are Unhealthy. Read it before
+    /// `start()`, to leave out what keeps bringing the application down.
+    ///
+    /// Safe on any thread. It blocks while it reads the file, for five seconds at most. If that
+    /// cannot be read in time, it gives 0, and error() says why. To tell a crash from a process
+    /// that still runs, it tries the file's lock for an instant.
+    int crashesInARow() const;
+
 protected:
     /// \cond
     void customEvent(QEvent *event) override;

@@ -41,6 +41,8 @@ public:
         Started, ///< The application started its controller.
         /// The controller stopped. `message` sums up the Outcome, `service` is the one that gave up
         /// or completed, and `health` is Unhealthy if there is an error or anything is unfinished.
+        /// It is also Unhealthy if liveness was failing as the stop began, or if the controller's
+        /// thread has not taken the stop up. Should it do so later, the entry is put right.
         Stopped,
         /// The process ended without stopping. `time` is when it was last known to be alive.
         EndedUncleanly,
@@ -80,7 +82,7 @@ public:
     /// Of folded failures, the first is described.
     Error::Kind errorKind = Error::Kind::NoError;
     QStringList causes{}; ///< As Error::chain(): the error's own text, and then each cause.
-    QStringList stack{}; ///< As Error::stack(): where it was thrown, innermost frame first.
+    QStringList stack{}; ///< As Error::stack(): where it was thrown, or where it hangs.
     QStringList unfinished{}; ///< For Stopped: "name: why" for each of Outcome::unfinished.
 
     /// Compares every field.

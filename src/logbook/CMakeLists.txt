@@ -3,6 +3,7 @@ add_library(StewardLogbook ${PROJECT_SOURCE_DIR}/include/Steward/logbook.h
     entries/backlog.cpp
     entries/chronicle.cpp
     entries/draft.cpp
+    entries/ending.cpp
     entries/entryfolder.cpp
     entries/stacklookup.cpp
     file/database.cpp

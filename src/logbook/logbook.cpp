@@ -4,12 +4,14 @@
 #include "platform/thisprocess.h"
 #include "platform/thread.h"
 
+#include <Steward/detail/signalrelay.h>
 #include <Steward/logbook.h>
 
 #include <QCoreApplication>
 #include <QDir>
 #include <QPointer>
 #include <QRandomGenerator>
+#include <QThread>
 #include <QTimer>
 
 using namespace Qt::StringLiterals;
@@ -24,6 +26,8 @@ namespace {
 constexpr Duration PatienceWithDisk{900};
 // A view that reads at each signal causes a write, and so the next signal. This paces that loop.
 constexpr Duration SignalInterval{500};
+// For a full file on a slow card, or behind another program's lock.
+constexpr Duration PatienceWithCount{5'000};
 
 SteadyTime diskDeadline()
 {
@@ -37,6 +41,48 @@ std::shared_ptr<LogbookFile> fileOf(const LogbookOptions &options)
         options.maxBytes, qint64(QRandomGenerator::system()->generate64() | 1));
 }
 
+// Tells the recorder when the controller's thread takes the stop up, in whichever way the program
+// goes on from there. It may be about to exit with no destructors.
+void watchForTakingUp(const Controller &controller, const Logbook *logbook,
+                      const std::weak_ptr<Recorder> &weak)
+{
+    const auto noteLast = [captured = Detail::Captured(weak)] {
+        if (const auto recorder = captured.copy().lock())
+            recorder->noteLastSignOfLife(diskDeadline());
+    };
+    // Most stops are thus taken up before their end is recorded, which saves a second write.
+    const auto noteState = [captured = Detail::Captured(weak)](Controller::State state) {
+        if (const auto recorder = captured.copy().lock();
+            recorder && state == Controller::State::Stopping) {
+            recorder->noteSignOfLife();
+        }
+    };
+    QObject::connect(&controller, &Controller::stateChanged, logbook, noteState,
+                     Qt::DirectConnection);
+    QObject::connect(&controller, &Controller::stopped, logbook, noteLast, Qt::DirectConnection);
+    QObject::connect(&controller, &QObject::destroyed, logbook, noteLast, Qt::DirectConnection);
+    // exit() emits no signal, but delivers queued calls.
+    controller.done().then([group = Detail::GroupRef::of(&controller), noteLast](const Outcome &) {
+        group->use([&](ServiceGroup &owner) {
+            QMetaObject::invokeMethod(&owner, noteLast, Qt::QueuedConnection);
+        });
+    });
+}
+
+int countCrashes(Recorder &recorder, LogbookFile &file, Status &status)
+{
+    Platform::surviveFileSizeLimit(); // a reader replays a journal
+    recorder.flush(diskDeadline());
+    try {
+        Reading reading(file, Reading::Evidence::Lock);
+        const int count = Queries::crashesInARow(reading);
+        status.noteRead(reading.error());
+        return count;
+    } catch (const std::bad_alloc &) {
+        return 0;
+    }
+}
+
 } // namespace
 
 // The threads are left behind if the disk holds them up, and may then run while the process exits.
@@ -47,8 +93,10 @@ class LogbookPrivate
 public:
     LogbookPrivate(Logbook *q, const Controller &controller,
                    const std::shared_ptr<LogbookFile> &file)
-        : status(
-            std::make_shared<Status>(file->name(), [this, q](auto change) { post(q, change); })),
+        : file(file),
+          controllersThread(controller.thread()),
+          status(
+              std::make_shared<Status>(file->name(), [this, q](auto change) { post(q, change); })),
           recorder(std::make_shared<Recorder>(controller, file, status)),
           answerer(std::make_shared<Answerer>(recorder, file, status)),
           pause(new QTimer(q))
@@ -70,6 +118,15 @@ public:
         }
     }
 
+    // A program with no event loop may stop its controller, and go straight on to ask about that.
+    void noteCaller() const
+    {
+        if (QThread::currentThread() == controllersThread)
+            recorder->noteSignOfLife();
+    }
+
+    const std::shared_ptr<LogbookFile> file;
+    const QThread *const controllersThread; // only ever compared
     std::atomic<bool> entriesChanged = false;
     std::atomic<bool> errorChanged = false;
     const std::shared_ptr<Status> status;
@@ -109,6 +166,9 @@ Logbook::Logbook(Controller &controller, const LogbookOptions &options, QObject 
     if (controller.state() != Controller::State::NeverStarted)
         d->recorder->noteStart();
 
+    d->noteCaller();
+    watchForTakingUp(controller, this, d->recorder);
+
     // This runs on a helper thread, which exec() and exit() wait for. So the Outcome is kept even
     // if the process ends without destructors.
     if (controller.state() != Controller::State::Stopped) {
@@ -141,13 +201,30 @@ Error Logbook::error() const
 
 QFuture<QList<LogbookEntry>> Logbook::entries(const QDateTime &from, const QDateTime &to) const
 {
+    d->noteCaller();
     return d->answerer->ask(
         [from, to](Reading &reading) { return Queries::entries(reading, from, to); });
 }
 
 QFuture<QList<LogbookEntry>> Logbook::stateAt(const QDateTime &time) const
 {
+    d->noteCaller();
     return d->answerer->ask([time](Reading &reading) { return Queries::stateAt(reading, time); });
+}
+
+// On a thread of its own, so that it waits neither for the disk nor behind other questions.
+int Logbook::crashesInARow() const
+{
+    d->noteCaller();
+    const SteadyTime deadline = std::chrono::steady_clock::now() + PatienceWithCount;
+    Errand<int> counting([] {});
+    counting.begin([recorder = d->recorder, file = d->file, status = d->status] {
+        return countCrashes(*recorder, *file, *status);
+    });
+    const std::optional<int> count = counting.take(deadline);
+    if (!count)
+        d->status->noteRead({Error::Kind::Timeout, u"the disk did not answer in time"_s});
+    return count.value_or(0);
 }
 
 void Logbook::customEvent(QEvent *)

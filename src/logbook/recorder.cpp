@@ -91,6 +91,7 @@ void Recorder::record()
             const bool isSettling = m_writer.hasInheritance() && !m_writer.isFailing();
             m_startTrace = isSettling ? StartTrace::Spooled : StartTrace::Settled;
         }
+        m_spooledSignOfLife = requests.signOfLife;
         m_flushesDone = m_flushed.flushes;
         m_changed.notify_all();
         lock.unlock();
@@ -106,6 +107,7 @@ qint64 Recorder::mostBytesWaiting() const
 
 bool Recorder::takeNews(const Requests &requests)
 {
+    m_chronicle.noteSignOfLife(requests.signOfLife);
     const QList<News> taken = m_feed->take();
     const qint64 mostBytes = mostBytesWaiting();
     for (const News &news : taken) {
@@ -193,6 +195,27 @@ void Recorder::noteStart()
         await(StartTrace::Settled, PatienceWithInheritance);
 }
 
+void Recorder::noteSignOfLife()
+{
+    request([](Requests &requests) {
+        requests.signOfLife = std::max(requests.signOfLife, steadyNow());
+    });
+}
+
+void Recorder::noteLastSignOfLife(SteadyTime deadline)
+{
+    SteadyTime before;
+    request([&](Requests &requests) {
+        before = std::exchange(requests.signOfLife, SteadyTime::max());
+    });
+    if (before == SteadyTime::max()) // a disk that hangs is waited for only once
+        return;
+    std::unique_lock lock(m_mutex);
+    Platform::waitUntil(m_changed, lock, deadline, [this] {
+        return m_hasFinished || m_spooledSignOfLife == SteadyTime::max();
+    });
+}
+
 bool Recorder::flush(SteadyTime deadline)
 {
     quint64 flush = 0;
@@ -205,6 +228,7 @@ bool Recorder::flush(SteadyTime deadline)
 void Recorder::close()
 {
     request([](Requests &requests) {
+        requests.signOfLife = SteadyTime::max();
         requests.close = true;
         ++requests.flushes;
     });

@@ -22,16 +22,21 @@ public:
 
     // Records the start, and waits briefly until that would outlast a crash.
     void noteStart();
+    // The controller's thread is at work. If a stop has begun, it has taken that up.
+    void noteSignOfLife();
+    // The same, for when the process may be about to exit. Waits until that would outlast it.
+    void noteLastSignOfLife(SteadyTime deadline);
     // Waits until an attempt has been made to write all that has happened so far. False if the
     // deadline comes first.
     bool flush(SteadyTime deadline = SteadyTime::max());
-    // Has run() make a last write and return.
+    // Has run() make a last write and return. A program that takes itself apart is not frozen.
     void close();
 
 private:
     struct Requests
     {
         bool start = false;
+        SteadyTime signOfLife = SteadyTime::min(); // max() after the last
         quint64 flushes = 0;
         bool close = false;
 
@@ -69,6 +74,7 @@ private:
     std::condition_variable m_changed;
     Requests m_requests;
     StartTrace m_startTrace = StartTrace::None;
+    SteadyTime m_spooledSignOfLife = SteadyTime::min();
     quint64 m_flushesDone = 0;
     bool m_hasFinished = false;
 };

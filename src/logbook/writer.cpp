@@ -32,7 +32,8 @@ void Writer::proceed()
 
     if (m_flush || now >= nextDue())
         beginWrite();
-    else if (load() == Pace::Load::Nothing && !m_backlog.awaitsStacks())
+    else if (load() == Pace::Load::Nothing && !m_backlog.awaitsStacks()
+             && !m_chronicle.mayReviseEnd())
         release();
 }
 

@@ -14,6 +14,16 @@ std::shared_ptr<Draft> Backlog::add(Draft draft)
     return added;
 }
 
+void Backlog::replace(const std::shared_ptr<Draft> &draft, const Draft &right)
+{
+    const qint64 id = draft->entry.id;
+    draft->entry = right.entry;
+    draft->entry.id = id;
+    draft->outcome = right.outcome;
+    if (id > m_lostId)
+        enter(draft, draft->bytes());
+}
+
 void Backlog::enter(const std::shared_ptr<Draft> &draft, qint64 newBytes)
 {
     ++draft->revision;

@@ -28,6 +28,8 @@ public:
     std::shared_ptr<Draft> add(Draft draft);
     // A folded entry has grown.
     void revise(const std::shared_ptr<Draft> &draft) { enter(draft, 0); }
+    // An entry has turned out to be wrong. It keeps its id, and counts as new again.
+    void replace(const std::shared_ptr<Draft> &draft, const Draft &right);
 
     // In the order of their ids.
     Drafts drafts() const;

@@ -82,7 +82,7 @@ void Chronicle::close(const Moment &moment)
 {
     // Only the last entry can say that the end was orderly.
     if (isRunning())
-        m_backlog.add(Draft::of(Kind::Interrupted, moment.wall, {}, u"the logbook was closed"_s));
+        m_backlog.add(Draft::of(Kind::Interrupted, moment.wall, {}, ClosingMessage));
     m_phase = Phase::Ended;
 }
 
@@ -149,9 +149,16 @@ void Chronicle::hear(const HealthEntry &check, const News &news)
     noteChange(std::move(draft), news);
 }
 
+void Chronicle::hear(const News::Reports &reports, const News &)
+{
+    m_ending.noteLiveness(reports.liveness);
+}
+
 void Chronicle::hear(ServiceGroup::State state, const News &news)
 {
     m_isStopping = state >= ServiceGroup::State::Stopping;
+    if (m_isStopping)
+        m_ending.noteStopping(news.steadyTime);
     if (m_phase != Phase::NotStarted)
         return;
     if (state == ServiceGroup::State::NeverStarted)
@@ -165,7 +172,7 @@ void Chronicle::hear(ServiceGroup::State state, const News &news)
 void Chronicle::hear(const Outcome &outcome, const News &news)
 {
     resume(momentOf(news));
-    m_backlog.add(Draft::of(outcome, news.time));
+    m_ending.noteOutcome(outcome, news.time);
     m_phase = Phase::Ended;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "logbook/entries/ending.h"
 #include "logbook/entries/entryfolder.h"
 
 #include <Steward/newsfeed.h>
@@ -23,6 +24,8 @@ public:
     // If the wall clock has jumped or the process has not run, the span ends at the moment before
     // this one, and a new one begins.
     void noteTime(const Moment &moment);
+    // The controller's thread was at work then.
+    void noteSignOfLife(SteadyTime time) { m_ending.noteSignOfLife(time); }
 
     // Closes the span. Until resume(), it records failures alone, and keeps track of how things
     // stand.
@@ -37,6 +40,7 @@ public:
     // Whether an end of the process would now be unclean.
     bool isRunning() const { return m_phase == Phase::Recording || m_phase == Phase::Interrupted; }
     bool hasEnded() const { return m_phase == Phase::Ended; }
+    bool mayReviseEnd() const { return m_ending.isProvisional(); }
 
 private:
     enum class Phase { NotStarted, Recording, Interrupted, Ended };
@@ -46,7 +50,7 @@ private:
     void hear(const ServiceEvent &failure, const News &news);
     void hear(const News::Removal &removal, const News &news);
     void hear(const HealthEntry &check, const News &news);
-    void hear(const News::Reports &, const News &) { }
+    void hear(const News::Reports &reports, const News &news);
     void hear(ServiceGroup::State state, const News &news);
     void hear(const Outcome &outcome, const News &news);
     void hear(const News::Gap &, const News &news);
@@ -58,6 +62,7 @@ private:
     void openSpan(Kind kind, const Moment &moment);
 
     Backlog &m_backlog;
+    Ending m_ending{m_backlog};
     std::map<QString, EntryFolder> m_folders;
     Phase m_phase = Phase::NotStarted;
     bool m_awaitsStart = false; // the controller was seen before its start

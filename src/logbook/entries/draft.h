@@ -26,10 +26,17 @@ struct Moment
 // The longest time that one folded entry stands for, so that a timeline keeps some detail.
 inline constexpr Duration LongestFold = std::chrono::hours(1);
 
+// Of the Interrupted with which a logbook leaves a controller that runs on. Readers know it by
+// this.
+inline constexpr QLatin1StringView ClosingMessage("the logbook was closed");
+
 // An entry on its way to the file. Its `id` counts from 1 in this process, and its texts are of
 // bounded length.
 struct Draft
 {
+    // In `outcome`, while the controller's thread has yet to take the stop up.
+    static constexpr QLatin1StringView ProvisionalKey{"unheeded"};
+
     LogbookEntry entry{};
     QJsonObject outcome{}; // for Stopped
     Error thrown{}; // until its stack has been looked up
@@ -48,6 +55,7 @@ struct Draft
 
     // As Format::IsRoutine.
     bool isRoutine() const;
+    bool isProvisional() const { return outcome.contains(ProvisionalKey); }
     // Roughly what it takes in the file.
     qint64 bytes() const;
     // Returns whether there are any frames.

@@ -209,7 +209,8 @@ bool isEntry(const Row &row)
 bool supersedes(const Row &row, const Row &other)
 {
     const auto progressOf = [](const Row &version) {
-        return std::pair(version[Count].toLongLong(), !version[Stack].isNull());
+        return std::tuple(version[Count].toLongLong(), !version[Stack].isNull(),
+                          !readJson(version[OutcomeJson]).object().contains(Draft::ProvisionalKey));
     };
     // A fold of changes has the kind of the latest, which may be a removal.
     const auto sortOf = [](const Row &version) {

@@ -43,7 +43,8 @@ enum Column {
 Row rowOf(const Draft &draft);
 // For a row that may be garbled.
 bool isEntry(const Row &row);
-// For two versions of an entry: whether the first has been folded further, or has gained its stack.
+// For two versions of an entry: whether the first has been folded further, has gained its stack,
+// or has been put right.
 bool supersedes(const Row &row, const Row &other);
 QDateTime timeOf(qint64 milliseconds);
 
@@ -74,6 +75,8 @@ inline constexpr QLatin1StringView
     BoundsSpan("kind IN ('Started', 'Resumed', 'Stopped', 'EndedUncleanly', 'Interrupted')");
 inline constexpr QLatin1StringView
     TellsState("kind IN ('ServiceChanged', 'ServiceRemoved', 'CheckChanged')");
+inline constexpr QLatin1StringView
+    IsBadEnd("(kind = 'EndedUncleanly' OR (kind = 'Stopped' AND health IS 'Unhealthy'))");
 inline constexpr QLatin1StringView IsRoutine("NOT (kind IN ('ServiceFailed', 'EndedUncleanly') OR "
                                              "(kind = 'Stopped' AND health IS 'Unhealthy'))");
 

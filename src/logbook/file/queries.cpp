@@ -65,4 +65,19 @@ QList<LogbookEntry> stateAt(Reading &reading, const QDateTime &time)
     return reading.read(read) ? state : QList<LogbookEntry>();
 }
 
+int crashesInARow(Reading &reading)
+{
+    // A clean end is routine, and is deleted long before a bad one. So nothing counts that is older
+    // than the oldest span.
+    const QString statement =
+        u"SELECT sum(count) FROM entries WHERE %1 "
+        "AND id > (SELECT min(id) FROM entries WHERE %2) "
+        "AND id > (SELECT ifnull(max(id), 0) FROM entries WHERE (kind = 'Stopped' AND NOT %1) "
+        "OR (kind = 'Interrupted' AND message = ?))"_s.arg(Format::IsBadEnd, Format::OpensSpan);
+    qint64 count = 0;
+    const bool isRead = reading.read(
+        [&](Database &database) { count = database.number(statement, {QString(ClosingMessage)}); });
+    return isRead ? int(std::clamp<qint64>(count, 0, std::numeric_limits<int>::max())) : 0;
+}
+
 } // namespace Steward::Private::Queries

@@ -2,11 +2,12 @@
 
 #include "logbook/file/reading.h"
 
-// What AbstractLogbook's functions of the same names give. These block.
+// What Logbook's functions of the same names give. These block.
 
 namespace Steward::Private::Queries {
 
 QList<LogbookEntry> entries(Reading &reading, const QDateTime &from, const QDateTime &to);
 QList<LogbookEntry> stateAt(Reading &reading, const QDateTime &time);
+int crashesInARow(Reading &reading);
 
 } // namespace Steward::Private::Queries

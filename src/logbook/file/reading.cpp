@@ -94,6 +94,8 @@ std::optional<Row> Reading::presumedEnd(const Unwritten &unwritten) const
     if (std::error_code failure; !std::filesystem::exists(m_file.spool(), failure) && !failure)
         return end;
     // A crash leaves the lock file behind, and only taking it would tell whether its owner lives.
+    if (m_evidence == Evidence::Lock && !Platform::LockedFile().open(m_file.spool()))
+        return end;
     if (Duration(QDateTime::currentMSecsSinceEpoch() - unwritten.latest->lastAlive)
         < LongestSilence)
         return {};

@@ -11,6 +11,10 @@ steward_add_test(logbookprocess LIBRARIES ${libraries})
 steward_add_test_program(recordedprogram logbookprocess RECORDED_PROGRAM)
 target_link_libraries(recordedprogram PRIVATE Steward::Logbook)
 
+steward_add_test(logbookends LIBRARIES ${libraries})
+steward_add_test_program(endingprogram logbookends ENDING_PROGRAM)
+target_link_libraries(endingprogram PRIVATE Steward::Logbook)
+
 steward_add_test(logbookquits LIBRARIES ${libraries})
 steward_add_test_program(quittingprogram logbookquits QUITTING_PROGRAM)
 target_link_libraries(quittingprogram PRIVATE Steward::Logbook)

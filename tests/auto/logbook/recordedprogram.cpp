@@ -8,6 +8,9 @@
 #include <Steward/Exec>
 #include <Steward/Logbook>
 #include <Steward/Supervisor>
+#ifdef HAS_STACKS
+#include <Steward/Stacks>
+#endif
 
 #include <QCoreApplication>
 #include <QTimer>
@@ -95,6 +98,7 @@ int main(int argc, char *argv[])
 
     Supervisor supervisor;
     Controller controller({.shutdownTimeout = fate == "hangs" ? 200ms : Patience});
+    qint64 maxBytes = 128 << 10;
     Service service = idle("db");
     if (fate == "hangs")
         service.stop = blocksAt(Gate());
@@ -102,14 +106,21 @@ int main(int argc, char *argv[])
         service.start = [](const Context &) -> Error { std::_Exit(3); };
     else if (fate == "throws")
         service = {.name = "db", .start = openPort, .importance = Importance::Critical};
+#ifdef HAS_STACKS
+    if (fate == "is traced" && !traceHangs(controller)) {
+        service.status = blocksAt<CheckResult>(Gate());
+        service.probeTimeout = 200ms;
+        maxBytes = 1 << 20; // for a spool with room for the stack
+    }
+#endif
     if (addAll(controller, {service, supervisor.asService("jobs")}))
         return 2;
     if (const int limit = qEnvironmentVariableIntValue("FILE_SIZE_LIMIT"))
         limitFileSize(limit);
-    const Logbook logbook(controller, {.file = file, .maxBytes = 128 << 10});
+    const Logbook logbook(controller, {.file = file, .maxBytes = maxBytes});
 
     QTimer::singleShot(0, &controller, [&] {
-        if (fate == "throws")
+        if (fate == "throws" || fate == "is traced")
             return;
         blockUntil([&] { return controller.isReady(); });
         if (fate == "exits")

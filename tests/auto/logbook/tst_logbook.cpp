@@ -1,6 +1,7 @@
 // What a logbook records, and how it treats its file. Unless a test waits for a signal, the main
 // thread delivers no events, like a GUI that is frozen.
 
+#include "api/inspection.h"
 #include "logbook/pace.h"
 #include "logbooks.h"
 #include "systemtime.h"
@@ -91,6 +92,21 @@ private Q_SLOTS:
             return entry.message.contains("ended badly: a sale was lost");
         };
         QCOMPARE(std::ranges::count_if(entriesOf(logbook), tellsOfIt), 2);
+    }
+
+    void aRequestIsRecordedAndEndsNoSpan()
+    {
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file});
+        VERIFY_OK(bringUp(controller, {idle("db")}));
+        Detail::noteRequest(*Detail::GroupRef::of(&controller), "db", "restart");
+        const LogbookEntry request = entriesOf(logbook).constLast();
+        QCOMPARE(request.kind, Kind::Requested);
+        QCOMPARE(request.service, "db");
+        QCOMPARE(request.message, "restart");
+        QCOMPARE(storyOf(answerOf(logbook.stateAt(now()))), "Started, db Running");
+        QVERIFY(removeFile());
+        QCOMPARE(storyOf(entriesOf(logbook)), "Resumed, db Running");
     }
 
     void theStateAtAMomentIsKnownOnlyWithinASpan()

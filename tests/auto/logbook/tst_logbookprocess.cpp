@@ -72,6 +72,25 @@ private Q_SLOTS:
         QCOMPARE(entries.back().stack, failure.stack);
     }
 
+    void aHangOutlastsAKillOnADiskThatHangs()
+    {
+#ifndef HAS_STACKS
+        QSKIP("Steward::Stacks was not built");
+#endif
+        m_environment.insert("SYNC_DELAY", "3600000");
+        start("is traced");
+        BLOCK_UNTIL(contentsOf(m_file + ".lock").contains("ServiceFailed")
+                    && contentsOf(m_file + ".lock").endsWith('\n'));
+        kill();
+        const LogbookEntry hang = only(Kind::ServiceFailed, entriesAtNextStart(m_file)).value(0);
+        QCOMPARE(hang.service, "db");
+        QCOMPARE(hang.state, ServiceState::Running);
+        QCOMPARE(hang.errorKind, Error::Kind::Unhealthy);
+        QCOMPARE(hang.causes, QStringList(hang.message));
+        // On a busy machine the thread may be judged hung before it has reached the probe.
+        QVERIFY(!hang.stack.isEmpty());
+    }
+
     void aKillIsNotedOnceWithTheLastSignOfLife()
     {
         start("freezes");
