@@ -151,7 +151,9 @@ void Effects::operator()(Tell::Changed &news) const
 
 void Effects::operator()(Tell::Failed &news) const
 {
-    m_engine.log().note(news, m_services[news.service].failureLog, now());
+    ServiceRecord &record = m_services[news.service];
+    if (m_engine.log().note(news, record.failureLog, now()))
+        record.healthLog.oweRecovery();
     publish(news.event, FeedSubscribers::Reach::All);
     notify(std::move(news));
 }
@@ -285,9 +287,9 @@ RunDriver &Effects::driverOf(RunId run) const
 void Effects::logHealth(const ServiceInfo &info, ServiceRecord &record) const
 {
     if (info.state != ServiceState::Running)
-        record.failureLog.markUnhealthy(false);
+        record.healthLog.markUnhealthy(false);
     else if (info.ready || info.health == Health::Unhealthy)
-        m_engine.log().noteHealth(info.name, {info.health, info.healthMessage}, record.failureLog,
+        m_engine.log().noteHealth(info.name, {info.health, info.healthMessage}, record.healthLog,
                                   now());
 }
 

@@ -106,21 +106,22 @@ void Log::note(const Tell::Warning &warning, LogShare &share, Instant now)
     }
 }
 
-void Log::note(const Tell::Failed &failure, LogShare &share, Instant now)
+bool Log::note(const Tell::Failed &failure, LogShare &share, Instant now)
 {
     if (!lcService().isWarningEnabled())
-        return;
+        return false;
     const bool mayRepeat = failure.event.kind == ServiceEvent::Kind::Retrying;
     // The failure that brings the stack comes only once, so it is never left out.
     const bool withStack = share.takeStackOf(failure.event.error);
-    if (const auto remark = mayRepeat && !withStack ? admit(share, now) : QString()) {
-        share.oweRecovery();
+    const std::optional<QString> remark = mayRepeat && !withStack ? admit(share, now) : QString();
+    if (remark) {
         add([this, event = failure.event, remark, withStack] {
             warn(event.service, describe(event), event.error, *remark);
             if (withStack)
                 warnOfStack(event.service, event.error);
         });
     }
+    return remark.has_value();
 }
 
 void Log::note(const Tell::Trouble &trouble, LogShare *share, Instant now)

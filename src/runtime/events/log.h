@@ -71,7 +71,8 @@ public:
     void note(const Tell::Changed &change);
     void note(const Tell::StateChanged &change, const Outcome &trigger);
     void note(const Tell::Warning &warning, LogShare &share, Instant now);
-    void note(const Tell::Failed &failure, LogShare &share, Instant now);
+    // Returns whether that is a line.
+    bool note(const Tell::Failed &failure, LogShare &share, Instant now);
     // With no share, the line is never left out.
     void note(const Tell::Trouble &trouble, LogShare *share, Instant now);
     // Of a check, or of a service that is Running. Only a change to or from Unhealthy is a line.

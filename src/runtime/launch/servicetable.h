@@ -25,6 +25,7 @@ struct ServiceRecord
     Instant resumedAt{}; // when its `start` or `run` callback last began, or came out of a wait
     Instant timerDue = Never; // where the table lists it
     LogShare failureLog{};
+    LogShare healthLog{};
     LogShare warningLog{};
     std::unique_ptr<OutstandingWork> outstanding{}; // while it is still at work after Stopped
 };

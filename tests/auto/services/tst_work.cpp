@@ -475,8 +475,10 @@ private Q_SLOTS:
 
         std::list<Trial> trials;
         for (const auto &[sort, name] : Sorts) {
-            for (const bool waits : {false, true})
-                VERIFY_OK(trials.emplace_back(ending, sort, name, waits).launch());
+            // A call that blocks within its timeout is busy, and reaches no threshold.
+            if (ending != Ending::HealthThreshold || (sort != Sort::Call && sort != Sort::TryCall))
+                VERIFY_OK(trials.emplace_back(ending, sort, name, false).launch());
+            VERIFY_OK(trials.emplace_back(ending, sort, name, true).launch());
         }
         for (Trial &trial : trials) {
             QVERIFY2(blockUntil([&] { return trial.isUp(); }), qPrintable(trial.name));

@@ -207,7 +207,7 @@ private Q_SLOTS:
         QVERIFY(printed(ServiceInfo{.error = error}).contains(text));
         QVERIFY(printed(UnfinishedService{.error = error}).contains(text));
         QCOMPARE(printed(retry(3, 5ms)), "RestartPolicy(3 restarts, backoff 5 to 5 ms, reset after "
-                                         "30000 ms, jitter 0, threshold 0)");
+                                         "30000 ms, jitter 0, threshold 0, flapping at 5)");
         QCOMPARE(printed(Result<int>{.value = 7}), "Result(7)");
         QCOMPARE(printed(Result<void>{error}), "Result(" + text + ')');
         QCOMPARE(Result<int>{.value = 7}, Result<int>{.value = 7});
