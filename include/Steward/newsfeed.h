@@ -19,7 +19,8 @@ struct News
         QString service{}; ///< The child's name.
     };
 
-    /// A Controller's reports changed. These are the ones that held at NewsFeed::take().
+    /// A Controller's reports changed. These are the ones that held at NewsFeed::take(), except
+    /// for the last before the state Stopping, which are those that held as the stop began.
     struct Reports
     {
         HealthReport status{}; ///< As Controller::status().

@@ -34,7 +34,7 @@ QList<News> NewsFeed::take()
     }
     // Reports are read only now: while a copy is held, each change would have to copy them.
     for (News &news : taken) {
-        if (std::holds_alternative<News::Reports>(news.what)) {
+        if (NewsQueue::isUnreadReports(news)) {
             news.what = d->engine->read([](const Machine &machine) {
                 return News::Reports{machine.report(ProbeKind::Status),
                                      machine.report(ProbeKind::Liveness),

@@ -71,6 +71,7 @@ struct Removed { ServiceId service; QString name; };
 struct StateChanged { GroupState state; };
 struct CheckChanged { CheckId check; HealthEntry entry; };
 struct HealthChanged { };
+struct HealthAtStop { HealthReport status, liveness, readiness; }; // just before Stopping
 struct Refreshed { Ticket upTo; };
 struct Stopped { Outcome outcome; };
 // clang-format on
@@ -82,7 +83,7 @@ using Effect =
                  Do::Abandon, Do::RunCheck, Do::CancelCheck, Tell::Added, Tell::Changed,
                  Tell::Failed, Tell::Trouble, Tell::Warning, Tell::Hung, Tell::CheckHung,
                  Tell::AvailabilityChanged, Tell::Detached, Tell::SwitchedOff, Tell::Removed,
-                 Tell::StateChanged, Tell::CheckChanged, Tell::HealthChanged, Tell::Refreshed,
-                 Tell::Stopped>;
+                 Tell::StateChanged, Tell::CheckChanged, Tell::HealthChanged, Tell::HealthAtStop,
+                 Tell::Refreshed, Tell::Stopped>;
 
 } // namespace Steward::Private

@@ -453,6 +453,10 @@ void Machine::endAdmission(Outcome trigger)
     for (const ServiceSpec &successor : m_successors.takeAll())
         m_group.add(Do::Discard{successor.name});
 
+    if (m_group.isController()) {
+        m_group.add(Tell::HealthAtStop{report(ProbeKind::Status), report(ProbeKind::Liveness),
+                                       report(ProbeKind::Readiness)});
+    }
     m_outcome = std::move(trigger);
     m_group.stoppingSince = m_group.now.awake;
     setState(State::Stopping);

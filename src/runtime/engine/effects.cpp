@@ -246,6 +246,11 @@ void Effects::operator()(const Tell::HealthChanged &news) const
     m_engine.m_nesting.tellParentOfHealth(m_transaction);
 }
 
+void Effects::operator()(const Tell::HealthAtStop &news) const
+{
+    publish(News::Reports{news.status, news.liveness, news.readiness}, FeedSubscribers::Reach::Own);
+}
+
 void Effects::operator()(const Tell::Refreshed &news) const
 {
     m_engine.m_promises.refreshed(news.upTo, m_afterUnlock);

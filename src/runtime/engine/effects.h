@@ -41,6 +41,7 @@ public:
     void operator()(const Tell::StateChanged &news) const;
     void operator()(const Tell::CheckChanged &news) const;
     void operator()(const Tell::HealthChanged &news) const;
+    void operator()(const Tell::HealthAtStop &news) const;
     void operator()(const Tell::Refreshed &news) const;
     void operator()(Tell::Stopped &news) const;
 

@@ -12,13 +12,21 @@ constexpr std::size_t MostNewsWaiting = 32'768;
 
 } // namespace
 
+bool NewsQueue::isUnreadReports(const News &news)
+{
+    const auto *reports = std::get_if<News::Reports>(&news.what);
+    return reports && reports->status.entries.isEmpty();
+}
+
 bool NewsQueue::add(News news)
 {
     const std::lock_guard lock(m_mutex);
     if (m_intake != Intake::Open)
         return false;
-    if (std::holds_alternative<News::Reports>(news.what) && std::exchange(m_reportsWait, true))
+    if (isUnreadReports(news) && std::exchange(m_reportsWait, true))
         return false;
+    if (std::holds_alternative<News::Reports>(news.what) && !isUnreadReports(news))
+        m_reportsWait = false; // so that the last Reports are never old ones
 
     if (m_news.size() - m_summarySize >= MostNewsWaiting) {
         m_news.push_back({News::Gap{}, news.time, news.steadyTime});

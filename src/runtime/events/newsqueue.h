@@ -16,6 +16,9 @@ namespace Steward::Private {
 class NewsQueue
 {
 public:
+    // Whether it only says that the reports have changed, and is left for the reader to fill in.
+    static bool isUnreadReports(const News &news);
+
     // If this returns true, call notifyReader() once no lock is held.
     [[nodiscard]] bool add(News news);
     void notifyReader() { m_changed.notify_all(); }
