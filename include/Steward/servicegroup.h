@@ -54,8 +54,8 @@ public:
     std::optional<ServiceInfo> serviceInfo(const QString &name) const;
     /// Every service, in the order of adding.
     QList<ServiceInfo> services() const;
-    /// The Supervisor whose `asService()` made the named service. Null for any other name, and once
-    /// that supervisor is being destroyed.
+    /// The Supervisor whose `asService()` made the named service, or else one that its run has
+    /// started and that has not stopped. Null if there is none, and once it is being destroyed.
     Supervisor *supervisorOf(const QString &name) const;
 
     /// A future that finishes when the named service is ready or Completed, even if that takes

@@ -27,14 +27,10 @@ Probe::Step Probe::tick(const Group &group, const std::optional<Occupation> &ahe
     Step step;
     if (isOutOfTime(group)) {
         m_owedTicket = NoTicket;
-        m_isBusy = ahead && ahead->allowedUntil > group.now.awake;
-        m_answerBy = m_isBusy ? ahead->allowedUntil : Never;
-        if (m_isBusy) {
-            m_delay = u"busy with "_s + ahead->what;
-            m_timedOut = false;
-        } else {
-            if (!m_timedOut)
-                m_delay = ahead ? u"; "_s + ahead->description() : QString();
+        m_isBusy = ahead && waitBehind(*ahead, group.now);
+        if (!m_isBusy) {
+            m_answerBy = Never;
+            m_delay = ahead ? u"; "_s + ahead->description() : QString();
             m_overdue = step.timedOut = true;
             reportOverdue(step, m_counts);
         }
@@ -54,6 +50,19 @@ Probe::Step Probe::tick(const Group &group, const std::optional<Occupation> &ahe
             return poll(group, false);
     }
     return step;
+}
+
+// Returns whether that gives it more time. Once the work is over, it gets one timeout of its own.
+bool Probe::waitBehind(const Occupation &ahead, const Now &now)
+{
+    const bool wasBehindWork = std::exchange(m_isBehindWork, ahead.allowedUntil > now.awake);
+    m_answerBy = after(now.awake, m_timeout);
+    if (!m_isBehindWork)
+        return wasBehindWork && ahead.allowedUntil == Instant();
+    m_answerBy = std::min(m_answerBy, ahead.allowedUntil);
+    m_delay = u"busy with "_s + ahead.what;
+    m_timedOut = false;
+    return true;
 }
 
 Probe::Step Probe::answer(const Group &group, const CheckResult &result)
@@ -138,7 +147,7 @@ Deadlines Probe::deadlines() const
 Probe::Step Probe::poll(const Group &group, bool counts)
 {
     m_inFlight = m_isDue = true;
-    m_pollAgain = m_isRepeat = false;
+    m_pollAgain = m_isRepeat = m_isBehindWork = false;
     m_counts = counts;
     m_ticketAtPoll = group.latestTicket;
     m_nextExtraPoll = m_eager ? after(group.now.schedule, EagerInterval) : Never;

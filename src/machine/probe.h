@@ -51,6 +51,7 @@ public:
 
 private:
     Step poll(const Group &group, bool counts);
+    bool waitBehind(const Occupation &ahead, const Now &now);
     void reportOverdue(Step &step, bool counts);
 
     Duration m_interval;
@@ -68,7 +69,8 @@ private:
     bool m_inFlight = false;
     bool m_overdue = false;
     bool m_timedOut = false; // since the latest answer
-    bool m_isBusy = false; // it waits behind work that is within its time
+    bool m_isBusy = false; // its time has been extended, as it has waited behind work
+    bool m_isBehindWork = false; // at the latest look
     bool m_isRepeat = false; // the poll in flight follows a late answer
     bool m_isDue = false; // it is more than that, so a manual clock waits for it
     bool m_counts = false;

@@ -283,7 +283,7 @@ void ServiceMachine::probed(const Error &breach)
 {
     if (!isIn(RunPhase::Serving) && !isIn(RunPhase::Leaving))
         return;
-    if (m_run->probes.anyTimedOut())
+    if (m_run->probes.anyOverdue())
         noteHang();
     else
         m_run->isToldAsHung = false;

@@ -124,11 +124,6 @@ bool ServiceProbes::anyOverdue() const
     return std::ranges::any_of(m_slots, [](const Slot &slot) { return slot.probe.isOverdue(); });
 }
 
-bool ServiceProbes::anyTimedOut() const
-{
-    return std::ranges::any_of(m_slots, [](const Slot &slot) { return slot.probe.hasTimedOut(); });
-}
-
 Ticket ServiceProbes::owedTicket() const
 {
     Ticket oldest = NoTicket;

@@ -29,7 +29,6 @@ public:
     bool anyInFlight() const;
     bool anyAwaited() const;
     bool anyOverdue() const;
-    bool anyTimedOut() const;
     Ticket owedTicket() const;
     Deadlines deadlines() const;
 

@@ -216,6 +216,7 @@ void Engine::refreshThen(const Closure &then)
             if (--*left > 0)
                 return;
             Transaction transaction(*self);
+            self->m_nesting.followAllHealth(transaction);
             self->m_promises.awaitRefresh(transaction->refresh(), then);
         };
     for (const std::shared_ptr<Nesting> &child : children)

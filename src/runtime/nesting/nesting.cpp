@@ -50,8 +50,14 @@ void Nesting::unlink(Transaction &transaction, RunId run)
             link.abandon(transaction->now().real, transaction.afterUnlock());
             continue;
         }
-        if (link.children()->m_host.state() == GroupState::Stopped)
+        const GroupState state = link.children()->m_host.state();
+        if (state == GroupState::Stopped) {
             link.report(*transaction);
+        } else if (state != GroupState::Stopping) {
+            std::erase_if(m_children, [&](const std::weak_ptr<Nesting> &child) {
+                return !child.owner_before(link.children()) && !link.children().owner_before(child);
+            });
+        }
         transaction.afterUnlock().later([children = link.children()] { children->leaveParent(); });
     }
 }
@@ -79,6 +85,12 @@ void Nesting::followHealth(Transaction &transaction, RunId run) const
         }
     }
     transaction->deliver(run, &ServiceMachine::childrenChanged, describeUnwell(count, names));
+}
+
+void Nesting::followAllHealth(Transaction &transaction) const
+{
+    for (const auto &[id, link] : m_links)
+        followHealth(transaction, link.run());
 }
 
 void Nesting::reportStuckChildren(Transaction &transaction)

@@ -39,6 +39,8 @@ public:
     // At the shutdown deadline, stuck children are reported first, so that the Outcome names them
     // and not their Supervisor.
     void reportStuckChildren(Transaction &transaction);
+    // Does not wait for the children to tell of their health, as that may be on its way.
+    void followAllHealth(Transaction &transaction) const;
     void tellParentOfHealth(Transaction &transaction) const;
     void tellParentOfStop(Transaction &transaction);
     // Those of this engine and of all that are inside it, under names such as "parent/child".

@@ -11,14 +11,24 @@ namespace {
 class Printer : public Worker
 {
     Q_OBJECT
+
+public:
+    static inline const Shared<std::optional<Gate>> probeJamsAt{std::nullopt};
+
+    CheckResult status() override
+    {
+        if (const std::optional<Gate> gate = probeJamsAt.get())
+            gate->pass();
+        return {};
+    }
 };
 
-// Polled only on request, and quick to time out.
+// Polled only on request, and times out in a second.
 Service printing(const Handle<Printer> &printer)
 {
     Service service = printer.service("printer");
     service.probeInterval = Never;
-    service.probeTimeout = 100ms;
+    service.probeTimeout = 1s;
     return service;
 }
 
@@ -60,7 +70,7 @@ private Q_SLOTS:
         BLOCK_UNTIL(gate.isReached());
         QVERIFY(refresh(controller));
         const QString where =
-            QString("timed out: no answer within 100 ms; its thread has been "
+            QString("timed out: no answer within 1000 ms; its thread has been "
                     "executing a post to 'printer' \\(tst_hangs.cpp:%1\\) for \\d+\\.\\d s")
                 .arg(line);
         const QString message = infoOf(controller, "printer").healthMessage;
@@ -104,7 +114,6 @@ private Q_SLOTS:
         const Gate gate;
         const Handle<Printer> printer;
         Service service = printing(printer);
-        service.probeTimeout = 1s;
         service.restartPolicy.healthFailureThreshold = 1;
         Controller controller;
         VERIFY_OK(launch(controller, {service}));
@@ -137,11 +146,32 @@ private Q_SLOTS:
         Controller controller;
         VERIFY_OK(launch(controller, {printing(printer)}));
         QVERIFY(becomesHealthy(controller));
-        const auto result = printer.call([gate](Printer &) { gate.pass(); }, 2s);
+        const auto result = printer.call([gate](Printer &) { gate.pass(); }, 3s);
         BLOCK_UNTIL(gate.isReached());
         QVERIFY(refresh(controller));
         WAIT_COMPARE(summaryOf(controller.liveness()), "unhealthy: printer Unhealthy");
         gate.open();
+    }
+
+    void aHangThatFollowsLongWorkIsAHang()
+    {
+        const Gate work;
+        const Gate deadlock;
+        const Handle<Printer> printer;
+        Controller controller;
+        VERIFY_OK(launch(controller, {printing(printer)}));
+        QVERIFY(becomesHealthy(controller));
+        const auto result = printer.call([work](Printer &) { work.pass(); }, Never);
+        BLOCK_UNTIL(work.isReached());
+        QVERIFY(refresh(controller));
+        QCOMPARE(infoOf(controller, "printer").health, Health::Degraded);
+
+        Printer::probeJamsAt.set(deadlock);
+        work.open();
+        WAIT_UNTIL(infoOf(controller, "printer").healthMessage.contains("executing status of"));
+        QVERIFY(!controller.liveness().healthy);
+        Printer::probeJamsAt.set({});
+        deadlock.open();
     }
 
     void aStuckRunIsNotLiveWhateverItsPolicy()
@@ -150,7 +180,6 @@ private Q_SLOTS:
         const Gate gate;
         const Handle<Printer> printer;
         Service service = printing(printer);
-        service.probeTimeout = 1s;
         service.stopTimeout = 50ms;
         service.restartPolicy = retry(RestartPolicy::Unlimited, Never);
         service.restartPolicy.healthFailureThreshold = 1;

@@ -222,18 +222,19 @@ private Q_SLOTS:
             return devices.start();
         };
         Service setUp = serviceOfKind("set-up", {.start = start, .canComplete = true});
-        Controller controller;
-        NewsFeed feed(controller);
-        VERIFY_OK(launch(controller, {setUp}));
+        auto controller = std::make_unique<Controller>(ControllerOptions{.shutdownTimeout = Never});
+        NewsFeed feed(*controller);
+        VERIFY_OK(launch(*controller, {setUp}));
         QStringList heard;
         BLOCK_UNTIL((heard += namesIn(feed)).contains("set-up/scale left"));
-        WAIT_COMPARE(stateOf(controller, "set-up"), ServiceState::Completed);
+        WAIT_COMPARE(stateOf(*controller, "set-up"), ServiceState::Completed);
 
         VERIFY_OK(devices.attach({.name = "scanner", .start = returns(Error("broken"))}));
         WAIT_COMPARE(stateOf(devices, "scanner"), ServiceState::Failed);
         QCOMPARE(namesIn(feed), QStringList());
-        QVERIFY(!controller.supervisorOf("set-up"));
-        QCOMPARE(shutDown(controller), Outcome());
+        QVERIFY(!controller->supervisorOf("set-up"));
+        QCOMPARE(shutDown(*controller), Outcome());
+        controller.reset(); // which has no time limit, and must not wait for that supervisor
         WAIT_COMPARE(stateOf(devices, "scale"), ServiceState::Running);
     }
 };
