@@ -7,14 +7,17 @@ set(internal_files
     controls/HealthGlyph.qml
     controls/HealthText.qml
     controls/HealthTheme.qml
+    controls/LabelledButton.qml
     controls/RowButton.qml
     controls/RowList.qml
     controls/RowSwitch.qml
+    dashboard/FaultFinder.qml
     dashboard/HistoryStrip.qml
     dashboard/ProgressStrip.qml
     dashboard/RowDetails.qml
     dashboard/RowHeader.qml
     dashboard/RowValues.qml
+    dashboard/SwitchOffQuestion.qml
     history/FailureRow.qml
     history/HistoryChoice.qml
     history/HistoryList.qml
@@ -34,14 +37,18 @@ set(module_dir ${PROJECT_BINARY_DIR}/qml/Steward)
 set(install_dir ${STEWARD_INSTALL_QMLDIR}/Steward)
 
 add_library(StewardQml
+    controls/delay.h
     controls/healthwords.cpp controls/healthwords.h
     dashboard/dashboardmodel.cpp dashboard/dashboardmodel.h
+    dashboard/faultindex.cpp dashboard/faultindex.h
     dashboard/retrycountdown.cpp dashboard/retrycountdown.h
+    history/frames.cpp history/frames.h
     history/historyrows.cpp history/historyrows.h
     history/historysummary.cpp history/historysummary.h
     history/historywords.cpp history/historywords.h
     history/logbookhistory.cpp history/logbookhistory.h
     history/logbookreader.cpp history/logbookreader.h
+    history/selection.cpp history/selection.h
     history/timeline.cpp history/timeline.h
     history/timelinepainter.cpp history/timelinepainter.h
     history/track.cpp history/track.h

@@ -11,6 +11,8 @@ T.AbstractButton {
     // Unlike visualFocus, it also holds when a list moves the focus for an arrow key.
     // qmllint disable
     readonly property bool showsFocus: activeFocus && focusReason !== Qt.MouseFocusReason
+    // For handing the focus on, so that it shows only to someone who uses the keys.
+    readonly property int nextFocusReason: showsFocus ? Qt.TabFocusReason : Qt.MouseFocusReason
     // qmllint enable
 
     hoverEnabled: true

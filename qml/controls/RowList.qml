@@ -7,6 +7,9 @@ ListView {
     // The row that stays in view while it grows, until the user moves on.
     property int keptIndex: -1
 
+    // The user has moved in it with a key.
+    signal navigated
+
     function keepInView(index: int) {
         keptIndex = index
         rowResized()
@@ -41,6 +44,8 @@ ListView {
 
     clip: true
     reuseItems: true
+    // Qt 6.4 warns if the rows go while it is making one in advance.
+    cacheBuffer: 0
     boundsBehavior: Flickable.StopAtBounds
     keyNavigationEnabled: false
     highlightFollowsCurrentItem: false
@@ -70,6 +75,7 @@ ListView {
         }
         keptIndex = -1
         event.accepted = true
+        navigated()
     }
     // Tab has brought the focus here, perhaps to a row that was scrolled away.
     Keys.onReleased: event => {

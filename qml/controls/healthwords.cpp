@@ -1,13 +1,19 @@
 #include "controls/healthwords.h"
 
 #include "health/condition.h"
+#include "health/healthmessage.h"
 #include "values/text.h"
 
 namespace Steward::Qml {
 
-bool HealthWords::isInactive(int state, int health)
+bool HealthWords::isInactive(int state, int health, bool isReady)
 {
-    return Private::isInactive(Private::conditionOf(ServiceState(state), Health(health)));
+    return Private::isInactive(Private::conditionOf(ServiceState(state), Health(health), isReady));
+}
+
+QString HealthWords::withoutHealthWord(const QString &message)
+{
+    return Private::withoutHealthWord(message);
 }
 
 QString HealthWords::shortened(const QString &text)

@@ -15,8 +15,9 @@ class HealthWords : public QObject
 public:
     using QObject::QObject;
 
-    // Takes a ServiceState and a Health. True if it is not running, and nothing is wrong with it.
-    Q_INVOKABLE static bool isInactive(int state, int health);
+    // Takes a ServiceState and a Health. True if it is not at work, and nothing is wrong with it.
+    Q_INVOKABLE static bool isInactive(int state, int health, bool isReady);
+    Q_INVOKABLE static QString withoutHealthWord(const QString &message);
     Q_INVOKABLE static QString shortened(const QString &text);
     // The parts that are not empty, with a dot between them.
     Q_INVOKABLE static QString join(QStringList parts);

@@ -18,7 +18,7 @@ FocusScope {
     // Scales the text and everything with it.
     property real zoom: width >= 1500 && height >= 900 ? 1.4 : 1
     // The space around the banner and the rows.
-    property real padding: look.px(width < look.px(600) || height < look.px(400) ? 8 : 20)
+    property real padding: look.px(width < look.px(600) || look.isLow ? 8 : 20)
 
     implicitWidth: 480
     implicitHeight: 320
@@ -28,6 +28,9 @@ FocusScope {
 
     HealthTheme {
         id: look
+
+        readonly property bool isLow: dashboard.height < px(520)
+
         item: dashboard
         zoom: dashboard.zoom
     }
@@ -52,7 +55,7 @@ FocusScope {
         width: Math.min(parent.width - 2 * dashboard.padding, look.px(1200))
         controller: dashboard.controller
         zoom: dashboard.zoom
-        compact: width < look.px(720) || dashboard.height < look.px(400)
+        compact: width < look.px(720) || look.isLow
     }
     RowList {
         id: list
@@ -64,6 +67,7 @@ FocusScope {
         focus: true
         visible: !history.open
         enabled: !history.open
+        onNavigated: finder.noteUse()
 
         model: DashboardModel {
             id: rows
@@ -75,6 +79,7 @@ FocusScope {
             width: list.width
             zoom: dashboard.zoom
             __tree: dashboard.allowRestart ? rows.tree : null
+            __dense: look.isLow
             onToggled: {
                 rows.setExpanded(index, expanded)
                 list.keepInView(index)
@@ -100,5 +105,15 @@ FocusScope {
                 color: Qt.alpha(look.ink, scrollBar.pressed ? 0.7 : 0.4)
             }
         }
+    }
+    FaultFinder {
+        id: finder
+        objectName: "finder"
+        anchors.fill: list
+        visible: list.visible
+        theme: look
+        list: list
+        model: rows
+        held: scrollBar.pressed
     }
 }

@@ -14,9 +14,12 @@ Column {
     property bool tabStop: true
     property string refusal
     property string refusalCaption
+    // Whether the switch was used, and the question before switching off is still open.
+    property bool asks: false
 
     signal restartClicked
     signal switchClicked
+    signal answered(bool confirmed)
     // A button that may have had the focus has gone, or come.
     signal buttonsChanged
 
@@ -65,7 +68,7 @@ Column {
 
     // Using the switch hides or shows the restart button, and must leave the focus where it is.
     onOffersRestartChanged: {
-        if (!power.focus)
+        if (!power.focus && !asks)
             buttonsChanged()
     }
     onOffersSwitchChanged: buttonsChanged()
@@ -80,7 +83,7 @@ Column {
     }
 
     Item {
-        visible: !roles.isCheck
+        visible: !roles.isCheck && !details.asks
         width: details.width
         height: Math.max(facts.height, restart.visible || power.visible ? restart.height : 0)
 
@@ -104,27 +107,17 @@ Column {
                 return lines.join("\n")
             }
         }
-        RowButton {
+        LabelledButton {
             id: restart
             objectName: "restart"
             anchors { right: parent.right; verticalCenter: parent.verticalCenter }
             anchors.rightMargin: power.visible ? power.width + look.px(8) : 0
-            width: restartLabel.implicitWidth + look.px(36)
-            height: Math.max(44, look.px(44))
             visible: details.offersRestart
             theme: look
-            outlined: true
+            label: qsTr("Restart")
             activeFocusOnTab: details.tabStop || activeFocus
             Accessible.name: HealthWords.shortened(qsTr("Restart %1").arg(roles.name))
             onClicked: details.restartClicked()
-
-            HealthText {
-                id: restartLabel
-                anchors.centerIn: parent
-                theme: look
-                font.weight: Font.DemiBold
-                text: qsTr("Restart")
-            }
         }
         RowSwitch {
             id: power
@@ -136,7 +129,24 @@ Column {
             isOn: !roles.switchedOff
             activeFocusOnTab: details.tabStop || activeFocus
             Accessible.name: HealthWords.shortened(qsTr("Run %1").arg(roles.name))
-            onClicked: details.switchClicked()
+            onClicked: {
+                const reason = nextFocusReason
+                details.switchClicked()
+                if (details.asks)
+                    question.takeFocus(reason)
+            }
+        }
+    }
+    SwitchOffQuestion {
+        id: question
+        width: details.width
+        visible: details.asks
+        theme: look
+        service: roles.name
+        switchWidth: power.width
+        onAnswered: (confirmed, focusReason) => {
+            details.answered(confirmed)
+            power.forceActiveFocus(focusReason)
         }
     }
     Passage {

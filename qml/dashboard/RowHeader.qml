@@ -10,9 +10,11 @@ RowButton {
     property string countdown
 
     required property bool roomy
+    required property bool tall
     readonly property bool nameIsCut: name.truncated
-    readonly property bool neutral: HealthWords.isInactive(values.state, values.health)
-                                    || values.isPending
+    readonly property bool neutral: values.isPending
+                                    || HealthWords.isInactive(values.state, values.health,
+                                                              values.ready)
                                     || (values.isCheck && values.state !== ServiceState.Running)
                                     || (values.switchedOff && values.health !== Health.Unhealthy)
     readonly property string stateText: {
@@ -28,17 +30,20 @@ RowButton {
         if (values.isPending)
             return qsTr("Not checked yet")
         const health = theme.healthText(values.health)
+        const why = HealthWords.withoutHealthWord(values.healthMessage)
         if (values.hasProgress) {
             const isWell = neutral || values.health === Health.Ok
             return HealthWords.join(isWell ? [values.progressLine]
-                                           : [health, values.progressLine, values.healthMessage])
+                                           : [health, values.progressLine, why])
         }
         if (values.state === ServiceState.Off)
             return qsTr("Switched off")
         if (neutral && values.state === ServiceState.Waiting)
             return values.healthMessage
-        if (!neutral && values.healthMessage !== "")
-            return HealthWords.join([health, values.healthMessage])
+        if (neutral && values.state === ServiceState.Running && !values.ready)
+            return HealthWords.join([qsTr("Not ready"), why])
+        if (!neutral && why !== "")
+            return HealthWords.join([health, why])
         const failure = values.errorText && qsTr("Last failure: %1").arg(values.errorText)
         return HealthWords.join(neutral ? [failure || qsTr("Inactive")] : [health, failure])
     }
@@ -50,7 +55,7 @@ RowButton {
         return HealthWords.join([countdown, count === 0 ? qsTr("No restarts") : restarts])
     }
 
-    implicitHeight: Math.max(44, theme.px(roomy ? 62 : 54))
+    implicitHeight: Math.max(44, theme.px(tall ? 62 : 54))
 
     Accessible.name: HealthWords.join([values.name, stateText])
     Accessible.description: HealthWords.join([message, note,
@@ -81,6 +86,7 @@ RowButton {
         theme: header.theme
         barWidth: header.theme.px(header.roomy ? 6 : 3)
         history: header.values.history
+        ready: header.values.ready || header.values.state !== ServiceState.Running
     }
     HealthText {
         id: status
@@ -98,7 +104,10 @@ RowButton {
         anchors { topMargin: header.theme.px(3); rightMargin: header.theme.px(16) }
         theme: header.theme
         color: header.theme.muted
-        text: header.message
+        // The end of a long message has its root cause, or the line at which it hangs.
+        wrapMode: Text.NoWrap
+        elide: Text.ElideMiddle
+        text: header.message.replace(/[\n\r\u2028\u2029]/g, " ")
     }
     HealthText {
         id: noteLabel
@@ -111,7 +120,7 @@ RowButton {
     ProgressStrip {
         objectName: "progress"
         anchors { left: name.left; right: status.right; bottom: parent.bottom }
-        anchors.bottomMargin: header.theme.px(header.roomy ? 6 : 4)
+        anchors.bottomMargin: header.theme.px(header.tall ? 6 : 4)
         visible: header.values.hasProgress
         theme: header.theme
         fraction: header.values.progress

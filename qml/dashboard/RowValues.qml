@@ -13,6 +13,7 @@ QtObject {
     readonly property int state: model?.state ?? ServiceState.Pending
     readonly property string stateText: model?.stateText ?? ""
     readonly property int health: model?.health ?? Health.Ok
+    readonly property bool ready: model?.ready ?? true
     readonly property string healthMessage: model?.healthMessage ?? ""
     readonly property string errorText: model?.errorText ?? ""
     readonly property var errorChain: model?.errorChain ?? []

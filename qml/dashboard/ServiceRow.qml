@@ -14,6 +14,8 @@ FocusScope {
     property alias zoom: look.zoom
     // Private: what HealthDashboard gives in place of `services`.
     property ServiceTreeModel __tree: null
+    // Private: the screen is low, so more rows matter more than their margins.
+    property bool __dense: false
 
     // The user opened or closed the row.
     signal toggled
@@ -29,7 +31,11 @@ FocusScope {
         else if (self.view && model?.index >= 0)
             self.view.currentIndex = model.index
     }
-    ListView.onPooled: self.pooled = true
+    onExpandedChanged: self.asks = false
+    ListView.onPooled: {
+        self.pooled = true
+        self.asks = false
+    }
     ListView.onReused: {
         self.pooled = false
         self.refusal = ""
@@ -43,6 +49,8 @@ FocusScope {
         // A list is one stop for Tab, however long it is. The arrow keys move within it.
         readonly property bool tabStop: !view || row.ListView.isCurrentItem
         readonly property bool takesRequests: row.services !== null || row.__tree !== null
+        readonly property bool maySwitchOff: takesRequests && roles.canSwitch && !roles.switchedOff
+        property bool asks: false
         property bool pooled: false
         property string refusal
         property string refusalCaption
@@ -56,8 +64,10 @@ FocusScope {
 
         // Gives why it was refused, or an empty string.
         function ask(request: string): string {
-            return (row.__tree ? row.__tree[request](row.model.treeIndex)
-                               : row.services?.[request](roles.name)) ?? ""
+            if (row.__tree)
+                return row.__tree[request](row.model.treeIndex)
+            // Qt 6.12 crashes as it compiles a call of the form a?.[b]().
+            return row.services ? row.services[request](roles.name) : ""
         }
 
         function restart() {
@@ -66,8 +76,22 @@ FocusScope {
         }
 
         function flipSwitch() {
-            refusalCaption = roles.switchedOff ? qsTr("Not switched on") : qsTr("Not switched off")
-            refusal = ask(roles.switchedOff ? "start" : "stop")
+            asks = maySwitchOff
+            refusalCaption = qsTr("Not switched on")
+            refusal = roles.switchedOff ? ask("start") : ""
+        }
+
+        function answer(confirmed: bool) {
+            asks = false
+            refusalCaption = qsTr("Not switched off")
+            refusal = confirmed ? ask("stop") : ""
+        }
+
+        // Someone else has settled the question.
+        onMaySwitchOffChanged: {
+            if (asks)
+                header.focus = true
+            asks = false
         }
     }
     HealthTheme {
@@ -102,6 +126,7 @@ FocusScope {
         values: roles
         expanded: row.expanded
         roomy: row.width >= look.px(720)
+        tall: roomy && !row.__dense
         countdown: retry.text
         focus: true
         activeFocusOnTab: self.tabStop || activeFocus
@@ -132,6 +157,8 @@ FocusScope {
                 tabStop: self.tabStop
                 refusal: self.refusal
                 refusalCaption: self.refusalCaption
+                asks: self.asks
+                onAnswered: confirmed => self.answer(confirmed)
                 onRestartClicked: self.restart()
                 onSwitchClicked: self.flipSwitch()
                 onButtonsChanged: header.focus = true

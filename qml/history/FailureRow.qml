@@ -9,10 +9,13 @@ FocusScope {
     required property var values
     property alias zoom: look.zoom
     property bool expanded: false
+    property bool showsWholeStack: false
 
     signal toggled
 
     implicitHeight: header.height + (expanded ? details.height : 0)
+
+    onExpandedChanged: showsWholeStack = false
 
     HealthTheme {
         id: look
@@ -44,7 +47,8 @@ FocusScope {
             anchors { left: parent.left; verticalCenter: parent.verticalCenter }
             anchors.leftMargin: look.px(14)
             theme: look
-            health: Health.Unhealthy
+            health: row.values?.health ?? Health.Unhealthy
+            neutral: row.values?.neutral ?? false
         }
         HealthText {
             id: title
@@ -103,6 +107,7 @@ FocusScope {
 
                 required property int index
                 readonly property var words: row.values?.sections?.[index]
+                readonly property bool folds: (words?.wholeText ?? "") !== ""
 
                 HealthTheme {
                     id: sectionLook
@@ -123,7 +128,24 @@ FocusScope {
                     theme: sectionLook
                     wraps: true
                     maximumLineCount: 1000
-                    text: section.words?.text ?? ""
+                    text: (section.folds && row.showsWholeStack ? section.words?.wholeText
+                                                                : section.words?.text) ?? ""
+                }
+                Item {
+                    width: details.width
+                    height: unfold.height + sectionLook.px(6)
+                    visible: section.folds
+
+                    LabelledButton {
+                        id: unfold
+                        objectName: "unfold"
+                        anchors { left: parent.left; bottom: parent.bottom }
+                        theme: sectionLook
+                        label: row.showsWholeStack ? qsTr("Fold the stack")
+                                                   : qsTr("Show the whole stack")
+                        activeFocusOnTab: row.ListView.isCurrentItem || activeFocus
+                        onClicked: row.showsWholeStack = !row.showsWholeStack
+                    }
                 }
             }
         }

@@ -8,6 +8,7 @@ Row {
     required property HealthTheme theme
     required property var names
     property int current: 0
+    property bool tight: false
 
     signal chosen(int index)
 
@@ -25,7 +26,8 @@ Row {
             required property string modelData
             readonly property bool isCurrent: index === choice.current
 
-            width: Math.max(choice.theme.px(44), label.implicitWidth + choice.theme.px(18))
+            width: Math.max(choice.theme.px(44),
+                            label.implicitWidth + choice.theme.px(choice.tight ? 10 : 18))
             height: choice.theme.px(40)
             theme: HealthTheme { item: button; zoom: choice.theme.zoom }
             onClicked: choice.chosen(index)

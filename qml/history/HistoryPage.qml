@@ -14,6 +14,7 @@ Item {
     readonly property bool open: wanted && logbook !== null
     // The room that the dashboard's other page leaves for the tabs.
     readonly property real tabsHeight: logbook !== null ? tabs.height + theme.px(4) : 0
+    readonly property bool isNarrow: width < theme.px(520)
 
     visible: logbook !== null
 
@@ -27,6 +28,7 @@ Item {
         id: tabs
         anchors.left: parent.left
         theme: page.theme
+        tight: page.isNarrow
         names: [qsTr("Status"), qsTr("History")]
         current: page.open ? 1 : 0
         onChosen: index => page.wanted = index === 1
@@ -48,16 +50,21 @@ Item {
             anchors { right: period.left; rightMargin: page.theme.px(16) }
             visible: body.takesTurns
             theme: page.theme
+            tight: page.isNarrow
             names: [qsTr("Timelines"), qsTr("Failures")]
             onChosen: index => current = index
         }
         HistoryChoice {
             id: period
+
+            readonly property var hours: [1, 24, 7 * 24]
+
             anchors.right: parent.right
             theme: page.theme
-            names: [qsTr("Day"), qsTr("Week")]
-            current: records.days === 1 ? 0 : 1
-            onChosen: index => records.days = index === 0 ? 1 : 7
+            tight: page.isNarrow
+            names: [qsTr("Hour"), qsTr("Day"), qsTr("Week")]
+            current: hours.indexOf(records.hours)
+            onChosen: index => records.hours = hours[index]
         }
         HealthText {
             id: problem
@@ -80,21 +87,52 @@ Item {
             visible: !body.takesTurns || turn.current === 0
             theme: page.theme
             history: records
+            onSelected: {
+                const hadFocus = timelines.hasFocus
+                turn.current = 1
+                failures.forceLayout()
+                // With only one to choose from, spare the second tap.
+                const only = failures.count === 1 ? failures.itemAtIndex(0) as FailureRow : null
+                failures.opened = only ? [only.values.id] : []
+                if (hadFocus && body.takesTurns)
+                    showAll.forceActiveFocus()
+            }
         }
         HealthText {
             id: heading
             anchors { left: failures.left; right: failures.right; margins: page.theme.px(14) }
             y: body.isWide || body.takesTurns ? body.contentTop
                                               : timelines.y + timelines.height + page.theme.px(10)
-            height: page.theme.px(20)
+            height: showAll.visible ? showAll.height + page.theme.px(4) : page.theme.px(20)
+            rightPadding: showAll.visible && !LayoutMirroring.enabled ? showAll.width : 0
+            leftPadding: showAll.visible && LayoutMirroring.enabled ? showAll.width : 0
+            verticalAlignment: showAll.visible ? Text.AlignVCenter : Text.AlignTop
             visible: failures.visible || !records.loaded
             theme: page.theme
-            size: 12
+            size: showAll.visible ? 13 : 12
             wraps: true
-            color: page.theme.muted
-            text: !records.loaded ? qsTr("Reading the logbook")
-                                  : failures.count > 0 ? qsTr("Failures, newest first")
-                                                       : qsTr("No failures were recorded")
+            color: showAll.visible ? page.theme.ink : page.theme.muted
+            text: {
+                if (!records.loaded)
+                    return qsTr("Reading the logbook")
+                const caption = records.selection.caption ?? ""
+                if (failures.count === 0)
+                    return HealthWords.join([caption, qsTr("No failures were recorded")])
+                return caption || qsTr("Failures and requests, newest first")
+            }
+        }
+        LabelledButton {
+            id: showAll
+            objectName: "showAll"
+            anchors { right: failures.right; top: heading.top }
+            visible: failures.visible && records.selection.caption !== undefined
+            theme: page.theme
+            label: qsTr("Show all")
+            onClicked: {
+                if (showsFocus)
+                    failures.forceActiveFocus()
+                records.clearSelection()
+            }
         }
         HistoryList {
             id: failures

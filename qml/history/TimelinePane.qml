@@ -9,6 +9,11 @@ Item {
     required property HealthTheme theme
     required property LogbookHistory history
 
+    readonly property bool hasFocus: list.activeFocus
+
+    // A timeline was tapped, and the history has its selection.
+    signal selected
+
     Item {
         id: axis
         anchors { left: parent.left; right: parent.right; margins: pane.theme.px(14) }
@@ -49,9 +54,16 @@ Item {
         Accessible.name: qsTr("Timelines")
 
         delegate: TimelineRow {
+            required property int index
+
             width: list.width
             zoom: pane.theme.zoom
             restarts: pane.history.application
+            selection: pane.history.selection.row === index ? pane.history.selection : null
+            onChosen: (place, reach) => {
+                pane.history.select(index, place, reach)
+                pane.selected()
+            }
         }
     }
     Flow {

@@ -37,6 +37,7 @@ public:
             noteChange(entry);
             break;
         case Kind::Requested:
+            m_result.failures.append(entry);
             break;
         }
         m_lastHeard = std::max(m_lastHeard, entry.until.toMSecsSinceEpoch());
@@ -45,11 +46,16 @@ public:
     HistorySummary finish(bool isRecording)
     {
         closeSpan(isRecording ? m_result.period.to : m_lastHeard);
-        for (auto &[name, track] : m_tracks)
+        for (auto &[name, track] : m_tracks) {
+            // A child counts through the health of its supervisor.
+            if (track.isCheck() || !name.contains(u'/'))
+                m_result.application.bear(track);
             m_result.rows.push_back({name, std::move(track)});
+        }
         std::stable_partition(m_result.rows.begin(), m_result.rows.end(),
                               [](const HistorySummary::Row &row) { return !row.track.isCheck(); });
         std::ranges::reverse(m_result.failures);
+        std::ranges::reverse(m_result.troubles);
         return std::move(m_result);
     }
 
@@ -81,10 +87,9 @@ private:
     void noteEnd(const LogbookEntry &entry)
     {
         const bool isUnclean = entry.kind == LogbookEntry::Kind::EndedUncleanly;
-        if (isUnclean)
-            m_result.uncleanEnds += entry.count;
         if (isUnclean
             || (entry.kind == LogbookEntry::Kind::Stopped && entry.health == Health::Unhealthy)) {
+            (isUnclean ? m_result.uncleanEnds : m_result.failedEnds) += entry.count;
             m_result.application.fail(entry);
             m_result.failures.append(entry);
         }
@@ -98,6 +103,8 @@ private:
         if (!track.isKnown())
             m_known.push_back(&track);
         track.change(entry);
+        if (entry.health != Health::Ok || entry.state == ServiceState::Waiting)
+            m_result.troubles.append(entry);
     }
 
     HistorySummary m_result;

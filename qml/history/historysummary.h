@@ -24,8 +24,11 @@ struct HistorySummary
     Track application{period};
     qint64 starts = 0;
     qint64 uncleanEnds = 0;
+    qint64 failedEnds = 0;
     std::vector<Row> rows{}; // the services by name, and then the checks
-    QList<LogbookEntry> failures{}; // of services and of the application, the newest first
+    // Both have the newest first.
+    QList<LogbookEntry> failures{}; // of services and of the application, and operators' requests
+    QList<LogbookEntry> troubles{}; // changes for the worse, for an outage that had no failure
 };
 
 } // namespace Steward::Qml

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "history/historysummary.h"
+#include "history/selection.h"
 
 #include <QtCore/QCoreApplication>
 #include <QtCore/QVariantMap>
@@ -16,8 +16,12 @@ public:
     // These two have `name`, `summary` and `timeline`.
     static QVariantMap application(const HistorySummary &historySummary);
     static QVariantMap service(const HistorySummary::Row &row);
-    // It has `id`, `title`, `when`, `message`, and `sections`, each with a `caption` and a `text`.
+    // It has `id`, `title`, `when`, `message`, `health`, `neutral` and `sections`. Each section has
+    // a `caption` and a `text`, and a folded stack also has its `wholeText`.
     static QVariantMap failure(const LogbookEntry &entry);
+    // It has a `caption`, the `row` of its timeline, and for an outage its `start` and `end`, as
+    // shares of the timeline's width.
+    static QVariantMap selection(const Selection &selection, const HistorySummary &historySummary);
     // Each item has a `name`, and a `timeline` that shows nothing else.
     static QVariantList legend();
     // Labels at equal distances, from the start of the period to its end.

@@ -26,9 +26,9 @@ void whenFinished(const QFuture<T> &future, QObject *owner, Then then)
 
 } // namespace
 
-LogbookReader::LogbookReader(const AbstractLogbook *logbook, int days)
+LogbookReader::LogbookReader(const AbstractLogbook *logbook, int hours)
     : m_logbook(logbook),
-      m_days(days)
+      m_hours(hours)
 {
     connect(logbook, &AbstractLogbook::entriesChanged, this, &LogbookReader::noteChange);
     connect(logbook, &AbstractLogbook::errorChanged, this, &LogbookReader::noteChange);
@@ -49,7 +49,7 @@ void LogbookReader::ask()
     m_isBusy = true;
     m_isStale = false;
     m_sinceAsked.start();
-    const QDateTime from = QDateTime::currentDateTimeUtc().addDays(-m_days);
+    const QDateTime from = QDateTime::currentDateTimeUtc().addSecs(qint64(m_hours) * -3'600);
     const Entries state = m_logbook->stateAt(from);
     // There is no upper limit, because a span ends in the future if the clock was set back.
     whenFinished(m_logbook->entries(from, {}), this, [this, state, from](Entries entries) {

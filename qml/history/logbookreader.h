@@ -11,7 +11,7 @@
 
 namespace Steward::Qml {
 
-// Reads the latest days of a logbook, and again whenever they change, until it is destroyed. Its
+// Reads the latest hours of a logbook, and again whenever they change, until it is destroyed. Its
 // own thread neither waits for the entries nor looks at them.
 class LogbookReader : public QObject
 {
@@ -19,7 +19,7 @@ class LogbookReader : public QObject
 
 public:
     // Destroy the reader no later than the logbook.
-    LogbookReader(const AbstractLogbook *logbook, int days);
+    LogbookReader(const AbstractLogbook *logbook, int hours);
 
 Q_SIGNALS:
     void read(const std::shared_ptr<const Steward::Qml::HistorySummary> &historySummary);
@@ -33,7 +33,7 @@ private:
     void rest();
 
     const AbstractLogbook *m_logbook;
-    int m_days;
+    int m_hours;
     bool m_isBusy = false; // reading, or resting after that
     bool m_isStale = false;
     QElapsedTimer m_sinceAsked;

@@ -18,4 +18,26 @@ void Timeline::add(Level level, Stretch stretch)
     all.insert(index, stretch);
 }
 
+void Timeline::add(const Timeline &other)
+{
+    for (int level = 0; level < LevelCount; ++level) {
+        for (const Stretch stretch : other.m_stretches[level])
+            add(Level(level), stretch);
+    }
+}
+
+std::optional<Timeline::Stretch> Timeline::troubleNear(int slot, int reach) const
+{
+    const auto distance = [slot](Stretch stretch) {
+        return std::max({0, stretch.first - slot, slot - stretch.last});
+    };
+    for (const Level level : {Level::Down, Level::Unstable, Level::Degraded, Level::Waiting}) {
+        const QList<Stretch> &all = stretches(level);
+        const auto nearest = std::ranges::min_element(all, {}, distance);
+        if (nearest != all.end() && distance(*nearest) <= reach)
+            return *nearest;
+    }
+    return std::nullopt;
+}
+
 } // namespace Steward::Qml

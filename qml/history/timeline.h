@@ -4,6 +4,7 @@
 #include <QtCore/QMetaType>
 
 #include <array>
+#include <optional>
 
 namespace Steward::Qml {
 
@@ -13,7 +14,7 @@ class Timeline
 {
 public:
     // In the order of drawing, so that the worst comes out on top. Time with no level is unknown.
-    enum class Level { Off, Healthy, Starting, Degraded, Unstable, Down, Restart };
+    enum class Level { Off, Healthy, Waiting, Starting, Degraded, Unstable, Down, Restart };
     static constexpr int LevelCount = int(Level::Restart) + 1;
     static constexpr int SlotCount = 1'440;
 
@@ -26,6 +27,10 @@ public:
     };
 
     void add(Level level, Stretch stretch);
+    // Draws all of `other` over this one.
+    void add(const Timeline &other);
+    // Of the worst trouble within `reach` slots of this one, the nearest stretch.
+    std::optional<Stretch> troubleNear(int slot, int reach) const;
     // In order, and apart from each other.
     const QList<Stretch> &stretches(Level level) const { return m_stretches[int(level)]; }
 

@@ -36,6 +36,7 @@ void TimelinePainter::paint(QPainter *painter)
     };
     paintLevel(Level::Off, m_neutral, 0.12);
     paintLevel(Level::Healthy, m_healthy, 0.36);
+    paintLevel(Level::Waiting, QBrush(m_degraded, Qt::Dense4Pattern), 0.54);
     paintLevel(Level::Starting, m_neutral, 0.45);
     paintLevel(Level::Degraded, m_degraded, 0.54);
     paintLevel(Level::Unstable, QBrush(m_down, Qt::Dense4Pattern), TallestBar);

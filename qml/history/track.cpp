@@ -28,11 +28,21 @@ Timeline::Level levelAfter(const LogbookEntry &entry)
         return Level::Down;
     case Condition::Starting:
     case Condition::SlowToStart:
-    case Condition::Waiting:
         return Level::Starting;
+    case Condition::Waiting:
+        return Level::Waiting;
     default:
         return Level::Off;
     }
+}
+
+// How the application is drawn while one of its services is at this level.
+std::optional<Timeline::Level> burdenOf(Timeline::Level level, bool isMissed)
+{
+    using Level = Timeline::Level;
+    if (level == Level::Off || level == Level::Waiting)
+        return isMissed ? std::optional(Level::Degraded) : std::nullopt;
+    return level == Level::Healthy ? std::nullopt : std::optional(level);
 }
 
 } // namespace
@@ -41,12 +51,18 @@ void Track::change(const LogbookEntry &entry)
 {
     const Timeline::Level level = levelAfter(entry);
     m_isCheck = entry.kind == LogbookEntry::Kind::CheckChanged;
-    if (level == Timeline::Level::Down)
+    if (level == Timeline::Level::Down || level == Timeline::Level::Waiting)
         m_wasLastSwitchedOff = false;
     else if (level == Timeline::Level::Off && entry.state != ServiceState::Stopping)
         m_wasLastSwitchedOff = true;
 
+    // Only what follows a stop tells whether the service was being switched off.
+    if (m_isStopping && m_level == Timeline::Level::Off && level != Timeline::Level::Off)
+        m_level = level == Timeline::Level::Waiting ? level : Timeline::Level::Starting;
     enter(level, entry.time.toMSecsSinceEpoch());
+    m_isStopping = entry.state == ServiceState::Stopping;
+    m_isMissed = entry.health != Health::Ok
+                 && (entry.state == ServiceState::Off || entry.state == ServiceState::Waiting);
     if (entry.until > entry.time) {
         addFold(entry, level);
         m_since = entry.until.toMSecsSinceEpoch();
@@ -67,7 +83,9 @@ void Track::addFold(const LogbookEntry &entry, Timeline::Level levelAtEnd)
         workedThroughout ? 1 : std::max(0.0, double(entry.uptime.count()) / double(to - from));
 
     Level level = Level::Unstable;
-    if (share == 0)
+    if (share == 0 && levelAtEnd == Level::Waiting)
+        level = Level::Waiting;
+    else if (share == 0)
         level = m_wasLastSwitchedOff ? Level::Off : Level::Down;
     else if (workedThroughout || m_wasLastSwitchedOff)
         level = isWorking(levelAtEnd) ? levelAtEnd : Level::Healthy;
@@ -80,7 +98,7 @@ void Track::addFold(const LogbookEntry &entry, Timeline::Level levelAtEnd)
 
 void Track::fail(const LogbookEntry &entry)
 {
-    m_failures += entry.count;
+    (isHang(entry) ? m_hangs : m_failures) += entry.count;
     m_wasLastSwitchedOff = false;
     mark(Timeline::Level::Down, entry);
 }
@@ -117,7 +135,10 @@ double Track::draw(Timeline::Level level, qint64 from, qint64 to)
     const auto slotOf = [this](qint64 time) {
         return int((time - m_period.from) * Timeline::SlotCount / (m_period.to - m_period.from));
     };
-    m_timeline.add(level, {slotOf(from), slotOf(to - 1)});
+    const Timeline::Stretch stretch{slotOf(from), slotOf(to - 1)};
+    m_timeline.add(level, stretch);
+    if (const std::optional<Timeline::Level> burden = burdenOf(level, m_isMissed))
+        m_burden.add(*burden, stretch);
     return double(to - from);
 }
 

@@ -15,6 +15,12 @@ struct Period
     qint64 to = 0;
 };
 
+// A hang that was traced. The run went on, so it is not counted as a failure.
+inline bool isHang(const LogbookEntry &entry)
+{
+    return entry.kind == LogbookEntry::Kind::ServiceFailed && entry.state == ServiceState::Running;
+}
+
 // Follows one service or check through its entries, and sums up the part within a period.
 class Track
 {
@@ -27,11 +33,14 @@ public:
     void enter(std::optional<Timeline::Level> level, qint64 time);
     // Draws the first and the last of the entry's events, however brief they were.
     void mark(Timeline::Level level, const LogbookEntry &entry);
+    // Draws the other's burden over this track.
+    void bear(const Track &other) { m_timeline.add(other.m_burden); }
 
     bool isKnown() const { return m_level.has_value(); }
     bool isCheck() const { return m_isCheck; }
     const Timeline &timeline() const { return m_timeline; }
     qint64 failures() const { return m_failures; }
+    qint64 hangs() const { return m_hangs; }
     // From 0 to 1. There is none if it was off or unknown throughout.
     std::optional<double> availability() const;
 
@@ -42,12 +51,16 @@ private:
 
     Period m_period;
     Timeline m_timeline;
+    Timeline m_burden; // what its trouble meant for the application
     std::optional<Timeline::Level> m_level;
     qint64 m_since = 0;
     double m_uptime = 0;
     double m_downtime = 0;
     qint64 m_failures = 0;
+    qint64 m_hangs = 0;
     bool m_isCheck = false;
+    bool m_isStopping = false;
+    bool m_isMissed = false; // it is Off or Waiting, and the application is the worse for it
     bool m_wasLastSwitchedOff = false; // as opposed to down, when it last stopped working
 };
 

@@ -13,6 +13,7 @@ enum class Condition {
     Off,
     Starting,
     SlowToStart,
+    Unready, // it is Running, but its probes have not said that it can work
     Well,
     Done,
     Degraded,
@@ -24,7 +25,8 @@ enum class Condition {
 
 constexpr std::size_t ConditionCount = std::size_t(Condition::Stopped) + 1;
 
-constexpr Condition conditionOf(ServiceState state, Health health)
+// A record of the past does not say whether the service was ready.
+constexpr Condition conditionOf(ServiceState state, Health health, bool isReady = true)
 {
     if (health == Health::Unhealthy)
         return Condition::Unhealthy;
@@ -38,7 +40,9 @@ constexpr Condition conditionOf(ServiceState state, Health health)
     case ServiceState::Starting:
         return health == Health::Ok ? Condition::Starting : Condition::SlowToStart;
     case ServiceState::Running:
-        return health == Health::Ok ? Condition::Well : Condition::Degraded;
+        if (health != Health::Ok)
+            return Condition::Degraded;
+        return isReady ? Condition::Well : Condition::Unready;
     case ServiceState::Completed:
         return Condition::Done;
     case ServiceState::Stopping:
@@ -57,7 +61,7 @@ constexpr Condition conditionOf(ServiceState state, Health health)
 // stopping for a dependency's sake.
 inline Condition conditionOf(const ServiceInfo &info)
 {
-    const Condition own = conditionOf(info.state, info.health);
+    const Condition own = conditionOf(info.state, info.health, info.ready);
     const bool isBlocked = !info.blockedBy.isEmpty();
     if (own == Condition::Unhealthy)
         return isBlocked ? Condition::UnhealthyAndBlocked : own;
@@ -79,12 +83,13 @@ constexpr bool isWorking(Condition condition)
     return condition == Condition::Well || condition == Condition::Degraded;
 }
 
-// It is not running, and nothing is wrong with it. Views show it neither as well nor as unwell.
+// It is not at work, and nothing is wrong with it. Views show it neither as well nor as unwell.
 constexpr bool isInactive(Condition condition)
 {
     return condition == Condition::Pending || condition == Condition::Waiting
            || condition == Condition::Off || condition == Condition::Starting
-           || condition == Condition::Stopping || condition == Condition::Stopped;
+           || condition == Condition::Unready || condition == Condition::Stopping
+           || condition == Condition::Stopped;
 }
 
 // What holds it up is another service.

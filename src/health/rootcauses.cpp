@@ -37,4 +37,15 @@ HealthReport RootCauses::withoutDependants(HealthReport report) const
     return report;
 }
 
+QStringList RootCauses::neededButOff(const HealthReport &readiness) const
+{
+    QStringList names;
+    for (const HealthEntry &entry : readiness.entries) {
+        if (entry.health == Health::Unhealthy && m_off.contains(entry.name))
+            names.append(m_causes.value(entry.name, entry.name));
+    }
+    names.removeDuplicates();
+    return names;
+}
+
 } // namespace Steward

@@ -24,6 +24,8 @@ public:
     HealthReport withoutOff(HealthReport report) const;
     // Leaves out the services whose trouble is another's fault.
     HealthReport withoutDependants(HealthReport report) const;
+    // The services that are switched off, although the application is not ready without them.
+    QStringList neededButOff(const HealthReport &readiness) const;
 
 private:
     QSet<QString> m_off; // with those that wait for them

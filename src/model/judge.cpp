@@ -3,6 +3,8 @@
 #include "health/rootcauses.h"
 #include "values/text.h"
 
+using namespace Qt::StringLiterals;
+
 namespace Steward {
 
 namespace {
@@ -18,13 +20,19 @@ Error failureOf(const Outcome &outcome)
     return Error(first.service, first.error);
 }
 
+QString unknownCause()
+{
+    return HealthSummary::tr("the cause is not known");
+}
+
 // Error::message() would join the whole texts, which may be megabytes long.
 QString shortMessage(const Error &error)
 {
     QStringList chain = error.chain();
     for (QString &link : chain)
         link = Detail::shortened(link);
-    return chain.join(u": ");
+    const QString message = chain.join(u": ");
+    return message.trimmed().isEmpty() ? unknownCause() : message;
 }
 
 } // namespace
@@ -120,14 +128,20 @@ void Judge::readReports(const Controller &controller)
         m_reading.knowsRootCauses ? RootCauses(controller.services()) : RootCauses();
     const HealthReport status = causes.withoutOff(controller.status());
     const HealthReport liveness = causes.withoutOff(controller.liveness());
-    const HealthReport readiness = causes.withoutOff(controller.readiness());
+    const HealthReport wholeReadiness = controller.readiness();
+    const HealthReport readiness = causes.withoutOff(wholeReadiness);
     m_reading.failing = !status.healthy || !liveness.healthy;
     m_reading.degraded =
         std::ranges::count(status.entries, Health::Degraded, &HealthEntry::health) > 0;
     m_reading.ready = readiness.healthy;
+
+    HealthReport obstacles = causes.withoutDependants(readiness);
+    const QStringList neededButOff = causes.neededButOff(wholeReadiness);
+    for (const QString &name : neededButOff)
+        obstacles.entries.append({name, Health::Unhealthy, u"switched off"_s});
+    m_reading.needsWhatIsOff = !neededButOff.isEmpty();
     m_reading.problems = ProblemList::fromReports(causes.withoutDependants(status),
-                                                  causes.withoutDependants(liveness),
-                                                  causes.withoutDependants(readiness));
+                                                  causes.withoutDependants(liveness), obstacles);
 
     const QList<HealthEntry> checks = controller.checks();
     m_reading.checks = int(checks.size());
@@ -158,6 +172,11 @@ Judge::Totals Judge::findTotals() const
             .unhealthy = unhealthyRows() + checksThatAre(Health::Unhealthy),
             .waiting = count(Condition::Waiting),
             .off = count(Condition::Off)};
+}
+
+int Judge::startingRows() const
+{
+    return count(Condition::Pending) + count(Condition::Starting) + count(Condition::Unready);
 }
 
 int Judge::degradedRows() const
@@ -191,18 +210,31 @@ QString Judge::explain() const
     case Verdict::StoppedByFailure:
         return m_reading.failure.value_or(QString());
     case Verdict::Starting:
-        return m_reading.problems.text();
+        return (m_reading.problems.isEmpty() ? rowsThatAre({Condition::Unready})
+                                             : m_reading.problems)
+            .text();
     case Verdict::SwitchedOff:
         return rowsThatAre({Condition::Off}).text();
     case Verdict::NotReady:
     case Verdict::Degraded:
     case Verdict::Unhealthy:
     case Verdict::UnableToStart:
-        // Prefer the reports: the verdict came from them, and the rows may not have caught up.
-        return (m_reading.problems.isEmpty() ? problemsFromRows() : m_reading.problems).text();
+        return explainFault();
     default:
         return {};
     }
+}
+
+// It is never empty, because an alarm without a reason leaves nothing to act on.
+QString Judge::explainFault() const
+{
+    // Prefer the reports: the verdict came from them, and the rows may not have caught up.
+    ProblemList problems = m_reading.problems.isEmpty() ? problemsFromRows() : m_reading.problems;
+    if (problems.isEmpty()) {
+        problems = rowsThatAre(
+            {Condition::Off, Condition::Starting, Condition::Unready, Condition::Waiting});
+    }
+    return problems.isEmpty() ? unknownCause() : problems.text();
 }
 
 ProblemList Judge::problemsFromRows() const
@@ -251,17 +283,20 @@ Judge::Verdict Judge::findVerdict() const
 // For a Controller that is Running.
 Judge::Verdict Judge::verdictFromReports() const
 {
-    const bool starting =
-        count(Condition::Pending) + count(Condition::Starting) > 0 || m_reading.awaitsACheck;
     if (m_reading.failing)
         return Verdict::Unhealthy;
+    if (m_reading.needsWhatIsOff)
+        return Verdict::NotReady;
     if (!m_reading.ready) {
+        // A readiness probe may go on failing, so a service that is unready is no sign of progress.
+        const bool advances = startingRows() > count(Condition::Unready) || m_reading.awaitsACheck;
         const bool goesWell = degradedRows() + count(Condition::Stopped) == 0;
-        return starting && goesWell ? Verdict::Starting : Verdict::NotReady;
+        return advances && goesWell ? Verdict::Starting : Verdict::NotReady;
     }
     if (m_reading.degraded || degradedRows() + unhealthyRows() > 0)
         return Verdict::Degraded;
-    return starting ? Verdict::Starting : verdictWithoutFaults();
+    return startingRows() > 0 || m_reading.awaitsACheck ? Verdict::Starting
+                                                        : verdictWithoutFaults();
 }
 
 // When nothing is wrong, and nothing is starting.
@@ -281,8 +316,7 @@ Judge::Verdict Judge::verdictFromRows() const
         return Verdict::Unhealthy;
     if (degradedRows() + count(Condition::Stopping) + count(Condition::Stopped) > 0)
         return Verdict::Degraded;
-    return count(Condition::Pending) + count(Condition::Starting) > 0 ? Verdict::Starting
-                                                                      : verdictWithoutFaults();
+    return startingRows() > 0 ? Verdict::Starting : verdictWithoutFaults();
 }
 
 } // namespace Steward

@@ -56,7 +56,8 @@ private:
         bool knowsRootCauses = false;
         bool failing = false;
         bool degraded = false;
-        bool ready = false;
+        bool ready = false; // but for what is switched off
+        bool needsWhatIsOff = false;
         bool awaitsACheck = false;
         int checks = 0;
         std::array<int, 3> answeredChecks{}; // by Health
@@ -80,9 +81,11 @@ private:
     Verdict verdictWithoutFaults() const;
     Totals findTotals() const;
     QString explain() const;
+    QString explainFault() const;
     ProblemList problemsFromRows() const;
     ProblemList rowsThatAre(std::initializer_list<Condition> conditions) const;
     bool needsRootCauses() const;
+    int startingRows() const;
     int degradedRows() const;
     int unhealthyRows() const;
     int count(Condition condition) const { return int(m_serials[std::size_t(condition)].size()); }

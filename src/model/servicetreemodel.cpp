@@ -1,4 +1,5 @@
 #include "health/condition.h"
+#include "health/healthmessage.h"
 #include "model/follower.h"
 #include "model/roles.h"
 #include "model/treeaccess.h"
@@ -23,7 +24,10 @@ QString roleText(const ServiceInfo &info, ServiceModel::Role role)
 
 QString healthCell(const ServiceInfo &info)
 {
-    if (Private::isInactive(Private::conditionOf(info.state, info.health)))
+    const Private::Condition condition = Private::conditionOf(info.state, info.health, info.ready);
+    if (condition == Private::Condition::Unready)
+        return ServiceTreeModel::tr("Not ready");
+    if (Private::isInactive(condition))
         return {};
     if (info.health == Health::Ok)
         return ServiceTreeModel::tr("Healthy");
@@ -34,7 +38,7 @@ QString healthCell(const ServiceInfo &info)
 QString messageCell(const ServiceInfo &info)
 {
     QStringList parts{roleText(info, ServiceModel::ProgressTextRole),
-                      roleText(info, ServiceModel::HealthMessageRole)};
+                      Private::withoutHealthWord(roleText(info, ServiceModel::HealthMessageRole))};
     if (info.progress >= 0)
         parts.prepend(ServiceTreeModel::tr("%1%").arg(qRound(info.progress * 100)));
     parts.removeAll(QString());

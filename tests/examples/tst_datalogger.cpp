@@ -280,7 +280,7 @@ private Q_SLOTS:
         desk.click("Restart database");
         WAIT_UNTIL(infoOf(desk.controller, "database").totalRestarts == 1
                    && stateOf(desk.controller, "summary") == ServiceState::Running);
-        WAIT_UNTIL(desk.shows(StatusLabel::Grey, "Partly switched off · reader"));
+        WAIT_UNTIL(desk.shows(StatusLabel::Amber, "Not ready · reader"));
         QCOMPARE(stateOf(desk.controller, "reader"), ServiceState::Off);
         QCOMPARE(desk.stored().size(), 5);
         screenshot(desk.window.get(), "disconnected");

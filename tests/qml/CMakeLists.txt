@@ -19,9 +19,10 @@ qt_add_qml_module(tst_qml URI StewardTests VERSION 1.0 NO_CACHEGEN
     OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/module/StewardTests
     IMPORT_PATH ${PROJECT_BINARY_DIR}/qml
     DEPENDENCIES QtQuick Steward
-    QML_FILES DashboardCase.qml)
+    QML_FILES DashboardCase.qml HistoryCase.qml)
 
-foreach(name IN ITEMS appearance children dependencies history input lifecycle module watcher)
+foreach(name IN ITEMS
+        appearance children dependencies faults history input lifecycle module outages watcher)
     add_test(NAME qml_${name} COMMAND tst_qml -input ${CMAKE_CURRENT_SOURCE_DIR}/tst_${name}.qml)
     # failOnWarning() misses what is said while a test's window is destroyed.
     set_tests_properties(qml_${name} PROPERTIES

@@ -12,6 +12,8 @@ TestCase {
     property HealthDashboard dashboard
     property HealthBanner banner
     property ListView list
+    // Otherwise the list would scroll, and signposts would cover it, at times of their own.
+    property bool findsFaults: false
 
     when: windowShown
 
@@ -22,6 +24,8 @@ TestCase {
         dashboard = find(window.contentItem, "dashboard") as HealthDashboard
         banner = find(dashboard, "banner") as HealthBanner
         list = find(dashboard, "list") as ListView
+        if (!findsFaults)
+            find(dashboard, "finder").visible = false
         window.requestActivate()
         tryVerify(() => test.window.active)
     }
@@ -78,6 +82,48 @@ TestCase {
     function toggle(index: int) {
         mouseClick(find(row(index), "header"))
         layOut()
+    }
+
+    function tap(item: var) {
+        verify(item.width >= 44 && item.height >= 44)
+        touchEvent(item).press(0, item).commit().release(0, item).commit()
+        layOut()
+    }
+
+    function isInView(item: var): bool {
+        const top = item?.mapToItem(list, 0, 0).y
+        return top > -1 && top + item.height < list.height + 1
+    }
+
+    function hasGreen(item: var): bool {
+        return all(item).some(part => part.color?.g > Math.max(part.color?.r, part.color?.b) + 0.1)
+    }
+
+    // The row is open.
+    function switchOff(index: int) {
+        mouseClick(find(row(index), "switch"))
+        layOut()
+        mouseClick(find(row(index), "confirm"))
+        layOut()
+    }
+
+    function screens(): var {
+        const light = { page: "#eef1f5", ink: "#17212e" }
+        const dark = { page: "#1d2026", ink: "#eceff3" }
+        return [{ tag: "small-light", width: 480, height: 320, colors: light },
+                { tag: "kiosk-light", width: 800, height: 480, colors: light },
+                { tag: "kiosk-dark", width: 800, height: 480, colors: dark },
+                { tag: "desktop-light", width: 1280, height: 800, colors: light },
+                { tag: "desktop-dark", width: 1280, height: 800, colors: dark }]
+    }
+
+    function useScreen(screen: var) {
+        window.width = screen.width
+        window.height = screen.height
+        window.palette.window = screen.colors.page
+        window.palette.windowText = screen.colors.ink
+        tryVerify(() => test.dashboard.width === screen.width
+                        && test.dashboard.height === screen.height)
     }
 
     Component {

@@ -47,6 +47,7 @@ Service Rig::describe(const QString &name, const QVariantMap &options)
         service.restartPolicy.initialBackoff = Duration(options.value("backoff", 600'000).toInt());
         service.restartPolicy.maxBackoff = service.restartPolicy.initialBackoff;
     }
+    service.restartPolicy.healthFailureThreshold = options.value("threshold").toInt();
     service.noRestartReason = options.value("noRestartReason").toString();
     service.dependsOn = options.value("dependsOn").toStringList();
     service.autoStart = options.value("autoStart", true).toBool();
@@ -194,6 +195,11 @@ void Rig::reportProgress(const QString &name, const QString &text, double fracti
 void Rig::hangAtStart(const QString &name)
 {
     m_scripts[name].hang(Test::ScriptedService::Step::Start);
+}
+
+void Rig::hangAtStatus(const QString &name)
+{
+    m_scripts[name].hang(Test::ScriptedService::Step::Status);
 }
 
 void Rig::hangAtStop(const QString &name)

@@ -23,7 +23,7 @@ public:
     Steward::Supervisor *supervisor() const { return m_supervisor.get(); }
 
     // The options are importance, maxRestarts, backoff (ms), noRestartReason, stopError,
-    // errorsAreExpected, dependsOn and autoStart.
+    // errorsAreExpected, dependsOn, autoStart and threshold.
     Q_INVOKABLE void add(const QString &name, const QVariantMap &options = {});
     Q_INVOKABLE void addCheck(const QString &name, int health, const QString &message);
     // It gives its first answer, Ok, only after answerChecks().
@@ -54,6 +54,7 @@ public:
     Q_INVOKABLE void setStatus(const QString &name, int health, const QString &message);
     Q_INVOKABLE void reportProgress(const QString &name, const QString &text, double fraction);
     Q_INVOKABLE void hangAtStart(const QString &name);
+    Q_INVOKABLE void hangAtStatus(const QString &name);
     Q_INVOKABLE void hangAtStop(const QString &name);
     Q_INVOKABLE void release(const QString &name);
     Q_INVOKABLE int startCount(const QString &name);

@@ -65,7 +65,7 @@ QFuture<QList<LogbookEntry>> ScriptedLogbook::stateAt(const QDateTime &time) con
     using Kind = LogbookEntry::Kind;
     QMap<QString, LogbookEntry> latest; // the span's opening has the empty name
     for (const LogbookEntry &entry : m_entries) {
-        if (entry.time > time || entry.kind == Kind::ServiceFailed)
+        if (entry.time > time || entry.kind == Kind::ServiceFailed || entry.kind == Kind::Requested)
             continue;
         if (entry.kind == Kind::Started || entry.kind == Kind::Resumed)
             latest = {{QString(), entry}};

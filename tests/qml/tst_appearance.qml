@@ -119,7 +119,7 @@ DashboardCase {
         for (const name of ["database", "scanner", "uploader", "printer"])
             rig.add(name, { backoff: 30000, maxRestarts: -1 })
         rig.add("reports", { dependsOn: ["database", "uploader"] })
-        rig.add("camera", { autoStart: false })
+        rig.add("camera", { autoStart: false, importance: Importance.Optional })
         rig.addCheck("disk space", Health.Ok, "41 GB free")
         show(rig.controller)
         for (let round = 0; round < 4; ++round) {

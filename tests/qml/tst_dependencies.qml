@@ -30,18 +30,15 @@ DashboardCase {
         tryVerify(() => labels(banner)[1]?.text.split(" · ")[0] === reason, 30000, reason)
     }
 
-    function hasGreen(item: var): bool {
-        return all(item).some(part => part.color?.g > Math.max(part.color?.r, part.color?.b) + 0.1)
-    }
-
     function test_offIsNeverGreen_data() {
         return sources()
     }
 
     function test_offIsNeverGreen(data: var) {
         show(addChain(data, { autoStart: false }))
-        expectBanner("Partly switched off", Health.Degraded)
-        verify(banner.neutral)
+        const isNeeded = data.importance === Importance.Required
+        expectBanner(isNeeded ? "Not ready" : "Partly switched off", Health.Degraded)
+        compare(banner.neutral, !isNeeded)
         expectReason("db: switched off")
         expect(banner, "1 healthy")
         expect(find(banner, "inactive"), "2 waiting · 1 off")
@@ -54,9 +51,10 @@ DashboardCase {
         rig.saveScreenshot(dashboard, "off-" + data.tag)
 
         toggle(3)
-        mouseClick(find(row(3), "switch"))
-        expectBanner("Switched off", Health.Degraded)
+        switchOff(3)
+        expectBanner(isNeeded ? "Not ready" : "Switched off", Health.Degraded)
         expectReason("db, clock")
+        expect(row(3), "Switched off")
         mouseClick(find(row(3), "switch"))
         toggle(0)
         mouseClick(find(row(0), "switch"))
@@ -91,10 +89,54 @@ DashboardCase {
         show(addChain(data, {}))
         rig.fail("store", ["cannot insert"])
         toggle(0)
-        mouseClick(find(row(0), "switch"))
+        switchOff(0)
         expect(row(0), "Switched off")
-        expect(banner, "store: ")
+        expect(banner, data.importance === Importance.Required ? "store, db" : "store: ")
         verify(!banner.neutral)
+    }
+
+    function test_anOptionalServiceMayBeNeeded() {
+        rig.add("db", { importance: Importance.Optional, autoStart: false })
+        rig.add("store", { dependsOn: ["db"] })
+        show(rig.controller)
+        expectBanner("Not ready", Health.Degraded)
+        expectReason("db: switched off")
+        verify(!banner.neutral)
+    }
+
+    function test_switchingOffAsksFirst_data() {
+        return screens()
+    }
+
+    function test_switchingOffAsksFirst(data: var) {
+        useScreen(data)
+        show(addChain({ importance: Importance.Critical }, {}))
+        toggle(0)
+        const power = find(row(0), "switch")
+        const spot = power.mapToItem(dashboard, 2, power.height / 2)
+        const tapSpot = () => {
+            touchEvent(test.dashboard).press(0, test.dashboard, spot.x, spot.y).commit()
+                                      .release(0, test.dashboard, spot.x, spot.y).commit()
+            layOut()
+        }
+        tapSpot()
+        verify(shows(row(0), "Switch it off?") && !find(row(0), "cancel").showsFocus)
+        rig.saveScreenshot(dashboard, "question-" + data.tag)
+        tapSpot()
+        rig.advance(0)
+        verify(!shows(row(0), "Switch it off?") && power.checked && rig.controller.ready)
+
+        // Closing the row drops the question.
+        tap(power)
+        toggle(0)
+        toggle(0)
+        tap(find(row(0), "switch"))
+        tap(find(row(0), "confirm"))
+        expect(row(0), "Switched off")
+        expectBanner("Not ready", Health.Degraded)
+        expectReason("db: switched off")
+        verify(!banner.neutral)
+        rig.saveScreenshot(dashboard, "not-ready-" + data.tag)
     }
 
     function test_waitingForAStartIsNotGreen() {
@@ -107,6 +149,25 @@ DashboardCase {
         verify(!hasGreen(row(1)) && !shows(row(1), "Healthy"))
     }
 
+    function test_anUnansweredProbeIsNotGreen_data() {
+        return sources()
+    }
+
+    function test_anUnansweredProbeIsNotGreen(data: var) {
+        dashboard.controller = addChain(data, {})
+        rig.hangAtStatus("clock")
+        rig.start()
+        expect(row(3), "Not ready")
+        verify(shows(row(3), "Running") && !hasGreen(row(3)))
+        expect(banner, "3 healthy")
+        expect(banner, "clock")
+        compare(banner.health, Health.Degraded)
+
+        rig.release("clock")
+        expectBanner("Everything is working", Health.Ok)
+        expect(row(3), "Healthy")
+    }
+
     function test_switchByKeyboardKeepsTheFocus() {
         rig.add("db")
         show(rig.controller)
@@ -117,6 +178,11 @@ DashboardCase {
         compare(rig.accessible(power).role, Accessible.CheckBox)
         verify(rig.accessible(power).checked)
 
+        for (const key of ["Space", "Escape", "Space"])
+            keySequence(key)
+        verify(find(row(0), "cancel").showsFocus)
+        keyClick(Qt.Key_Backtab)
+        compare(rig.accessible(window.activeFocusItem).name, "Switch off db")
         keySequence("Space")
         expect(row(0), "Switched off")
         verify(power.showsFocus && !find(row(0), "restart"))
@@ -125,6 +191,7 @@ DashboardCase {
         expect(row(0), "Running")
         verify(power.showsFocus && rig.accessible(power).checked)
         rig.pressAccessibly(power)
+        rig.pressAccessibly(find(row(0), "confirm"))
         expect(row(0), "Switched off")
 
         dashboard.allowRestart = false
@@ -145,6 +212,7 @@ DashboardCase {
         const power = find(row(0), "switch")
         rig.stop()
         rig.pressAccessibly(power)
+        rig.pressAccessibly(find(row(0), "confirm"))
         verify(shows(row(0), "Not switched off") && shows(row(0), "shutdown has begun"))
         verify(power.checked)
         tryVerify(() => !test.find(test.row(0), "switch"))

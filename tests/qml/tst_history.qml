@@ -3,53 +3,9 @@ import Steward
 import StewardTests
 
 // Times are in hours ago. Set STEWARD_SCREENSHOTS to a directory to see what these tests see.
-DashboardCase {
+HistoryCase {
     id: test
     name: "History"
-
-    property var logbook
-    readonly property var running: ({ state: ServiceState.Running })
-    readonly property var backoff: ({ state: ServiceState.Backoff, health: Health.Unhealthy })
-    readonly property var off: ({ state: ServiceState.Off, health: Health.Degraded })
-
-    function begin(hoursAgo: real) {
-        logbook = createTemporaryObject(logbookComponent, test)
-        logbook.add(hoursAgo, "Started")
-    }
-
-    function change(hoursAgo: real, service: string, fields: var) {
-        logbook.add(hoursAgo, "ServiceChanged", Object.assign({ service }, fields))
-    }
-
-    function open() {
-        dashboard.logbook = logbook
-        dashboard.showHistory = true
-        tryVerify(() => !shows(test.dashboard, "Reading the logbook"), 30000)
-        layOut()
-    }
-
-    function press(text: string) {
-        mouseClick(labels(dashboard).find(label => label.text === text))
-        layOut()
-    }
-
-    function rowOf(listName: string, index: int): var {
-        const view = find(dashboard, listName)
-        view.forceLayout()
-        return view.itemAtIndex(index)
-    }
-
-    function expectSummary(index: int, summary: string) {
-        const read = () => rowOf("timelines", index)?.values.summary
-        tryVerify(() => read() === summary, 30000, `${read()} becomes ${summary}`)
-    }
-
-    // Whether a day's timeline has this colour at that time.
-    function isDrawn(index: int, hoursAgo: real, colorName: string): bool {
-        const bar = find(rowOf("timelines", index), "bar")
-        const at = bar.mapToItem(dashboard, bar.width * (1 - hoursAgo / 24), bar.height - 1)
-        return Qt.colorEqual(grabImage(dashboard).pixel(at.x, at.y), bar[colorName])
-    }
 
     function stageNight() {
         begin(30)
@@ -232,7 +188,8 @@ DashboardCase {
         const markup = "<b>%1</b><img src='nowhere.png'>"
         begin(2)
         logbook.add(1, "ServiceFailed", { service: markup, message: markup + "x".repeat(100000),
-                                          causes: [markup + "x".repeat(100000)], stack: [markup] })
+                                          causes: [markup + "x".repeat(100000)],
+                                          stack: ["main at " + markup] })
         logbook.setError(markup)
         open()
         mouseClick(find(rowOf("failures", 0), "header"))
@@ -253,7 +210,7 @@ DashboardCase {
         dashboard.logbook = logbook
         tabTo("History")
         keyClick(Qt.Key_Space)
-        expect(dashboard, "Failures, newest first")
+        expect(dashboard, "newest first")
         layOut()
         tabTo("Week")
         tabTo("Application")
@@ -344,11 +301,5 @@ DashboardCase {
         tryVerify(() => rowOf("failures", 0).height > 150)
         rig.saveScreenshot(dashboard, `history-${data.tag}-open`)
         verifyFit()
-    }
-
-    Component {
-        id: logbookComponent
-
-        ScriptedLogbook {}
     }
 }

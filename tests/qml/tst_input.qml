@@ -6,17 +6,6 @@ DashboardCase {
     id: test
     name: "Input"
 
-    function isInView(item: var): bool {
-        const top = item.mapToItem(list, 0, 0).y
-        return top > -1 && top + item.height < list.height + 1
-    }
-
-    function tap(item: var) {
-        verify(item.width >= 44 && item.height >= 44)
-        touchEvent(item).press(0, item).commit().release(0, item).commit()
-        layOut()
-    }
-
     function test_keyboard() {
         rig.add("database")
         rig.add("scanner")

@@ -127,6 +127,16 @@ DashboardCase {
         expect(row(0), "Failed")
     }
 
+    function test_switchingOffTheCauseLeavesAReason() {
+        rig.add("database", { maxRestarts: 0 })
+        rig.failStarts("database")
+        show(rig.controller)
+        expectBanner("Unable to start", Health.Unhealthy)
+        toggle(0)
+        switchOff(0)
+        expect(banner, "database: switched off")
+    }
+
     function test_unableToStart() {
         rig.add("database", { maxRestarts: 0 })
         rig.failStarts("database")

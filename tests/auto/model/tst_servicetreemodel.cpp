@@ -121,6 +121,21 @@ private Q_SLOTS:
         WAIT_UNTIL(!pump.data(ServiceModel::CanRestartRole).toBool());
     }
 
+    void isNotHealthyBeforeTheFirstAnswer()
+    {
+        const Gate gate;
+        Supervisor devices;
+        const auto release = qScopeGuard([&] { gate.open(); });
+        const Tree tree(&devices);
+        Service pump{.name = "pump", .status = blocksAt<CheckResult>(gate)};
+        pump.probeTimeout = 1h;
+        VERIFY_OK(devices.attach(pump));
+        VERIFY_OK(devices.start());
+        WAIT_COMPARE(tree.cells(tree.index(0, 0)), "pump|Running|Not ready|0|");
+        gate.open();
+        WAIT_COMPARE(tree.cells(tree.index(0, 0)), "pump|Running|Healthy|0|");
+    }
+
     void losesTheRowsOfADestroyedGroup()
     {
         auto devices = std::make_unique<Supervisor>();
