@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-using namespace Qt::StringLiterals;
-
 namespace Steward::Control {
 
 namespace {
@@ -34,17 +32,10 @@ Server::~Server()
 
 void Server::admit(std::unique_ptr<QLocalSocket> socket)
 {
-    // Clients that say nothing must not keep an operator out.
+    // Clients that say nothing, or read nothing, must not keep an operator out.
     if (m_sessions.size() >= MostClients) {
         const auto idle = std::ranges::find_if(m_sessions, &Session::isIdle);
-        if (idle == m_sessions.end()) {
-            Session turnedAway(std::move(socket));
-            turnedAway.begin(
-                refusal(u"the application has %1 clients already; close one"_s.arg(MostClients)));
-            turnedAway.advance();
-            return;
-        }
-        m_sessions.erase(idle);
+        m_sessions.erase(idle == m_sessions.end() ? m_sessions.begin() : idle);
     }
     m_sessions.emplace_back(std::move(socket));
     if (!m_pause.isActive())

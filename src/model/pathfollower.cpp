@@ -49,8 +49,11 @@ void PathFollower::descendAt(int row)
     const ServiceInfo &info = m_rows.at(row);
     if (info.name == m_path)
         return;
-    if (std::shared_ptr<Detail::GroupRef> supervisor = m_rows.supervisorAt(row)) {
-        m_below[info.serial] = std::make_unique<PathFollower>(
+    std::shared_ptr<Detail::GroupRef> supervisor = m_rows.supervisorAt(row);
+    if (!supervisor) {
+        m_below.erase(info.serial);
+    } else if (auto &below = m_below[info.serial]; !below || !below->m_rows.follows(supervisor)) {
+        below = std::make_unique<PathFollower>(
             std::move(supervisor), m_path.sliced(info.name.size() + 1), m_owner, m_changed);
     }
 }

@@ -30,6 +30,7 @@ public:
 private:
     bool wants(const QString &name) const override;
     void inserted(int first, int last) override;
+    void changed(int row, const ServiceInfo &) override { descendAt(row); }
     void aboutToRemove(int first, int last) override;
     void settled() override;
 

@@ -133,7 +133,10 @@ private:
         quintptr latest = 0;
     };
 
+    std::shared_ptr<Detail::GroupRef> supervisorAt(int row) const;
     void branchAt(int row);
+    // Returns whether the model still exists.
+    bool followSupervisorAt(int row);
     void announce(int first, int last, const QList<int> &roles);
 
     ServiceTreeModel *const q;
@@ -180,18 +183,51 @@ QModelIndex ServiceTreeModelPrivate::indexAt(int row, int column) const
     return q->createIndex(row, column, number);
 }
 
-void ServiceTreeModelPrivate::branchAt(int row)
+std::shared_ptr<Detail::GroupRef> ServiceTreeModelPrivate::supervisorAt(int row) const
 {
     std::shared_ptr<Detail::GroupRef> supervisor = m_rows.supervisorAt(row);
-    if (!supervisor)
-        return;
     // A supervisor that was attached to itself, or to its own child, would never end.
-    for (const Node *node = this; node; node = node->m_parent) {
+    for (const Node *node = this; node && supervisor; node = node->m_parent) {
         if (node->m_rows.follows(supervisor))
-            return;
+            return nullptr;
     }
+    return supervisor;
+}
+
+void ServiceTreeModelPrivate::branchAt(int row)
+{
     const quint64 serial = m_rows.at(row).serial;
-    m_branches[serial] = std::make_unique<Node>(q, std::move(supervisor), this, this, serial);
+    if (std::shared_ptr<Detail::GroupRef> supervisor = supervisorAt(row))
+        m_branches[serial] = std::make_unique<Node>(q, std::move(supervisor), this, this, serial);
+}
+
+// A Supervisor that a run has started comes and goes while its row stays.
+bool ServiceTreeModelPrivate::followSupervisorAt(int row)
+{
+    const QPointer alive(q);
+    const quint64 serial = m_rows.at(row).serial;
+    std::shared_ptr<Detail::GroupRef> supervisor = supervisorAt(row);
+    if (const auto old = m_branches.find(serial); old != m_branches.end()) {
+        if (old->second->m_rows.follows(supervisor))
+            return true;
+        const int count = old->second->m_rows.count();
+        if (count > 0)
+            q->beginRemoveRows(indexAt(row, 0), 0, count - 1);
+        m_branches.erase(old);
+        if (count > 0)
+            q->endRemoveRows();
+    }
+    if (!alive || !supervisor)
+        return alive;
+
+    auto branch = std::make_unique<Node>(q, std::move(supervisor), this, this, serial);
+    const int count = branch->m_rows.count();
+    if (count > 0)
+        q->beginInsertRows(indexAt(row, 0), 0, count - 1);
+    m_branches[serial] = std::move(branch);
+    if (count > 0)
+        q->endInsertRows();
+    return alive;
 }
 
 std::optional<ServiceTreeModelPrivate::Place>
@@ -240,6 +276,8 @@ void ServiceTreeModelPrivate::inserted(int first, int last)
 
 void ServiceTreeModelPrivate::changed(int row, const ServiceInfo &before)
 {
+    if (!followSupervisorAt(row))
+        return;
     if (const QList<int> roles = Roles::changed(before, m_rows.at(row)); !roles.isEmpty())
         announce(row, row, roles + QList<int>{Qt::DisplayRole, Qt::ToolTipRole});
 }

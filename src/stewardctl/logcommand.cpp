@@ -14,7 +14,7 @@ namespace {
 
 using Kind = LogbookEntry::Kind;
 
-// Also a hang that was not traced, which shows only in the health.
+// Also a hang that was not traced, and a stop that failed, which show only in a change.
 bool isFailure(const LogbookEntry &entry)
 {
     const bool isUnhealthy = entry.health == Health::Unhealthy;
@@ -26,7 +26,9 @@ bool isFailure(const LogbookEntry &entry)
     case Kind::CheckChanged:
         return isUnhealthy;
     case Kind::ServiceChanged:
-        return isUnhealthy && entry.state == ServiceState::Running;
+        return (isUnhealthy && entry.state == ServiceState::Running)
+               || entry.state == ServiceState::Abandoned
+               || entry.message.contains(u"ended badly: ");
     default:
         return false;
     }

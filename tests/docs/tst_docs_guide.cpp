@@ -35,10 +35,10 @@ bool plugInThermometer()
     return device.open(QIODevice::WriteOnly) && device.write("21.5") > 0;
 }
 
+// Only the first works.
 Task<Error> countBackup(std::atomic<int> *backups)
 {
-    ++*backups;
-    co_return Error();
+    co_return ++*backups == 1 ? Error() : Error("disk full");
 }
 
 } // namespace
@@ -180,6 +180,9 @@ void TestDocsGuide::theBackupRunsEachNight()
     QCOMPARE(backups.load(), 1);
     clock->advance(26h);
     QCOMPARE(backups.load(), 2);
+    QVERIFY(Testing::refresh(controller));
+    QCOMPARE(Testing::infoOf(controller, "backup").healthMessage, "disk full");
+    QCOMPARE(Testing::infoOf(controller, "backup").health, Steward::Health::Degraded);
 }
 
 void TestDocsGuide::aDeviceComesAndGoes()

@@ -31,10 +31,11 @@ class ComingUp final : public Reply
 {
 public:
     // The feed begins after the order was given.
-    ComingUp(std::unique_ptr<NewsFeed> feed, QString name, quint64 serial)
+    ComingUp(std::unique_ptr<NewsFeed> feed, const ServiceInfo &before)
         : m_feed(std::move(feed)),
-          m_name(std::move(name)),
-          m_serial(serial)
+          m_name(before.name),
+          m_serial(before.serial),
+          m_stoppedBefore(before.lastStopped)
     {
     }
 
@@ -65,6 +66,10 @@ public:
 private:
     Messages judge(const ServiceInfo &info) const
     {
+        if (info.ready && info.stopError && info.lastStopped != m_stoppedBefore) {
+            return {ending(u"it is %1, but its last run ended badly: %2"_s.arg(
+                nameOf(info.state), Detail::shortened(info.stopError.message())))};
+        }
         if (info.ready)
             return {standing(info), ending()};
         if (info.state == ServiceState::Failed)
@@ -80,6 +85,7 @@ private:
     const std::unique_ptr<NewsFeed> m_feed;
     const QString m_name;
     const quint64 m_serial;
+    const QDateTime m_stoppedBefore;
     std::optional<qint64> m_restarts; // as the feed began
 };
 
@@ -117,7 +123,7 @@ std::unique_ptr<Reply> carryOut(Order order, ServiceGroup &group, const ServiceI
     if (const Error refused = order == Order::Restart ? group.restartService(info.name)
                                                       : group.startService(info.name))
         return refusal(refused.message());
-    return std::make_unique<ComingUp>(std::make_unique<NewsFeed>(group), info.name, info.serial);
+    return std::make_unique<ComingUp>(std::make_unique<NewsFeed>(group), info);
 }
 
 } // namespace

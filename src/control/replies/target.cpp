@@ -31,7 +31,9 @@ std::optional<Target> findTarget(const Group &group, const QString &name)
 
 std::unique_ptr<Reply> noSuchService(const QString &name)
 {
-    return refusal(u"no service has the name '%1'; `stewardctl status` lists them"_s.arg(name));
+    return refusal(
+        u"no service has the name '%1'; `stewardctl status` lists the services, and then the checks"_s
+            .arg(name));
 }
 
 std::unique_ptr<NewsFeed> feedOf(const Group &group)

@@ -260,6 +260,14 @@ void Machine::receiverIsBehind(ServiceId id)
     }
 }
 
+void Machine::childrenChanged(ServiceId id, const QString &unwell)
+{
+    if (Member *service = m_services.find(id)) {
+        service->childrenChanged(unwell);
+        commit(*service);
+    }
+}
+
 void Machine::addUnfinished(const UnfinishedService &entry)
 {
     (m_group.hasStopped() ? m_outcome.unfinished : m_group.unfinished).append(entry);

@@ -67,6 +67,7 @@ public:
     // Like deliver(), but with or without a run.
     void workChanged(ServiceId id, const WorkReport &report);
     void receiverIsBehind(ServiceId id);
+    void childrenChanged(ServiceId id, const QString &unwell);
     // A loss that is no service's to tell: of a child that never joined, or after Stopped.
     void addUnfinished(const UnfinishedService &entry);
     void threadEnded(ServiceId id);

@@ -843,6 +843,7 @@ ServiceView ServiceMachine::view() const
                         .run = m_run ? &*m_run : nullptr,
                         .work = m_work.get(),
                         .relapses = m_relapses.get(),
+                        .unwellChildren = m_unwellChildren,
                         .sequel = m_sequel,
                         .isFailing = m_failures.isFailing(),
                         .isDetaching = isDetaching(),

@@ -64,7 +64,6 @@ public:
     void pollExtra();
     void progressed(const QString &text, double fraction);
     void setWaiting(bool waiting);
-    void childrenChanged(const QString &unwell) { m_run->unwellChildren = unwell; }
     // So that views look for its children again.
     void supervisorCameOrWent() { m_publisher.edit(); }
     void childrenStopped(const QList<UnfinishedService> &children);
@@ -74,6 +73,8 @@ public:
     void repeatFailed(RepeatKey key);
     void repeatSucceeded(RepeatKey key);
 
+    // Of the Supervisors that its runs have started, as a message.
+    void childrenChanged(const QString &unwell) { m_unwellChildren = unwell; }
     void threadEnded() { m_thread = Thread::None; }
 
     // From its queue of work. A service that takes no calls gets one when it first needs it.
@@ -169,6 +170,8 @@ private:
     EndRequests m_requests;
     std::unique_ptr<WorkLedger> m_work; // on the heap, as many services have none
     std::unique_ptr<RelapseTracker> m_relapses; // the same
+
+    QString m_unwellChildren;
 
     std::optional<ServiceRun> m_run;
     quint64 m_runCount = 0;

@@ -32,7 +32,6 @@ struct ServiceRun
     bool isDoneWithWork = false; // its `stop` waits no longer
 
     // What the run has reported.
-    QString unwellChildren; // of the Supervisors that it has started, as a message
     bool isInRunCallback = false;
     bool completedInStart = false;
     bool failedSinceCancel = false;

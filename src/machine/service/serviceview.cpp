@@ -90,7 +90,7 @@ HealthViews ServiceView::runningHealth() const
     } else if (work.health > views.status.health) {
         views.status = work;
     }
-    if (const QString &children = m_facts.run->unwellChildren; !children.isEmpty()) {
+    if (const QString &children = m_facts.unwellChildren; !children.isEmpty()) {
         for (CheckResult *view : {&views.status, &views.liveness, &views.readiness}) {
             if (view->health == Health::Ok)
                 *view = {Health::Degraded, children};

@@ -24,6 +24,7 @@ public:
         const ServiceRun *run;
         const WorkLedger *work; // null if it has never had any
         const RelapseTracker *relapses; // null if it has never failed after a clean start
+        const QString &unwellChildren;
         Sequel sequel;
         bool isFailing;
         bool isDetaching;

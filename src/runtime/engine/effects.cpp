@@ -224,6 +224,7 @@ void Effects::operator()(const Tell::StateChanged &news) const
     notify(news);
     if (news.state == GroupState::Stopping) {
         m_engine.reports().beginShutdown();
+        m_engine.m_nesting.reportLeftBehind(m_transaction);
         m_engine.m_readyWaiters.cancelAll(m_afterUnlock);
         m_afterUnlock.help(m_engine.drainToken().fire());
         m_engine.m_waiters.wakeAll();

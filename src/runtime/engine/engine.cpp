@@ -409,6 +409,8 @@ LogShare &Engine::warningLogOf(Transaction &, RunId run)
 void Engine::retire(Transaction &transaction, RunId run)
 {
     m_nesting.unlink(transaction, run);
+    if (transaction->state() == GroupState::Stopped)
+        m_nesting.tellParentOfHealth(transaction);
     m_services.listEarliestTimer(run, Never);
     ServiceRecord &record = m_services[run.service];
     if (!m_launcher.hasThread(run.service))

@@ -46,19 +46,60 @@ void Nesting::unlink(Transaction &transaction, RunId run)
     for (auto [entry, end] = m_links.equal_range(run.service); entry != end;
          entry = m_links.erase(entry)) {
         ChildLink &link = entry->second;
+        const std::shared_ptr<Nesting> &children = link.children();
         if (!link.usersSupervisor()) {
             link.abandon(transaction->now().real, transaction.afterUnlock());
             continue;
         }
-        const GroupState state = link.children()->m_host.state();
+        const GroupState state = children->m_host.state();
         if (state == GroupState::Stopped) {
             link.report(*transaction);
-        } else if (state != GroupState::Stopping) {
+            keepIfStillAtWork(run.service, children);
+        } else {
             std::erase_if(m_children, [&](const std::weak_ptr<Nesting> &child) {
-                return !child.owner_before(link.children()) && !link.children().owner_before(child);
+                return !child.owner_before(children) && !children.owner_before(child);
             });
+            transaction.afterUnlock().later([children] { children->leaveParent(); });
         }
-        transaction.afterUnlock().later([children = link.children()] { children->leaveParent(); });
+        transaction.afterUnlock().later([this, service = run.service] {
+            Transaction afterTheRun(m_host);
+            followHealth(afterTheRun, service);
+        });
+    }
+}
+
+void Nesting::keepIfStillAtWork(ServiceId service, const std::shared_ptr<Nesting> &stopped)
+{
+    std::erase_if(m_leftBehind, [](const auto &entry) { return entry.second.expired(); });
+    if (!stopped->stillAtWork().isEmpty())
+        m_leftBehind.emplace(service, stopped);
+}
+
+QStringList Nesting::stillAtWork() const
+{
+    QStringList names;
+    const SharedMachine::Access machine = m_host.lock();
+    for (const ServiceId id : machine->serviceSet().unwell()) {
+        if (const ServiceMachine &child = machine->service(id); child.hasRun())
+            names.append(child.spec().name);
+    }
+    return names;
+}
+
+void Nesting::reportLeftBehind(Transaction &transaction) const
+{
+    for (const auto &[id, weak] : m_leftBehind) {
+        const ServiceMachine *service = transaction->find(id);
+        const std::shared_ptr<Nesting> stopped = service ? weak.lock() : nullptr;
+        if (!stopped)
+            continue;
+        const QStringList names = stopped->stillAtWork();
+        for (const QString &name : names) {
+            transaction->addUnfinished({service->spec().name + u'/' + name,
+                                        true,
+                                        {Error::Kind::Timeout, u"abandoned by an earlier run"_s}});
+        }
+        transaction.afterUnlock().later([stopped] {}); // its last owner must hold no lock
     }
 }
 
@@ -71,11 +112,11 @@ void Nesting::leaveParent()
     m_news.subscribers()->cutOff();
 }
 
-void Nesting::followHealth(Transaction &transaction, RunId run) const
+void Nesting::followHealth(Transaction &transaction, ServiceId service) const
 {
     qsizetype count = 0;
     QStringList names;
-    for (auto [link, end] = m_links.equal_range(run.service); link != end; ++link) {
+    for (auto [link, end] = m_links.equal_range(service); link != end; ++link) {
         const SharedMachine::Access children = link->second.children()->m_host.lock();
         count += children->unwellCount();
         for (const ServiceId id : children->serviceSet().unwell()) {
@@ -84,13 +125,21 @@ void Nesting::followHealth(Transaction &transaction, RunId run) const
             names.append(Detail::shortened(children->service(id).spec().name));
         }
     }
-    transaction->deliver(run, &ServiceMachine::childrenChanged, describeUnwell(count, names));
+    for (auto [left, end] = m_leftBehind.equal_range(service); left != end; ++left) {
+        const std::shared_ptr<Nesting> stopped = left->second.lock();
+        const QStringList abandoned = stopped ? stopped->stillAtWork() : QStringList();
+        count += abandoned.size();
+        for (const QString &name : abandoned.mid(0, MostChildrenNamed - names.size()))
+            names.append(Detail::shortened(name) + u" (abandoned)"_s);
+        transaction.afterUnlock().later([stopped] {}); // its last owner must hold no lock
+    }
+    transaction->childrenChanged(service, describeUnwell(count, names));
 }
 
 void Nesting::followAllHealth(Transaction &transaction) const
 {
     for (const auto &[id, link] : m_links)
-        followHealth(transaction, link.run());
+        followHealth(transaction, id);
 }
 
 void Nesting::reportStuckChildren(Transaction &transaction)
@@ -108,7 +157,7 @@ void Nesting::tellParentOfHealth(Transaction &transaction) const
     if (std::shared_ptr<Nesting> parent = m_parent.nesting.lock()) {
         transaction.afterUnlock().later([parent = std::move(parent), run = m_parent.run] {
             Transaction parents(parent->m_host);
-            parent->followHealth(parents, run);
+            parent->followHealth(parents, run.service);
         });
     }
 }
@@ -203,7 +252,7 @@ void Nesting::adopt(Run &run, const std::shared_ptr<Nesting> &children,
             link.drain(transaction.afterUnlock());
         if (!usersSupervisor && run.isAbandoned())
             link.abandon(transaction->now().real, transaction.afterUnlock());
-        followHealth(transaction, run.id());
+        followHealth(transaction, run.id().service);
     }
     if (children->m_host.state() == GroupState::Stopped)
         childStopped(run.id(), *children);
@@ -217,9 +266,10 @@ void Nesting::childStopped(RunId run, const Nesting &child)
             continue;
         link->second.stopped(*transaction, transaction.afterUnlock());
         if (link->second.usersSupervisor()) {
+            keepIfStillAtWork(run.service, link->second.children());
             m_links.erase(link);
             transaction->deliver(run, &ServiceMachine::supervisorCameOrWent);
-            followHealth(transaction, run);
+            followHealth(transaction, run.service);
         }
         return;
     }

@@ -39,6 +39,9 @@ public:
     // At the shutdown deadline, stuck children are reported first, so that the Outcome names them
     // and not their Supervisor.
     void reportStuckChildren(Transaction &transaction);
+    // As the shutdown begins: the children that earlier runs have abandoned, and that are still at
+    // work, are unfinished.
+    void reportLeftBehind(Transaction &transaction) const;
     // Does not wait for the children to tell of their health, as that may be on its way.
     void followAllHealth(Transaction &transaction) const;
     void tellParentOfHealth(Transaction &transaction) const;
@@ -70,7 +73,10 @@ public:
 private:
     using Links = std::multimap<ServiceId, ChildLink>;
 
-    void followHealth(Transaction &transaction, RunId run) const;
+    void followHealth(Transaction &transaction, ServiceId service) const;
+    void keepIfStillAtWork(ServiceId service, const std::shared_ptr<Nesting> &stopped);
+    // Of an engine that has stopped: the services whose abandoned runs have yet to end.
+    QStringList stillAtWork() const;
     void childStopped(RunId run, const Nesting &child);
     void leaveParent();
 
@@ -80,6 +86,8 @@ private:
     std::weak_ptr<Nesting> m_holder;
     ServiceId m_heldAs = 0;
     Links m_links;
+    // Supervisors that have stopped, but whose abandoned children may still be at work.
+    std::multimap<ServiceId, std::weak_ptr<Nesting>> m_leftBehind;
     std::vector<std::weak_ptr<Nesting>> m_children;
 };
 

@@ -258,6 +258,14 @@ void RunDriver::callProbe(ProbeKind kind)
             return Error();
         });
     }
+    // A callback's own event loop lets probes through, but the service's work waits for its end.
+    if (RunScope &scope = m_run->scope(); kind == ProbeKind::Status && result.health == Health::Ok
+                                          && scope.isOnThread() && scope.isInCallback()) {
+        const Occupation outer = m_mailbox->watch().occupation();
+        if (outer.length >= m_service->probeTimeout)
+            result = {Health::Degraded,
+                      u"busy with %1, which runs an event loop"_s.arg(outer.what)};
+    }
     m_run->report(&ServiceMachine::probeAnswered, kind, result, thrown);
 }
 

@@ -157,14 +157,16 @@ Error Holder::callRelease()
         m_deadline.hasExpired() ? QDeadlineTimer(TimeForLateRelease, Qt::PreciseTimer) : m_deadline;
     Error error;
     // The guard makes this a callback of the run, when it comes from the event loop too.
-    m_context.guard([&] {
-        try {
-            error = m_callbacks->release(m_resource.get(), deadline);
-        } catch (...) {
-            error = Error::fromCurrentException(u"release of '%1'"_s.arg(m_context.name()));
-            m_context.warn(u"will try its release again"_s, error);
-        }
-    })();
+    m_context.guard(
+        [&] {
+            try {
+                error = m_callbacks->release(m_resource.get(), deadline);
+            } catch (...) {
+                error = Error::fromCurrentException(u"release of '%1'"_s.arg(m_context.name()));
+                m_context.warn(u"will try its release again"_s, error);
+            }
+        },
+        SourceLocation::unknown())();
     return error;
 }
 

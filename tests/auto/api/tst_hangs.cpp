@@ -174,6 +174,21 @@ private Q_SLOTS:
         deadlock.open();
     }
 
+    void workThatStaysInAnEventLoopIsNotGreen()
+    {
+        const Shared<bool> isOver;
+        const Handle<Printer> printer;
+        Service service = printing(printer);
+        service.probeInterval = 50ms;
+        Controller controller;
+        VERIFY_OK(launch(controller, {service}));
+        VERIFY_OK(printer.post([isOver](Printer &) { eventually([&] { return isOver.get(); }); }));
+        WAIT_UNTIL(
+            infoOf(controller, "printer").healthMessage.endsWith("which runs an event loop"));
+        isOver.set(true);
+        WAIT_COMPARE(infoOf(controller, "printer").health, Health::Ok);
+    }
+
     void aStuckRunIsNotLiveWhateverItsPolicy()
     {
         Warnings::allowAbout("printer");

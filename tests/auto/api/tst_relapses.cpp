@@ -1,6 +1,7 @@
 // Faults that a restart hides: a service that keeps failing, a periodic function that never works,
 // and the children of a Supervisor that a run has started.
 
+#include "futures.h"
 #include "testing.h"
 
 #include <Steward/NewsFeed>
@@ -29,7 +30,8 @@ Task<Error> backUp(Context context, Shared<bool> isBroken)
     co_return isBroken.get() ? Error("disk full") : Error();
 }
 
-Generational<Supervisor> sessionOf(const std::vector<Service> &children)
+Generational<Supervisor> sessionOf(const std::vector<Service> &children,
+                                   Duration stopTimeout = Never)
 {
     const auto build = [children](const Context &, std::unique_ptr<Supervisor> &built) {
         built = std::make_unique<Supervisor>();
@@ -39,7 +41,10 @@ Generational<Supervisor> sessionOf(const std::vector<Service> &children)
         }
         return built->start();
     };
-    return Generational<Supervisor>({.build = build});
+    const auto release = [stopTimeout](Supervisor &supervisor, QDeadlineTimer) {
+        return resultOf(supervisor.stop(stopTimeout)).error;
+    };
+    return Generational<Supervisor>({.build = build, .release = release});
 }
 
 QStringList namesIn(NewsFeed &feed)
@@ -210,6 +215,40 @@ private Q_SLOTS:
         BLOCK_UNTIL((heard += namesIn(feed)).contains("session/d failed"));
 
         QCOMPARE(unfinishedOf(shutDown(controller)), "session/till Failure");
+    }
+
+    void anAbandonedChildIsUnwellUntilItEnds_data()
+    {
+        QTest::addColumn<bool>("ends");
+        QTest::newRow("it ends") << true;
+        QTest::newRow("it outlasts the controller") << false;
+    }
+    void anAbandonedChildIsUnwellUntilItEnds()
+    {
+        QFETCH(bool, ends);
+        Warnings::allowAbout("");
+        const Gate gate;
+        const auto hangsOnce = [gate, runs = Counter()](const Context &) {
+            if (runs.next() > 1)
+                return Error(Error::Kind::Permanent, "in use");
+            gate.pass();
+            return Error();
+        };
+        Generational<Supervisor> session = sessionOf({{.name = "pay", .start = hangsOnce}}, 50ms);
+        Controller controller({.shutdownTimeout = 2s});
+        VERIFY_OK(bringUp(controller, {session.asService("session")}));
+        BLOCK_UNTIL(gate.isReached());
+        VERIFY_OK(controller.restartService("session"));
+        WAIT_COMPARE(infoOf(controller, "session").healthMessage,
+                     "2 children are unwell: pay, pay (abandoned)");
+
+        if (ends) {
+            gate.open();
+            WAIT_COMPARE(infoOf(controller, "session").healthMessage, "1 child is unwell: pay");
+        } else {
+            QVERIFY(unfinishedOf(shutDown(controller)).startsWith("session/pay Timeout abandoned"));
+            gate.open();
+        }
     }
 
     void aSupervisorThatOutlivesItsRunGoesOnAlone()

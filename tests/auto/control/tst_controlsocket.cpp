@@ -191,9 +191,10 @@ private Q_SLOTS:
         std::list<Client> watchers;
         for (int count = 0; count < 16; ++count)
             QVERIFY(watchers.emplace_back(m_path, requestFor("watch")).hears());
-        QVERIFY(Client(m_path).read().contains("has 16 clients already"));
-        watchers.pop_back();
-        BLOCK_UNTIL(responds(m_path));
+        QVERIFY(responds(m_path));
+        watchers.front().read();
+        QVERIFY(!watchers.front().isConnected());
+        QVERIFY(watchers.back().isConnected());
     }
 
     // Nothing is written for it meanwhile, so its news wait in the feed, which merges them.

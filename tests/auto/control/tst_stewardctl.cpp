@@ -179,6 +179,15 @@ private Q_SLOTS:
         VERIFY_MATCH(app.ctl({"stop", "a/b/c"}), "no service has the name 'a/b/c'.*\nexit 1$");
     }
 
+    void restartTellsOfAFailedStop()
+    {
+        Warnings::expectAbout("unsaved");
+        Application app;
+        VERIFY_OK(bringUp(app.controller, {{.name = "till", .stop = returns(Error("unsaved"))}}));
+        VERIFY_MATCH(app.ctl({"restart", "till"}),
+                     "it is Running, but its last run ended badly: unsaved\nexit 1$");
+    }
+
     void orderSaysWhyNot()
     {
         for (const char *name : {"pump", "valve", "leaky", "fixed"})

@@ -179,6 +179,30 @@ private Q_SLOTS:
         }
     }
 
+    void aSupervisorThatARunStartsIsShownForThatRun()
+    {
+        if (UnderThreadSanitizer)
+            QSKIP("ThreadSanitizer cannot follow a queued signal through Qt");
+        const auto start = [runs = Counter()](const Context &context) {
+            auto *children = context.store(std::make_unique<Supervisor>());
+            const Error refusal = children->attach(idle(QString::number(runs.next())));
+            return refusal ? refusal : children->start();
+        };
+        Controller controller;
+        VERIFY_OK(controller.addService({.name = "session", .start = start}));
+        const Tree tree(&controller);
+        ServiceWatcher watcher;
+        watcher.setSource(&controller);
+        watcher.setName("session/2");
+        VERIFY_OK(controller.start());
+        WAIT_COMPARE(tree.outline(), "session(1)");
+        VERIFY_OK(controller.restartService("session"));
+        WAIT_COMPARE(tree.outline(), "session(2)");
+        WAIT_COMPARE(watcher.info().state, ServiceState::Running);
+        controller.stopService("session");
+        WAIT_COMPARE(tree.outline(), "session");
+    }
+
     void aLargeGroupChangesInBatches()
     {
         Supervisor hub;
