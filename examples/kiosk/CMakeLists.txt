@@ -11,6 +11,7 @@ add_library(kiosk_parts STATIC
     services/uploader.cpp services/uploader.h
     simulation/backoffice.cpp simulation/backoffice.h
     simulation/cardreader.cpp simulation/cardreader.h
+    simulation/deadlock.cpp simulation/deadlock.h
     simulation/shopper.cpp simulation/shopper.h
     simulation/simulatedscanner.cpp simulation/simulatedscanner.h)
 steward_configure_target(kiosk_parts)
@@ -26,9 +27,10 @@ add_subdirectory(window)
 
 add_executable(kiosk main.cpp narrator.cpp narrator.h options.cpp options.h)
 steward_configure_target(kiosk)
-target_link_libraries(kiosk PRIVATE kiosk_window kiosk_windowplugin Steward::Logbook)
+target_link_libraries(kiosk PRIVATE kiosk_window kiosk_windowplugin Steward::Control Steward::Logbook)
 if(TARGET Steward::Stacks)
     target_link_libraries(kiosk PRIVATE Steward::Stacks)
+    target_compile_definitions(kiosk PRIVATE WITH_STACKS)
 endif()
 if(TARGET Steward::Systemd)
     target_link_libraries(kiosk PRIVATE Steward::Systemd)

@@ -9,11 +9,14 @@
 #include "services/uploader.h"
 #include "simulation/backoffice.h"
 #include "simulation/cardreader.h"
+#include "simulation/deadlock.h"
 #include "simulation/shopper.h"
 #include "simulation/simulatedscanner.h"
 #include "window/kioskview.h"
 
+#include <Steward/Control>
 #include <Steward/Logbook>
+#include <Steward/Stacks>
 #include <Steward/Steward>
 #include <Steward/Systemd>
 
@@ -67,13 +70,22 @@ int main(int argc, char *argv[])
     guiCheck.interval = 1s;
     guiCheck.timeout = 2s;
 
+    Steward::Controller controller({.shutdownTimeout = 15s, .handleSignals = true});
+    Steward::Logbook logbook(controller, {.file = options.databaseFile + ".logbook"});
+
+    // A kiosk that keeps crashing tries without what it does not need in order to sell.
+    Steward::Service uploader =
+        uploaderService(journal, &bus, options.databaseFile, backOffice.port());
+    if (const int crashes = logbook.crashesInARow(); crashes >= 3) {
+        qWarning("kiosk: the last %d runs ended badly, so the uploader is switched off", crashes);
+        uploader.autoStart = false;
+    }
+
     // Services stop in reverse: the scanner first, and the journal once nothing can feed it.
     // Steward logs the reason for a refusal.
-    Steward::Controller controller({.shutdownTimeout = 15s, .handleSignals = true});
     if (controller.addService(journalService(journal, &bus, options.databaseFile))
         || controller.addService(printerService(&bus, printerDriver))
-        || controller.addService(
-            uploaderService(journal, &bus, options.databaseFile, backOffice.port()))
+        || controller.addService(uploader)
         || controller.addService(paymentsService(payments, journal, &cardReader))
         || controller.addService(scannerService(journal, options.portName))
         || controller.addHealthCheck(diskSpaceCheck(QFileInfo(options.databaseFile).path()))
@@ -83,7 +95,14 @@ int main(int argc, char *argv[])
 #ifdef WITH_SYSTEMD
     Steward::notifySystemd(controller);
 #endif
-    Steward::Logbook logbook(controller, {.file = options.databaseFile + ".logbook"});
+#ifdef WITH_STACKS
+    if (const Steward::Error error = Steward::traceHangs(controller))
+        qWarning("kiosk: a hang will have no stack: %s", qPrintable(error.message()));
+#endif
+    // If it cannot listen, it logs why, and the kiosk sells all the same.
+    std::optional<Steward::ControlSocket> control;
+    if (!options.controlSocket.isEmpty())
+        control.emplace(controller, options.controlSocket);
 
     Narrator narrator(&controller, &bus);
     KioskView view(&controller, &bus, payments, scanner.get(), &cardReader, &backOffice);
@@ -94,7 +113,12 @@ int main(int argc, char *argv[])
         narrator.announce("gui: Thawed");
     });
     QObject::connect(&controller, &Steward::Controller::healthChanged, &view, [&] {
-        if (options.freezeAfter && controller.isReady())
+        if (!controller.isReady())
+            return;
+        if (options.deadlockAfter)
+            QTimer::singleShot(*std::exchange(options.deadlockAfter, {}), &view,
+                               [&] { deadlock(journal, payments); });
+        if (options.freezeAfter)
             QTimer::singleShot(*std::exchange(options.freezeAfter, {}), &view,
                                &KioskView::freezeWanted);
     });

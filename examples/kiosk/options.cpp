@@ -55,10 +55,12 @@ Options parseOptions()
     parser.addOptions({
         {"database", "Keep the sales in this SQLite file, not in a temporary one.", "FILE"},
         {"port", "Read barcodes from this serial port, not from the simulated scanner.", "PORT"},
+        {"control", "Listen for stewardctl at this path.", "SOCKET"},
         {"quit-after", "Shut down after this long.", "SECONDS"},
         {"screenshot", "With --quit-after, save the window as a PNG just before.", "FILE"},
         {"scan-interval", "The simulated shopper's time for each item (50).", "MS", "50"},
         {"no-faults", "Do not unplug the simulated scanner during the first seconds."},
+        {"deadlock-after", "Deadlock two services, this long after it is first ready.", "SECONDS"},
         {"freeze-after", "Freeze the window once, this long after it is first ready.", "SECONDS"},
         {"freeze-for", "How long a freeze lasts (5).", "SECONDS"},
         {"operator", "Begin on the operator's page, which has the history."},
@@ -73,6 +75,7 @@ Options parseOptions()
 
     Options options;
     options.databaseFile = fileToWrite(parser, "database");
+    options.controlSocket = fileToWrite(parser, "control");
     options.screenshotFile = fileToWrite(parser, "screenshot");
     options.scanInterval =
         std::chrono::milliseconds(qRound(number(parser, "scan-interval", 1, 60'000)));
@@ -80,6 +83,7 @@ Options parseOptions()
     options.operatorPage = parser.isSet("operator");
     options.dark = parser.isSet("dark");
     options.quitAfter = seconds(parser, "quit-after");
+    options.deadlockAfter = seconds(parser, "deadlock-after");
     options.freezeAfter = seconds(parser, "freeze-after");
     options.freezeFor = seconds(parser, "freeze-for").value_or(std::chrono::seconds(5));
     if (parser.isSet("port")) {

@@ -9,8 +9,10 @@ struct Options
 {
     QString databaseFile; // Empty for a temporary one.
     QString portName; // Empty for the simulated scanner.
+    QString controlSocket; // Empty for none.
     QString screenshotFile;
     std::optional<std::chrono::milliseconds> quitAfter;
+    std::optional<std::chrono::milliseconds> deadlockAfter;
     std::optional<std::chrono::milliseconds> freezeAfter;
     std::chrono::milliseconds freezeFor{};
     std::chrono::milliseconds scanInterval{};

@@ -19,6 +19,15 @@ if(TARGET kiosk)
     endforeach()
 endif()
 
+if(TARGET kiosk AND TARGET Steward::Stacks AND TARGET stewardctl)
+    steward_add_test(kioskhang)
+    target_include_directories(tst_kioskhang PRIVATE ../auto/control)
+    target_compile_definitions(tst_kioskhang PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:kiosk>"
+        STEWARDCTL="$<TARGET_FILE:stewardctl>"
+        DEADLOCK_SOURCE="${PROJECT_SOURCE_DIR}/examples/kiosk/simulation/deadlock.cpp")
+    add_dependencies(tst_kioskhang kiosk stewardctl)
+endif()
+
 if(TARGET kiosk AND TARGET Steward::Systemd)
     steward_add_test(kiosksystemd)
     target_compile_definitions(tst_kiosksystemd PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:kiosk>"
