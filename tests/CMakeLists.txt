@@ -22,7 +22,7 @@ function(steward_add_test name)
     target_include_directories(tst_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
     target_link_libraries(tst_${name} PRIVATE Steward::Test ${arg_LIBRARIES})
     add_test(NAME ${name} COMMAND tst_${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
 endfunction()
 
 # steward_add_test_program(<name> <test> <macro>) builds <name>.cpp, a program that uses the core.

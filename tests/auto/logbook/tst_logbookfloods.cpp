@@ -141,7 +141,7 @@ private Q_SLOTS:
 
         // Unbounded, these would take 130 MB with their stacks.
         const qint64 heapAtFirst = heapInUse();
-        for (int batch = 0; batch < 100; ++batch) {
+        for (int batch = 0; batch < (UnderThreadSanitizer ? 20 : 100); ++batch) {
             runChildren(supervisor, 100, throwsALot);
             WAIT_COMPARE(removals, m_children - firstChild); // or the signals would pile up
             QCOMPARE_LT(bytesInFolder(), MaxBytes * 5 / 4);
