@@ -52,7 +52,7 @@ public:
         Starting,
         NotReady,
         Healthy, ///< Running and ready, every check has answered, and everything is on and Ok.
-        SwitchedOff, ///< Some or all of it, and nothing is wrong with the rest.
+        SwitchedOff, ///< Some or all of it; the rest is well, and the application is ready.
         Degraded,
         Unhealthy,
         UnableToStart,

@@ -17,6 +17,7 @@ struct RestartPolicy
     Duration resetInterval{30'000};
     double jitter = 0; ///< Shortens each wait by up to this fraction, from 0 to 1.
     int healthFailureThreshold = 0; ///< Unhealthy statuses in a row that fail a run; 0 for never.
+
     /// A service whose runs start cleanly and then fail this many times within an hour is Degraded,
     /// until that no longer holds or it is restarted by hand. 0 for never.
     int flappingThreshold = 5;

@@ -26,6 +26,7 @@ private Q_SLOTS:
     void doublingSaturates();
     void deviceAwayForDaysIsRetriedAtTheCap();
     void weeklyFailureAlwaysWaitsTheInitialBackoff();
+    void flappingCostsOneWakeUp();
     void wallClockJumpMovesNoDeadline();
 };
 
@@ -283,6 +284,20 @@ void MachineRestartsTest::weeklyFailureAlwaysWaitsTheInitialBackoff()
         QCOMPARE(event.retryIn.count(), 1000);
     }
     QCOMPARE(driver.machine().service(1).info().totalRestarts, 52);
+    QCOMPARE(driver.nextDeadline(), Forever);
+}
+
+void MachineRestartsTest::flappingCostsOneWakeUp()
+{
+    QList<Attempt> attempts(5, {.diesAfter = 45s});
+    attempts.append(Lives);
+    Driver driver;
+    alone({.policy = {.maxRestarts = 3}}, attempts, 10min)(driver);
+    QCOMPARE(driver.machine().service(1).info().health, Health::Degraded);
+    QCOMPARE(driver.nextDeadline(), Duration(1h + 45s));
+
+    driver.runUntil(1h + 45s);
+    QCOMPARE(driver.machine().service(1).info().health, Health::Ok);
     QCOMPARE(driver.nextDeadline(), Forever);
 }
 
