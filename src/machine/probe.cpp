@@ -115,7 +115,7 @@ Probe::Step Probe::pollExtra(const Group &group)
 
 void Probe::extend(const Group &group)
 {
-    if (!m_inFlight || m_halted)
+    if (m_answerBy == Never && !m_overdue)
         return;
     m_answerBy = after(group.now.awake, m_timeout);
     m_overdue = m_timedOut = m_isBusy = false;
@@ -137,6 +137,16 @@ void Probe::halt()
     m_answerBy = Never;
     m_nextPoll = m_nextExtraPoll = Never;
     m_owedTicket = NoTicket;
+}
+
+Probe::Step Probe::pollForSignOfLife(const Group &group)
+{
+    m_eager = false;
+    if (!m_inFlight)
+        return poll(group, false);
+    if (!m_overdue)
+        m_answerBy = after(group.now.awake, m_timeout);
+    return {};
 }
 
 Deadlines Probe::deadlines() const

@@ -39,6 +39,8 @@ public:
     void extend(const Group &group);
     // No more polls. An answer that is still to come is discarded.
     void halt();
+    // After halt(): one more, only to see whether it is answered in time.
+    Step pollForSignOfLife(const Group &group);
 
     std::optional<CheckResult> result() const;
     bool isInFlight() const { return m_inFlight; }

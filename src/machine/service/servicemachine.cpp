@@ -281,11 +281,11 @@ void ServiceMachine::probeAnswered(ProbeKind kind, const CheckResult &result, co
 
 void ServiceMachine::probed(const Error &breach)
 {
-    if (!isIn(RunPhase::Serving) && !isIn(RunPhase::Leaving))
-        return;
     if (m_run->probes.anyOverdue())
         noteHang();
-    else
+    if (!isIn(RunPhase::Serving) && !isIn(RunPhase::Leaving))
+        return;
+    if (!m_run->probes.anyOverdue())
         m_run->isToldAsHung = false;
     if (breach)
         m_run->failure = breach.is(Kind::Exception) ? RunFailure::Broken : RunFailure::Unhealthy;
@@ -302,8 +302,10 @@ void ServiceMachine::probed(const Error &breach)
 
 void ServiceMachine::noteHang()
 {
-    if (!std::exchange(m_run->isToldAsHung, true))
-        m_group.tell(Tell::Hung{runId()});
+    if (std::exchange(m_run->isToldAsHung, true))
+        return;
+    m_publisher.hurry();
+    m_group.tell(Tell::Hung{runId()});
 }
 
 void ServiceMachine::repeatIsSet(RepeatKey key)
@@ -703,8 +705,12 @@ void ServiceMachine::followWork()
     const bool isHeeded =
         m_run && !m_run->stop.isWrittenOff() && state() != ServiceState::Abandoned;
     ServiceRun *run = isHeeded ? &*m_run : nullptr;
-    if (m_work->follow(view().callAvailability(), run, isStopDue(), m_requests))
+    if (m_work->follow(view().callAvailability(), run, isStopDue(), m_requests)) {
         m_publisher.hurry();
+        // The wait for work can be long, and must not hide that the thread has hung.
+        if (run && !m_work->whatIsAwaited().isEmpty() && !m_group.isShuttingDown())
+            run->probes.pollForSignOfLife(m_group);
+    }
 
     // Until the run has stopped, more may be lost.
     if (const Error lost = !run || run->phase.isPastStop() ? m_work->takeNeverRan() : Error()) {

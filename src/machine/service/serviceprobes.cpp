@@ -86,6 +86,12 @@ void ServiceProbes::halt()
         slot.probe.halt();
 }
 
+void ServiceProbes::pollForSignOfLife(Group &group)
+{
+    if (!m_slots.empty() && m_slots.front().probe.pollForSignOfLife(group).poll)
+        group.add(Do::Poll{m_run, m_slots.front().kind});
+}
+
 HealthViews ServiceProbes::health() const
 {
     const auto view = [this](ProbeKind kind, const CheckResult &notYet) {

@@ -18,6 +18,7 @@ public:
     void pollExtra(Group &group);
     void extend(const Group &group);
     void halt();
+    void pollForSignOfLife(Group &group);
 
     // With a startTimeout, nothing counts toward the threshold until the run has been ready once,
     // or endGrace() is called.

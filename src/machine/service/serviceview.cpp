@@ -69,7 +69,10 @@ HealthViews ServiceView::ownHealth() const
     }
     if (m_facts.sequel == Sequel::Complete)
         return {};
-    return notServing(u"stopping"_s);
+    HealthViews views = notServing(u"stopping"_s);
+    if (m_facts.run && m_facts.run->probes.anyOverdue())
+        views.status = {Health::Unhealthy, u"stopping; it does not answer"_s};
+    return views;
 }
 
 // No restart can follow while it is stuck, so only a restart of the process would help.

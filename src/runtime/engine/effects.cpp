@@ -177,10 +177,11 @@ void Effects::operator()(const Tell::Hung &news) const
     const ThreadWatch &watch = driver->mailbox()->watch();
     const Occupation occupation = watch.occupation();
     const QString &name = driver->run().name();
-    // The timeout of a probe says all this in the health. A start or stop may only await a future.
-    if (!m_machine.service(news.run.service).seemsHung()) {
-        if (occupation.what.isEmpty())
-            return;
+    const ServiceMachine &service = m_machine.service(news.run.service);
+    if (!service.seemsHung() && occupation.what.isEmpty())
+        return; // its start or stop may only be waiting for a future
+    // While it is Running, its health says all this.
+    if (service.info().state != ServiceState::Running) {
         (*this)(Tell::Warning{news.run.service, name, QStringLiteral("is stuck"),
                               Error(occupation.description())});
     }

@@ -215,6 +215,40 @@ private Q_SLOTS:
         WAIT_COMPARE(summaryOf(controller.liveness()), "healthy: printer Degraded");
     }
 
+    void aHungServiceIsUnhealthyWhileItStops()
+    {
+        const Gate gate;
+        Controller controller({.shutdownTimeout = Never});
+        VERIFY_OK(launch(controller, {{.name = "printer",
+                                       .start = returns(),
+                                       .status = blocksAt<CheckResult>(gate),
+                                       .probeTimeout = 50ms}}));
+        BLOCK_UNTIL(gate.isReached() && infoOf(controller, "printer").health == Health::Unhealthy);
+        controller.stop();
+        const ServiceInfo info = infoOf(controller, "printer");
+        gate.open();
+        QCOMPARE(info.state, ServiceState::Stopping);
+        QCOMPARE(info.health, Health::Unhealthy);
+    }
+
+    void aRestartThatWaitsForWorkHidesNoHang()
+    {
+        const Gate gate;
+        const Handle<Printer> printer;
+        Controller controller;
+        VERIFY_OK(launch(controller, {printing(printer)}));
+        QVERIFY(becomesHealthy(controller));
+        VERIFY_OK(printer.post([gate](Printer &) { gate.pass(); }));
+        BLOCK_UNTIL(gate.isReached());
+        VERIFY_OK(controller.restartService("printer"));
+        WAIT_COMPARE(infoOf(controller, "printer").healthMessage,
+                     "waiting for 1 call to finish; it does not answer");
+        QVERIFY(!controller.liveness().healthy);
+        BLOCK_UNTIL(Warnings::count("is stuck: .*a post to 'printer' .tst_hangs.cpp") == 1);
+        gate.open();
+        WAIT_COMPARE(stateOf(controller, "printer"), ServiceState::Running);
+    }
+
     void aStuckStopIsLoggedWithWhatItExecutes()
     {
         Warnings::allowAbout("printer");

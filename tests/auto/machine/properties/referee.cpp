@@ -188,7 +188,8 @@ void Referee::judge(const Do::Stop &stop)
     if (left <= budget / 20 || (left <= budget / 2 && left < 2ms * std::ssize(m_world.services)))
         return; // too late for turns
     if (const Notes &notes = m_notes[stop.run.service];
-        notes.seemedHung && run.isInProbe() && notes.cancelledAt == m_world.now) {
+        notes.seemedHung && m_machine.service(stop.run.service).seemsHung()
+        && notes.cancelledAt == m_world.now) {
         const auto shares = std::ranges::count_if(m_world.services, [&](const auto &entry) {
             return entry.first <= stop.run.service && entry.second.run;
         });
@@ -217,7 +218,9 @@ void Referee::judge(const Do::CleanUp &cleanUp)
 void Referee::judge(const Do::Poll &poll)
 {
     const RunRecord &run = current(poll.run);
-    require(run.isUp(), "probes begin only between a clean start and cancellation");
+    const bool mayAwaitWork = run.admitted && !run.toldToStop && !isShuttingDown();
+    require(run.isUp() || mayAwaitWork,
+            "probes begin only between a clean start and cancellation, or while work is awaited");
     require(!run.inProbe.at(std::size_t(poll.probe)), "a probe is not called until it returns");
 }
 
