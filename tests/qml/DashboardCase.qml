@@ -91,12 +91,16 @@ TestCase {
     }
 
     function isInView(item: var): bool {
-        const top = item?.mapToItem(list, 0, 0).y
+        // Qt 6.4's qmllint can crash on a call of the form a?.b().
+        if (!item)
+            return false
+        const top = item.mapToItem(list, 0, 0).y
         return top > -1 && top + item.height < list.height + 1
     }
 
     function hasGreen(item: var): bool {
-        return all(item).some(part => part.color?.g > Math.max(part.color?.r, part.color?.b) + 0.1)
+        return all(item).some(part => part.color
+                              && part.color.g > Math.max(part.color.r, part.color.b) + 0.1)
     }
 
     // The row is open.
