@@ -364,7 +364,8 @@ int manyWorkers()
     };
 
     const int count = affordableWorkers();
-    Controller controller;
+    // Too short for a turn each. The half that they then share has room for a noisy machine.
+    Controller controller({.shutdownTimeout = 10s});
     for (int i = 0; i < count; ++i) {
         require(controller.addService(workerService("worker " + QString::number(i),
                                                     [] { return std::make_unique<Counted>(); })));
