@@ -49,6 +49,7 @@ steward_add_component(Systemd src/systemd LINUX_ONLY PKG_CONFIG libsystemd
     DEBIAN_STATIC libsystemd-dev pkgconf)
 steward_add_component(Logbook src/logbook PACKAGES SQLite3 DEBIAN_STATIC libsqlite3-dev)
 steward_add_component(Stacks src/stacks MISSING ${steward_libbacktrace_missing})
+steward_add_component(Isolated src/isolated)
 steward_add_component(Control src/control QT Network)
 option(STEWARD_BUILD_STEWARDCTL "Build the program stewardctl along with Steward::Control" ON)
 if(TARGET Steward::Control AND STEWARD_BUILD_STEWARDCTL)

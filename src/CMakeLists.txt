@@ -47,6 +47,7 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     api/groupref.cpp
     api/inspection.cpp
     api/newsfeed.cpp
+    api/remote.cpp
     api/servicegroup.cpp
     api/servicekind.cpp
     api/supervisor.cpp
@@ -112,6 +113,8 @@ add_library(StewardCore ${headers} $<TARGET_OBJECTS:steward_machine>
     runtime/timers/ticker.cpp
     runtime/timers/waiters.cpp
     runtime/work/callroute.cpp
+    runtime/work/offeredwork.cpp
+    runtime/work/workentry.cpp
     runtime/work/worklist.cpp
     runtime/work/workqueue.cpp
     runtime/work/workrunner.cpp

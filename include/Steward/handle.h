@@ -176,24 +176,7 @@ public:
     template <class Signal, class Receiver, class Slot>
     QMetaObject::Connection connect(Signal signal, Receiver *receiver, Slot slot) const
     {
-        using Traits = Detail::SignalTraits<Signal>;
-        if constexpr (!std::is_base_of_v<typename Traits::Sender, W>) {
-            static_assert(!sizeof(Signal), "Steward::Handle<W>::connect() wants a signal of W");
-        } else if constexpr (std::is_member_function_pointer_v<Slot>) {
-            return connect(signal, receiver, std::bind_front(slot, receiver));
-        } else {
-            using Arguments = typename Traits::Arguments;
-            constexpr auto accepted = decltype(Detail::acceptedArguments<Slot, Arguments>(
-                std::make_index_sequence<std::tuple_size_v<Arguments>>()))();
-            if constexpr (std::is_void_v<typename decltype(accepted)::type>) {
-                static_assert(!sizeof(Slot), "Steward::Handle<W>::connect() wants a slot that "
-                                             "takes the signal's arguments, or the first of them");
-            } else {
-                return Detail::listen(*m_reach.signalRelay, *m_reach.route, receiver,
-                                      std::make_shared<Slot>(std::move(slot)),
-                                      Detail::tapOf<W, Slot>(signal, accepted));
-            }
-        }
+        return Detail::hearSignal<W, Detail::DirectTap>(m_reach, signal, receiver, std::move(slot));
     }
 
     /// Posts each emission of \a signal to \a slot, which is a member of W or takes a `W &` first.
@@ -204,25 +187,11 @@ public:
     connectFrom(Sender *sender, Signal signal, Slot slot,
                 Detail::SourceLocation place = Detail::SourceLocation::here()) const
     {
-        using Traits = Detail::SignalTraits<Signal>;
-        if constexpr (!std::is_base_of_v<typename Traits::Sender, Sender>) {
-            static_assert(!sizeof(Signal),
-                          "Steward::Handle<W>::connectFrom() wants a signal of the sender");
-        } else {
-            using Arguments = typename Traits::Arguments;
-            constexpr auto accepted =
-                decltype(Detail::acceptedArguments<Detail::SlotOf<W, Slot>, Arguments>(
-                    std::make_index_sequence<std::tuple_size_v<Arguments>>()))();
-            if constexpr (std::is_void_v<typename decltype(accepted)::type>) {
-                static_assert(!sizeof(Slot),
-                              "Steward::Handle<W>::connectFrom() wants a slot of W "
-                              "that takes the signal's arguments, or the first of them");
-            } else {
-                return QObject::connect(sender, signal, sender,
-                                        poster(std::move(slot), place, accepted),
-                                        Qt::DirectConnection);
-            }
-        }
+        return Detail::forwardSignal<W, Slot>(
+            sender, signal,
+            [handle = *this, slot = std::move(slot), place](const auto &...arguments) {
+                handle.postFrom(place, slot, arguments...);
+            });
     }
 
     /// Posts \a setter with \a value, and calls it with its latest value on each later Worker,
@@ -271,6 +240,9 @@ public:
     Handle &operator=(const Handle &) = default;
 
 private:
+    template <class>
+    friend class IsolatedHandle;
+
     using Kind = Detail::Work::Kind;
     using Terms = Detail::Work::Terms;
 
@@ -337,17 +309,6 @@ private:
                               "Result<void> if the function returns void or Error");
             }
         }
-    }
-
-    template <class Slot, class... Arguments>
-    auto poster(Slot slot, Detail::SourceLocation place,
-                std::type_identity<std::tuple<Arguments...>>) const
-    {
-        const auto target = std::make_shared<const std::pair<Handle, Slot>>(*this, std::move(slot));
-        return [captured = Detail::Captured(target), place](const Arguments &...arguments) {
-            const auto kept = captured.copy();
-            kept->first.postFrom(place, kept->second, arguments...);
-        };
     }
 
     Detail::IgnorableError submit(std::shared_ptr<Detail::Work> work) const

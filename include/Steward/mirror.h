@@ -68,6 +68,8 @@ public:
 private:
     template <class W>
     friend class Handle;
+    template <class W>
+    friend class IsolatedHandle;
 
     explicit Mirror(std::shared_ptr<Detail::MirrorState> state) : m_state(std::move(state)) { }
 

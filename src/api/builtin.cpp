@@ -43,6 +43,12 @@ QObject *workerOf(const Context &context)
     return run && run->scope().isOnThread() ? run->scope().worker() : nullptr;
 }
 
+RemoteWorker *remoteOf(const Context &context)
+{
+    const std::shared_ptr<Run> &run = Run::behind(context);
+    return run && run->scope().isOnThread() ? run->scope().remote() : nullptr;
+}
+
 void dropTasks(const Context &context)
 {
     if (const std::shared_ptr<Run> run = Run::behind(context))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "values/remote.h"
 #include "values/servicekind_p.h"
 
 #include <Steward/detail/work.h>
@@ -18,6 +19,8 @@ Error claimRoute(const Context &context, CallRoute &route);
 // The object that the Handle's work is given.
 void setWorker(const Context &context, QObject *worker);
 QObject *workerOf(const Context &context);
+// Null unless that object stands in for a Worker in a child process.
+RemoteWorker *remoteOf(const Context &context);
 // Whether no callback is under way there. False on any other thread.
 bool isBetweenCallbacks(const Context &context);
 // As its Worker is deleted ahead of time. Destroys the suspended tasks.

@@ -25,8 +25,9 @@ std::stop_token raisedToken()
 class PostedFunction final : public Detail::Work
 {
 public:
-    explicit PostedFunction(Closure function)
+    PostedFunction(const Run &run, Closure function)
         : Work({Kind::PostToRun, {}, Detail::SourceLocation::unknown()}),
+          m_inHost(run.supervisor() ? run.supervisor()->holdForOwnWork({}) : nullptr),
           m_function(std::move(function))
     {
     }
@@ -42,6 +43,7 @@ public:
 private:
     void send(const std::shared_ptr<Work> &, const Error &) override { }
 
+    const std::shared_ptr<void> m_inHost;
     Closure m_function;
 };
 
@@ -131,7 +133,9 @@ void Context::fail(const Error &error) const
 
 void Context::complete() const
 {
-    if (m_run)
+    if (m_run && m_run->supervisor())
+        m_run->supervisor()->complete();
+    else if (m_run)
         m_run->report(&ServiceMachine::completed);
 }
 
@@ -200,8 +204,11 @@ QDateTime Context::currentDateTime() const
 bool Context::post(std::function<void()> function) const
 {
     WorkQueue *queue = isRunning() && !m_run->hasRunCallback() ? m_run->workQueue() : nullptr;
-    std::shared_ptr<Detail::Work> work = std::make_shared<PostedFunction>(std::move(function));
-    return queue && !queue->submit(work, false, m_run.get());
+    if (!queue)
+        return false;
+    std::shared_ptr<Detail::Work> work =
+        std::make_shared<PostedFunction>(*m_run, std::move(function));
+    return !queue->submit(work, false, m_run.get());
 }
 
 Context::Alarm Context::setAlarm(QDeadlineTimer deadline, std::function<void()> ring) const
@@ -211,13 +218,17 @@ Context::Alarm Context::setAlarm(QDeadlineTimer deadline, std::function<void()> 
 
 void Context::refreshHealth() const
 {
-    if (m_run)
+    if (m_run && m_run->supervisor())
+        m_run->supervisor()->refreshHealth();
+    else if (m_run)
         m_run->report(&ServiceMachine::pollExtra);
 }
 
 void Context::reportProgress(const QString &text, double fraction) const
 {
-    if (m_run)
+    if (m_run && m_run->supervisor())
+        m_run->supervisor()->reportProgress(text, fraction);
+    else if (m_run)
         m_run->report(&ServiceMachine::progressed, text, fraction);
 }
 

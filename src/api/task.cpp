@@ -64,8 +64,9 @@ bool maySpawn(Run &run)
 class SpawnedWork final : public Work
 {
 public:
-    SpawnedWork(Task<Error> task, Duration timeLimit, SourceLocation place)
+    SpawnedWork(const Run &run, Task<Error> task, Duration timeLimit, SourceLocation place)
         : Work({Kind::Spawn, timeLimit, place}),
+          m_inHost(run.supervisor() ? run.supervisor()->holdForOwnWork(timeLimit) : nullptr),
           m_task(std::make_shared<Task<Error>>(std::move(task)))
     {
     }
@@ -75,6 +76,7 @@ public:
 private:
     void send(const std::shared_ptr<Work> &, const Error &) override { }
 
+    const std::shared_ptr<void> m_inHost;
     std::shared_ptr<Task<Error>> m_task;
 };
 
@@ -138,7 +140,8 @@ void launchWork(const Context &context, Task<Error> task, Duration timeLimit, So
     if (timeLimit <= Duration::zero())
         return run->failByMisuse(u"spawn() needs a positive time limit"_s);
 
-    std::shared_ptr<Work> work = std::make_shared<SpawnedWork>(std::move(task), timeLimit, place);
+    std::shared_ptr<Work> work =
+        std::make_shared<SpawnedWork>(*run, std::move(task), timeLimit, place);
     WorkQueue *queue = run->mayResumeTasks() ? run->workQueue() : nullptr;
     Error refusal(Error::Kind::Unavailable, u"its run has ended"_s);
     if (queue && run->scope().isOnThread())

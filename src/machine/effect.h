@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/work.h"
+#include "values/probekind.h"
 
 #include <Steward/context.h>
 #include <Steward/healthreport.h>
@@ -28,8 +29,6 @@ struct RunId
 
 // ServiceGroup::State, value for value.
 enum class GroupState { NeverStarted, Running, UnableToStart, Stopping, Stopped };
-
-enum class ProbeKind { Status, Liveness, Readiness };
 
 // What the machine asks of the runtime. The comments name the event that must answer.
 namespace Do {

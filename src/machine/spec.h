@@ -10,6 +10,7 @@
 namespace Steward::Private {
 
 inline constexpr Duration DefaultStopTimeout{5'000};
+inline constexpr Duration DefaultKillableStartTimeout{90'000};
 inline constexpr int MostFailuresCounted = 1'000; // toward flappingThreshold
 
 // What the owner of a machine decides for all of its services.
@@ -51,12 +52,17 @@ struct ServiceSpec
     bool canComplete = false; // without `run`
     bool takesCalls = false; // through a Handle
     bool stopsAtOnceOnFailure = false; // and not after its dependants
+    bool isKillable = false; // so a hang fails its run, with no setting
     QStringList dependsOn{};
     bool autoStart = true;
     Importance importanceOfDependants = Importance::Optional; // the machine keeps this
 
     // Outside a shutdown.
     Duration timeToStop() const { return stopTimeout.value_or(DefaultStopTimeout); }
+    std::optional<Duration> timeToStart() const
+    {
+        return startTimeout || !isKillable ? startTimeout : DefaultKillableStartTimeout;
+    }
     // What counts for escalation and liveness.
     Importance weight() const { return std::max(importance, importanceOfDependants); }
 };

@@ -11,7 +11,7 @@ namespace Steward::Platform {
 
 // A child process and all that it starts: a process group on Unix, and a job object on Windows.
 // Safe on any thread.
-class ProcessGroup
+class STEWARD_CORE_EXPORT ProcessGroup
 {
 public:
     // How a program ended, as its QProcess tells it.
@@ -60,7 +60,7 @@ private:
     // number.
     static constexpr int SignalExitBase = 128;
 
-    struct Private;
+    struct Q_DECL_HIDDEN Private;
     const std::unique_ptr<Private> d;
 };
 

@@ -1,6 +1,8 @@
 add_library(StewardStacks
+    crashstack.cpp
     frames.cpp
     gnu/calls.cpp
+    gnu/crashsignals.cpp
     gnu/modules.cpp
     gnu/symbols.cpp
     gnu/throwhook.cpp

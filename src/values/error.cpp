@@ -224,6 +224,15 @@ bool Private::hasStack(const Error &error)
     return firstStack(error) != nullptr;
 }
 
+Error Private::withStack(const Error &error, std::shared_ptr<const Detail::ErrorStack> stack)
+{
+    if (!error || !stack)
+        return error;
+    ErrorPrivate copy = *ErrorPrivate::of(error);
+    copy.stack = std::move(stack);
+    return std::move(copy).toError();
+}
+
 bool Error::operator==(const Error &other) const
 {
     if (d == other.d)

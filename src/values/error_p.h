@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Steward/error.h>
+#include "values/errorstack.h"
 
 namespace Steward::Private {
 
@@ -10,5 +10,6 @@ QString currentExceptionType();
 
 // Whether Error::stack() has frames to give. It looks no names up.
 bool hasStack(const Error &error);
+Error withStack(const Error &error, std::shared_ptr<const Detail::ErrorStack> stack);
 
 } // namespace Steward::Private

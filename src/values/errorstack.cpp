@@ -1,12 +1,15 @@
 #include "values/errorstack.h"
 
+#include "values/error_p.h"
+
 #include <atomic>
 
 namespace Steward::Detail {
 
 namespace {
 constinit std::atomic<ErrorStack::Finder> stackFinder = nullptr;
-}
+constinit std::atomic<const CrashTracer *> crashTracer = nullptr;
+} // namespace
 
 ErrorStack::~ErrorStack() = default;
 
@@ -19,6 +22,21 @@ std::shared_ptr<const ErrorStack> ErrorStack::find(const std::exception_ptr &exc
 {
     const Finder finder = stackFinder;
     return finder ? finder(exception) : nullptr;
+}
+
+Error ErrorStack::attach(const Error &error, std::shared_ptr<const ErrorStack> stack)
+{
+    return Private::withStack(error, std::move(stack));
+}
+
+const CrashTracer *CrashTracer::instance()
+{
+    return crashTracer;
+}
+
+void CrashTracer::setInstance(const CrashTracer *tracer)
+{
+    crashTracer = tracer;
 }
 
 } // namespace Steward::Detail

@@ -125,9 +125,9 @@ rule("The runtime does not use the API layer."
     IN src/runtime/ FORBID src/api/)
 rule("What a state means follows from the public values alone."
     IN src/health/ FORBID src/ ALLOW src/health/)
-rule("This folder reaches the engine only through the public headers and three of src/api."
-    IN "qml/|src/(control|services|logbook|model|stacks|systemd|testkit)/"
-    FORBID "src/(runtime|machine|api)/" ALLOW "src/api/(builtin|groupref|inspection)\\.h$")
+rule("This folder reaches the engine only through the public headers and four of src/api."
+    IN "qml/|src/(control|isolated|services|logbook|model|stacks|systemd|testkit)/"
+    FORBID "src/(runtime|machine|api)/" ALLOW "src/api/(builtin|groupref|inspection|remote)\\.h$")
 rule("stewardctl shares only the protocol with the library."
     IN src/stewardctl/ FORBID src/ ALLOW "src/(control/wire|stewardctl)/")
 rule("The installed headers need nothing from src."

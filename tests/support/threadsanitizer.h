@@ -19,6 +19,12 @@ inline constexpr bool UnderThreadSanitizer = true;
 inline constexpr bool UnderThreadSanitizer = false;
 #endif
 
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool UnderSanitizer = true;
+#else
+inline constexpr bool UnderSanitizer = UnderThreadSanitizer;
+#endif
+
 } // namespace Testing
 
 #ifdef __SANITIZE_THREAD__

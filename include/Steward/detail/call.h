@@ -160,6 +160,14 @@ public:
 
     void release() override { m_function.reset(); }
 
+    const Request *request() const override
+    {
+        if constexpr (std::is_base_of_v<Request, F>)
+            return &*m_function;
+        else
+            return nullptr;
+    }
+
     bool isCancelled() const override
     {
         if constexpr (RepliesToFuture)
@@ -210,6 +218,7 @@ public:
     virtual const std::type_info &setterType() const = 0;
     virtual bool hasSameSetter(const Setting &other) const = 0;
     virtual Error applyTo(QObject &worker) const = 0;
+    virtual const Request *request() const { return nullptr; }
 };
 
 template <class W, class Setter, class T>
@@ -257,6 +266,31 @@ struct Reach
     std::shared_ptr<SignalRelay> signalRelay;
     std::shared_ptr<Settings> settings;
 };
+
+// Handle::connect(), for a Worker whose signals `Taps` can reach.
+template <class W, class Taps, class Signal, class Receiver, class Slot>
+QMetaObject::Connection hearSignal(const Reach &reach, Signal signal, Receiver *receiver, Slot slot)
+{
+    using Traits = SignalTraits<Signal>;
+    if constexpr (!std::is_base_of_v<typename Traits::Sender, W>) {
+        static_assert(!sizeof(Signal), "Steward::Handle<W>::connect() wants a signal of W");
+    } else if constexpr (std::is_member_function_pointer_v<Slot>) {
+        return hearSignal<W, Taps>(reach, signal, receiver, std::bind_front(slot, receiver));
+    } else {
+        using Arguments = typename Traits::Arguments;
+        constexpr auto accepted = decltype(acceptedArguments<Slot, Arguments>(
+            std::make_index_sequence<std::tuple_size_v<Arguments>>()))();
+        if constexpr (std::is_void_v<typename decltype(accepted)::type>) {
+            static_assert(!sizeof(Slot), "Steward::Handle<W>::connect() wants a slot that "
+                                         "takes the signal's arguments, or the first of them");
+        } else {
+            refuseCoroutine<Slot>(accepted);
+            return listen(*reach.signalRelay, *reach.route, receiver,
+                          std::make_shared<Slot>(std::move(slot)),
+                          Taps::template of<W, Slot>(signal, accepted));
+        }
+    }
+}
 
 STEWARD_CORE_EXPORT Reach makeReach();
 STEWARD_CORE_EXPORT void set(const Reach &reach, std::shared_ptr<const Setting> setting);

@@ -100,20 +100,58 @@ private:
     const std::tuple<Arguments...> m_arguments;
 };
 
-template <class W, class Slot, class Signal, class... Arguments>
-Tap tapOf(Signal signal, std::type_identity<std::tuple<Arguments...>>)
+struct DirectTap
+{
+    template <class W, class Slot, class Signal, class... Arguments>
+    static Tap of(Signal signal, std::type_identity<std::tuple<Arguments...>>)
+    {
+        return [signal](QObject &worker, std::shared_ptr<Channel> channel) {
+            const auto pass = [captured =
+                                   Captured(std::move(channel))](const Arguments &...arguments) {
+                send(captured.copy(),
+                     std::make_shared<SignalDelivery<Slot, Arguments...>>(arguments...));
+            };
+            return QObject::connect(static_cast<W *>(&worker), signal, &worker, pass,
+                                    Qt::DirectConnection);
+        };
+    }
+};
+
+template <class Slot, class... Arguments>
+constexpr void refuseCoroutine(std::type_identity<std::tuple<Arguments...>>)
 {
     static_assert(
         !IsTask<std::invoke_result_t<Slot &, const Arguments &...>>,
         "Steward::Handle<W>::connect() wants no coroutine; let the slot spawn() the Task");
-    return [signal](QObject &worker, std::shared_ptr<Channel> channel) {
-        const auto pass = [captured = Captured(std::move(channel))](const Arguments &...arguments) {
-            send(captured.copy(),
-                 std::make_shared<SignalDelivery<Slot, Arguments...>>(arguments...));
-        };
-        return QObject::connect(static_cast<W *>(&worker), signal, &worker, pass,
-                                Qt::DirectConnection);
-    };
+}
+
+template <class Post, class... Arguments>
+auto posterOf(Post post, std::type_identity<std::tuple<Arguments...>>)
+{
+    return [captured = Captured(std::make_shared<const Post>(std::move(post)))](
+               const Arguments &...arguments) { (*captured.copy())(arguments...); };
+}
+
+// Calls `post` with as many of each emission's arguments as a `Slot` of W takes.
+template <class W, class Slot, class Sender, class Signal, class Post>
+QMetaObject::Connection forwardSignal(Sender *sender, Signal signal, Post post)
+{
+    using Traits = SignalTraits<Signal>;
+    if constexpr (!std::is_base_of_v<typename Traits::Sender, Sender>) {
+        static_assert(!sizeof(Signal),
+                      "Steward::Handle<W>::connectFrom() wants a signal of the sender");
+    } else {
+        using Arguments = typename Traits::Arguments;
+        constexpr auto accepted = decltype(acceptedArguments<SlotOf<W, Slot>, Arguments>(
+            std::make_index_sequence<std::tuple_size_v<Arguments>>()))();
+        if constexpr (std::is_void_v<typename decltype(accepted)::type>) {
+            static_assert(!sizeof(Slot), "Steward::Handle<W>::connectFrom() wants a slot of W "
+                                         "that takes the signal's arguments, or the first of them");
+        } else {
+            return QObject::connect(sender, signal, sender, posterOf(std::move(post), accepted),
+                                    Qt::DirectConnection);
+        }
+    }
 }
 
 } // namespace Steward::Detail

@@ -32,6 +32,12 @@ public:
         return SourceLocation("", 0);
     }
 
+    // With the line 0, it is a function's name.
+    static constexpr SourceLocation at(const char *file, quint32 line)
+    {
+        return SourceLocation(file, line);
+    }
+
     const char *file() const
     {
         return m_file;

@@ -11,6 +11,15 @@
 
 namespace Steward::Detail {
 
+// What a child process is sent, in place of a function.
+struct Request
+{
+    quint32 function = 0;
+    QByteArray arguments{};
+    quint32 setting = 0; // numbers the values of settings, so that none is applied twice
+    Error refusal{};
+};
+
 // One thing that a service is asked to do, whatever its types. It is called with no lock held.
 class Work
 {
@@ -18,6 +27,7 @@ public:
     enum class Kind : quint8 {
         Call,
         TryCall,
+        FromHost, // in a child process; the host keeps its time
         Post,
         Setting, // a post whose value is kept, so that it is no loss if it never runs
         PostToRun, // Context::post()
@@ -58,6 +68,8 @@ public:
             work->send(work, error);
     }
 
+    // Null unless it is for a child process. There invoke() only reads the child's answer.
+    virtual const Request *request() const { return nullptr; }
     virtual bool isCancelled() const { return false; }
     virtual std::optional<QFuture<void>> callersFuture() { return std::nullopt; }
 

@@ -229,7 +229,7 @@ void ServiceMachine::tickStart()
         m_run->failure = RunFailure::Broken;
         noteHang();
         fail({Kind::Timeout, u"did not start within its startTimeout of %1 ms"_s.arg(
-                                 m_spec.startTimeout->count())});
+                                 m_spec.timeToStart()->count())});
     }
     if (startIsSlowAt().isDue(m_group.now) && m_run->start.markSlow())
         warn(u"is slow"_s, Error(StartWatch::slowMessage()));
@@ -239,9 +239,9 @@ void ServiceMachine::tickStart()
 
 Deadlines ServiceMachine::startTimesOutAt() const
 {
-    if (!isIn(RunPhase::Starting) || !m_spec.startTimeout)
+    if (!isIn(RunPhase::Starting) || !m_spec.timeToStart())
         return {};
-    return {.real = m_run->start.reaches(*m_spec.startTimeout, m_group).real};
+    return {.real = m_run->start.reaches(*m_spec.timeToStart(), m_group).real};
 }
 
 Deadlines ServiceMachine::startIsSlowAt() const
@@ -287,8 +287,12 @@ void ServiceMachine::probed(const Error &breach)
         return;
     if (!m_run->probes.anyOverdue())
         m_run->isToldAsHung = false;
-    if (breach)
-        m_run->failure = breach.is(Kind::Exception) ? RunFailure::Broken : RunFailure::Unhealthy;
+    // Nobody waits for the work of a hung process, which the end of its time to stop will kill.
+    if (breach) {
+        const bool isBroken =
+            breach.is(Kind::Exception) || (m_spec.isKillable && m_run->probes.anyOverdue());
+        m_run->failure = isBroken ? RunFailure::Broken : RunFailure::Unhealthy;
+    }
 
     if (breach && isIn(RunPhase::Leaving))
         cancelIfLeaving();

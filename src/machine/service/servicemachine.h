@@ -104,6 +104,7 @@ public:
     // Whether a shutdown has still to wait for its run.
     bool holdsItsTurn() const { return m_run && !m_run->stop.isOvertaken(); }
     // Whether a probe has gone unanswered for longer than its timeout.
+    bool hasSoundRun() const { return m_run && m_run->isSound(); }
     bool seemsHung() const { return m_run && m_run->probes.anyOverdue(); }
     // Never, unless its thread has been told to end and has not yet.
     Instant threadEndingSince() const { return isThreadEnding() ? m_threadToldAt : Never; }

@@ -8,7 +8,8 @@ namespace Steward::Private {
 
 namespace {
 constexpr int ThresholdForGivingUp = 3;
-}
+constexpr int UnansweredProbesOfAHang = 3;
+} // namespace
 
 void ServiceProbes::begin(Group &group, RunId run, const ServiceSpec &spec)
 {
@@ -21,6 +22,7 @@ void ServiceProbes::begin(Group &group, RunId run, const ServiceSpec &spec)
         m_threshold = ThresholdForGivingUp;
         m_timeoutsCount = false;
     }
+    m_failsWhenHung = spec.isKillable;
     m_inGrace = m_threshold > 0 && spec.startTimeout;
 
     const auto add = [&](ProbeKind kind, bool gatesReadiness) {
@@ -29,7 +31,7 @@ void ServiceProbes::begin(Group &group, RunId run, const ServiceSpec &spec)
             group.add(Do::Poll{m_run, kind});
     };
     // With a threshold and no status probe, the runtime answers Ok from the service's event loop.
-    if (spec.hasStatus || m_threshold > 0)
+    if (spec.hasStatus || m_threshold > 0 || m_failsWhenHung)
         add(ProbeKind::Status, !spec.hasReadiness);
     if (spec.hasLiveness)
         add(ProbeKind::Liveness, false);
@@ -51,6 +53,7 @@ Error ServiceProbes::tick(Group &group)
 Error ServiceProbes::answered(Group &group, ProbeKind kind, const CheckResult &result,
                               const Error &thrown)
 {
+    m_unansweredInARow = 0;
     for (Slot &slot : m_slots) {
         if (slot.kind == kind)
             return apply(group, slot, slot.probe.answer(group, thrown ? thrown : result), thrown);
@@ -76,6 +79,7 @@ void ServiceProbes::pollExtra(Group &group)
 
 void ServiceProbes::extend(const Group &group)
 {
+    m_unansweredInARow = 0;
     for (Slot &slot : m_slots)
         slot.probe.extend(group);
 }
@@ -157,10 +161,14 @@ Error ServiceProbes::apply(Group &group, const Slot &slot, Probe::Step step, con
     if (step.poll)
         group.add(Do::Poll{m_run, slot.kind});
     m_inGrace = m_inGrace && health().readiness.health == Health::Unhealthy;
-    if (slot.kind != ProbeKind::Status || !step.hasResult || m_threshold == 0 || m_inGrace
-        || (slot.probe.isOverdue() && !m_timeoutsCount)) {
+    if (slot.kind != ProbeKind::Status || !step.hasResult)
         return {};
+    if (m_failsWhenHung && slot.probe.isOverdue() && step.counts
+        && ++m_unansweredInARow >= UnansweredProbesOfAHang) {
+        return {Error::Kind::Unhealthy, u"hung"_s, Error(slot.probe.result()->message)};
     }
+    if (m_threshold == 0 || m_inGrace || (slot.probe.isOverdue() && !m_timeoutsCount))
+        return {};
 
     const CheckResult result = *slot.probe.result();
     if (result.health != Health::Unhealthy)

@@ -47,6 +47,8 @@ private:
     RunId m_run;
     int m_threshold = 0;
     int m_unhealthyInARow = 0;
+    int m_unansweredInARow = 0;
+    bool m_failsWhenHung = false;
     bool m_timeoutsCount = true;
     bool m_inGrace = false;
 };

@@ -8,7 +8,7 @@ namespace Steward::Platform {
 
 // File descriptors that are set aside until their user has opened them. Qt ends the process if an
 // event loop cannot have its descriptor, so whatever Steward opens is counted first.
-class DescriptorReservation
+class STEWARD_CORE_EXPORT DescriptorReservation
 {
 public:
     // Sets aside as many as there are, up to `wanted`. It may wait briefly for other reservations.
@@ -25,7 +25,7 @@ private:
 };
 
 // Both ends are close-on-exec and non-blocking, and neither has a standard stream's number.
-Error openPipeAboveStandardStreams(std::array<int, 2> &pipe);
+STEWARD_CORE_EXPORT Error openPipeAboveStandardStreams(std::array<int, 2> &pipe);
 // What has been written to a pipe and not yet read. Only Linux tells that of the write end too.
 qint64 bytesInPipe(int end);
 

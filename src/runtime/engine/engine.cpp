@@ -39,6 +39,7 @@ ServiceSpec specOf(const Service &service)
             .canComplete = service.kind && service.kind->canComplete,
             .takesCalls = builtIn && builtIn->route,
             .stopsAtOnceOnFailure = builtIn && builtIn->stopsAtOnceOnFailure,
+            .isKillable = builtIn && builtIn->hasRemoteWorker,
             .dependsOn = service.dependsOn,
             .autoStart = service.autoStart};
 }

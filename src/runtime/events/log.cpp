@@ -216,7 +216,9 @@ void Log::warnOfStack(const QString &service, const Error &error) const
     if (m_isSilent) // the process has begun to exit meanwhile
         return;
     qCWarning(lcService).nospace()
-        << Detail::shortened(service) << " threw from:" << qUtf8Printable(lines);
+        << Detail::shortened(service)
+        << (error.is(Error::Kind::Exception) ? " threw from:" : " crashed in:")
+        << qUtf8Printable(lines);
 }
 
 void Log::write()

@@ -6,7 +6,9 @@ namespace Steward::Private {
 
 void Cancellation::cancel(Context::CancelReason reason, AfterUnlock &afterUnlock)
 {
-    Q_ASSERT(!isCancelled() && reason != Context::CancelReason::NotCancelled);
+    Q_ASSERT(reason != Context::CancelReason::NotCancelled);
+    if (isCancelled())
+        return;
     afterUnlock.help(m_stopToken.fire([&] { m_reason = reason; }));
     const std::lock_guard lock(m_sleepMutex);
     m_sleepers.notify_all();

@@ -13,7 +13,7 @@ namespace Steward::Private {
 class Cancellation
 {
 public:
-    // Under the engine's lock, once.
+    // Under the engine's lock. The first reason is kept.
     void cancel(Context::CancelReason reason, AfterUnlock &afterUnlock);
 
     // Never waits, so it can be asked under the engine's lock.

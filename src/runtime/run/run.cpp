@@ -4,6 +4,7 @@
 #include "runtime/run/callbackscope.h"
 #include "runtime/run/rundriver.h"
 #include "runtime/threads/realtime.h"
+#include "values/servicekind_p.h"
 
 #include <QScopedValueRollback>
 
@@ -13,6 +14,12 @@ namespace {
 
 // How soon until() notices a suspend, or a change of the system's clock.
 constexpr Duration WallClockRecheck{30'000};
+
+Detail::RemoteSupervisor *supervisorOf(const Service &service)
+{
+    const ServiceKindPrivate *builtIn = ServiceKindPrivate::of(&service);
+    return builtIn ? builtIn->host : nullptr;
+}
 
 // It keeps its beat, and leaves out the turns that it has missed.
 Instant nextTurn(Instant due, Duration interval, Instant now)
@@ -28,6 +35,7 @@ Run::Run(std::shared_ptr<RunHost> host, RunId id, const std::shared_ptr<const Se
       m_service(service),
       m_id(id),
       m_name(service->name),
+      m_supervisor(supervisorOf(*service)),
       m_hasRunCallback(service->run)
 {
 }
@@ -211,6 +219,8 @@ Report Run::judge(const Error &error)
 
 Instant Run::deadline(Instant (ServiceMachine::*which)() const) const
 {
+    if (m_supervisor)
+        return toInstant(m_supervisor->stopDeadline());
     // A Transaction reads the clock, so a pause that has just ended moves the deadline.
     const Transaction transaction(*m_host);
     if (m_hasEnded)
@@ -235,6 +245,8 @@ bool Run::sleep(Duration duration)
 
 Error Run::waitFor(const QString &name)
 {
+    if (m_supervisor)
+        return m_supervisor->waitFor(name);
     std::optional<Error> result;
     Waiter waiter{.isOver = [&](const Machine &machine) {
         result = machine.dependency(m_id, name);
@@ -266,6 +278,8 @@ void Run::fail(const Error &error)
 {
     if (m_scope.isOnThread())
         m_hasFailedOnItsThread = true;
+    if (m_supervisor)
+        return m_supervisor->fail(error);
     const Report verdict = judge(error);
     Transaction transaction(*m_host);
     if (!m_hasEnded)
@@ -276,6 +290,8 @@ void Run::fail(const Error &error)
 
 void Run::warn(const QString &what, const Error &error) const
 {
+    if (m_supervisor)
+        return m_supervisor->warn(what, error);
     Transaction transaction(*m_host);
     warn(transaction, what, error);
 }

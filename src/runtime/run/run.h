@@ -6,6 +6,7 @@
 #include "runtime/run/runscope.h"
 #include "runtime/run/runtasks.h"
 #include "runtime/run/runtimers.h"
+#include "values/remote.h"
 
 #include <Steward/service.h>
 
@@ -30,6 +31,8 @@ public:
     RunScope &scope() { return m_scope; }
     RunTimers &timers() { return m_timers; }
     bool hasRunCallback() const { return m_hasRunCallback; }
+    // In a child process: the host, which hears and decides in the machine's place. Otherwise null.
+    Detail::RemoteSupervisor *supervisor() const { return m_supervisor; }
 
     // Null until it has begun a task, and on any thread but its own.
     RunTasks *tasks() const { return m_scope.isOnThread() ? m_tasks.get() : nullptr; }
@@ -107,6 +110,7 @@ private:
     const std::weak_ptr<const Service> m_service;
     const RunId m_id;
     const QString m_name;
+    Detail::RemoteSupervisor *const m_supervisor;
     const bool m_hasRunCallback;
     Cancellation m_cancellation;
     RunScope m_scope;

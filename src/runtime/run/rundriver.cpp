@@ -35,7 +35,7 @@ Closure RunDriver::launch(std::shared_ptr<Mailbox> mailbox)
 
 void RunDriver::poll(ProbeKind kind, AfterUnlock &afterUnlock)
 {
-    const auto call = [self = shared_from_this(), kind](auto...) { self->callProbe(kind); };
+    const auto call = [self = shared_from_this(), kind](auto...) { self->beginProbe(kind); };
     // A `run` callback keeps the service's own thread busy.
     if (m_service->run)
         afterUnlock.help({call, [this] { return !m_run->isRunning(); }});
@@ -226,6 +226,8 @@ void RunDriver::finishStart(const Error &error)
 void RunDriver::reportFailedStart(const Report &report)
 {
     m_run->endTasks();
+    if (m_run->supervisor())
+        m_run->supervisor()->fail(report.error);
     RunScope &scope = m_run->scope();
     const bool isBare =
         scope.isFree() && !scope.hasObjects() && !m_run->tasks() && m_run->timers().closeIfEmpty();
@@ -242,25 +244,34 @@ void RunDriver::reportFailedStart(const Report &report)
     }
 }
 
-void RunDriver::callProbe(ProbeKind kind)
+// A child process is asked first, so that even a probe of the host's own shows its hang.
+void RunDriver::beginProbe(ProbeKind kind)
 {
-    const std::array probes{std::pair(QStringView(u"status of"), &m_service->status),
-                            std::pair(QStringView(u"liveness of"), &m_service->liveness),
-                            std::pair(QStringView(u"readiness of"), &m_service->readiness)};
-    const auto &probe = probes.at(std::size_t(kind));
+    RunScope &scope = m_run->scope();
+    if (!scope.isOnThread() || !scope.remote())
+        return callProbe(kind);
+    scope.remote()->probe(kind, [self = shared_from_this(), kind](const Error &thrown) {
+        self->callProbe(kind, thrown);
+    });
+}
+
+void RunDriver::callProbe(ProbeKind kind, Error thrown)
+{
+    const std::array probes{&m_service->status, &m_service->liveness, &m_service->readiness};
+    const std::function<CheckResult()> &probe = *probes.at(std::size_t(kind));
 
     // With no probe to call, reaching this point shows that the event loop answers.
     CheckResult result;
-    Error thrown;
-    if (*probe.second && m_run->isRunning()) {
-        thrown = call(probe.first, [&] {
-            result = (*probe.second)();
+    if (probe && !thrown && m_run->isRunning()) {
+        thrown = call(Callback::ofProbe(kind).what, [&] {
+            result = probe();
             return Error();
         });
     }
     // A callback's own event loop lets probes through, but the service's work waits for its end.
     if (RunScope &scope = m_run->scope(); kind == ProbeKind::Status && result.health == Health::Ok
-                                          && scope.isOnThread() && scope.isInCallback()) {
+                                          && scope.isOnThread()
+                                          && (scope.isInCallback() || scope.remote())) {
         const Occupation outer = m_mailbox->watch().occupation();
         if (outer.length >= m_service->probeTimeout)
             result = {Health::Degraded,
@@ -296,6 +307,8 @@ void RunDriver::callStop(const std::function<Error(QDeadlineTimer)> &stop)
 
 Instant RunDriver::stopDeadline() const
 {
+    if (m_run->supervisor())
+        return m_run->deadline(&ServiceMachine::endBy);
     RunHost &host = m_run->host();
     const Instant awake = m_stopOrder.deadline;
     if (const auto pauses = host.knownPauses()->at(realNow()); pauses && m_stopOrder.isInShutdown)
@@ -323,6 +336,8 @@ void RunDriver::finishStop(const Error &error)
     const Error first = m_kindsStopError.value_or(Error());
     if (first && error)
         m_run->warn(u"ended badly"_s, error);
+    if (m_run->supervisor())
+        m_run->supervisor()->stopped(first ? first : error);
     reportEnding([run = id(), result = first ? first : error](Transaction &transaction) {
         transaction->deliver(run, &ServiceMachine::stopReturned, result);
     });
@@ -357,7 +372,9 @@ void RunDriver::checkFutures()
     QList<Error> &errors = progress.errors;
     // A failed start is over at once, but a stop waits for all that it began.
     if (progress.isWaiting && !(isStart && !errors.isEmpty())) {
-        if (isStart && m_run->cancellation().reason() != Context::CancelReason::NotCancelled)
+        // A child process cancels its start itself, or is killed.
+        if (isStart && !m_run->scope().remote()
+            && m_run->cancellation().reason() != Context::CancelReason::NotCancelled)
             errors.prepend({Error::Kind::Cancelled, u"cancelled while starting"_s});
         else if (m_threadIsLost)
             errors.prepend(

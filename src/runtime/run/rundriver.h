@@ -58,7 +58,8 @@ private:
     void begin();
     void callStart(const std::function<Error(Context)> &start);
     void finishStart(const Error &error);
-    void callProbe(ProbeKind kind);
+    void beginProbe(ProbeKind kind);
+    void callProbe(ProbeKind kind, Error thrown = {});
     void beginStop();
     void deliverBacklog();
     void callStop(const std::function<Error(QDeadlineTimer)> &stop);

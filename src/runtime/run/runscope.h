@@ -10,6 +10,10 @@
 #include <typeinfo>
 #include <vector>
 
+namespace Steward::Detail {
+class RemoteWorker;
+}
+
 namespace Steward::Private {
 
 // What a run has on its service's thread: its objects, and the jobs that wait for a callback to
@@ -36,6 +40,9 @@ public:
     // What a Handle's work is given. Null once it has been deleted.
     QObject *worker() const { return m_worker; }
     void setWorker(QObject *worker) { m_worker = worker; }
+    // Null unless that Worker stands in for one in a child process, which has not ended.
+    Detail::RemoteWorker *remote() const { return m_remote; }
+    void setRemote(Detail::RemoteWorker *remote) { m_remote = remote; }
     // Whether it is one of the run's objects.
     bool holds(const QObject *object) const;
     // Delivers what is queued to the objects, on a thread whose event loop is not running.
@@ -58,6 +65,7 @@ private:
     std::shared_ptr<Mailbox> m_mailbox;
     QObject *m_object = nullptr;
     QPointer<QObject> m_worker;
+    Detail::RemoteWorker *m_remote = nullptr;
     std::vector<std::pair<const std::type_info *, QPointer<QObject>>> m_stored;
     std::list<Closure> m_waitingJobs;
 };

@@ -2,10 +2,12 @@
 
 #include "machine/occupation.h"
 #include "platform/threadid.h"
+#include "values/probekind.h"
 
 #include <Steward/detail/sourcelocation.h>
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 
 namespace Steward::Private {
@@ -13,6 +15,7 @@ namespace Steward::Private {
 // A piece of users' code, as messages name it.
 struct Callback
 {
+    static Callback ofProbe(ProbeKind kind);
     QString describe(const QString &service) const { return place.describe(what, service); }
 
     QStringView what{}; // a literal that the service's name completes, such as "a call to"
@@ -43,13 +46,21 @@ public:
     };
 
     Occupation occupation() const;
-    // 0 until the thread has executed a callback.
-    Platform::ThreadId thread() const { return m_thread; }
+    // 0 until the thread has executed a callback, and while it has a stand-in.
+    Platform::ThreadId thread() const;
+
+    // These two are for the watched thread.
+    // The function answers occupation(), on any thread, for a thread in another process.
+    void setStandIn(std::function<Occupation()> standIn);
+    // The function is told of each change. Outside any callback it gets an empty one.
+    void setObserver(std::function<void(const Callback &, Instant since)> observer);
 
 private:
     mutable std::mutex m_mutex; // an entry does not end while it is being read
     std::atomic<const Entry *> m_innermost = nullptr;
     std::atomic<Platform::ThreadId> m_thread = 0;
+    std::function<Occupation()> m_standIn; // m_mutex
+    std::function<void(const Callback &, Instant)> m_observer; // the watched thread
 };
 
 } // namespace Steward::Private

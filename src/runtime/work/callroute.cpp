@@ -54,11 +54,13 @@ Error CallRoute::submit(std::shared_ptr<Work> work)
 
 Error CallRoute::offer(std::shared_ptr<Work> &work)
 {
-    if (work->terms.timeout && *work->terms.timeout <= Duration::zero()) {
+    if (work->isCall() && work->terms.timeout && *work->terms.timeout <= Duration::zero()) {
         return {Kind::Unavailable,
                 u"the call was not made"_s,
                 {Kind::InvalidConfiguration, u"timeout must be positive"_s}};
     }
+    if (const Request *request = work->request(); request && request->refusal)
+        return {Kind::Unavailable, u"the call was not made"_s, request->refusal};
 
     std::unique_lock lock(m_mutex);
     const std::shared_ptr<const Queues> queues = m_queues;

@@ -4,24 +4,6 @@ namespace Steward::Private {
 
 using Detail::Work;
 
-Instant WorkEntry::deadline(Instant earlierFinish) const
-{
-    if (work->terms.timeout)
-        return after(since, *work->terms.timeout);
-    return work->isCall() ? after(std::max(since, earlierFinish), DefaultCallTimeout) : Never;
-}
-
-Callback WorkEntry::callback() const
-{
-    const Detail::Work::Terms &terms = work->terms;
-    const QStringView what = work->isCall()        ? QStringView(u"a call to")
-                             : work->needsWorker() ? QStringView(u"a post to")
-                             : terms.kind == Detail::Work::Kind::Spawn
-                                 ? QStringView(u"a task of")
-                                 : QStringView(u"a posted function of");
-    return {what, terms.place, terms.timeout ? after(since, *terms.timeout) : Instant()};
-}
-
 void WorkList::add(WorkEntry entry)
 {
     m_waitingSettings += int(entry.work->isSetting());
@@ -41,12 +23,18 @@ bool WorkList::hasWaitingUpTo(quint64 number) const
     return !line.empty() && line.front().number <= number;
 }
 
+WorkEntry WorkList::takeNext()
+{
+    std::deque<WorkEntry> &line = &lineOfNext() == &m_calls ? m_calls : m_posts;
+    WorkEntry entry = std::move(line.front());
+    line.pop_front();
+    return entry;
+}
+
 const WorkEntry &WorkList::beginNext()
 {
     Q_ASSERT(!m_current);
-    std::deque<WorkEntry> &line = &lineOfNext() == &m_calls ? m_calls : m_posts;
-    m_current.emplace(std::move(line.front())).earlierFinish = m_lastFinish;
-    line.pop_front();
+    m_current.emplace(takeNext()).earlierFinish = m_lastFinish;
     m_waitingSettings -= int(m_current->work->isSetting());
     return *m_current;
 }
@@ -91,10 +79,110 @@ void WorkList::depart(const Work &work)
     count.store(count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
+void WorkList::offerThrough(std::shared_ptr<Detail::TicketGate> gate)
+{
+    m_child = std::make_unique<Child>(Child{OfferedWork(std::move(gate))});
+}
+
+std::pair<const WorkEntry &, Detail::WorkTicket> WorkList::offerNext()
+{
+    const Detail::WorkTicket ticket = m_child->offered.add(takeNext());
+    return {m_child->offered.entries().back(), ticket};
+}
+
+void WorkList::followOffers()
+{
+    if (hasOffers())
+        beginOffers(m_child->offered.begun());
+}
+
+void WorkList::recallOffers()
+{
+    if (!hasOffers())
+        return;
+    beginOffers(m_child->offered.recall());
+    while (hasOffers()) {
+        WorkEntry entry = m_child->offered.takeNewest();
+        (entry.work->isCall() ? m_calls : m_posts).push_front(std::move(entry));
+    }
+    m_child->offered.skipRecalled();
+}
+
+void WorkList::beginOffers(std::size_t count)
+{
+    for (; count > 0; --count) {
+        const Detail::WorkTicket ticket = m_child->offered.oldestTicket();
+        WorkEntry entry = m_child->offered.takeOldest();
+        entry.earlierFinish = m_lastFinish;
+        m_waitingSettings -= int(entry.work->isSetting());
+        m_child->begun.emplace(ticket, addSuspended(std::move(entry)));
+    }
+}
+
+std::shared_ptr<Work> WorkList::begunOffer(Detail::WorkTicket ticket)
+{
+    if (!m_child)
+        return nullptr;
+    // The child's word for it is enough, whatever the gate says.
+    const Detail::WorkTicket before = ticket - m_child->offered.oldestTicket();
+    if (before < m_child->offered.entries().size())
+        beginOffers(std::size_t(before) + 1);
+    const auto found = m_child->begun.find(ticket);
+    return found == m_child->begun.end() ? nullptr : found->second->work;
+}
+
+std::shared_ptr<Work> WorkList::finishOffer(Detail::WorkTicket ticket, Instant now)
+{
+    // Most work has finished before anybody has looked whether it had begun.
+    if (hasOffers() && ticket == m_child->offered.oldestTicket()) {
+        WorkEntry entry = m_child->offered.takeOldest();
+        m_waitingSettings -= int(entry.work->isSetting());
+        noteFinish(entry, now);
+        return std::move(entry.work);
+    }
+    std::shared_ptr<Work> work = begunOffer(ticket);
+    if (work)
+        finish(m_child->begun.extract(ticket).mapped(), now);
+    return work;
+}
+
+WorkList::Works WorkList::endOffers(Instant now)
+{
+    recallOffers();
+    std::vector<Suspended> begun;
+    const std::unique_ptr<Child> child = std::move(m_child);
+    for (const auto &[ticket, entry] : child->begun)
+        begun.push_back(entry);
+    std::ranges::sort(begun, {}, &WorkEntry::number);
+
+    Works works;
+    for (const Suspended entry : begun) {
+        works.push_back(entry->work);
+        finish(entry, now);
+    }
+    return works;
+}
+
+bool WorkList::isAnyOfferOver(Instant now)
+{
+    followOffers();
+    if (!hasOffers())
+        return false;
+    return std::ranges::any_of(m_child->offered.entries(), [&](const WorkEntry &entry) {
+        const Instant deadline = entry.deadline(m_lastFinish);
+        if (deadline > now)
+            m_nextDeadline = std::min(m_nextDeadline, deadline);
+        return deadline <= now || entry.work->isCancelled();
+    });
+}
+
 WorkList::Swept WorkList::sweep(Instant now, quint64 executesUpTo)
 {
     Swept swept;
     m_nextDeadline = Never;
+    swept.hasRecalled = isAnyOfferOver(now);
+    if (swept.hasRecalled)
+        recallOffers();
     // A caller that is not blocked has usually ended by the next sweep, and its call waits on.
     const auto isStillEnding = [](WorkEntry &entry) {
         const std::shared_ptr<const Run> caller = entry.caller.lock();
@@ -143,6 +231,7 @@ void WorkList::checkBegun(WorkEntry &entry, Instant earlierFinish, Instant now, 
 
 WorkList::Works WorkList::takeWaiting(bool (*which)(const Work &))
 {
+    recallOffers();
     Works taken;
     for (std::deque<WorkEntry> *line : {&m_calls, &m_posts}) {
         for (WorkEntry &entry : *line) {
@@ -172,6 +261,10 @@ void WorkList::fill(WorkReport &report, quint64 executesUpTo) const
     report.waiting = std::ssize(m_calls) + std::ssize(m_posts) - m_waitingSettings;
     report.begun = qsizetype(m_suspended.size()) + int(hasCurrent()) - m_overdueCount;
     report.nextSince = hasWaitingUpTo(executesUpTo) ? lineOfNext().front().since : Never;
+    if (hasOffers()) {
+        report.waiting += std::ssize(m_child->offered.entries());
+        report.nextSince = m_child->offered.entries().front().since;
+    }
     report.begunSince = std::max(m_current ? m_current->since : Instant(),
                                  m_suspended.empty() ? Instant() : m_suspended.back().since);
     report.lastFinish = m_lastFinish;

@@ -20,6 +20,8 @@ namespace {
 constexpr Duration SweepInterval{100};
 // Thousands of timeouts, each a moment after the last, share their sweeps.
 constexpr Duration ShortestSweepInterval{2};
+// A child process does not announce that it begins work, which a run that is ending has to know.
+constexpr Duration OfferLookInterval{20};
 constexpr std::size_t MostEntriesKept = 8'192;
 constexpr quint64 All = std::numeric_limits<quint64>::max();
 
@@ -207,15 +209,15 @@ auto WorkQueue::change(const Change &apply)
     return apply();
 }
 
-std::shared_ptr<Work> WorkQueue::next(const Run &run, TimeSlice *slice, Callback &callback)
+WorkQueue::Next WorkQueue::next(const Run &run, TimeSlice *slice, bool mayOffer)
 {
     const Instant real = realNow();
     std::shared_ptr<Run> toWake;
-    std::shared_ptr<Work> work = change([&]() -> std::shared_ptr<Work> {
+    Next next = change([&]() -> Next {
         if (m_list.hasCurrent())
             m_list.finishCurrent(real - m_pauses->length());
         if (m_run.get() != &run)
-            return nullptr;
+            return {};
         if (!m_list.hasWaitingUpTo(m_executesUpTo)) {
             std::unique_lock lock(m_inboxMutex);
             m_batch.swap(m_inbox);
@@ -227,20 +229,26 @@ std::shared_ptr<Work> WorkQueue::next(const Run &run, TimeSlice *slice, Callback
             if (m_batch.capacity() > MostEntriesKept)
                 m_batch.shrink_to_fit();
             if (!m_list.hasWaitingUpTo(m_executesUpTo))
-                return nullptr;
+                return {};
         }
-        if (!slice || real < slice->end()) {
-            const WorkEntry &entry = m_list.beginNext();
-            callback = entry.callback();
-            return entry.work;
+        const bool isForChild = m_list.isNextForChild();
+        if (isForChild && !(mayOffer && m_list.hasRoomForOffer()))
+            return {};
+        if (slice && real >= slice->end()) {
+            slice->giveWay();
+            toWake = m_run;
+            return {};
         }
-        slice->giveWay();
-        toWake = m_run;
-        return nullptr;
+        if (isForChild) {
+            const auto [entry, ticket] = m_list.offerNext();
+            return {entry.work, entry.callback(), ticket};
+        }
+        const WorkEntry &entry = m_list.beginNext();
+        return {entry.work, entry.callback()};
     });
     if (toWake)
         toWake->scope().mailbox()->post(jobFor(toWake));
-    return work;
+    return next;
 }
 
 WorkList::Suspended WorkQueue::suspendCurrent()
@@ -284,6 +292,42 @@ void WorkQueue::finish(WorkList::Suspended work, bool isCutShort)
     });
 }
 
+void WorkQueue::offerThrough(std::shared_ptr<Detail::TicketGate> gate)
+{
+    const std::lock_guard lock(m_listMutex);
+    m_list.offerThrough(std::move(gate));
+}
+
+void WorkQueue::recallOffers()
+{
+    change([this] { m_list.recallOffers(); });
+}
+
+std::shared_ptr<Work> WorkQueue::begunOffer(Detail::WorkTicket ticket)
+{
+    return change([&] { return m_list.begunOffer(ticket); });
+}
+
+std::shared_ptr<Work> WorkQueue::finishOffer(Detail::WorkTicket ticket, bool isCutShort)
+{
+    const Instant now = awakeNow();
+    return change([&] {
+        std::shared_ptr<Work> work = m_list.finishOffer(ticket, now);
+        m_unreported.cutShort += int(isCutShort && work && !work->isCancelled());
+        return work;
+    });
+}
+
+WorkList::Works WorkQueue::endOffers()
+{
+    const Instant now = awakeNow();
+    return change([&] {
+        WorkList::Works begun = m_list.endOffers(now);
+        m_unreported.cutShort += std::ranges::count(begun, false, &Work::isSetting);
+        return begun;
+    });
+}
+
 // Following the machine
 
 void WorkQueue::join(Transaction &transaction, ServiceId id)
@@ -305,9 +349,7 @@ void WorkQueue::follow(Transaction &transaction, const WorkOrder &order, std::sh
     else if (!before.executes || m_executesUpTo == All)
         m_executesUpTo = quint64(m_arrivals[0] + m_arrivals[1]);
 
-    m_isWoken = m_list.hasWaitingUpTo(m_executesUpTo);
-    if (m_isWoken)
-        transaction.afterUnlock().post(m_run->scope().mailbox(), jobFor(m_run));
+    wakeRun(transaction);
     if (order.availability == CallAvailability::None && !order.executes)
         giveUp(transaction, m_list.takeWaiting([](const Work &work) { return work.isSetting(); }),
                {Kind::Unavailable, {}});
@@ -319,6 +361,13 @@ void WorkQueue::follow(Transaction &transaction, const WorkOrder &order, std::sh
                {Kind::Unavailable, u"the run of '%1' ended while the call waited"_s.arg(m_name)});
     }
     oweReport(transaction);
+}
+
+void WorkQueue::wakeRun(Transaction &transaction)
+{
+    m_isWoken = m_list.hasWaitingUpTo(m_executesUpTo);
+    if (m_isWoken)
+        transaction.afterUnlock().post(m_run->scope().mailbox(), jobFor(m_run));
 }
 
 // Not logged here, because the machine tells how many were dropped.
@@ -360,7 +409,11 @@ void WorkQueue::sweep(Transaction &transaction)
     const Instant now = transaction->now().awake;
     const std::scoped_lock locks(m_listMutex, m_inboxMutex);
     collect();
+    if (!m_order.isQuiet && m_list.hasOffers())
+        oweReport(transaction);
     WorkList::Swept swept = m_list.sweep(now, m_executesUpTo);
+    if (swept.hasRecalled)
+        wakeRun(transaction);
 
     const Instant due =
         std::min(m_list.nextDeadline(), m_list.hasWaitingCalls() ? now + SweepInterval : Never);
@@ -433,7 +486,10 @@ void WorkQueue::report(Transaction &transaction)
         const std::scoped_lock locks(m_listMutex, m_inboxMutex);
         collect();
         report = std::exchange(m_unreported, {});
+        m_list.followOffers();
         m_list.fill(report, m_executesUpTo);
+        if (!m_order.isQuiet && m_list.hasOffers())
+            sweepBy(transaction, transaction->now().awake + OfferLookInterval);
         m_wasFull = report.isFull = isFull(true) || isFull(false);
     }
     transaction->workChanged(m_id, report);

@@ -16,6 +16,13 @@ namespace Steward::Private {
 class WorkQueue : public std::enable_shared_from_this<WorkQueue>
 {
 public:
+    struct Next
+    {
+        std::shared_ptr<Detail::Work> work{};
+        Callback callback{};
+        std::optional<Detail::WorkTicket> ticket{}; // if it is to be offered to a child process
+    };
+
     WorkQueue(WorkHost &host, QString name);
 
     const QString &name() const { return m_name; }
@@ -28,14 +35,21 @@ public:
     void receiverIsBehind();
 
     // On the run's thread, with no lock held.
-    // Finishes the current work, if any. Then begins the next, or gives null. Past the slice it
-    // has itself called again from the event loop instead. `callback` is set to what it gives.
-    std::shared_ptr<Detail::Work> next(const Run &run, TimeSlice *slice, Callback &callback);
+    // Finishes the current work, if any. Then begins or offers the next, or gives none. Past the
+    // slice it has itself called again from the event loop instead.
+    Next next(const Run &run, TimeSlice *slice, bool mayOffer);
     WorkList::Suspended suspendCurrent();
     // For a task that begins at once. Nothing if the queue is full.
     std::optional<WorkList::Suspended> addSuspended(std::shared_ptr<Detail::Work> work);
     void finish(WorkList::Suspended work, bool isCutShort);
     TimeSlice::Pause &pause() { return m_pause; }
+
+    // The same, for a run whose Worker is in a child process. They are as in WorkList.
+    void offerThrough(std::shared_ptr<Detail::TicketGate> gate);
+    void recallOffers();
+    std::shared_ptr<Detail::Work> begunOffer(Detail::WorkTicket ticket);
+    std::shared_ptr<Detail::Work> finishOffer(Detail::WorkTicket ticket, bool isCutShort);
+    WorkList::Works endOffers();
 
     // Under the engine's lock.
     void join(Transaction &transaction, ServiceId id);
@@ -65,6 +79,7 @@ private:
     void sweepBy(Transaction &transaction, Instant due);
     // Under both of the queue's locks.
     void collect();
+    void wakeRun(Transaction &transaction);
 
     Closure jobFor(const std::shared_ptr<Run> &run);
 

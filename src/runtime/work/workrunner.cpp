@@ -110,12 +110,27 @@ void WorkRunner::runSlice() const
     TimeSlice slice(m_queue->pause());
     // Each is let go only after the next is taken, as its destructor is users' code.
     std::shared_ptr<Work> work;
-    Callback callback;
-    while (std::shared_ptr<Work> next = m_queue->next(*m_run, work ? &slice : nullptr, callback)) {
-        work = std::move(next);
-        begin(work, callback);
-        m_run->scope().mailbox()->runUrgent();
+    RunScope &scope = m_run->scope();
+    for (;;) {
+        const bool mayOffer = scope.remote() && scope.remote()->hasRoomForWork();
+        WorkQueue::Next next = m_queue->next(*m_run, work ? &slice : nullptr, mayOffer);
+        if (!next.work)
+            return;
+        work = std::move(next.work);
+        if (next.ticket)
+            offer(*next.ticket, *work, next.callback.allowedUntil);
+        else
+            begin(work, next.callback);
+        scope.mailbox()->runUrgent();
     }
+}
+
+void WorkRunner::offer(Detail::WorkTicket ticket, const Work &work, Instant allowedUntil) const
+{
+    if (allowedUntil != Instant())
+        allowedUntil = after(allowedUntil,
+                             std::chrono::floor<Duration>(m_run->host().knownPauses()->length()));
+    m_run->scope().remote()->offer(ticket, work, allowedUntil);
 }
 
 void WorkRunner::begin(const std::shared_ptr<Work> &work, const Callback &callback) const
@@ -124,6 +139,8 @@ void WorkRunner::begin(const std::shared_ptr<Work> &work, const Callback &callba
     QObject *worker = m_run->scope().worker();
     if (work->isCancelled())
         return Work::answer(work, cancelledWhileWaiting());
+    if (!work->needsWorker() && m_run->supervisor() && !m_run->supervisor()->admitOwnWork())
+        return;
     if (!worker && work->needsWorker()) {
         const Error why(Kind::Unavailable, u"no Worker is running: it was deleted"_s);
         m_run->warn(u"missed a call"_s, why);

@@ -3,6 +3,8 @@
 #include <QLoggingCategory>
 #include <QScopeGuard>
 
+using namespace Qt::StringLiterals;
+
 namespace Steward {
 
 namespace {
@@ -22,7 +24,31 @@ constexpr qint64 MostWithReader = qint64(16) << 20;
     return qScopeGuard([&process, before] { process.setReadChannel(before); });
 }
 
+// With these, the program could speak to systemd in its host's name.
+void hideSystemd(QProcess &process)
+{
+    QProcessEnvironment environment = process.processEnvironment();
+    if (environment.inheritsFromParent())
+        environment = QProcessEnvironment::systemEnvironment();
+    for (const QString &name : {u"NOTIFY_SOCKET"_s, u"WATCHDOG_PID"_s, u"WATCHDOG_USEC"_s})
+        environment.remove(name);
+    process.setProcessEnvironment(environment);
+}
+
 } // namespace
+
+Error BoundedProcess::configureAndLaunch(const std::function<void(QProcess &)> &configure)
+{
+    hideSystemd(*this);
+    watchOutputAround([&] {
+        if (configure)
+            configure(*this);
+    });
+    if (state() != NotRunning || hasStarted())
+        return {Error::Kind::InvalidConfiguration, u"configure must not start the process"_s};
+    hideSystemd(*this);
+    return launch();
+}
 
 void BoundedProcess::watchOutputAround(const std::function<void()> &connectReaders)
 {

@@ -13,17 +13,20 @@ constexpr Duration LongestInterval = 20ms;
 constexpr Duration Jitter = 20ms;
 
 // Leaves time to see the group go, and to clean up.
-Duration marginBefore(QDeadlineTimer deadline)
+Duration marginBefore(QDeadlineTimer deadline, EndWatch::Share share)
 {
     const Duration left(deadline.remainingTime());
-    return std::clamp(left / 5, std::min(100ms, left / 2), 500ms);
+    const Duration least = share == EndWatch::Share::Fifth ? left / 2 : left / 6;
+    return std::clamp(left / int(share), std::min(100ms, least), 500ms);
 }
 
 } // namespace
 
-EndWatch::EndWatch(Context context, Platform::ProcessGroup &group, std::function<void()> tick)
+EndWatch::EndWatch(Context context, Platform::ProcessGroup &group, Share share,
+                   std::function<void()> tick)
     : m_context(std::move(context)),
       m_group(group),
+      m_share(share),
       m_tick(std::move(tick))
 {
     m_onCancel.emplace(m_context.stopToken(), [this] { begin(); });
@@ -57,17 +60,23 @@ void EndWatch::begin()
     lookAgainIn(ShortestInterval);
 }
 
-void EndWatch::look()
+QDeadlineTimer EndWatch::killTime()
 {
     const QDeadlineTimer deadline = m_context.finalDeadline();
-    std::unique_lock lock(m_mutex);
+    const std::lock_guard lock(m_mutex);
     // A deadline comes nearer when a shutdown begins. One that a pause puts off keeps its margin.
     if (deadline + Jitter < m_deadline)
-        m_margin = marginBefore(deadline);
+        m_margin = marginBefore(deadline, m_share);
     m_deadline = deadline;
+    return deadline - m_margin.count();
+}
+
+void EndWatch::look()
+{
+    const QDeadlineTimer killAt = killTime();
+    std::unique_lock lock(m_mutex);
     m_interval = std::clamp(m_interval + 1ms, ShortestInterval, LongestInterval);
-    const Duration left =
-        deadline.isForever() ? Duration::max() : Duration(deadline.remainingTime()) - m_margin;
+    const Duration left = killAt.isForever() ? Duration::max() : Duration(killAt.remainingTime());
     const Duration wait = left > 0ms ? std::min(m_interval, left) : m_interval;
     lock.unlock();
 

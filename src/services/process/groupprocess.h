@@ -11,7 +11,7 @@ namespace Steward {
 
 // A QProcess that stands for a whole process group. Its output goes on after its own child has
 // ended, as when that was a wrapper script, and it knows how much of its input is still unread.
-class GroupProcess : public QProcess // clazy:exclude=missing-qobject-macro
+class STEWARD_CORE_EXPORT GroupProcess : public QProcess // clazy:exclude=missing-qobject-macro
 {
 public:
     GroupProcess();
@@ -19,6 +19,7 @@ public:
 
     // Starts the program, and waits until it has.
     Error launch();
+    bool hasStarted() const { return m_hasStarted; }
     Platform::ProcessGroup &group() { return m_group; }
 
     Platform::ProcessGroup::End end() const { return {exitCode(), exitStatus()}; }

@@ -20,17 +20,6 @@ Duration halfOf(QDeadlineTimer deadline)
     return deadline.isForever() ? Duration::max() : Duration(deadline.remainingTime() / 2);
 }
 
-// With these, the program could speak to systemd in its host's name.
-void hideSystemd(QProcess &process)
-{
-    QProcessEnvironment environment = process.processEnvironment();
-    if (environment.inheritsFromParent())
-        environment = QProcessEnvironment::systemEnvironment();
-    for (const QString &name : {u"NOTIFY_SOCKET"_s, u"WATCHDOG_PID"_s, u"WATCHDOG_USEC"_s})
-        environment.remove(name);
-    process.setProcessEnvironment(environment);
-}
-
 } // namespace
 
 ProcessRun::ProcessRun(const Context &context, std::shared_ptr<const Process> description)
@@ -49,22 +38,14 @@ Error ProcessRun::begin()
 {
     setProgram(m_description->program);
     setArguments(m_description->arguments);
-    hideSystemd(*this);
     // Before the user's slots, which may wait for the program and see it end.
     connect(this, &QProcess::started, this, [this] {
         if (m_watch)
             return;
         connect(this, &QProcess::finished, this, &ProcessRun::ended);
-        m_watch.emplace(m_context, group(), [this] { nudge(); });
+        m_watch.emplace(m_context, group(), EndWatch::Share::Fifth, [this] { nudge(); });
     });
-    watchOutputAround([this] {
-        if (m_description->configure)
-            m_description->configure(*this);
-    });
-    if (state() != NotRunning || m_watch)
-        return {Error::Kind::InvalidConfiguration, u"configure must not start the process"_s};
-    hideSystemd(*this);
-    return launch();
+    return configureAndLaunch(m_description->configure);
 }
 
 void ProcessRun::ended()

@@ -75,6 +75,8 @@ PropertyReader::PropertyReader(QObject *object, Context context,
             connect(object, property.notifySignal(), this, slot, Qt::UniqueConnection);
         }
     }
+    if (Detail::RemoteWorker *remote = Detail::remoteOf(m_context))
+        remote->watchProperties(this, [this](QVariantMap values) { send(std::move(values)); });
     noteChange();
 
     const std::lock_guard lock(m_channel->mutex);
@@ -100,6 +102,8 @@ void PropertyReader::customEvent(QEvent *)
 
 void PropertyReader::noteChange()
 {
+    if (Detail::RemoteWorker *remote = Detail::remoteOf(m_context))
+        return remote->askForProperties();
     m_hasChanged = true;
     if (!m_timer.isActive())
         m_timer.start(0, this);

@@ -13,7 +13,7 @@ struct PropertyChannel;
 //
 // It puts a reader in the run's scope, and takes it away again, so a Worker that nobody watches
 // pays nothing. Either side may be destroyed first.
-class PropertyFeed final : public QObject // clazy:exclude=missing-qobject-macro
+class STEWARD_CORE_EXPORT PropertyFeed final : public QObject // clazy:exclude=missing-qobject-macro
 {
 public:
     // `changed` is called from the event loop, and may delete the feed.
@@ -26,6 +26,7 @@ public:
     bool hasEnded() const { return m_hasReader && !m_context.isRunning(); }
     // A Worker that is in doubt is asked for readings, to find out whether it still answers.
     void setInDoubt(bool isInDoubt);
+    void askForReading();
     // The latest values that have arrived. Empty while a reading that was asked for is overdue.
     const QVariantMap &values() const { return m_values; }
 
@@ -34,8 +35,6 @@ protected:
     void timerEvent(QTimerEvent *) override;
 
 private:
-    void askForReading();
-
     const Context m_context;
     const std::function<void()> m_changed;
     const std::shared_ptr<PropertyChannel> m_channel;

@@ -20,6 +20,8 @@ public:
         return {};
     }
 
+    const Request *request() const override { return m_setting->request(); }
+
 private:
     void send(const std::shared_ptr<Work> &, const Error &) override { }
 

@@ -2,6 +2,7 @@
 // its definition is the one called, even from inside libstdc++. It notes the stack and passes on.
 
 #include "stacks/calls.h"
+#include "stacks/crashstack.h"
 #include "stacks/throwtable.h"
 
 #include <QScopeGuard>
@@ -23,6 +24,10 @@ namespace {
 
 using Destructor = ThrowTable::Destructor;
 using Throw = void (*)(void *object, std::type_info *type, Destructor destructor);
+
+// Here, as this is the one file that a static build is sure to link.
+constexpr Detail::CrashTracer crashTracer{watchForCrash, stackOfCrash};
+[[maybe_unused]] const bool tracesCrashes = (Detail::CrashTracer::setInstance(&crashTracer), true);
 
 // A sanitizer's, or libstdc++'s.
 Throw nextThrow()

@@ -25,12 +25,6 @@ using namespace Testing;
 
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool UnderSanitizer = true;
-#else
-constexpr bool UnderSanitizer = UnderThreadSanitizer;
-#endif
-
 int quitWithLateSlot()
 {
     return executePair([](Controller &) {

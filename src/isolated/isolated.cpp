@@ -1,0 +1,189 @@
+#include "isolated/child/server.h"
+#include "isolated/host/standin.h"
+#include "isolated/wire/program.h"
+#include "isolated/wire/values.h"
+#include "platform/thisprogram.h"
+#include "values/servicekind_p.h"
+
+#include <Steward/isolated.h>
+
+#include <cstdio>
+
+using namespace Qt::StringLiterals;
+
+namespace Steward::Detail {
+
+using namespace Isolation;
+
+namespace {
+
+// Takes the place of a StandIn that cannot be had.
+class Refuser final : public Worker // clazy:exclude=missing-qobject-macro
+{
+public:
+    explicit Refuser(Error refusal) : m_refusal(std::move(refusal)) { }
+    Error start(Context) override { return m_refusal; }
+
+private:
+    const Error m_refusal;
+};
+
+class SettingForChild final : public Setting
+{
+public:
+    explicit SettingForChild(Request request) : m_request(std::move(request)) { }
+
+    const void *setter() const override { return nullptr; }
+    const std::type_info &setterType() const override { return typeid(SettingForChild); }
+    const Request *request() const override { return &m_request; }
+
+    bool hasSameSetter(const Setting &other) const override
+    {
+        return other.request()->function == m_request.function;
+    }
+
+    Error applyTo(QObject &worker) const override
+    {
+        if (auto *standIn = qobject_cast<StandIn *>(&worker)) {
+            standIn->downlink().sendControl(
+                {{Message::Kind::FirstSetting, 0, m_request.function, 0, m_request.setting},
+                 m_request.arguments});
+        }
+        return {};
+    }
+
+private:
+    const Request m_request;
+};
+
+bool isRefused(const Request &request, const char *function)
+{
+    if (request.refusal)
+        qWarning() << "Steward::IsolatedHandle:" << function
+                   << "does nothing:" << request.refusal.message();
+    return request.refusal.isError();
+}
+
+Error refusalOfThread(const Service &service)
+{
+    if (!service.thread)
+        return {};
+    return {Error::Kind::InvalidConfiguration,
+            u"service '%1': an isolated Worker has a process of its own; leave thread unset"_s.arg(
+                service.name)};
+}
+
+} // namespace
+
+quint32 enrol(const ChildFunction &function)
+{
+    return Program::instance().enrol(function);
+}
+
+Request requestFor(quint32 function, QByteArray arguments)
+{
+    if (function == 0) {
+        return {.refusal = Error(u"the child process does not have that function, as it is named "
+                                 u"before main() or in a plugin; name it in the program"_s)};
+    }
+    if (Error refusal = refusalOfSize(arguments, u"its arguments"))
+        return {.refusal = std::move(refusal)};
+    return {function, std::move(arguments)};
+}
+
+const QByteArray &answerAt(const Worker &standIn)
+{
+    return static_cast<const StandIn &>(standIn).answer();
+}
+
+Tap tapOfChild(quint32 write, const QMetaMethod &signal, ReadSignal read)
+{
+    if (!signal.isValid())
+        qWarning("Steward::IsolatedHandle::connect: that function is no signal");
+    if (!signal.isValid() || isRefused(requestFor(write, {}), "connect()"))
+        return [](QObject &, const auto &) { return QMetaObject::Connection(); };
+
+    const Subscriptions::Source source{Message::Kind::HearSignal, write, signal.methodIndex()};
+    return [source, read](QObject &worker, const std::shared_ptr<Channel> &channel) {
+        auto *standIn = qobject_cast<StandIn *>(&worker);
+        if (!standIn)
+            return QMetaObject::Connection();
+        return standIn->subscriptions().listen(source, [=](const QByteArray &arguments) {
+            send(channel, read(arguments, standIn->shareOf(arguments)));
+        });
+    };
+}
+
+std::shared_ptr<MirrorState> mirrorOfChild(const Reach &reach, Request getter,
+                                           const QMetaMethod &changed,
+                                           Reading (*read)(const QByteArray &))
+{
+    if (!changed.isValid())
+        qWarning("Steward::IsolatedHandle::mirror: that function is no signal");
+    if (!changed.isValid() || isRefused(getter, "mirror()"))
+        return nullptr;
+
+    const Subscriptions::Source source{Message::Kind::WatchGetter, getter.function,
+                                       changed.methodIndex(), getter.arguments};
+    const auto readLatest = [source, read](QObject &worker) {
+        const std::optional<QByteArray> bytes =
+            static_cast<StandIn &>(worker).subscriptions().readingOf(source);
+        return bytes ? read(*bytes) : nullptr;
+    };
+    const auto tap = [source](QObject &worker, const std::function<void()> &note) {
+        auto *standIn = qobject_cast<StandIn *>(&worker);
+        return standIn ? standIn->subscriptions().listen(source, [note](const auto &) { note(); })
+                       : QMetaObject::Connection();
+    };
+    return makeMirror(*reach.signalRelay, readLatest, tap);
+}
+
+void setInChild(const Reach &reach, Request setting)
+{
+    static constinit std::atomic<quint32> count = 0;
+    setting.setting = ++count;
+    if (!isRefused(setting, "set()"))
+        set(reach, std::make_shared<SettingForChild>(std::move(setting)));
+}
+
+Service isolatedService(const Reach &reach, const QString &name, IsolatedWorker worker)
+{
+    const auto description =
+        std::make_shared<const StandIn::Description>(StandIn::Description{std::move(worker)});
+    const auto build = [description]() -> std::unique_ptr<Worker> {
+        if (const Error refusal = Program::instance().refusalOf(description->worker))
+            return std::make_unique<Refuser>(refusal);
+        const auto link = std::make_shared<Link>();
+        if (const Error error = link->create())
+            return std::make_unique<Refuser>(Error(u"its process could have no channel"_s, error));
+        return std::make_unique<StandIn>(description, link);
+    };
+    Service service = callableService(reach, name, build);
+    editKind(service, [](ServiceKindPrivate &kind) {
+        kind.hasRemoteWorker = true;
+        kind.join = refusalOfThread;
+        kind.leave = [] {};
+    });
+    return service;
+}
+
+std::optional<int> serveIsolated(int argc, char **argv,
+                                 std::initializer_list<const std::type_info *> workers)
+{
+    Program &program = Program::instance();
+    program.complete(workers);
+    if (argc != 5 || argv[1] != Program::ChildFlag)
+        return std::nullopt;
+    if (QLatin1StringView(argv[3]) != program.build())
+        return Program::OtherBuildCode;
+
+    Platform::ignoreRequestsToEnd();
+    Uplink *uplink = Uplink::join(QString::fromLatin1(argv[2]));
+    if (!uplink) {
+        std::fprintf(stderr, "%s is for Steward's own child processes.\n", argv[1]);
+        return EXIT_FAILURE;
+    }
+    return Server::serve(*uplink);
+}
+
+} // namespace Steward::Detail
