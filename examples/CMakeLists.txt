@@ -43,5 +43,6 @@ steward_add_example(accounts Network Quick STEWARD Qml)
 steward_add_example(datalogger Sql Widgets UNIX_ONLY PKG_CONFIG hiredis)
 steward_add_example(http-health HttpServer Network)
 # Its simulated scanner is a pseudo-terminal.
-steward_add_example(kiosk Network Quick SerialPort Sql UNIX_ONLY STEWARD Control Logbook Qml)
+steward_add_example(kiosk Network Quick SerialPort Sql UNIX_ONLY
+    STEWARD Control Isolated Logbook Qml)
 steward_add_example(testing Test STEWARD Test)

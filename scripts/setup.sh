@@ -22,7 +22,8 @@ steward_datalogger_packages=(libhiredis-dev redis-tools)
 # shellcheck disable=SC2034
 steward_test_packages=(
     "${steward_datalogger_packages[@]}"
-    qml6-module-qttest librapidcheck-dev dpkg-dev file git make qmake6 sqlite3 systemd
+    qml6-module-qttest qt6-remoteobjects-dev librapidcheck-dev
+    dpkg-dev file git make qmake6 sqlite3 systemd
 )
 
 # What scripts/lint needs.

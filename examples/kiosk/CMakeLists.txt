@@ -12,16 +12,12 @@ add_library(kiosk_parts STATIC
     simulation/backoffice.cpp simulation/backoffice.h
     simulation/cardreader.cpp simulation/cardreader.h
     simulation/deadlock.cpp simulation/deadlock.h
+    simulation/printerdriver.cpp simulation/printerdriver.h
     simulation/shopper.cpp simulation/shopper.h
     simulation/simulatedscanner.cpp simulation/simulatedscanner.h)
 steward_configure_target(kiosk_parts)
 target_include_directories(kiosk_parts PUBLIC .)
-target_link_libraries(kiosk_parts PUBLIC Steward::Core Qt6::Network Qt6::SerialPort Qt6::Sql)
-
-add_executable(kiosk-printer-driver simulation/printerdriver.cpp)
-steward_configure_target(kiosk-printer-driver)
-set_target_properties(kiosk-printer-driver PROPERTIES AUTOMOC OFF)
-add_dependencies(kiosk_parts kiosk-printer-driver)
+target_link_libraries(kiosk_parts PUBLIC Steward::Isolated Qt6::Network Qt6::SerialPort Qt6::Sql)
 
 add_subdirectory(window)
 

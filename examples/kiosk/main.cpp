@@ -15,6 +15,7 @@
 #include "window/kioskview.h"
 
 #include <Steward/Control>
+#include <Steward/Isolated>
 #include <Steward/Logbook>
 #include <Steward/Stacks>
 #include <Steward/Steward>
@@ -35,6 +36,9 @@ using namespace std::chrono_literals;
 
 int main(int argc, char *argv[])
 {
+    if (const std::optional<int> code = Steward::serveIsolated<Printer>(argc, argv))
+        return *code;
+
     const QGuiApplication application(argc, argv);
     Options options = parseOptions();
 
@@ -65,7 +69,6 @@ int main(int argc, char *argv[])
             tripOverCableOnce(scanner.get(), &bus);
     }
 
-    const QString printerDriver = QCoreApplication::applicationDirPath() + "/kiosk-printer-driver";
     Steward::HealthCheck guiCheck = Steward::eventLoopCheck("gui", application.thread());
     guiCheck.interval = 1s;
     guiCheck.timeout = 2s;
@@ -81,10 +84,10 @@ int main(int argc, char *argv[])
         uploader.autoStart = false;
     }
 
-    // Services stop in reverse: the scanner first, and the journal once nothing can feed it.
-    // Steward logs the reason for a refusal.
-    if (controller.addService(journalService(journal, &bus, options.databaseFile))
-        || controller.addService(printerService(&bus, printerDriver))
+    // Services stop in reverse: the scanner first, the journal once nothing can feed it, and the
+    // printer after the last sale. Steward logs the reason for a refusal.
+    if (controller.addService(printerService(&bus))
+        || controller.addService(journalService(journal, &bus, options.databaseFile))
         || controller.addService(uploader)
         || controller.addService(paymentsService(payments, journal, &cardReader))
         || controller.addService(scannerService(journal, options.portName))

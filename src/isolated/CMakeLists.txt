@@ -1,8 +1,8 @@
 add_library(StewardIsolated
     child/callreceiver.cpp
-    child/server.cpp
     child/signaltap.cpp
     child/uplink.cpp
+    child/workerserver.cpp
     host/childprocess.cpp
     host/downlink.cpp
     host/openwork.cpp

@@ -1,4 +1,4 @@
-#include "isolated/child/server.h"
+#include "isolated/child/workerserver.h"
 #include "isolated/host/standin.h"
 #include "isolated/wire/program.h"
 #include "isolated/wire/values.h"
@@ -183,7 +183,7 @@ std::optional<int> serveIsolated(int argc, char **argv,
         std::fprintf(stderr, "%s is for Steward's own child processes.\n", argv[1]);
         return EXIT_FAILURE;
     }
-    return Server::serve(*uplink);
+    return WorkerServer::serve(*uplink);
 }
 
 } // namespace Steward::Detail

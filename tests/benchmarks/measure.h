@@ -141,6 +141,7 @@ double underOtp(const QString &work, int count);
 double childrenUnderSuture(int count);
 Comparison longestStallOfDashboard(const QString &load);
 Comparison throwWithStacksBesideWithout();
+Comparison isolatedBesideRemoteObjects(const QString &work);
 
 // In threads.cpp. Each thread starts, runs one queued call, quits and is joined.
 void runBareThreads(int count);

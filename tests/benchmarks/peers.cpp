@@ -1,5 +1,5 @@
 // Programs that time their own work: the other supervisors, which `run` builds into peers/ beside
-// this program, the dashboard, and a loop that throws.
+// this program, the dashboard, a loop that throws, and a host with its child.
 
 #include "measure.h"
 
@@ -42,6 +42,19 @@ Comparison longestStallOfDashboard(const QString &load)
 {
     const QString program = QCoreApplication::applicationDirPath() + "/dashboard_stall";
     return {warm([&] { return ask(program, {load}); })() / 1'000};
+}
+
+Comparison isolatedBesideRemoteObjects(const QString &work)
+{
+    const QString program = QCoreApplication::applicationDirPath() + "/isolation";
+    return compare(
+        5,
+        [&] {
+            return ask(program, {work, "ours"});
+        },
+        [&] {
+            return ask(program, {work, "theirs"});
+        });
 }
 
 Comparison throwWithStacksBesideWithout()

@@ -30,6 +30,10 @@ else()
     list(FILTER pages EXCLUDE REGEX "/views\\.md$")
 endif()
 
+if(NOT TARGET Steward::Isolated)
+    list(FILTER pages EXCLUDE REGEX "/isolation\\.md$")
+endif()
+
 set(opening "\n```cpp\n")
 string(LENGTH "${opening}" opening_length)
 
@@ -113,6 +117,13 @@ endfunction()
 
 add_page_test(docs_guide guide_adopting guide_recipes guide_tutorial)
 add_page_test(docs_processes processes)
+
+if(TARGET Steward::Isolated)
+    target_link_libraries(docs_isolation_main1_program PRIVATE Steward::Isolated)
+    add_test(NAME readme_isolation COMMAND docs_isolation_main1_program)
+    set_tests_properties(readme_isolation PROPERTIES TIMEOUT 120 ENVIRONMENT QT_FORCE_STDERR_LOGGING=1
+        PASS_REGULAR_EXPRESSION "its result is unknown.*250 cents through ttyS0")
+endif()
 
 add_test(NAME readme COMMAND docs_readme_main1_program)
 set_tests_properties(readme PROPERTIES TIMEOUT 60 ENVIRONMENT "QT_FATAL_WARNINGS=1;LC_ALL=C.UTF-8")

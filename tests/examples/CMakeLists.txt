@@ -13,10 +13,6 @@ if(TARGET kiosk)
     add_dependencies(tst_kioskwindow kiosk)
     set_property(TEST kioskwindow APPEND PROPERTY ENVIRONMENT
         QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
-    foreach(test tst_kioskpayments tst_kioskservices tst_kioskwindow)
-        target_compile_definitions(${test} PRIVATE
-            PRINTER_DRIVER="$<TARGET_FILE:kiosk-printer-driver>")
-    endforeach()
 endif()
 
 if(TARGET kiosk AND TARGET Steward::Stacks AND TARGET stewardctl)

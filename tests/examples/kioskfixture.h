@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isolatingmain.h"
 #include "services/bus.h"
 #include "services/journal.h"
 #include "services/payments.h"
@@ -30,8 +31,8 @@ struct Kiosk
                          [this](qint64 saleId) { printed.append(saleId); });
         scanner.setPlugged(true);
         backOffice.setOnline(true);
+        VERIFY_OK(controller.addService(printerService(&bus)));
         VERIFY_OK(controller.addService(journalService(journal, &bus, databaseFile)));
-        VERIFY_OK(controller.addService(printerService(&bus, PRINTER_DRIVER)));
         VERIFY_OK(
             controller.addService(uploaderService(journal, &bus, databaseFile, backOffice.port())));
         VERIFY_OK(controller.addService(paymentsService(payments, journal, &reader)));

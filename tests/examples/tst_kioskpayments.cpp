@@ -207,5 +207,9 @@ private Q_SLOTS:
     }
 };
 
-QTEST_GUILESS_MAIN(TestKioskPayments)
+int main(int argc, char *argv[])
+{
+    return isolatingMain<TestKioskPayments, Printer>(argc, argv);
+}
+
 #include "tst_kioskpayments.moc"

@@ -55,16 +55,15 @@ private Q_SLOTS:
         WAIT_COMPARE(kiosk.printed, saleIds(1, 2));
 
         Q_EMIT kiosk.bus.printerFaultWanted("hang");
+        kiosk.scan(1); // whose receipt waits for the next run
         WAIT_UNTIL(recorder.transitions("printer").endsWith("Backoff Starting Running"));
         QVERIFY(std::ranges::any_of(recorder.infos, [](const ServiceInfo &info) {
             return info.state == ServiceState::Running && info.health == Health::Unhealthy
-                   && info.healthMessage == "the driver does not reply";
+                   && info.healthMessage.contains("Printer::simulate");
         }));
         const ServiceInfo printer = infoOf(kiosk.controller, "printer");
         QCOMPARE(printer.error.kind(), Error::Kind::Unhealthy);
-        QVERIFY(printer.stopError.message().endsWith("was killed"));
-
-        kiosk.scan(1);
+        WAIT_UNTIL(Warnings::count("was killed during a call to .printer.") > 0);
         WAIT_COMPARE(kiosk.printed, saleIds(1, 3));
     }
 
@@ -238,5 +237,9 @@ private Q_SLOTS:
     }
 };
 
-QTEST_GUILESS_MAIN(TestKioskServices)
+int main(int argc, char *argv[])
+{
+    return isolatingMain<TestKioskServices, Printer>(argc, argv);
+}
+
 #include "tst_kioskservices.moc"

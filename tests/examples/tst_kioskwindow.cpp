@@ -6,6 +6,7 @@
 
 #include <Steward/Logbook>
 
+#include <QGuiApplication>
 #include <QQmlApplicationEngine>
 #include <QQmlExtensionPlugin>
 #include <QQuickItem>
@@ -224,5 +225,9 @@ private Q_SLOTS:
     }
 };
 
-QTEST_MAIN(TestKioskWindow)
+int main(int argc, char *argv[])
+{
+    return isolatingMain<TestKioskWindow, Printer, QGuiApplication>(argc, argv);
+}
+
 #include "tst_kioskwindow.moc"

@@ -106,6 +106,10 @@ function(check_consumer build)
         expect_output("printer gave up: no paper")
     endif()
 
+    if("Isolated" IN_LIST components)
+        run_program(${build}/isolating)
+    endif()
+
     if("Control" IN_LIST components)
         run_with_qt(${build} controlled)
         expect_output("printer +Pending")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDataStream>
 #include <QObject>
 #include <QString>
 
@@ -10,6 +11,17 @@ struct Sale
     QString item;
     int cents = 0;
 };
+
+// So that a sale can go to the printer's process.
+inline QDataStream &operator<<(QDataStream &stream, const Sale &sale)
+{
+    return stream << sale.id << sale.barcode << sale.item << sale.cents;
+}
+
+inline QDataStream &operator>>(QDataStream &stream, Sale &sale)
+{
+    return stream >> sale.id >> sale.barcode >> sale.item >> sale.cents;
+}
 
 // Announces sales. It outlives the services, so its listeners connect once and hear every run.
 class Bus : public QObject

@@ -1,8 +1,30 @@
 #pragma once
 
 #include "bus.h"
+#include "catalogue.h"
+#include "simulation/printerdriver.h"
 
-#include <Steward/Service>
+#include <Steward/Worker>
 
-// Prints a receipt for each sale, through a driver that runs as a process of its own.
-Steward::Service printerService(Bus *bus, const QString &driverProgram);
+// Prints a receipt for each sale. The driver may crash or hang, so it runs in a child process.
+class Printer : public Steward::Worker
+{
+    Q_OBJECT
+
+public:
+    void print(const Sale &sale)
+    {
+        m_driver.print(sale.item + ' ' + formatPrice(sale.cents));
+        Q_EMIT printed(sale.id);
+    }
+
+    void simulate(const QString &fault) { m_driver.simulate(fault); }
+
+Q_SIGNALS:
+    void printed(qint64 saleId);
+
+private:
+    PrinterDriver m_driver;
+};
+
+Steward::Service printerService(Bus *bus);

@@ -3,6 +3,7 @@
 // A Worker for the tests of isolation. It and the test share a folder, as they share no memory.
 
 #include "futures.h"
+#include "isolatingmain.h"
 #include "processes.h"
 #include "testing.h"
 
@@ -12,10 +13,6 @@
 #include <QTemporaryDir>
 
 #include <csignal>
-
-#ifdef Q_OS_UNIX
-#include <sys/resource.h>
-#endif
 
 namespace Testing {
 
@@ -218,19 +215,5 @@ struct Bench
     AnyHandle<W> handle;
     Controller controller{{.shutdownTimeout = Patience}};
 };
-
-template <class Test, class... W>
-int isolatingMain(int argc, char *argv[])
-{
-#ifdef Q_OS_UNIX
-    const rlimit noCoreDumps{};
-    setrlimit(RLIMIT_CORE, &noCoreDumps);
-#endif
-    if (const std::optional<int> code = serveIsolated<W...>(argc, argv))
-        return *code;
-    const QCoreApplication application(argc, argv);
-    Test test;
-    return QTest::qExec(&test, argc, argv);
-}
 
 } // namespace Testing

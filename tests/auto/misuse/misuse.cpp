@@ -2,6 +2,7 @@
 
 #include <Steward/Adopt>
 #include <Steward/Handle>
+#include <Steward/Isolated>
 #include <Steward/Task>
 
 #include <QThread>
@@ -33,6 +34,18 @@ void use(const Steward::Handle<Pump> &handle, const Steward::Context &context)
     handle.call([](Pump *) {});
 #elif defined(HANDLE_THEN)
     handle.call([](Pump &) {}, nullptr, [](int) {});
+#elif defined(ISOLATED_LAMBDA)
+    Steward::IsolatedHandle<Pump>().post([](Pump &) {});
+#elif defined(ISOLATED_FACTORY)
+    Steward::IsolatedHandle<Pump>().service("pump", [] { return std::make_unique<Pump>(); });
+#elif defined(ISOLATED_ARGUMENT)
+    Steward::IsolatedHandle<Pump>().post(Steward::method<&Pump::setParent>(context.scope()));
+#elif defined(ISOLATED_RESULT)
+    Steward::IsolatedHandle<Pump>().call(Steward::method<&Pump::parent>());
+#elif defined(ISOLATED_SIGNAL)
+    Steward::IsolatedHandle<Pump>().connect(&QObject::destroyed, context.scope(), [](QObject *) {});
+#elif defined(ISOLATED_PARAMETERS)
+    Steward::IsolatedHandle<Pump>().post(Steward::method<&Pump::blockSignals>());
 #elif defined(HOOKS_WORKER)
     handle.service("pump", [] { return std::make_unique<Pump>(); }, {});
 #elif defined(CONNECT_SIGNAL)

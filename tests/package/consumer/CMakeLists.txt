@@ -29,6 +29,11 @@ if("Logbook" IN_LIST components)
     target_link_libraries(historian PRIVATE Steward::Logbook)
 endif()
 
+if("Isolated" IN_LIST components)
+    add_executable(isolating isolating.cpp)
+    target_link_libraries(isolating PRIVATE Steward::Isolated)
+endif()
+
 if("Control" IN_LIST components)
     add_executable(controlled controlled.cpp)
     target_link_libraries(controlled PRIVATE Steward::Control)

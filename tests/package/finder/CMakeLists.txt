@@ -14,8 +14,8 @@ endfunction()
 # None named means Core, which brings Qt Core alone.
 find_package(Steward 0.1 REQUIRED)
 expect(Steward_Core_FOUND AND TARGET Steward::Core)
-foreach(target Steward::Control Steward::Logbook Steward::Qml Steward::Stacks Steward::Systemd
-        Steward::Test Qt6::Gui Qt6::Network Qt6::Qml Qt6::Sql Qt6::Test)
+foreach(target Steward::Control Steward::Isolated Steward::Logbook Steward::Qml Steward::Stacks
+        Steward::Systemd Steward::Test Qt6::Gui Qt6::Network Qt6::Qml Qt6::Sql Qt6::Test)
     expect(NOT TARGET ${target})
 endforeach()
 

@@ -1,4 +1,4 @@
-#include "isolated/child/server.h"
+#include "isolated/child/workerserver.h"
 
 #include "api/remote.h"
 #include "isolated/wire/program.h"
@@ -49,7 +49,7 @@ Message awaitMessage(const Link &link, RingReader &control)
 } // namespace
 
 // The application object says what the host's does, so QSettings and plugins work as on a thread.
-int Server::serve(Uplink &uplink)
+int WorkerServer::serve(Uplink &uplink)
 {
     RingReader control(uplink.link().control());
     const auto [name, arguments, application, version, organization, domain, libraryPaths] =
@@ -71,19 +71,19 @@ int Server::serve(Uplink &uplink)
     QCoreApplication::setOrganizationDomain(domain);
     QCoreApplication::setLibraryPaths(libraryPaths);
 
-    Server(uplink, control, name).run();
+    WorkerServer(uplink, control, name).run();
     uplink.tell({{Message::Kind::Done}, Detail::encoded(uplink.stopError())});
     return EXIT_SUCCESS;
 }
 
-Server::Server(Uplink &uplink, RingReader &control, QString name)
+WorkerServer::WorkerServer(Uplink &uplink, RingReader &control, QString name)
     : m_uplink(uplink),
       m_name(std::move(name)),
       m_control(control)
 {
 }
 
-void Server::run()
+void WorkerServer::run()
 {
     // However its run ends, the Controller takes that for a failure.
     connect(&m_controller, &Controller::serviceChanged, this, [this](const ServiceInfo &info) {
@@ -104,7 +104,7 @@ void Server::run()
     }
 }
 
-void Server::readOrders()
+void WorkerServer::readOrders()
 {
     const std::lock_guard lock(m_ordersMutex);
     m_control.look();
@@ -116,7 +116,7 @@ void Server::readOrders()
     }
 }
 
-void Server::obey(const Message &order)
+void WorkerServer::obey(const Message &order)
 {
     const Message::Header &header = order.header;
     switch (header.kind) {
@@ -132,7 +132,7 @@ void Server::obey(const Message &order)
         return probe(Private::ProbeKind(header.number));
     case Message::Kind::WatchProperties:
         QMetaObject::invokeMethod(
-            this, std::bind_front(&Server::watchProperties, this, header.number != 0),
+            this, std::bind_front(&WorkerServer::watchProperties, this, header.number != 0),
             Qt::QueuedConnection);
         return;
     case Message::Kind::Drain:
@@ -153,7 +153,7 @@ void Server::obey(const Message &order)
     }
 }
 
-void Server::start(const Message &order)
+void WorkerServer::start(const Message &order)
 {
     Service service = Detail::callableService(m_reach, m_name, [this, order] {
         std::unique_ptr<Worker> worker = Program::instance().function<ChildFunction::Build>(
@@ -188,7 +188,7 @@ void Server::start(const Message &order)
 }
 
 // On the Worker's thread, before the Worker is built.
-void Server::enter(const Context &context)
+void WorkerServer::enter(const Context &context)
 {
     SharedMemory &memory = m_uplink.link().memory();
     if (const Detail::CrashTracer *tracer = Detail::CrashTracer::instance())
@@ -203,7 +203,7 @@ void Server::enter(const Context &context)
     readOrders();
 }
 
-void Server::hearSignal(const Message &order)
+void WorkerServer::hearSignal(const Message &order)
 {
     const Message::Header header = order.header;
     const auto write = Program::instance().function<ChildFunction::WriteSignal>(header.function);
@@ -221,7 +221,7 @@ void Server::hearSignal(const Message &order)
 }
 
 // A Mirror of the child's own knows when to call the getter. Its value goes to the host.
-void Server::watchGetter(const Message &order)
+void WorkerServer::watchGetter(const Message &order)
 {
     const auto read = [&uplink = m_uplink, order](QObject &worker) -> Detail::Reading {
         const Message::Header &header = order.header;
@@ -246,7 +246,7 @@ void Server::watchGetter(const Message &order)
     m_mirrors.push_back(Detail::makeMirror(*m_reach.signalRelay, read, tap));
 }
 
-void Server::probe(Private::ProbeKind kind)
+void WorkerServer::probe(Private::ProbeKind kind)
 {
     Detail::probe(m_uplink.context(), kind,
                   [&uplink = m_uplink, kind](const CheckResult &result, const Error &thrown) {
@@ -256,7 +256,7 @@ void Server::probe(Private::ProbeKind kind)
                   });
 }
 
-void Server::watchProperties(bool isWanted)
+void WorkerServer::watchProperties(bool isWanted)
 {
     const auto changed = [this] {
         const QByteArray values = encodedProperties(m_properties->values(), *m_workersClass);
@@ -271,7 +271,7 @@ void Server::watchProperties(bool isWanted)
         m_properties = std::make_unique<PropertyFeed>(m_uplink.context(), changed, nullptr);
 }
 
-void Server::end()
+void WorkerServer::end()
 {
     Detail::end(m_uplink.context());
 }

@@ -14,14 +14,14 @@ namespace Steward::Isolation {
 //
 // The Worker has a thread of its own, so the main thread can pass on a cancellation while that one
 // is busy. Either of the two reads the host's orders, so that they go ahead of any later call.
-class Server : public QObject // clazy:exclude=missing-qobject-macro
+class WorkerServer : public QObject // clazy:exclude=missing-qobject-macro
 {
 public:
     // What a child's main() does. Gives the exit code.
     static int serve(Uplink &uplink);
 
 private:
-    Server(Uplink &uplink, RingReader &control, QString name);
+    WorkerServer(Uplink &uplink, RingReader &control, QString name);
 
     void run();
     void readOrders();
