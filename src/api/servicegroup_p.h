@@ -3,6 +3,7 @@
 #include "api/groupref.h"
 #include "runtime/engine/engine.h"
 
+#include <Steward/clock.h>
 #include <Steward/servicegroup.h>
 
 namespace Steward {
