@@ -28,6 +28,28 @@ private:
     const Error m_refusal;
 };
 
+// Makes restarts quicker, from a service's first run until it has no more.
+class LaunchPad
+{
+public:
+    void keepReady()
+    {
+        const std::lock_guard lock(m_mutex);
+        if (!m_ready)
+            m_ready = Platform::ProcessGroup::keepReady();
+    }
+
+    void release()
+    {
+        const std::lock_guard lock(m_mutex);
+        m_ready.reset();
+    }
+
+private:
+    std::mutex m_mutex;
+    std::shared_ptr<void> m_ready; // m_mutex
+};
+
 class SettingForChild final : public Setting
 {
 public:
@@ -150,19 +172,21 @@ Service isolatedService(const Reach &reach, const QString &name, IsolatedWorker 
 {
     const auto description =
         std::make_shared<const StandIn::Description>(StandIn::Description{std::move(worker)});
-    const auto build = [description]() -> std::unique_ptr<Worker> {
+    const auto launchPad = std::make_shared<LaunchPad>();
+    const auto build = [description, launchPad]() -> std::unique_ptr<Worker> {
         if (const Error refusal = Program::instance().refusalOf(description->worker))
             return std::make_unique<Refuser>(refusal);
         const auto link = std::make_shared<Link>();
         if (const Error error = link->create())
             return std::make_unique<Refuser>(Error(u"its process could have no channel"_s, error));
+        launchPad->keepReady();
         return std::make_unique<StandIn>(description, link);
     };
     Service service = callableService(reach, name, build);
-    editKind(service, [](ServiceKindPrivate &kind) {
+    editKind(service, [launchPad](ServiceKindPrivate &kind) {
         kind.hasRemoteWorker = true;
         kind.join = refusalOfThread;
-        kind.leave = [] {};
+        kind.leave = [launchPad] { launchPad->release(); };
     });
     return service;
 }

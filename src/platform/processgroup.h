@@ -30,6 +30,9 @@ public:
     // For example "exited with code 3", or "was ended by signal 11 (Segmentation fault)".
     static QString describe(End end);
 
+    // While the result lives, what all groups share is not set up afresh for each launch.
+    static std::shared_ptr<void> keepReady();
+
     ProcessGroup();
     ~ProcessGroup();
     Q_DISABLE_COPY_MOVE(ProcessGroup)

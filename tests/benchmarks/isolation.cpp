@@ -168,6 +168,7 @@ double timeOf(const QString &work)
     Side side;
     int begun = 0;
     int finished = 0;
+    QEventLoop loop;
     Done done;
     const auto begin = [&] {
         begun += work == "signals" ? pieces : 1;
@@ -182,7 +183,7 @@ double timeOf(const QString &work)
     };
     done = [&] {
         if (++finished == pieces)
-            QCoreApplication::exit();
+            loop.exit();
         else if (begun < pieces)
             begin();
     };
@@ -192,7 +193,7 @@ double timeOf(const QString &work)
         begun = finished = 0;
         for (int i = 0; i < inFlight; ++i)
             begin();
-        QCoreApplication::exec();
+        loop.exec();
     };
     return warm([&] { return microseconds(round) / pieces; })();
 }

@@ -46,6 +46,8 @@ constexpr bool requireCrossing()
 
 STEWARD_ISOLATED_EXPORT void writeValue(QDataStream &stream, const Error &error);
 STEWARD_ISOLATED_EXPORT void readValue(QDataStream &stream, Error &error);
+// QDataStream would grow a large one in steps, as it does not know how much there is to read.
+STEWARD_ISOLATED_EXPORT void readValue(QDataStream &stream, QByteArray &bytes);
 // Throws an Error unless the stream has been read exactly to its end.
 STEWARD_ISOLATED_EXPORT void requireEnd(const QDataStream &stream);
 

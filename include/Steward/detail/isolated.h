@@ -243,16 +243,20 @@ public:
     {
         *m_backlog += m_bytes;
     }
-    BacklogShare(const BacklogShare &other) : BacklogShare(other.m_backlog, other.m_bytes) { }
-    BacklogShare &operator=(const BacklogShare &) = delete;
-    ~BacklogShare() { *m_backlog -= m_bytes; }
+    BacklogShare(BacklogShare &&) noexcept = default;
+    BacklogShare &operator=(BacklogShare &&) = delete;
+    ~BacklogShare()
+    {
+        if (m_backlog)
+            *m_backlog -= m_bytes;
+    }
 
 private:
-    const std::shared_ptr<Backlog> m_backlog;
-    const qsizetype m_bytes;
+    std::shared_ptr<Backlog> m_backlog;
+    qsizetype m_bytes;
 };
 
-using ReadSignal = std::shared_ptr<Delivery> (*)(const QByteArray &, const BacklogShare &);
+using ReadSignal = std::shared_ptr<Delivery> (*)(const QByteArray &, BacklogShare);
 STEWARD_ISOLATED_EXPORT Tap tapOfChild(quint32 write, const QMetaMethod &signal, ReadSignal read);
 
 struct RelayedTap
@@ -266,11 +270,12 @@ struct RelayedTap
     }
 
     template <class Slot, class... Arguments>
-    static std::shared_ptr<Delivery> read(const QByteArray &bytes, const BacklogShare &share)
+    static std::shared_ptr<Delivery> read(const QByteArray &bytes, BacklogShare share)
     {
         using Counted = std::pair<BacklogShare, SignalDelivery<Slot, Arguments...>>;
-        const auto counted = std::make_shared<Counted>(
-            std::piecewise_construct, std::forward_as_tuple(share), decoded<Arguments...>(bytes));
+        const auto counted = std::make_shared<Counted>(std::piecewise_construct,
+                                                       std::forward_as_tuple(std::move(share)),
+                                                       decoded<Arguments...>(bytes));
         return {counted, &counted->second};
     }
 };

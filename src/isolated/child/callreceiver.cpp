@@ -150,6 +150,7 @@ void CallReceiver::listen(const Context &context, std::function<void()> beforeWo
         m_work.rest();
         beforeWork();
         Detail::executeWork(context);
+        m_work.linger();
     };
     m_uplink.link().listen(Link::Bell::ChildsWorker, read).release()->setParent(context.scope());
 }

@@ -1,5 +1,7 @@
 #include "isolated/wire/ring.h"
 
+#include "platform/spin.h"
+
 #include <Steward/isolated.h>
 
 #include <cstring>
@@ -111,6 +113,13 @@ void RingReader::rest()
     state.isReaderAwake = 0;
     if (state.written != m_read && !state.isReaderAwake.exchange(1))
         m_ring.wakeReader();
+}
+
+void RingReader::linger() const
+{
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+    while (m_ring.state.written == m_read && std::chrono::steady_clock::now() < end)
+        Platform::relax();
 }
 
 bool RingReader::readInto(char *target, std::size_t size)

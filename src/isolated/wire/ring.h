@@ -53,6 +53,9 @@ public:
     std::optional<Message> next();
     // After a round. The reader's bell rings when there is more, or at once if there is already.
     void rest();
+    // Stays on the processor for a moment, in case more comes. Waking a thread on one that has gone
+    // idle costs more than all the rest of a call.
+    void linger() const;
 
 private:
     bool readInto(char *target, std::size_t size);

@@ -4,6 +4,7 @@
 
 #include <Steward/isolated.h>
 
+#include <QIODevice>
 #include <QMetaProperty>
 
 using namespace Qt::StringLiterals;
@@ -70,6 +71,19 @@ void Detail::readValue(QDataStream &stream, Error &error)
         }
         error = Error(Error::Kind(kind), text, error);
     }
+}
+
+void Detail::readValue(QDataStream &stream, QByteArray &bytes)
+{
+    constexpr quint32 Null = 0xffff'ffff;
+    quint32 size = 0;
+    stream >> size;
+    if (size == Null)
+        return bytes.clear();
+    if (size > stream.device()->bytesAvailable())
+        return stream.setStatus(QDataStream::ReadPastEnd);
+    bytes = QByteArray(qsizetype(size), Qt::Uninitialized);
+    stream.readRawData(bytes.data(), int(size));
 }
 
 void Detail::requireEnd(const QDataStream &stream)

@@ -128,6 +128,11 @@ QString ProcessGroup::describe(End end)
                                                 QString::fromLocal8Bit(strsignal(end.code)));
 }
 
+std::shared_ptr<void> ProcessGroup::keepReady()
+{
+    return std::make_shared<Ward>();
+}
+
 ProcessGroup::ProcessGroup() : d(std::make_unique<Private>()) { }
 
 ProcessGroup::~ProcessGroup() = default;

@@ -106,6 +106,11 @@ QString ProcessGroup::describe(End end)
     return describeExitCode(quint32(end.code));
 }
 
+std::shared_ptr<void> ProcessGroup::keepReady()
+{
+    return nullptr;
+}
+
 ProcessGroup::ProcessGroup() : d(std::make_unique<Private>()) { }
 
 ProcessGroup::~ProcessGroup() = default;
