@@ -21,7 +21,7 @@ struct SeenThread
 {
     QString service;
     Occupation occupation;
-    Platform::ThreadId id;
+    ThreadWatch::Subject subject;
 };
 
 void listThreads(Engine &engine, QList<SeenThread> &threads)
@@ -33,7 +33,7 @@ void listThreads(Engine &engine, QList<SeenThread> &threads)
                 continue;
             const ThreadWatch &watch = driver->mailbox()->watch();
             threads.append({engine.nesting().parent().path + service.spec().name,
-                            watch.occupation(), watch.thread()});
+                            watch.occupation(), watch.subject()});
         }
     });
     for (const std::shared_ptr<Nesting> &child : engine.nesting().children())
@@ -53,22 +53,23 @@ QList<ThreadReport> inspectThreads(const GroupRef &group)
     const std::shared_ptr<Engine> engine = engineOf(group);
     if (!engine)
         return {};
-    QList<SeenThread> threads{{{}, {}, Platform::mainThreadId()}};
+    QList<SeenThread> threads{{{}, {}, {Platform::mainThreadId()}}};
     listThreads(*engine, threads);
     for (const SeenThread &thread : std::as_const(threads).sliced(1)) {
-        if (thread.id != 0 && thread.id == threads[0].id && !thread.occupation.what.isEmpty())
+        const Platform::ThreadId id = thread.subject.thread;
+        if (id != 0 && id == threads[0].subject.thread && !thread.occupation.what.isEmpty())
             threads[0].occupation = thread.occupation;
     }
 
     const StackTracer tracer = engine->stackTracer();
     QList<ThreadReport> reports;
-    for (const auto &[service, occupation, id] : std::as_const(threads)) {
+    for (const auto &[service, occupation, subject] : std::as_const(threads)) {
         ThreadReport &report = reports.emplace_back();
         report.service = service;
         if (!occupation.what.isEmpty())
             report.activity = occupation.whatAndHowLong();
-        if (tracer && id != 0)
-            report.stack = [tracer, thread = id] { return tracer(thread); };
+        if (tracer && subject)
+            report.stack = std::bind_front(&ThreadWatch::Subject::stack, subject, tracer);
     }
     return reports;
 }

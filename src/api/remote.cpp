@@ -32,22 +32,24 @@ Instant shifted(Instant allowedUntil, Instant::duration by)
 } // namespace
 
 void delegateTo(const Context &context, RemoteWorker *remote, std::shared_ptr<TicketGate> gate,
-                std::shared_ptr<const Activity> activity)
+                std::shared_ptr<const Activity> activity, std::function<QStringList()> stack)
 {
     Run &run = *Run::behind(context);
     run.scope().setRemote(remote);
     run.workQueue()->offerThrough(std::move(gate));
+    const auto occupation = [activity = std::move(activity), name = run.name(),
+                             pauses = run.host().knownPauses()] {
+        const Activity seen = *activity;
+        const QString what = describe(seen, name);
+        if (what.isEmpty())
+            return Occupation();
+        const Instant now = realNow();
+        return Occupation{
+            what, std::chrono::floor<Duration>(now - std::clamp(seen.since, Instant(), now)),
+            shifted(seen.allowedUntil, -pauses->length())};
+    };
     run.scope().mailbox()->watch().setStandIn(
-        [activity = std::move(activity), name = run.name(), pauses = run.host().knownPauses()] {
-            const Activity seen = *activity;
-            const QString what = describe(seen, name);
-            if (what.isEmpty())
-                return Occupation();
-            const Instant now = realNow();
-            return Occupation{
-                what, std::chrono::floor<Duration>(now - std::clamp(seen.since, Instant(), now)),
-                shifted(seen.allowedUntil, -pauses->length())};
-        });
+        std::make_unique<ThreadWatch::StandIn>(ThreadWatch::StandIn{occupation, std::move(stack)}));
 }
 
 std::vector<std::shared_ptr<Work>> endDelegation(const Context &context)
@@ -67,6 +69,15 @@ void executeWork(const Context &context)
 void recallWork(const Context &context)
 {
     Run::behind(context)->workQueue()->recallOffers();
+}
+
+void noteRepeat(const Context &context, std::size_t key, RepeatNews news)
+{
+    Run &run = *Run::behind(context);
+    if (news == RepeatNews::IsSet)
+        run.repeatIsSet(key);
+    else
+        run.endTurn(key, news == RepeatNews::Failed);
 }
 
 bool isSound(const Context &context)

@@ -13,14 +13,16 @@ STEWARD_CORE_EXPORT void executeWork(const Context &context);
 
 // In the host, on the run's thread.
 
-// From now on the Handle's work and the probes go to `remote`.
+// From now on the Handle's work and the probes go to `remote`. `stack` is for any thread.
 STEWARD_CORE_EXPORT void delegateTo(const Context &context, RemoteWorker *remote,
                                     std::shared_ptr<TicketGate> gate,
-                                    std::shared_ptr<const Activity> activity);
+                                    std::shared_ptr<const Activity> activity,
+                                    std::function<QStringList()> stack);
 // Its process has ended. Gives the work that had begun, which is cut short and wants an answer.
 STEWARD_CORE_EXPORT std::vector<std::shared_ptr<Work>> endDelegation(const Context &context);
 // Takes back the work that has not begun. It is offered afresh if the run still executes work.
 STEWARD_CORE_EXPORT void recallWork(const Context &context);
+STEWARD_CORE_EXPORT void noteRepeat(const Context &context, std::size_t key, RepeatNews news);
 // False if the run has failed, or a dependency has. Work that waits is then not for this run.
 STEWARD_CORE_EXPORT bool isSound(const Context &context);
 // These two give null for a ticket that is not open.

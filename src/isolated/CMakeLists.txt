@@ -6,6 +6,7 @@ add_library(StewardIsolated
     host/childprocess.cpp
     host/downlink.cpp
     host/openwork.cpp
+    host/stackinquiry.cpp
     host/standin.cpp
     host/subscriptions.cpp
     isolated.cpp

@@ -10,6 +10,7 @@
 namespace Steward::Stacks {
 
 void watchForCrash(std::span<char> notes);
+QStringList stackOfWatchedThread();
 std::shared_ptr<const Detail::ErrorStack> stackOfCrash(std::span<const char> notes);
 
 } // namespace Steward::Stacks

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "platform/threadid.h"
-#include "stacks/calls.h"
 
-#include <chrono>
+#include <QStringList>
 
 // The one real-time signal with which a thread is asked for its calls. Any thread, several at once.
 
@@ -14,6 +13,6 @@ bool take();
 
 // Empty if the thread has ended or does not answer in time, or if the application has since taken
 // the signal for itself.
-Calls callsOf(Platform::ThreadId thread, std::chrono::milliseconds patience);
+QStringList stackOf(Platform::ThreadId thread);
 
 } // namespace Steward::Stacks::TraceSignal

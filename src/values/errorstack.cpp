@@ -8,7 +8,7 @@ namespace Steward::Detail {
 
 namespace {
 constinit std::atomic<ErrorStack::Finder> stackFinder = nullptr;
-constinit std::atomic<const CrashTracer *> crashTracer = nullptr;
+constinit std::atomic<const ChildTracer *> childTracer = nullptr;
 } // namespace
 
 ErrorStack::~ErrorStack() = default;
@@ -29,14 +29,14 @@ Error ErrorStack::attach(const Error &error, std::shared_ptr<const ErrorStack> s
     return Private::withStack(error, std::move(stack));
 }
 
-const CrashTracer *CrashTracer::instance()
+const ChildTracer *ChildTracer::instance()
 {
-    return crashTracer;
+    return childTracer;
 }
 
-void CrashTracer::setInstance(const CrashTracer *tracer)
+void ChildTracer::setInstance(const ChildTracer *tracer)
 {
-    crashTracer = tracer;
+    childTracer = tracer;
 }
 
 } // namespace Steward::Detail

@@ -29,17 +29,19 @@ public:
     static std::shared_ptr<const ErrorStack> find(const std::exception_ptr &exception);
 };
 
-// How a child process tells its host where it crashed. Steward::Stacks implements it.
-struct STEWARD_CORE_EXPORT CrashTracer
+// How a child process tells its host where it crashed or hangs. Steward::Stacks implements it.
+struct STEWARD_CORE_EXPORT ChildTracer
 {
     // In the child. A crash on any thread is noted there, and on this one a stack overflow too.
     void (*watch)(std::span<char> notes);
+    // In the child, on another thread: where that one is now. It may take seconds.
+    QStringList (*look)();
     // In the host. Null if there are no notes.
     std::shared_ptr<const ErrorStack> (*read)(std::span<const char> notes);
 
     // Any thread. Null unless the program links that library.
-    static const CrashTracer *instance();
-    static void setInstance(const CrashTracer *tracer);
+    static const ChildTracer *instance();
+    static void setInstance(const ChildTracer *tracer);
 };
 
 } // namespace Steward::Detail

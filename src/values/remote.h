@@ -25,6 +25,9 @@ struct Activity
     std::chrono::steady_clock::time_point allowedUntil;
 };
 
+// Of a function that was given to Context::every().
+enum class RepeatNews { IsSet, Succeeded, Failed };
+
 // For the host's run, on its thread.
 class RemoteWorker
 {
@@ -57,6 +60,7 @@ public:
     virtual Error waitFor(const QString &service) = 0;
     virtual QDeadlineTimer stopDeadline() = 0;
 
+    virtual void noteRepeat(std::size_t key, RepeatNews news) = 0;
     virtual void stopped(const Error &error) = 0;
     // Until the result is destroyed, the run has work of its own: a task, or with no limit a post.
     virtual std::shared_ptr<void> holdForOwnWork(std::optional<Duration> timeLimit) = 0;

@@ -141,6 +141,18 @@ QDeadlineTimer Uplink::stopDeadline()
     return m_deadline;
 }
 
+// The host needs to hear of no success but the first.
+void Uplink::noteRepeat(std::size_t key, Detail::RepeatNews news)
+{
+    std::unique_lock lock(m_mutex);
+    if (news == Detail::RepeatNews::IsSet)
+        m_untriedRepeats.insert(key);
+    else if (news == Detail::RepeatNews::Succeeded && !m_untriedRepeats.remove(key))
+        return;
+    lock.unlock();
+    tell({{Message::Kind::Repeat, quint32(news), 0, 0, qint64(key)}});
+}
+
 void Uplink::stopped(const Error &error)
 {
     const std::lock_guard lock(m_mutex);

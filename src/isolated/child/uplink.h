@@ -2,6 +2,8 @@
 
 #include "isolated/wire/link.h"
 
+#include <QSet>
+
 #include <condition_variable>
 #include <future>
 #include <mutex>
@@ -37,6 +39,7 @@ public:
     void warn(const QString &what, const Error &error) override;
     Error waitFor(const QString &service) override;
     QDeadlineTimer stopDeadline() override;
+    void noteRepeat(std::size_t key, Detail::RepeatNews news) override;
     void stopped(const Error &error) override;
     std::shared_ptr<void> holdForOwnWork(std::optional<Duration> timeLimit) override;
     bool admitOwnWork() override;
@@ -63,6 +66,7 @@ private:
     std::condition_variable m_cancelled;
     std::weak_ptr<void> m_postsHold; // one serves all that are open
     qsizetype m_droppedCount = 0;
+    QSet<std::size_t> m_untriedRepeats;
     std::promise<Error> m_wait;
     std::optional<Error> m_stopError;
 };

@@ -135,6 +135,9 @@ void WorkerServer::obey(const Message &order)
             this, std::bind_front(&WorkerServer::watchProperties, this, header.number != 0),
             Qt::QueuedConnection);
         return;
+    case Message::Kind::TellStack:
+        QMetaObject::invokeMethod(this, &WorkerServer::tellStack, Qt::QueuedConnection);
+        return;
     case Message::Kind::Drain:
         return Detail::drain(m_uplink.context());
     case Message::Kind::Cancel:
@@ -191,7 +194,7 @@ void WorkerServer::start(const Message &order)
 void WorkerServer::enter(const Context &context)
 {
     SharedMemory &memory = m_uplink.link().memory();
-    if (const Detail::CrashTracer *tracer = Detail::CrashTracer::instance())
+    if (const Detail::ChildTracer *tracer = Detail::ChildTracer::instance())
         tracer->watch(memory.crashNotes);
     Detail::reportToHost(context, &memory.activity);
     m_uplink.setContext(context);
@@ -269,6 +272,13 @@ void WorkerServer::watchProperties(bool isWanted)
         m_properties->askForReading();
     else
         m_properties = std::make_unique<PropertyFeed>(m_uplink.context(), changed, nullptr);
+}
+
+void WorkerServer::tellStack()
+{
+    const Detail::ChildTracer *tracer = Detail::ChildTracer::instance();
+    const QStringList frames = tracer ? tracer->look() : QStringList();
+    m_uplink.tell({{Message::Kind::Stack}, Detail::encoded(frames.join(u'\n'))});
 }
 
 void WorkerServer::end()

@@ -32,6 +32,7 @@ private:
     void watchGetter(const Message &order);
     void probe(Private::ProbeKind kind);
     void watchProperties(bool isWanted);
+    void tellStack();
     void end();
 
     Uplink &m_uplink;

@@ -77,7 +77,7 @@ Error ChildProcess::howItEnded()
     const QString tail = errorTail();
     const Error error(u"its process "_s + Platform::ProcessGroup::describe(end()) + during,
                       tail.isEmpty() ? Error() : Error(tail));
-    const Detail::CrashTracer *tracer = Detail::CrashTracer::instance();
+    const Detail::ChildTracer *tracer = Detail::ChildTracer::instance();
     return tracer ? Detail::ErrorStack::attach(error, tracer->read(memory.crashNotes)) : error;
 }
 

@@ -76,6 +76,7 @@ StandIn::StandIn(std::shared_ptr<const Description> description, std::shared_ptr
 // The process has ended by now, unless the run was abandoned.
 StandIn::~StandIn()
 {
+    m_stack->close();
     if (m_listener)
         m_work.end();
 }
@@ -90,7 +91,8 @@ Error StandIn::start(Context)
 
     const std::shared_ptr<const Link> &link = m_downlink.link();
     Detail::delegateTo(m_context, this, {link, &link->memory().gate},
-                       {link, &link->memory().activity});
+                       {link, &link->memory().activity},
+                       std::bind_front(&StackInquiry::ask, m_stack));
     m_listener = link->listen(Link::Bell::Host, [this] { listen(); });
     m_step.emplace().start();
     m_context.startedWhen(m_step->future());
@@ -206,6 +208,10 @@ void StandIn::receive(Message message)
         return;
     case Message::Kind::ProbeAnswer:
         return receiveProbeAnswer(message);
+    case Message::Kind::Stack:
+        return m_stack->answer(std::get<0>(decoded<QString>(message.payload)));
+    case Message::Kind::Repeat:
+        return receiveRepeat(header);
     case Message::Kind::Failed:
         m_context.fail(errorIn(message));
         tellOfEnding();
@@ -250,6 +256,14 @@ void StandIn::receiveProbeAnswer(const Message &message)
     probe.result = {Health(health), text};
     if (const auto answered = std::exchange(probe.answered, nullptr))
         answered(thrown);
+}
+
+// The service remembers each failure, and a run can have only one.
+void StandIn::receiveRepeat(const Message::Header &header)
+{
+    const auto news = Detail::RepeatNews(header.number);
+    if (news != Detail::RepeatNews::Failed || !std::exchange(m_hasFailedRepeat, true))
+        Detail::noteRepeat(m_context, std::size_t(header.value), news);
 }
 
 // A run that is ending gets as much again, so that a frozen receiver does not cost it its `stop`.
@@ -312,6 +326,7 @@ void StandIn::processEnded()
         return;
     m_listener.reset();
     m_holdBack.stop();
+    m_stack->close();
 
     const bool isClean = m_stopError && m_process.hasExitedWith(0) && m_context.isCancelled();
     if (!m_hasSpoken && m_process.hasExitedWith(Program::OtherBuildCode)) {

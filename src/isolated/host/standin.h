@@ -2,6 +2,7 @@
 
 #include "isolated/host/childprocess.h"
 #include "isolated/host/openwork.h"
+#include "isolated/host/stackinquiry.h"
 #include "isolated/host/subscriptions.h"
 
 #include <QTimer>
@@ -65,6 +66,7 @@ private:
     void readNews();
     void receive(Message message);
     void receiveProbeAnswer(const Message &message);
+    void receiveRepeat(const Message::Header &header);
     bool mustHoldBack() const;
     void answerProbes(const CheckResult &result);
     void tellOfEnding();
@@ -76,6 +78,7 @@ private:
     Downlink m_downlink;
     Subscriptions m_subscriptions{m_downlink};
     OpenWork m_work{m_context, *this, m_downlink};
+    const std::shared_ptr<StackInquiry> m_stack = std::make_shared<StackInquiry>(m_downlink);
     std::array<Probe, 3> m_probes; // by kind
     std::unique_ptr<QObject> m_listener;
     QTimer m_holdBack;
@@ -83,6 +86,7 @@ private:
 
     Phase m_phase = Phase::Heard;
     bool m_hasSpoken = false;
+    bool m_hasFailedRepeat = false;
     bool m_isToldToDrain = false;
     std::optional<QDeadlineTimer> m_toldDeadline; // once it has been told to end
     bool m_isToldAsSound = true;

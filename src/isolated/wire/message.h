@@ -23,6 +23,7 @@ struct Message
         Start, // -, function; arguments
         Probe, // its kind
         WatchProperties, // whether to; a repeat asks for a reading
+        TellStack,
         Drain,
         Cancel, // reason, whether the run is sound, deadline; a repeat changes the last two
         Stop,
@@ -37,6 +38,8 @@ struct Message
         Reading, // subscription, whether there is one; value
         Properties, // the bytes of each, by name
         ProbeAnswer, // its kind, health; message, error
+        Stack, // frames
+        Repeat, // RepeatNews, -, key
         Failed, // error
         Completed,
         HealthChanged,

@@ -185,13 +185,13 @@ void Effects::operator()(const Tell::Hung &news) const
         (*this)(Tell::Warning{news.run.service, name, QStringLiteral("is stuck"),
                               Error(occupation.description())});
     }
-    trace({name, occupation.description()}, watch.thread());
+    trace({name, occupation.description()}, watch.subject());
 }
 
 void Effects::operator()(const Tell::CheckHung &news) const
 {
     const auto [name, thread] = m_engine.m_checks.watchedThread(news.check);
-    trace({name, QStringLiteral("its event loop does not answer")}, thread);
+    trace({name, QStringLiteral("its event loop does not answer")}, {thread});
 }
 
 void Effects::operator()(const Tell::AvailabilityChanged &news) const
@@ -300,9 +300,9 @@ void Effects::logHealth(const ServiceInfo &info, ServiceRecord &record) const
                                   now());
 }
 
-void Effects::trace(News::Hang hang, Platform::ThreadId thread) const
+void Effects::trace(News::Hang hang, ThreadWatch::Subject subject) const
 {
-    m_engine.m_hangTracer.trace(m_transaction, std::move(hang), thread,
+    m_engine.m_hangTracer.trace(m_transaction, std::move(hang), std::move(subject),
                                 [engine = &m_engine] { return engine->stackTracer(); });
 }
 

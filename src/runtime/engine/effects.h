@@ -47,7 +47,7 @@ public:
 
 private:
     void logHealth(const ServiceInfo &info, ServiceRecord &record) const;
-    void trace(News::Hang hang, Platform::ThreadId thread) const;
+    void trace(News::Hang hang, ThreadWatch::Subject subject) const;
     void close(ServiceRecord &record) const;
     RunDriver &driverOf(RunId run) const;
     void notify(Notice notice) const { m_engine.m_news.notify(m_transaction, std::move(notice)); }

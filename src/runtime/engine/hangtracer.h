@@ -17,7 +17,7 @@ public:
     // Under the engine's lock.
     void setTrace(Trace trace) { m_trace = std::move(trace); }
     // `inForce` finds the function, which may be an ancestor's. It is called with no lock held.
-    void trace(Transaction &transaction, News::Hang hang, Platform::ThreadId thread,
+    void trace(Transaction &transaction, News::Hang hang, ThreadWatch::Subject subject,
                std::function<Trace()> inForce);
     // Null if none was set on this engine.
     const Trace &ownTrace() const { return m_trace; }

@@ -116,8 +116,7 @@ void Run::addTimer(RunTimers::Delay untilWallTime)
 void Run::addRepeat(RunTimers::Repeat repeat)
 {
     repeat.key = m_timers.nextKeyFor(repeat.place);
-    if (m_awaitsRepeats)
-        report(&ServiceMachine::repeatIsSet, repeat.key);
+    repeatIsSet(repeat.key);
     const Duration interval = repeat.interval;
     addTimer(interval, std::move(repeat));
 }
@@ -170,8 +169,20 @@ std::optional<RepeatKey> Run::continueTurn(Detail::SourceLocation place)
     return m_turn->key;
 }
 
+void Run::repeatIsSet(RepeatKey key)
+{
+    if (m_supervisor)
+        m_supervisor->noteRepeat(key, Detail::RepeatNews::IsSet);
+    else if (m_awaitsRepeats)
+        report(&ServiceMachine::repeatIsSet, key);
+}
+
 void Run::endTurn(RepeatKey key, bool hasFailed)
 {
+    using Detail::RepeatNews;
+    if (m_supervisor)
+        return m_supervisor->noteRepeat(key,
+                                        hasFailed ? RepeatNews::Failed : RepeatNews::Succeeded);
     if (hasFailed)
         return report(&ServiceMachine::repeatFailed, key);
     if (!m_awaitsRepeats || m_cancellation.isCancelled())

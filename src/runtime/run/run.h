@@ -62,6 +62,7 @@ public:
     // On its thread. If a task from that place is the turn of an every() function that is being
     // called, this gives the key for endTurn().
     std::optional<RepeatKey> continueTurn(Detail::SourceLocation place);
+    void repeatIsSet(RepeatKey key);
     void endTurn(RepeatKey key, bool hasFailed);
 
     // What the machine has decided.

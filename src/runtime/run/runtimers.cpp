@@ -4,7 +4,8 @@ namespace Steward::Private {
 
 RepeatKey RunTimers::nextKeyFor(Detail::SourceLocation place)
 {
-    const std::size_t origin = qHashMulti(0, quintptr(place.file()), place.line());
+    // Not by its address, which differs from one child process to the next.
+    const std::size_t origin = qHashMulti(0, QByteArrayView(place.file()), place.line());
     const std::lock_guard lock(m_mutex);
     return qHashMulti(origin, m_repeatsFromPlace[origin]++);
 }

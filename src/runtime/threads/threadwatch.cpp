@@ -44,7 +44,7 @@ Occupation ThreadWatch::occupation() const
 {
     const std::lock_guard lock(m_mutex);
     if (m_standIn)
-        return m_standIn();
+        return m_standIn->occupation();
     const Entry *entry = m_innermost.load(std::memory_order_acquire);
     if (!entry)
         return {};
@@ -53,13 +53,13 @@ Occupation ThreadWatch::occupation() const
             std::chrono::floor<Duration>(realNow() - entry->m_since), callback.allowedUntil};
 }
 
-Platform::ThreadId ThreadWatch::thread() const
+ThreadWatch::Subject ThreadWatch::subject() const
 {
     const std::lock_guard lock(m_mutex);
-    return m_standIn ? 0 : m_thread.load();
+    return m_standIn ? Subject{0, m_standIn->stack} : Subject{m_thread};
 }
 
-void ThreadWatch::setStandIn(std::function<Occupation()> standIn)
+void ThreadWatch::setStandIn(std::unique_ptr<const StandIn> standIn)
 {
     const std::lock_guard lock(m_mutex);
     m_standIn.swap(standIn);

@@ -6,8 +6,11 @@
 
 #include <Steward/detail/sourcelocation.h>
 
+#include <QStringList>
+
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <mutex>
 
 namespace Steward::Private {
@@ -45,13 +48,32 @@ public:
         const Entry *const m_outer;
     };
 
+    // For a thread in another process. Both are called on any thread, and the second is slow.
+    struct StandIn
+    {
+        std::function<Occupation()> occupation;
+        std::function<QStringList()> stack;
+    };
+
+    // What to take the stack of.
+    struct Subject
+    {
+        explicit operator bool() const { return thread != 0 || standInsStack; }
+        QStringList stack(const std::function<QStringList(Platform::ThreadId)> &ofThread) const
+        {
+            return standInsStack ? standInsStack() : ofThread(thread);
+        }
+
+        Platform::ThreadId thread = 0;
+        std::function<QStringList()> standInsStack{};
+    };
+
     Occupation occupation() const;
-    // 0 until the thread has executed a callback, and while it has a stand-in.
-    Platform::ThreadId thread() const;
+    // False until the thread has executed a callback.
+    Subject subject() const;
 
     // These two are for the watched thread.
-    // The function answers occupation(), on any thread, for a thread in another process.
-    void setStandIn(std::function<Occupation()> standIn);
+    void setStandIn(std::unique_ptr<const StandIn> standIn);
     // The function is told of each change. Outside any callback it gets an empty one.
     void setObserver(std::function<void(const Callback &, Instant since)> observer);
 
@@ -59,7 +81,7 @@ private:
     mutable std::mutex m_mutex; // an entry does not end while it is being read
     std::atomic<const Entry *> m_innermost = nullptr;
     std::atomic<Platform::ThreadId> m_thread = 0;
-    std::function<Occupation()> m_standIn; // m_mutex
+    std::unique_ptr<const StandIn> m_standIn; // m_mutex
     std::function<void(const Callback &, Instant)> m_observer; // the watched thread
 };
 

@@ -1,5 +1,6 @@
 #include "stacks/calls.h"
 #include "stacks/crashstack.h"
+#include "stacks/tracesignal.h"
 
 #include <link.h>
 #include <sys/mman.h>
@@ -20,6 +21,7 @@ constexpr unsigned MostSecondsForNotes = 2;
 
 constinit std::span<char> crashNotes;
 constinit std::array<struct sigaction, NSIG> earlierActions{};
+constinit std::atomic<pid_t> watchedThread = 0;
 constinit std::atomic<bool> hasCrashed = false;
 
 int noteIfInModule(dl_phdr_info *module, std::size_t, void *call)
@@ -66,6 +68,7 @@ void watchForCrash(std::span<char> notes)
     // The unwinder sets itself up at its first use, which a handler could not do safely.
     Calls::from(0);
     crashNotes = notes;
+    watchedThread = gettid();
 
     stack_t stack{};
     if (sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_DISABLE)) {
@@ -83,6 +86,12 @@ void watchForCrash(std::span<char> notes)
     sigemptyset(&action.sa_mask);
     for (const int number : CrashSignals)
         sigaction(number, &action, &earlierActions[std::size_t(number)]);
+}
+
+QStringList stackOfWatchedThread()
+{
+    return TraceSignal::take() ? TraceSignal::stackOf(Platform::ThreadId(watchedThread))
+                               : QStringList();
 }
 
 } // namespace Steward::Stacks

@@ -26,8 +26,8 @@ using Destructor = ThrowTable::Destructor;
 using Throw = void (*)(void *object, std::type_info *type, Destructor destructor);
 
 // Here, as this is the one file that a static build is sure to link.
-constexpr Detail::CrashTracer crashTracer{watchForCrash, stackOfCrash};
-[[maybe_unused]] const bool tracesCrashes = (Detail::CrashTracer::setInstance(&crashTracer), true);
+constexpr Detail::ChildTracer childTracer{watchForCrash, stackOfWatchedThread, stackOfCrash};
+[[maybe_unused]] const bool tracesChildren = (Detail::ChildTracer::setInstance(&childTracer), true);
 
 // A sanitizer's, or libstdc++'s.
 Throw nextThrow()

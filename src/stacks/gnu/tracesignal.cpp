@@ -1,5 +1,8 @@
 #include "stacks/tracesignal.h"
 
+#include "stacks/calls.h"
+#include "stacks/frames.h"
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,6 +18,9 @@ namespace Steward::Stacks::TraceSignal {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+// A thread answers as soon as it is scheduled, unless it blocks the signal or is stuck in a driver.
+constexpr std::chrono::seconds PatienceWithThread{2};
 
 // Where one thread is asked, and answers. A signal may arrive long after its sender has given up,
 // so it carries nothing: the handler answers whichever of these name its thread by then.
@@ -122,12 +128,12 @@ bool take()
     return false;
 }
 
-Calls callsOf(Platform::ThreadId thread, std::chrono::milliseconds patience)
+QStringList stackOf(Platform::ThreadId thread)
 {
     if (thread == 0 || thread > Platform::ThreadId(std::numeric_limits<pid_t>::max()))
         return {};
     const auto id = pid_t(thread);
-    const Clock::time_point deadline = Clock::now() + patience;
+    const Clock::time_point deadline = Clock::now() + PatienceWithThread;
 
     Inquiry *inquiry = nullptr;
     const auto openAny = [&] {
@@ -146,7 +152,8 @@ Calls callsOf(Platform::ThreadId thread, std::chrono::milliseconds patience)
     const int number = takenSignal;
     if (isHandledBy(number, answerInquiries) && syscall(SYS_tgkill, getpid(), id, number) == 0)
         pollUntil(deadline, [inquiry] { return inquiry->isAnswered(); });
-    return inquiry->close(id);
+    const Calls calls = inquiry->close(id);
+    return framesOf(calls.addresses(), *loadedModules());
 }
 
 } // namespace Steward::Stacks::TraceSignal

@@ -103,6 +103,19 @@ QStringList introduce(Device &device)
             QCoreApplication::organizationName(), QCoreApplication::arguments().join(' ')};
 }
 
+Task<Error> readSensor(Device &device)
+{
+    if (device.run() == 1)
+        co_return Error("no reading");
+    co_await device.await("go");
+    co_return Error();
+}
+
+void pollSensor(Device &device, int milliseconds)
+{
+    device.context().every(Duration(milliseconds), [&device] { return readSensor(device); });
+}
+
 void failAsClosed(Device &device)
 {
     device.folder().await("go");
@@ -370,6 +383,19 @@ private Q_SLOTS:
             QCOMPARE(resultOf(next).value, 2);
             QVERIFY(bench.info().error.message().endsWith("threw std::runtime_error: boom"));
             QCOMPARE(bench.folder.story(), "began 1, finished 1, stop 1, deleted 1");
+        });
+    }
+
+    void aPeriodicFunctionThatHasFailedCountsUntilItWorks()
+    {
+        inThisRowsPlace([](auto &bench) {
+            Warnings::expectAbout("no reading");
+            bench.handle.set(method<pollSensor>(), 1);
+            VERIFY_OK(launch(bench.controller, {bench.service()}));
+            BLOCK_UNTIL(bench.isInRun(2) && bench.info().health == Health::Degraded);
+            QVERIFY(bench.info().healthMessage.endsWith("since it failed: no reading"));
+            bench.folder.raise("go");
+            BLOCK_UNTIL(bench.info().health == Health::Ok);
         });
     }
 

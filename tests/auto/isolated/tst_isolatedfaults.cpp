@@ -4,6 +4,8 @@
 #include "memory.h"
 #include "program.h"
 
+#include <Steward/Stacks>
+
 using namespace Testing;
 using Kind = Error::Kind;
 using enum ServiceState;
@@ -439,6 +441,28 @@ private Q_SLOTS:
         QVERIFY(!bench.folder.has("run 1"));
 #else
         QSKIP("This replaces a shared library, on Linux");
+#endif
+    }
+
+    void theStackOfAHangReachesTheHost()
+    {
+#ifdef HAS_STACKS
+        if (UnderThreadSanitizer)
+            QSKIP("The sanitizer delays the signal that asks for the stack");
+        Warnings::allowAbout("device");
+        Bench bench;
+        VERIFY_OK(traceHangs(bench.controller));
+        Service service = bench.service();
+        service.probeTimeout = 300ms;
+        service.probeInterval = Never;
+        VERIFY_OK(bringUp(bench.controller, {service}));
+        const auto release = qScopeGuard([&] { bench.folder.raise("go"); });
+        VERIFY_OK(bench.handle.post(method<&Device::blockAt>("go")));
+        BLOCK_UNTIL(bench.folder.hasNoted("began 1"));
+        BLOCK_UNTIL(refresh(bench.controller)
+                    && Warnings::count("(?s)is hung in:.*Device::blockAt") > 0);
+#else
+        QSKIP("This needs Steward::Stacks");
 #endif
     }
 
