@@ -4,7 +4,6 @@
 
 #include <QWinEventNotifier>
 
-#include <algorithm>
 #include <vector>
 
 namespace Steward::Platform {
@@ -15,7 +14,7 @@ struct SharedLink::Private
 
     bool map(std::size_t size)
     {
-        if (handles.size() == 1 + BellCount && std::ranges::count(handles, nullptr) == 0)
+        if (handles.size() == 1 + BellCount && handles.back())
             memory = MapViewOfFile(handles.front().get(), FILE_MAP_WRITE, 0, 0, size);
         return memory != nullptr;
     }
