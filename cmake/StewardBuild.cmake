@@ -78,6 +78,9 @@ function(steward_configure_library component)
         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
         INSTALL_RPATH ${steward_rpath_origin}
         INSTALL_RPATH_USE_LINK_PATH ON)
+    if(MSVC) # Its Debug and Release libraries cannot be mixed, so one prefix has to hold both.
+        set_target_properties(${target} PROPERTIES DEBUG_POSTFIX d)
+    endif()
     if(BUILD_SHARED_LIBS AND LINUX)
         set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
         if(arg_EXPORTS)

@@ -20,6 +20,8 @@ QString currentExceptionType()
         throw;
     } catch (const std::exception &exception) {
         return QString::fromUtf8(typeid(exception).name()).section(u' ', 1); // after "class"
+    } catch (const Error &) {
+        return QStringLiteral("Steward::Error");
     } catch (...) {
         return QStringLiteral("an unknown type");
     }

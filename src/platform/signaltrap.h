@@ -20,6 +20,9 @@ public:
     // For this long after the first request, another is taken for a repeat of it.
     static constexpr std::chrono::milliseconds RepeatWindow{500};
 
+    // How long a shutdown may take after that request, before the system kills the process.
+    static Duration timeAfter(int signalNumber);
+
     SignalTrap();
     ~SignalTrap();
     Q_DISABLE_COPY_MOVE(SignalTrap)

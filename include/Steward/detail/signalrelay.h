@@ -33,11 +33,11 @@ public:
     explicit Captured(T value) : m_value(std::move(value)) { ++m_uses; }
     Captured(const Captured &other) : Captured(other.copy()) { }
     Captured &operator=(const Captured &) = delete;
-    ~Captured() { m_uses.load(); }
+    ~Captured() { std::ignore = m_uses.load(); }
 
     T copy() const
     {
-        m_uses.load();
+        std::ignore = m_uses.load();
         T value = m_value;
         ++m_uses;
         return value;

@@ -418,11 +418,12 @@ bool Machine::takeGivingUp(ServiceMachine &service)
     return escalation.gaveUp;
 }
 
-void Machine::stop(Outcome trigger)
+void Machine::stop(Outcome trigger, Duration longest)
 {
     if (!m_group.hasStarted())
         return;
-    const Instant deadline = after(m_group.now.real, m_group.spec.shutdownTimeout);
+    const Instant deadline =
+        after(m_group.now.real, std::min(longest, m_group.spec.shutdownTimeout));
     endAdmission(std::move(trigger));
     stopServices(deadline, deadline);
 }

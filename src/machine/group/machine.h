@@ -44,7 +44,7 @@ public:
 
     // stop() is drain() and then stopServices(). A Supervisor inside a service gets the two apart,
     // at its parent's trigger and at its turn.
-    void stop(Outcome trigger);
+    void stop(Outcome trigger, Duration longest = Duration::max());
     void startStopped(Outcome trigger);
     void drain();
     void stopServices(Instant stopBy, Instant abandonAt);

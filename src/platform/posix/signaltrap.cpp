@@ -143,6 +143,11 @@ void SignalTrap::watch(QObject *parent, std::function<void(int)> caught) const
                      });
 }
 
+Duration SignalTrap::timeAfter(int)
+{
+    return Duration::max();
+}
+
 void SignalTrap::release()
 {
     if (d->oldActions.empty())

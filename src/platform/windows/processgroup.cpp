@@ -6,6 +6,7 @@
 #include "platform/windows/ownedhandle.h"
 #include "platform/windows/processortime.h"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <mutex>
@@ -56,19 +57,19 @@ QList<DWORD> membersOf(HANDLE job)
     }
 }
 
+// A job may go on counting a process that has ended, for as long as anybody has a handle of it.
+bool isRunning(DWORD id)
+{
+    const OwnedHandle process = own(OpenProcess(SYNCHRONIZE, FALSE, id));
+    return process ? WaitForSingleObject(process.get(), 0) == WAIT_TIMEOUT
+                   : GetLastError() == ERROR_ACCESS_DENIED;
+}
+
 } // namespace
 
 struct ProcessGroup::Private
 {
-    bool isEmpty() const
-    {
-        JOBOBJECT_BASIC_ACCOUNTING_INFORMATION accounts{};
-        if (job) {
-            QueryInformationJobObject(job.get(), JobObjectBasicAccountingInformation, &accounts,
-                                      sizeof accounts, nullptr);
-        }
-        return accounts.ActiveProcesses == 0;
-    }
+    bool isEmpty() const { return !job || std::ranges::none_of(membersOf(job.get()), isRunning); }
 
     std::atomic<bool> isGroup = false; // one that a console event can be aimed at
 
@@ -118,6 +119,8 @@ ProcessGroup::~ProcessGroup() = default;
 Error ProcessGroup::launch(QProcess &process)
 {
     endBeforeHelpers();
+    // A helper that lacks a DLL would wait behind the loader's dialog, unless it inherits this.
+    SetErrorMode(GetErrorMode() | SEM_FAILCRITICALERRORS);
     std::unique_lock lock(d->mutex);
     d->job = createJob();
     if (!d->job)
@@ -131,7 +134,7 @@ Error ProcessGroup::launch(QProcess &process)
     const QProcess::CreateProcessArgumentModifier users = process.createProcessArgumentsModifier();
     process.setCreateProcessArgumentsModifier([&](QProcess::CreateProcessArguments *arguments) {
         // Ctrl+Break can be sent only to this process's console or, if it has none, to any other.
-        arguments->flags &= ~DWORD(CREATE_NO_WINDOW);
+        arguments->flags &= ~DWORD(CREATE_NO_WINDOW | CREATE_DEFAULT_ERROR_MODE);
         arguments->flags |= EndRequests::hasConsole() ? 0 : CREATE_NO_WINDOW;
         if (users)
             users(arguments);

@@ -112,6 +112,12 @@ struct SignalTrap::Private : Trap
 {
 };
 
+// A second is left for what follows Stopped, such as the logbook's last write.
+Duration SignalTrap::timeAfter(int signalNumber)
+{
+    return signalNumber == SIGTERM ? TimeToClose - std::chrono::seconds(1) : Duration::max();
+}
+
 SignalTrap::SignalTrap() : d(std::make_unique<Private>()) { }
 
 SignalTrap::~SignalTrap()

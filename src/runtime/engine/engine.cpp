@@ -145,7 +145,8 @@ Error Engine::start(StartOptions options)
 
         // These hold the engine until Stopped, whatever becomes of its owner.
         const auto onSignal = [self](int number) {
-            self->stop({.cause = Outcome::Cause::Signal, .signalNumber = number});
+            Transaction(*self)->stop({.cause = Outcome::Cause::Signal, .signalNumber = number},
+                                     Platform::SignalTrap::timeAfter(number));
         };
         supervision->assign([self] { self->tick(); }, onSignal);
         m_ticker.start(std::move(supervision));

@@ -87,20 +87,18 @@ private Q_SLOTS:
                  qPrintable(story));
     }
 
-    void theHandlerOfAClosingConsoleWaitsForStopped()
+    void aClosingConsoleLeavesEveryServiceItsStop()
     {
-        Program program(WINDOWS_PROGRAM, {"slow shutdown"});
+        Warnings::allowAbout("vendor");
+        Program program(WINDOWS_PROGRAM, {"stuck shutdown"});
         QVERIFY(program.isReady());
         const std::jthread windows([&program, id = DWORD(program.id())] {
             deliverConsoleEvent(id, CTRL_CLOSE_EVENT);
             killAsWindowsWould(program);
         });
-        QVERIFY(program.isReady(2));
-        linger(5500ms); // longer than the handler waits for anything else
-        program.writeLine();
-        const QString story = program.finish();
         // What follows Stopped races with the kill.
-        QVERIFY2(story.startsWith("ready; ready; stop returns; "), qPrintable(story));
+        const QString story = program.finish(Patience);
+        QVERIFY2(story.startsWith("ready; ready; journal stop within 4 s; "), qPrintable(story));
     }
 
     void thatWaitHoldsUpNoHelpersStop()
