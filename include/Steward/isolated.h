@@ -72,6 +72,9 @@ public:
     /// The same for a W that is default-constructed.
     Service service(const QString &name, Configure configure = {}) const
     {
+        static_assert(std::is_default_constructible_v<W>,
+                      "Steward::IsolatedHandle<W>::service() wants a "
+                      "Steward::factory<W>(arguments...), as W's constructor has parameters");
         return service(name, Steward::factory<W>(), std::move(configure));
     }
 

@@ -66,6 +66,16 @@ void executeWork(const Context &context)
     WorkRunner(run->workQueue()->shared_from_this(), run).runInTurn();
 }
 
+void inTurn(const Context &context, const std::function<void()> &function)
+{
+    Run::behind(context)->scope().inTurn(function);
+}
+
+bool isOpen(const Context &context, WorkTicket ticket)
+{
+    return Run::behind(context)->workQueue()->isOfferOpen(ticket);
+}
+
 void recallWork(const Context &context)
 {
     Run::behind(context)->workQueue()->recallOffers();
@@ -124,8 +134,8 @@ void reportToHost(const Context &context, Activity *activity)
 
 void drain(const Context &context)
 {
-    if (const Closure raise = Run::behind(context)->cancellation().drainToken().fire())
-        raise();
+    Run &run = *Run::behind(context);
+    Transaction(run.host()).afterUnlock().help(run.cancellation().drainToken().fire());
 }
 
 void cancel(const Context &context, Context::CancelReason reason)
@@ -159,8 +169,10 @@ void probe(const Context &context, ProbeKind kind,
         }
         answered(result, thrown);
     };
+    // A callback that waits in an event loop of its own may be hung as well as one that blocks.
     Mailbox &mailbox = *run->scope().mailbox();
-    mailbox.wake(mailbox.push(call, Mailbox::Priority::Urgent));
+    mailbox.wake(
+        mailbox.push([run, call] { run->scope().inTurn(call); }, Mailbox::Priority::Urgent));
 }
 
 } // namespace Steward::Detail

@@ -11,6 +11,9 @@ namespace Steward::Detail {
 // In either, on the run's thread. Offers or begins the work that waits, without being woken for it.
 STEWARD_CORE_EXPORT void executeWork(const Context &context);
 
+// The same. Calls the function as soon as no callback is under way.
+STEWARD_CORE_EXPORT void inTurn(const Context &context, const std::function<void()> &function);
+
 // In the host, on the run's thread.
 
 // From now on the Handle's work and the probes go to `remote`. `stack` is for any thread.
@@ -25,6 +28,7 @@ STEWARD_CORE_EXPORT void recallWork(const Context &context);
 STEWARD_CORE_EXPORT void noteRepeat(const Context &context, std::size_t key, RepeatNews news);
 // False if the run has failed, or a dependency has. Work that waits is then not for this run.
 STEWARD_CORE_EXPORT bool isSound(const Context &context);
+STEWARD_CORE_EXPORT bool isOpen(const Context &context, WorkTicket ticket);
 // These two give null for a ticket that is not open.
 STEWARD_CORE_EXPORT std::shared_ptr<Work> begunWork(const Context &context, WorkTicket ticket);
 STEWARD_CORE_EXPORT std::shared_ptr<Work> finishWork(const Context &context, WorkTicket ticket,
@@ -41,7 +45,7 @@ STEWARD_CORE_EXPORT void drain(const Context &context);
 STEWARD_CORE_EXPORT void cancel(const Context &context, Context::CancelReason reason);
 // Stops the Worker and deletes it, and waits for no work.
 STEWARD_CORE_EXPORT void end(const Context &context);
-// Calls the Worker's probe ahead of the work that waits.
+// Calls the Worker's probe ahead of the work that waits, once no callback is under way.
 STEWARD_CORE_EXPORT void
 probe(const Context &context, Private::ProbeKind kind,
       std::function<void(const CheckResult &result, const Error &thrown)> answered);

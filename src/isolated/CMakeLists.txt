@@ -1,5 +1,6 @@
 add_library(StewardIsolated
     child/callreceiver.cpp
+    child/publisher.cpp
     child/signaltap.cpp
     child/uplink.cpp
     child/workerserver.cpp

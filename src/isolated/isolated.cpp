@@ -125,13 +125,20 @@ Tap tapOfChild(quint32 write, const QMetaMethod &signal, ReadSignal read)
     if (!signal.isValid() || isRefused(requestFor(write, {}), "connect()"))
         return [](QObject &, const auto &) { return QMetaObject::Connection(); };
 
-    const Subscriptions::Source source{Message::Kind::HearSignal, write, signal.methodIndex()};
-    return [source, read](QObject &worker, const std::shared_ptr<Channel> &channel) {
+    const Message order{{Message::Kind::HearSignal, 0, write, 0, signal.methodIndex()}};
+    return [order, read, name = QString::fromLatin1(signal.name())](
+               QObject &worker, const std::shared_ptr<Channel> &channel) {
         auto *standIn = qobject_cast<StandIn *>(&worker);
         if (!standIn)
             return QMetaObject::Connection();
-        return standIn->subscriptions().listen(source, [=](const QByteArray &arguments) {
-            send(channel, read(arguments, standIn->shareOf(arguments)));
+        return standIn->subscriptions().subscribe(order, [=](const Message &message) {
+            std::shared_ptr<Delivery> delivery;
+            try {
+                delivery = read(message.payload, standIn->shareOf(message.payload));
+            } catch (...) {
+                return Context::current().warn(u"dropped its signal "_s + name, whyUnreadable());
+            }
+            send(channel, std::move(delivery));
         });
     };
 }
@@ -145,17 +152,21 @@ std::shared_ptr<MirrorState> mirrorOfChild(const Reach &reach, Request getter,
     if (!changed.isValid() || isRefused(getter, "mirror()"))
         return nullptr;
 
-    const Subscriptions::Source source{Message::Kind::WatchGetter, getter.function,
-                                       changed.methodIndex(), getter.arguments};
-    const auto readLatest = [source, read](QObject &worker) {
-        const std::optional<QByteArray> bytes =
-            static_cast<StandIn &>(worker).subscriptions().readingOf(source);
-        return bytes ? read(*bytes) : nullptr;
+    const Message order{{Message::Kind::WatchGetter, 0, getter.function, 0, changed.methodIndex()},
+                        getter.arguments};
+    // For the service's thread. Each child sends a value before its start is over.
+    const auto latest = std::make_shared<std::optional<QByteArray>>();
+    const auto readLatest = [latest, read](QObject &) {
+        return *latest ? read(**latest) : nullptr;
     };
-    const auto tap = [source](QObject &worker, const std::function<void()> &note) {
+    const auto tap = [order, latest](QObject &worker, const std::function<void()> &note) {
         auto *standIn = qobject_cast<StandIn *>(&worker);
-        return standIn ? standIn->subscriptions().listen(source, [note](const auto &) { note(); })
-                       : QMetaObject::Connection();
+        if (!standIn)
+            return QMetaObject::Connection();
+        return standIn->subscriptions().subscribe(order, [latest, note](const Message &reading) {
+            *latest = reading.header.function ? std::optional(reading.payload) : std::nullopt;
+            note();
+        });
     };
     return makeMirror(*reach.signalRelay, readLatest, tap);
 }
@@ -196,13 +207,13 @@ std::optional<int> serveIsolated(int argc, char **argv,
 {
     Program &program = Program::instance();
     program.complete(workers);
-    if (argc != 5 || argv[1] != Program::ChildFlag)
+    if (argc < 2 || argv[1] != Program::ChildFlag)
         return std::nullopt;
-    if (QLatin1StringView(argv[3]) != program.build())
+    if (argc > 3 && QLatin1StringView(argv[3]) != program.build())
         return Program::OtherBuildCode;
 
     Platform::ignoreRequestsToEnd();
-    Uplink *uplink = Uplink::join(QString::fromLatin1(argv[2]));
+    Uplink *uplink = argc > 3 ? Uplink::join(QString::fromLatin1(argv[2])) : nullptr;
     if (!uplink) {
         std::fprintf(stderr, "%s is for Steward's own child processes.\n", argv[1]);
         return EXIT_FAILURE;

@@ -139,8 +139,10 @@ void Probe::halt()
     m_owedTicket = NoTicket;
 }
 
-Probe::Step Probe::pollForSignOfLife(const Group &group)
+Probe::Step Probe::pollForSignOfLife(const Group &group, bool repeats)
 {
+    if (repeats)
+        m_nextPoll = after(group.now.schedule, m_interval);
     m_eager = false;
     if (!m_inFlight)
         return poll(group, false);

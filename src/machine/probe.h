@@ -39,8 +39,9 @@ public:
     void extend(const Group &group);
     // No more polls. An answer that is still to come is discarded.
     void halt();
-    // After halt(): one more, only to see whether it is answered in time.
-    Step pollForSignOfLife(const Group &group);
+    // After halt(): one more, only to see whether it is answered in time. If it `repeats`, one in
+    // each interval, until the next halt().
+    Step pollForSignOfLife(const Group &group, bool repeats);
 
     std::optional<CheckResult> result() const;
     bool isInFlight() const { return m_inFlight; }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include <QProcess>
 
 // For a program that starts itself as a child process.
 namespace Steward::Platform {
@@ -13,6 +13,9 @@ QString replaceableFileAt(const void *address);
 
 // What `ps` and `top` show, where the system lets a process choose. On the main thread.
 void nameThisProcess(const QString &name);
+// In the parent: a signal that asks the child to end waits until the child has called the next
+// function.
+void holdRequestsToEnd(QProcess &child);
 // A signal that asks this process to end does nothing. The programs that it starts still obey one.
 void ignoreRequestsToEnd();
 

@@ -219,7 +219,7 @@ QStringList Error::stack() const
     return stack ? stack->frames() : QStringList();
 }
 
-bool Private::hasStack(const Error &error)
+bool Detail::hasStack(const Error &error)
 {
     return firstStack(error) != nullptr;
 }

@@ -8,8 +8,6 @@ namespace Steward::Private {
 // platform defines it.
 QString currentExceptionType();
 
-// Whether Error::stack() has frames to give. It looks no names up.
-bool hasStack(const Error &error);
 Error withStack(const Error &error, std::shared_ptr<const Detail::ErrorStack> stack);
 
 } // namespace Steward::Private

@@ -34,7 +34,7 @@ class RemoteWorker
 public:
     virtual bool hasRoomForWork() = 0;
     // `allowedUntil` is the end of the timeout that its caller gave, or the epoch.
-    virtual void offer(WorkTicket ticket, const Work &work,
+    virtual void offer(WorkTicket ticket, Work &work,
                        std::chrono::steady_clock::time_point allowedUntil) = 0;
     // Calls `answered` once: when the Worker's thread has answered, or the process has ended.
     virtual void probe(Private::ProbeKind kind,

@@ -19,6 +19,10 @@
 
 namespace Steward::Detail {
 
+// QDataStream knows no long, which int64_t and size_t may be.
+template <class T>
+inline constexpr bool IsLong = std::is_same_v<T, long> || std::is_same_v<T, unsigned long>;
+
 template <class T>
 inline constexpr bool CanCross = !std::is_pointer_v<T> && std::is_default_constructible_v<T> //
                                  && requires(QDataStream & stream, const T &given, T &taken)
@@ -26,6 +30,10 @@ inline constexpr bool CanCross = !std::is_pointer_v<T> && std::is_default_constr
     stream << given;
     stream >> taken;
 };
+template <>
+inline constexpr bool CanCross<long> = true;
+template <>
+inline constexpr bool CanCross<unsigned long> = true;
 template <>
 inline constexpr bool CanCross<Error> = true;
 template <>
@@ -36,11 +44,10 @@ inline constexpr bool CanCross<Result<T>> = CanCross<T>;
 template <class... T>
 constexpr bool requireCrossing()
 {
-    static_assert(
-        (CanCross<T> && ...),
-        "This type cannot cross to a child process; use a value that QDataStream can "
-        "write and read, such as a QString or a qint64, or give it a default constructor, "
-        "operator<< and operator>>");
+    static_assert((CanCross<T> && ...),
+                  "This type cannot cross to a child process; use a value that QDataStream can "
+                  "write and read, such as a QString, or give it a default constructor, "
+                  "operator<< and operator>>");
     return (CanCross<T> && ...);
 }
 
@@ -54,15 +61,22 @@ STEWARD_ISOLATED_EXPORT void requireEnd(const QDataStream &stream);
 template <class T>
 void writeValue(QDataStream &stream, const T &value)
 {
-    if constexpr (CanCross<T>)
+    if constexpr (IsLong<T>)
+        stream << quint64(value);
+    else if constexpr (CanCross<T>)
         stream << value;
 }
 
 template <class T>
 void readValue(QDataStream &stream, T &value)
 {
-    if constexpr (CanCross<T>)
+    if constexpr (IsLong<T>) {
+        quint64 wide = 0;
+        stream >> wide;
+        value = T(wide);
+    } else if constexpr (CanCross<T>) {
         stream >> value;
+    }
 }
 
 template <class T>

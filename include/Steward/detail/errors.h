@@ -13,4 +13,7 @@ struct IgnorableError : Error
 // try again, so each link of that kind becomes a Failure. The texts and the exception stay.
 STEWARD_CORE_EXPORT Error asHavingRun(const Error &error);
 
+// Whether Error::stack() has frames to give. It looks no names up.
+STEWARD_CORE_EXPORT bool hasStack(const Error &error);
+
 } // namespace Steward::Detail

@@ -188,7 +188,8 @@ template <class W, class... Arguments>
 class Factory
 {
     static_assert(std::is_constructible_v<W, const Arguments &...>,
-                  "Steward::factory<W>() wants the arguments of a constructor of W");
+                  "Steward::factory<W>() wants the arguments of a constructor of W, and passes a "
+                  "string literal as a QString");
 
 public:
     explicit Factory(Arguments... arguments) : m_arguments(std::move(arguments)...) { }

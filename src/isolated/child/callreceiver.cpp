@@ -2,6 +2,7 @@
 
 #include "api/remote.h"
 #include "isolated/wire/program.h"
+#include "isolated/wire/values.h"
 
 namespace Steward::Isolation {
 
@@ -76,7 +77,13 @@ public:
             return {};
         }
 
-        m_typed = workFor(m_message, m_answer);
+        try {
+            m_typed = workFor(m_message, m_answer);
+        } catch (...) {
+            m_refusal = Error(QStringLiteral("it did not run, as an argument is unreadable"),
+                              whyUnreadable());
+            return {};
+        }
         m_message.payload.clear();
         Rest rest = m_typed->invoke(worker);
         if (!std::holds_alternative<std::monostate>(rest)) {
@@ -102,10 +109,11 @@ public:
     std::optional<QFuture<void>> callersFuture() override { return m_cancellation->future(); }
 
 private:
-    void send(const std::shared_ptr<Work> &, const Error &error) override
+    void send(const std::shared_ptr<Work> &, const Error &ending) override
     {
         if (!m_hasBegun)
             return;
+        const Error &error = m_refusal ? m_refusal : ending;
         const Detail::WorkTicket ticket = m_message.header.number;
         Uplink &uplink = m_receiver.m_uplink;
         if (m_cancellation)
@@ -123,6 +131,7 @@ private:
     CallReceiver &m_receiver;
     Message m_message;
     bool m_hasBegun = false;
+    Error m_refusal;
     std::shared_ptr<Work> m_typed;
     QByteArray m_answer;
     std::optional<QPromise<void>> m_cancellation;
@@ -152,7 +161,11 @@ void CallReceiver::listen(const Context &context, std::function<void()> beforeWo
         Detail::executeWork(context);
         m_work.linger();
     };
-    m_uplink.link().listen(Link::Bell::ChildsWorker, read).release()->setParent(context.scope());
+    // Inside a callback's own event loop, each recall would only leave another copy to wait here.
+    m_uplink.link()
+        .listen(Link::Bell::ChildsWorker, std::bind_front(Detail::inTurn, context, read))
+        .release()
+        ->setParent(context.scope());
 }
 
 void CallReceiver::receive(Message message)

@@ -14,6 +14,7 @@ using Detail::encoded;
 namespace {
 
 constexpr qsizetype LongestText = qsizetype(1) << 20;
+constexpr Duration Moment{100};
 
 constinit Uplink *theUplink = nullptr;
 
@@ -79,10 +80,18 @@ void Uplink::cancel(Context::CancelReason reason, bool isSound, QDeadlineTimer d
     Detail::cancel(context(), reason);
 }
 
-void Uplink::waitIsOver(const Error &result)
+void Uplink::waitIsOver(const Error &result, bool isCancelled)
 {
     const std::lock_guard lock(m_mutex);
-    m_wait.set_value(result);
+    m_wait.set_value({result, isCancelled});
+}
+
+// The host has waited for all the work that it knew of, or has given up on it.
+void Uplink::beginStop()
+{
+    const std::lock_guard lock(m_mutex);
+    m_lastCall = QDeadlineTimer(
+        std::min<std::chrono::nanoseconds>(m_deadline.remainingTimeAsDuration() / 10, Moment));
 }
 
 Error Uplink::stopError()
@@ -96,7 +105,11 @@ Error Uplink::stopError()
 // Whoever has failed a run finds it cancelled, as on a thread.
 void Uplink::fail(const Error &error)
 {
+    std::unique_lock lock(m_mutex);
     ++m_failures;
+    if (m_isSound.value_or(false))
+        m_isSound.reset();
+    lock.unlock();
     if (const Context run = context(); !run.isCancelled()) {
         using Reason = Context::CancelReason;
         Detail::cancel(run, run.drainToken().stop_requested() ? Reason::Shutdown : Reason::Restart);
@@ -129,10 +142,14 @@ Error Uplink::waitFor(const QString &service)
     const std::lock_guard alone(m_waitMutex);
     std::unique_lock lock(m_mutex);
     m_wait = {};
-    std::future<Error> result = m_wait.get_future();
+    std::future<std::pair<Error, bool>> answer = m_wait.get_future();
     lock.unlock();
     tell({{Message::Kind::WaitFor}, encoded(service.left(LongestText))});
-    return result.get();
+    const auto [result, isCancelled] = answer.get();
+    // So that a cancelled caller finds its run cancelled.
+    if (isCancelled)
+        context().sleep(Duration::max());
+    return result;
 }
 
 QDeadlineTimer Uplink::stopDeadline()
@@ -179,8 +196,14 @@ bool Uplink::admitOwnWork()
 {
     std::unique_lock lock(m_mutex);
     m_cancelled.wait(lock, [this] { return m_failures == 0 || m_isSound; });
-    const bool isAdmitted = m_isSound.value_or(true);
+    const bool isAdmitted = m_isSound.value_or(true) && !m_lastCall.hasExpired();
     m_droppedCount += int(!isAdmitted);
+    // The host's calls wait for as long as it sees earlier work finish.
+    if (isAdmitted && m_nextSignOfWork.hasExpired()) {
+        m_nextSignOfWork.setRemainingTime(Moment);
+        lock.unlock();
+        newHold(Duration::max());
+    }
     return isAdmitted;
 }
 

@@ -25,7 +25,8 @@ public:
     void setContext(const Context &context);
     Context context();
     void cancel(Context::CancelReason reason, bool isSound, QDeadlineTimer deadline);
-    void waitIsOver(const Error &result);
+    void waitIsOver(const Error &result, bool isCancelled);
+    void beginStop();
     Error stopError();
 
     // From a failure until the host has heard of it, no work may begin.
@@ -67,7 +68,9 @@ private:
     std::weak_ptr<void> m_postsHold; // one serves all that are open
     qsizetype m_droppedCount = 0;
     QSet<std::size_t> m_untriedRepeats;
-    std::promise<Error> m_wait;
+    QDeadlineTimer m_lastCall{QDeadlineTimer::Forever}; // for work of its own
+    QDeadlineTimer m_nextSignOfWork;
+    std::promise<std::pair<Error, bool>> m_wait;
     std::optional<Error> m_stopError;
 };
 

@@ -8,6 +8,7 @@
 #include "values/servicekind_p.h"
 
 #include <QCoreApplication>
+#include <QLocale>
 
 using namespace Qt::StringLiterals;
 
@@ -52,9 +53,10 @@ Message awaitMessage(const Link &link, RingReader &control)
 int WorkerServer::serve(Uplink &uplink)
 {
     RingReader control(uplink.link().control());
-    const auto [name, arguments, application, version, organization, domain, libraryPaths] =
-        Detail::decoded<QString, QStringList, QString, QString, QString, QString, QStringList>(
-            awaitMessage(uplink.link(), control).payload);
+    const auto [name, arguments, application, version, organization, domain, libraryPaths, locale,
+                isSystemLocale] =
+        Detail::decoded<QString, QStringList, QString, QString, QString, QString, QStringList,
+                        QLocale, bool>(awaitMessage(uplink.link(), control).payload);
     Platform::nameThisProcess(name);
 
     QList<QByteArray> words;
@@ -70,6 +72,8 @@ int WorkerServer::serve(Uplink &uplink)
     QCoreApplication::setOrganizationName(organization);
     QCoreApplication::setOrganizationDomain(domain);
     QCoreApplication::setLibraryPaths(libraryPaths);
+    if (!isSystemLocale)
+        QLocale::setDefault(locale);
 
     WorkerServer(uplink, control, name).run();
     uplink.tell({{Message::Kind::Done}, Detail::encoded(uplink.stopError())});
@@ -85,15 +89,7 @@ WorkerServer::WorkerServer(Uplink &uplink, RingReader &control, QString name)
 
 void WorkerServer::run()
 {
-    // However its run ends, the Controller takes that for a failure.
-    connect(&m_controller, &Controller::serviceChanged, this, [this](const ServiceInfo &info) {
-        if (info.state != ServiceState::Failed)
-            return;
-        if (m_uplink.context().name().isEmpty())
-            m_uplink.fail(info.error); // it got no thread
-        m_isOver = true;
-        QCoreApplication::exit();
-    });
+    connect(&m_controller, &Controller::serviceChanged, this, &WorkerServer::followOwnService);
     const auto listener =
         m_uplink.link().listen(Link::Bell::ChildsControl, [this] { readOrders(); });
     readOrders();
@@ -102,6 +98,20 @@ void WorkerServer::run()
         if (!m_isOver)
             m_uplink.fail(Error(u"the Worker has asked the application to quit"_s));
     }
+}
+
+// However its run ends, the Controller takes that for a failure.
+void WorkerServer::followOwnService(const ServiceInfo &info)
+{
+    if (info.state == ServiceState::Running
+        && std::exchange(m_ownHealth, info.health) != info.health)
+        m_uplink.refreshHealth();
+    if (info.state != ServiceState::Failed)
+        return;
+    if (m_uplink.context().name().isEmpty())
+        m_uplink.fail(info.error); // it got no thread
+    m_isOver = true;
+    QCoreApplication::exit();
 }
 
 void WorkerServer::readOrders()
@@ -123,9 +133,11 @@ void WorkerServer::obey(const Message &order)
     case Message::Kind::FirstSetting:
         return m_calls.addFirstSetting(order);
     case Message::Kind::HearSignal:
-        return hearSignal(order);
+        return m_publisher.hearSignal(header);
     case Message::Kind::WatchGetter:
-        return watchGetter(order);
+        return m_publisher.watchGetter(order);
+    case Message::Kind::Unsubscribe:
+        return m_publisher.unsubscribe(header.number);
     case Message::Kind::Start:
         return start(order);
     case Message::Kind::Probe:
@@ -141,16 +153,17 @@ void WorkerServer::obey(const Message &order)
     case Message::Kind::Drain:
         return Detail::drain(m_uplink.context());
     case Message::Kind::Cancel:
-        m_uplink.cancel(Context::CancelReason(header.number), header.function != 0,
-                        deadlineAt(header.value));
-        return m_hasStarted ? void() : end();
+        return m_uplink.cancel(Context::CancelReason(header.number), header.function != 0,
+                               deadlineAt(header.value));
     case Message::Kind::Stop:
-        // What the Worker has posted to itself comes first.
+        // What the Worker has only just posted to itself comes first.
+        m_uplink.beginStop();
         std::ignore = Detail::submit(*m_reach.route,
                                      std::make_shared<Step>([this](const Error &) { end(); }));
         return;
     case Message::Kind::WaitIsOver:
-        return m_uplink.waitIsOver(std::get<0>(Detail::decoded<Error>(order.payload)));
+        return m_uplink.waitIsOver(std::get<0>(Detail::decoded<Error>(order.payload)),
+                                   header.number != 0);
     default:
         Q_UNREACHABLE();
     }
@@ -173,7 +186,6 @@ void WorkerServer::start(const Message &order)
     };
 
     const auto tellOfStart = [this](const Error &error) {
-        m_hasStarted = !error;
         if (!error)
             m_uplink.tell({{Message::Kind::Started}});
     };
@@ -206,57 +218,18 @@ void WorkerServer::enter(const Context &context)
     readOrders();
 }
 
-void WorkerServer::hearSignal(const Message &order)
-{
-    const Message::Header header = order.header;
-    const auto write = Program::instance().function<ChildFunction::WriteSignal>(header.function);
-    const SignalTap &tap =
-        m_taps.emplace_back([&uplink = m_uplink, header, write](void **arguments) {
-            if (const Error refusal = uplink.send(
-                    {{Message::Kind::Signal, header.number}, write(arguments)}, u"it")) {
-                uplink.warn(u"dropped a signal"_s, refusal);
-            }
-        });
-    Detail::listen(*m_reach.signalRelay, *m_reach.route, this, std::make_shared<bool>(),
-                   [&tap, header](const QObject &worker, const auto &) {
-                       return tap.connectTo(worker, int(header.value));
-                   });
-}
-
-// A Mirror of the child's own knows when to call the getter. Its value goes to the host.
-void WorkerServer::watchGetter(const Message &order)
-{
-    const auto read = [&uplink = m_uplink, order](QObject &worker) -> Detail::Reading {
-        const Message::Header &header = order.header;
-        try {
-            const auto get = Program::instance().function<ChildFunction::Get>(header.function);
-            if (const Error refusal = uplink.send(
-                    {{Message::Kind::Reading, header.number, true}, get(order.payload, worker)},
-                    u"its value")) {
-                throw refusal;
-            }
-        } catch (...) {
-            uplink.tell({{Message::Kind::Reading, header.number, false}});
-            throw;
-        }
-        return nullptr;
-    };
-    const auto tap = [signal = int(order.header.value),
-                      kept = std::make_shared<std::optional<SignalTap>>()](
-                         const QObject &worker, const std::function<void()> &note) {
-        return kept->emplace([note](void **) { note(); }).connectTo(worker, signal);
-    };
-    m_mirrors.push_back(Detail::makeMirror(*m_reach.signalRelay, read, tap));
-}
-
 void WorkerServer::probe(Private::ProbeKind kind)
 {
-    Detail::probe(m_uplink.context(), kind,
-                  [&uplink = m_uplink, kind](const CheckResult &result, const Error &thrown) {
-                      uplink.tell(
-                          {{Message::Kind::ProbeAnswer, quint32(kind), quint32(result.health)},
-                           Detail::encoded(result.message, thrown)});
-                  });
+    Detail::probe(m_uplink.context(), kind, [this, kind](CheckResult result, const Error &thrown) {
+        // Such as that a child of one of the Worker's Supervisors is down.
+        if (const std::optional<ServiceInfo> own = m_controller.serviceInfo(m_name);
+            kind == Private::ProbeKind::Status && own->state == ServiceState::Running
+            && own->health > result.health) {
+            result = {own->health, own->healthMessage};
+        }
+        m_uplink.tell({{Message::Kind::ProbeAnswer, quint32(kind), quint32(result.health)},
+                       Detail::encoded(result.message, thrown)});
+    });
 }
 
 void WorkerServer::watchProperties(bool isWanted)

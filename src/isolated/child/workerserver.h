@@ -1,12 +1,10 @@
 #pragma once
 
 #include "isolated/child/callreceiver.h"
-#include "isolated/child/signaltap.h"
+#include "isolated/child/publisher.h"
 #include "services/worker/propertyfeed.h"
 
 #include <Steward/controller.h>
-
-#include <list>
 
 namespace Steward::Isolation {
 
@@ -24,12 +22,11 @@ private:
     WorkerServer(Uplink &uplink, RingReader &control, QString name);
 
     void run();
+    void followOwnService(const ServiceInfo &info);
     void readOrders();
     void obey(const Message &order);
     void start(const Message &order);
     void enter(const Context &context);
-    void hearSignal(const Message &order);
-    void watchGetter(const Message &order);
     void probe(Private::ProbeKind kind);
     void watchProperties(bool isWanted);
     void tellStack();
@@ -40,15 +37,14 @@ private:
     const Detail::Reach m_reach = Detail::makeReach();
     CallReceiver m_calls{m_uplink, m_reach};
     std::atomic<const QMetaObject *> m_workersClass = nullptr;
-    std::atomic<bool> m_hasStarted = false;
     bool m_isOver = false; // the main thread
+    Health m_ownHealth = Health::Ok; // the same
     std::unique_ptr<PropertyFeed> m_properties; // the same
 
-    std::mutex m_ordersMutex; // guards the members down to m_mirrors
+    std::mutex m_ordersMutex; // guards the members down to m_publisher
     RingReader &m_control;
     bool m_awaitsRun = false; // later orders need its Context
-    std::list<SignalTap> m_taps;
-    std::vector<std::shared_ptr<Detail::MirrorState>> m_mirrors;
+    Publisher m_publisher{m_uplink, m_reach};
 
     Controller m_controller{{.stopOnQuit = false}};
 };

@@ -39,6 +39,7 @@ Error ChildProcess::begin(const std::function<void(QProcess &)> &configure)
         if (receivers(SIGNAL(readyReadStandardError())) == 0)
             connect(this, &QProcess::readyReadStandardError, this,
                     &ChildProcess::passErrorOutputOn);
+        Platform::holdRequestsToEnd(*this);
         setProgram(Platform::programToLaunch());
         setArguments({QString::fromLatin1(Program::ChildFlag), m_link->passTo(*this),
                       Program::instance().build(), m_context.name().remove(u'\0')});
@@ -61,7 +62,8 @@ QDeadlineTimer ChildProcess::deadlineForWorker()
 
 bool ChildProcess::hasExitedWith(int code) const
 {
-    return Platform::ProcessGroup::isExit(end()) && exitCode() == code;
+    // If the host ignores SIGCHLD, every end reads as a crash with the code 0.
+    return (Platform::ProcessGroup::isExit(end()) || code == 0) && exitCode() == code;
 }
 
 Error ChildProcess::howItEnded()

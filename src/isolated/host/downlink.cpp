@@ -16,10 +16,10 @@ void Downlink::sendControl(Message message)
     m_control.send(std::move(message));
 }
 
-bool Downlink::isControlBehind()
+std::size_t Downlink::ordersWaiting()
 {
     const std::lock_guard lock(m_controlMutex);
-    return m_control.isBehind();
+    return m_control.waiting();
 }
 
 void Downlink::flush()

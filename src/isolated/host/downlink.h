@@ -17,7 +17,7 @@ public:
     void sendControl(Message message);
 
     // The rest is for the service's thread.
-    bool isControlBehind();
+    std::size_t ordersWaiting();
     RingWriter &work() { return m_work; }
     RingReader &news() { return m_news; }
     // Sends what had found no room.

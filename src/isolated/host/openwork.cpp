@@ -1,5 +1,7 @@
 #include "isolated/host/openwork.h"
 
+#include "isolated/wire/values.h"
+
 #include <Steward/handle.h>
 #include <Steward/task.h>
 
@@ -29,9 +31,12 @@ OpenWork::OpenWork(Context context, Worker &standIn, Downlink &downlink)
       m_standIn(standIn),
       m_downlink(downlink)
 {
+    m_watchSoon.setSingleShot(true);
+    m_watchSoon.setInterval(1);
+    m_watchSoon.callOnTimeout(&m_watchSoon, [this] { watchOffers(); });
 }
 
-void OpenWork::offer(WorkTicket ticket, const Work &work, qint64 allowedUntil)
+void OpenWork::offer(WorkTicket ticket, Work &work, qint64 allowedUntil)
 {
     if (std::exchange(m_failuresTold, m_failures) != m_failures)
         m_downlink.work().send({{Message::Kind::Resume, m_failures}});
@@ -40,36 +45,58 @@ void OpenWork::offer(WorkTicket ticket, const Work &work, qint64 allowedUntil)
         {{work.isSetting() ? Message::Kind::Setting : Message::Kind::Call, ticket, request.function,
           0, work.isSetting() ? request.setting : allowedUntil},
          request.arguments});
+    if (std::optional<QFuture<void>> future = work.callersFuture()) {
+        m_unwatched.emplace_back(ticket, std::move(*future));
+        if (!m_watchSoon.isActive())
+            m_watchSoon.start();
+    }
 }
 
 void OpenWork::suspended(WorkTicket ticket)
 {
-    const std::optional<QFuture<void>> future =
-        known(Detail::begunWork(m_context, ticket))->callersFuture();
-    if (!future || m_cancellable.contains(ticket))
-        return;
+    // The child could not cancel it before. If it has no watcher yet, that will tell.
+    if (known(Detail::begunWork(m_context, ticket))->isCancelled() && m_cancellable.erase(ticket))
+        m_downlink.work().send({{Message::Kind::CancelCall, ticket}});
+}
+
+void OpenWork::watchOffers()
+{
+    std::erase_if(m_cancellable,
+                  [this](const auto &entry) { return !Detail::isOpen(m_context, entry.first); });
+    for (const auto &[ticket, future] : std::exchange(m_unwatched, {})) {
+        if (!future.isFinished() && Detail::isOpen(m_context, ticket))
+            watch(ticket, future);
+    }
+    Detail::executeWork(m_context);
+}
+
+// What is recalled with it is offered afresh at the next look, once for many cancellations.
+void OpenWork::watch(WorkTicket ticket, const QFuture<void> &future)
+{
     QFutureWatcher<void> &watcher = m_cancellable[ticket];
     QObject::connect(&watcher, &QFutureWatcherBase::canceled, &watcher, [this, ticket] {
-        m_downlink.work().send({{Message::Kind::CancelCall, ticket}});
+        Detail::recallWork(m_context);
+        if (Detail::isOpen(m_context, ticket))
+            m_downlink.work().send({{Message::Kind::CancelCall, ticket}});
+        m_watchSoon.start();
     });
-    watcher.setFuture(*future);
+    watcher.setFuture(future);
 }
 
 void OpenWork::finished(WorkTicket ticket, QByteArray answer)
 {
     const std::shared_ptr<Work> work = finish(ticket, false);
     m_answer = std::move(answer);
+    Error unreadable;
     try {
         if (work->isCall())
             work->invoke(&m_standIn);
     } catch (...) {
-        Work::answer(work,
-                     {Error::Kind::Cancelled, u"the call ran, but its result was unreadable"_s});
-        throw;
+        unreadable = Error(u"the call ran, but its result is unreadable"_s, whyUnreadable());
     }
     m_answer.clear();
     work->release();
-    Work::answer(work, {});
+    Work::answer(work, unreadable);
 }
 
 void OpenWork::unfinished(WorkTicket ticket, const Error &error, bool isStopping)
@@ -78,7 +105,7 @@ void OpenWork::unfinished(WorkTicket ticket, const Error &error, bool isStopping
         throw Error(u"a call has ended with neither a result nor an error"_s);
     const bool isCancelled = error.kind() == Error::Kind::Cancelled;
     const std::shared_ptr<Work> work = finish(ticket, isCancelled && isStopping);
-    if (!work->isCall() && isCancelled && !isStopping)
+    if (!work->isCall() && !error.is(Error::Kind::Exception) && !isStopping)
         m_context.warn(u"could not carry out a post"_s, error);
     Work::answer(work, Detail::asHavingRun(error));
 }
@@ -97,6 +124,7 @@ void OpenWork::runHasFailed()
 
 void OpenWork::end()
 {
+    m_watchSoon.stop();
     m_cancellable.clear();
     const Error lost(Error::Kind::Cancelled,
                      u"the call to '%1' began, but its process ended; its result is unknown"_s.arg(

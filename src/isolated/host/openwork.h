@@ -7,6 +7,7 @@
 
 #include <QFutureWatcher>
 #include <QPromise>
+#include <QTimer>
 
 #include <unordered_map>
 
@@ -19,7 +20,7 @@ class OpenWork
 public:
     OpenWork(Context context, Worker &standIn, Downlink &downlink);
 
-    void offer(Detail::WorkTicket ticket, const Detail::Work &work, qint64 allowedUntil);
+    void offer(Detail::WorkTicket ticket, Detail::Work &work, qint64 allowedUntil);
     void suspended(Detail::WorkTicket ticket);
     void finished(Detail::WorkTicket ticket, QByteArray answer);
     void unfinished(Detail::WorkTicket ticket, const Error &error, bool isStopping);
@@ -37,6 +38,8 @@ public:
 
 private:
     std::shared_ptr<Detail::Work> finish(Detail::WorkTicket ticket, bool isCutShort);
+    void watchOffers();
+    void watch(Detail::WorkTicket ticket, const QFuture<void> &future);
 
     const Context m_context;
     Worker &m_standIn;
@@ -44,6 +47,9 @@ private:
     QByteArray m_answer;
     quint32 m_failures = 0;
     quint32 m_failuresTold = 0;
+    // A watcher costs more than a quick call, so a call gets one only if it is still open later.
+    std::vector<std::pair<Detail::WorkTicket, QFuture<void>>> m_unwatched;
+    QTimer m_watchSoon;
     std::unordered_map<Detail::WorkTicket, QFutureWatcher<void>> m_cancellable;
     std::unordered_map<quint32, QPromise<void>> m_ownWork;
 };

@@ -4,6 +4,7 @@
 #include "isolated/wire/values.h"
 
 #include <QCoreApplication>
+#include <QLocale>
 #include <QLoggingCategory>
 
 using namespace Qt::StringLiterals;
@@ -18,6 +19,7 @@ namespace {
 // Past this, the child's signals wait in the child, and so does the thread that emits them.
 constexpr qsizetype LargestBacklog = qsizetype(64) << 20;
 constexpr qsizetype BytesAroundSignal = 256;
+constexpr std::size_t MostOrdersWaiting = 100'000;
 constexpr Duration BacklogLookInterval = 5ms;
 
 CheckResult heldBack()
@@ -68,7 +70,8 @@ StandIn::StandIn(std::shared_ptr<const Description> description, std::shared_ptr
         {{Message::Kind::Hello},
          Detail::encoded(m_context.name(), Application::arguments(), Application::applicationName(),
                          Application::applicationVersion(), Application::organizationName(),
-                         Application::organizationDomain(), Application::libraryPaths())});
+                         Application::organizationDomain(), Application::libraryPaths(), QLocale(),
+                         QLocale() == QLocale::system())});
     m_holdBack.setSingleShot(true);
     m_holdBack.callOnTimeout(this, &StandIn::listen);
 }
@@ -114,7 +117,7 @@ bool StandIn::hasRoomForWork()
     return !m_downlink.work().isBehind();
 }
 
-void StandIn::offer(Detail::WorkTicket ticket, const Detail::Work &work,
+void StandIn::offer(Detail::WorkTicket ticket, Detail::Work &work,
                     std::chrono::steady_clock::time_point allowedUntil)
 {
     if (!m_toldDeadline && m_context.isCancelled())
@@ -135,7 +138,7 @@ void StandIn::watchProperties(QObject *receiver, std::function<void(QVariantMap)
 {
     ++m_propertyWatchers;
     connect(this, &StandIn::propertiesArrived, receiver, std::move(arrived));
-    connect(receiver, &QObject::destroyed, &m_subscriptions, [this] {
+    connect(receiver, &QObject::destroyed, &m_holdBack, [this] {
         if (--m_propertyWatchers == 0)
             m_downlink.sendControl({{Message::Kind::WatchProperties, false}});
     });
@@ -159,9 +162,13 @@ void StandIn::listen()
         readNews();
         if (m_phase != Phase::Heard)
             return;
-        if (!mustHoldBack())
+        if (!m_heldBack) {
+            m_holdBack.stop();
             return m_downlink.news().rest();
+        }
         m_holdBack.start(BacklogLookInterval);
+        if (m_step && !m_isStopping)
+            m_context.reportProgress(heldBack().message);
         answerProbes(heldBack());
     })();
     Detail::executeWork(m_context);
@@ -172,12 +179,28 @@ void StandIn::readNews()
     RingReader &news = m_downlink.news();
     news.look();
     try {
-        while (m_phase == Phase::Heard && !mustHoldBack()) {
-            std::optional<Message> message = news.next();
+        if (m_downlink.ordersWaiting() > MostOrdersWaiting)
+            throw Error(u"it asks, and does not read the answers"_s);
+        while (m_phase == Phase::Heard) {
+            std::optional<Message> message =
+                m_heldBack ? std::exchange(m_heldBack, {}) : news.next();
             if (!message)
-                break;
+                return;
             m_hasSpoken = true;
-            receive(std::move(*message));
+            // A run that is ending gets more, so that a frozen receiver does not cost it its
+            // `stop`.
+            const bool hasEnded = m_process.state() == QProcess::NotRunning;
+            if (message->header.kind != Message::Kind::Signal
+                || !isBacklogOver(hasEnded         ? 4
+                                  : m_toldDeadline ? 2
+                                                   : 1)) {
+                receive(std::move(*message));
+            } else if (hasEnded) {
+                m_context.warn(u"dropped a signal"_s, Error(u"its receiver is far behind"_s));
+            } else {
+                m_heldBack = std::move(message);
+                return;
+            }
         }
     } catch (...) {
         if (m_phase == Phase::Heard)
@@ -214,6 +237,8 @@ void StandIn::receive(Message message)
         return receiveRepeat(header);
     case Message::Kind::Failed:
         m_context.fail(errorIn(message));
+        if (m_isToldAsSound) // and so it waits to hear whether it still is
+            m_toldDeadline.reset();
         tellOfEnding();
         return m_work.runHasFailed();
     case Message::Kind::Completed:
@@ -229,11 +254,7 @@ void StandIn::receive(Message message)
     case Message::Kind::Log:
         return logAgain(message);
     case Message::Kind::WaitFor:
-        if (m_downlink.isControlBehind())
-            throw Error(u"it asks, and does not read the answers"_s);
-        return m_downlink.sendControl(
-            {{Message::Kind::WaitIsOver},
-             Detail::encoded(m_context.waitFor(std::get<0>(decoded<QString>(message.payload))))});
+        return waitFor(std::get<0>(decoded<QString>(message.payload)));
     case Message::Kind::OwnWorkBegan:
         return m_work.ownWorkBegan(header.number, Duration(header.value));
     case Message::Kind::OwnWorkEnded:
@@ -266,12 +287,22 @@ void StandIn::receiveRepeat(const Message::Header &header)
         Detail::noteRepeat(m_context, std::size_t(header.value), news);
 }
 
-// A run that is ending gets as much again, so that a frozen receiver does not cost it its `stop`.
-// Once the process has ended, there is no more to come than the ring holds.
-bool StandIn::mustHoldBack() const
+// On a helper, as this thread has to go on hearing the child.
+void StandIn::waitFor(const QString &service)
 {
-    return *m_description->backlog > LargestBacklog * (m_toldDeadline ? 2 : 1)
-           && m_process.state() != QProcess::NotRunning;
+    if (m_isWaiting.exchange(true))
+        throw Error(u"it waits for two services at once"_s);
+    m_wait = m_context.setAlarm(QDeadlineTimer(0), [this, service] {
+        const Error result = m_context.waitFor(service);
+        m_isWaiting = false;
+        m_downlink.sendControl(
+            {{Message::Kind::WaitIsOver, m_context.isCancelled()}, Detail::encoded(result)});
+    });
+}
+
+bool StandIn::isBacklogOver(int times) const
+{
+    return *m_description->backlog > LargestBacklog * times;
 }
 
 void StandIn::answerProbes(const CheckResult &result)
@@ -337,8 +368,6 @@ void StandIn::processEnded()
         m_stopError = m_process.howItEnded();
     } else if (!isClean && before == Phase::Heard) {
         m_context.fail(m_process.howItEnded());
-    } else if (m_step && !m_isStopping && m_stopError && *m_stopError) {
-        m_context.fail(*m_stopError);
     }
     m_work.end();
     answerProbes({});

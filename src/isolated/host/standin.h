@@ -5,6 +5,8 @@
 #include "isolated/host/stackinquiry.h"
 #include "isolated/host/subscriptions.h"
 
+#include <Steward/detail/isolated.h>
+
 #include <QTimer>
 
 namespace Steward::Isolation {
@@ -35,7 +37,7 @@ public:
     CheckResult readiness() override { return m_probes[2].result; }
 
     bool hasRoomForWork() override;
-    void offer(Detail::WorkTicket ticket, const Detail::Work &work,
+    void offer(Detail::WorkTicket ticket, Detail::Work &work,
                std::chrono::steady_clock::time_point allowedUntil) override;
     void probe(Private::ProbeKind kind, std::function<void(const Error &)> answered) override;
     void watchProperties(QObject *receiver, std::function<void(QVariantMap)> arrived) override;
@@ -67,7 +69,8 @@ private:
     void receive(Message message);
     void receiveProbeAnswer(const Message &message);
     void receiveRepeat(const Message::Header &header);
-    bool mustHoldBack() const;
+    void waitFor(const QString &service);
+    bool isBacklogOver(int times) const;
     void answerProbes(const CheckResult &result);
     void tellOfEnding();
     void followProcess();
@@ -81,6 +84,7 @@ private:
     const std::shared_ptr<StackInquiry> m_stack = std::make_shared<StackInquiry>(m_downlink);
     std::array<Probe, 3> m_probes; // by kind
     std::unique_ptr<QObject> m_listener;
+    std::optional<Message> m_heldBack; // a signal for which there is no room
     QTimer m_holdBack;
     int m_propertyWatchers = 0;
 
@@ -93,6 +97,8 @@ private:
     std::optional<QPromise<Error>> m_step; // the start or the stop, while it lasts
     bool m_isStopping = false;
     std::optional<Error> m_stopError; // once the child is done
+    std::atomic<bool> m_isWaiting = false;
+    Context::Alarm m_wait;
     ChildProcess m_process;
 };
 

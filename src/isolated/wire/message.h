@@ -20,6 +20,7 @@ struct Message
         FirstSetting, // -, function, Request::setting; arguments
         HearSignal, // subscription, function, the signal's index
         WatchGetter, // the same; arguments
+        Unsubscribe, // subscription
         Start, // -, function; arguments
         Probe, // its kind
         WatchProperties, // whether to; a repeat asks for a reading
@@ -27,7 +28,7 @@ struct Message
         Drain,
         Cancel, // reason, whether the run is sound, deadline; a repeat changes the last two
         Stop,
-        WaitIsOver, // error
+        WaitIsOver, // whether the run is cancelled; error
 
         // From the child.
         Started,

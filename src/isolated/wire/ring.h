@@ -27,6 +27,7 @@ public:
     void send(Message message);
     // True if nothing is left. Otherwise the writer's bell rings when there is room.
     bool flush();
+    std::size_t waiting() const { return m_waiting.size(); }
     bool isBehind() const { return !m_waiting.empty(); }
 
 private:

@@ -90,7 +90,7 @@ void Detail::requireEnd(const QDataStream &stream)
 {
     if (stream.status() != QDataStream::Ok || !stream.atEnd())
         throw Error(
-            u"a value was not read as it was written; check its operator<< and operator>>"_s);
+            u"a value was not read as it was written; check its operator<< and operator>>, and register each type that a QVariant holds before serveIsolated()"_s);
 }
 
 Error Isolation::refusalOfSize(const QByteArray &payload, QStringView what)
@@ -99,6 +99,11 @@ Error Isolation::refusalOfSize(const QByteArray &payload, QStringView what)
         return {};
     return Error(u"%1 would take %2 bytes, and the limit is %3 (MaxIsolatedMessageSize)"_s.arg(
         what, QString::number(payload.size()), QString::number(MaxIsolatedMessageSize)));
+}
+
+Error Isolation::whyUnreadable()
+{
+    return Error(Error::fromCurrentException(u"reading it"_s).chain().constLast());
 }
 
 qint64 Isolation::ticksOf(QDeadlineTimer deadline)

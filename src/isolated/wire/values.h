@@ -10,6 +10,9 @@ namespace Steward::Isolation {
 // Success unless that is more than MaxIsolatedMessageSize. `what` is the subject of the message.
 Error refusalOfSize(const QByteArray &payload, QStringView what);
 
+// In a catch block around Detail::decoded(). A failure, which harms nothing but that value.
+Error whyUnreadable();
+
 // Both processes have the same steady clock.
 qint64 ticksOf(QDeadlineTimer deadline);
 QDeadlineTimer deadlineAt(qint64 ticks);

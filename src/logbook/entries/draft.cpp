@@ -2,6 +2,8 @@
 
 #include "values/text.h"
 
+#include <Steward/detail/errors.h>
+
 #include <QJsonArray>
 #include <QMetaEnum>
 
@@ -33,7 +35,7 @@ void describeError(Draft &draft, const Error &error)
 {
     draft.entry.errorKind = error.kind();
     draft.entry.causes = boundedList(error.chain());
-    if (error.exception())
+    if (error.exception() || Detail::hasStack(error))
         draft.thrown = error;
 }
 

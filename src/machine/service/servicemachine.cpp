@@ -283,16 +283,15 @@ void ServiceMachine::probed(const Error &breach)
 {
     if (m_run->probes.anyOverdue())
         noteHang();
+    // Nobody waits for the work of a hung process, which the end of its time to stop will kill.
+    if (breach && m_spec.isKillable && m_run->probes.anyOverdue())
+        m_run->failure = RunFailure::Broken;
     if (!isIn(RunPhase::Serving) && !isIn(RunPhase::Leaving))
         return;
     if (!m_run->probes.anyOverdue())
         m_run->isToldAsHung = false;
-    // Nobody waits for the work of a hung process, which the end of its time to stop will kill.
-    if (breach) {
-        const bool isBroken =
-            breach.is(Kind::Exception) || (m_spec.isKillable && m_run->probes.anyOverdue());
-        m_run->failure = isBroken ? RunFailure::Broken : RunFailure::Unhealthy;
-    }
+    if (breach && m_run->failure == RunFailure::None)
+        m_run->failure = breach.is(Kind::Exception) ? RunFailure::Broken : RunFailure::Unhealthy;
 
     if (breach && isIn(RunPhase::Leaving))
         cancelIfLeaving();
@@ -550,6 +549,8 @@ void ServiceMachine::advance()
 
 void ServiceMachine::beginStop()
 {
+    if (m_spec.isKillable)
+        m_run->probes.halt();
     if (!m_spec.hasStop || m_group.hasStopped()) {
         m_run->phase.finishStop();
         return followWork();

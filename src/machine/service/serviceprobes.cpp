@@ -92,7 +92,7 @@ void ServiceProbes::halt()
 
 void ServiceProbes::pollForSignOfLife(Group &group)
 {
-    if (!m_slots.empty() && m_slots.front().probe.pollForSignOfLife(group).poll)
+    if (!m_slots.empty() && m_slots.front().probe.pollForSignOfLife(group, m_failsWhenHung).poll)
         group.add(Do::Poll{m_run, m_slots.front().kind});
 }
 

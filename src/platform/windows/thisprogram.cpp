@@ -42,6 +42,9 @@ QString replaceableFileAt(const void *address)
 // The command line has the name.
 void nameThisProcess(const QString &) { }
 
+// Its process group of its own spares it Ctrl+C from the start.
+void holdRequestsToEnd(QProcess &) { }
+
 void ignoreRequestsToEnd()
 {
     SetConsoleCtrlHandler(ignoreConsoleEvent, TRUE);

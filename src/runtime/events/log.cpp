@@ -2,8 +2,8 @@
 
 #include "runtime/threads/guarded.h"
 #include "runtime/threads/realtime.h"
-#include "values/error_p.h"
 
+#include <Steward/detail/errors.h>
 #include <Steward/servicegroup.h>
 
 using namespace Qt::StringLiterals;
@@ -128,7 +128,8 @@ void Log::note(const Tell::Trouble &trouble, LogShare *share, Instant now)
 {
     if (!lcService().isWarningEnabled())
         return;
-    const bool withStack = share ? share->takeStackOf(trouble.error) : hasStack(trouble.error);
+    const bool withStack =
+        share ? share->takeStackOf(trouble.error) : Detail::hasStack(trouble.error);
     if (const auto remark = share && !withStack ? admit(*share, now) : QString()) {
         add([this, trouble, remark, withStack] {
             warn(trouble.name, u"ended badly"_s, trouble.error, *remark);
@@ -177,7 +178,7 @@ void Log::note(const News::Request &request)
 
 bool LogShare::takeStackOf(const Error &error)
 {
-    return hasStack(error) && !std::exchange(m_stackTaken, true);
+    return Detail::hasStack(error) && !std::exchange(m_stackTaken, true);
 }
 
 std::optional<QString> LogShare::admit(Instant now, Allowance *common)

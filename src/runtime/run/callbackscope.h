@@ -48,6 +48,18 @@ private:
     std::optional<ThreadWatch::Entry> m_watched;
 };
 
+// In a catch block. What pthread_exit() or another language unwinds with is no C++ exception.
+inline Error errorOfCaught(const Callback &callback, const QString &owner)
+{
+    const QString thrower = callback.describe(owner);
+    const Error thrown = Error::fromCurrentException(thrower);
+    return thrown ? thrown
+                  : Error(Error::Kind::Exception,
+                          thrower
+                              + QStringLiteral(
+                                  " has ended its thread, or thrown what is no C++ exception"));
+}
+
 // Gives the function's result, or an Exception error that names the callback and its owner.
 template <class Function>
 Error callCatching(const Callback &callback, const QString &owner, const Function &function)
@@ -55,7 +67,7 @@ Error callCatching(const Callback &callback, const QString &owner, const Functio
     try {
         return function();
     } catch (...) {
-        return Error::fromCurrentException(callback.describe(owner));
+        return errorOfCaught(callback, owner);
     }
 }
 

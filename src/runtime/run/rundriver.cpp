@@ -270,8 +270,7 @@ void RunDriver::callProbe(ProbeKind kind, Error thrown)
     }
     // A callback's own event loop lets probes through, but the service's work waits for its end.
     if (RunScope &scope = m_run->scope(); kind == ProbeKind::Status && result.health == Health::Ok
-                                          && scope.isOnThread()
-                                          && (scope.isInCallback() || scope.remote())) {
+                                          && scope.isOnThread() && scope.isInCallback()) {
         const Occupation outer = m_mailbox->watch().occupation();
         if (outer.length >= m_service->probeTimeout)
             result = {Health::Degraded,
@@ -346,9 +345,15 @@ void RunDriver::finishStop(const Error &error)
 void RunDriver::awaitFutures(Step step)
 {
     // Through the mailbox, so that the `run` callback does not begin inside a watcher's own event.
-    m_asyncStep.await(step, m_run->scope().object(), [self = shared_from_this()] {
+    const Closure changed = [self = shared_from_this()] {
         self->m_mailbox->post([self] { self->checkFutures(); });
-    });
+    };
+    // In a child process, the cancellation does not come through this driver.
+    std::shared_ptr<void> onCancel;
+    if (m_run->supervisor() && step == Step::Start)
+        onCancel = std::make_shared<std::stop_callback<Closure>>(
+            m_run->cancellation().stopToken().get(), changed);
+    m_asyncStep.await(step, m_run->scope().object(), [changed, onCancel] { changed(); });
     checkFutures();
 }
 

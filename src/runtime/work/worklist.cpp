@@ -84,6 +84,21 @@ void WorkList::offerThrough(std::shared_ptr<Detail::TicketGate> gate)
     m_child = std::make_unique<Child>(Child{OfferedWork(std::move(gate))});
 }
 
+// One that is cancelled is answered here, as on a thread.
+bool WorkList::isNextForChild() const
+{
+    const Work &work = *lineOfNext().front().work;
+    return work.request() && !work.isCancelled();
+}
+
+bool WorkList::isOfferOpen(Detail::WorkTicket ticket) const
+{
+    return m_child
+           && (Detail::WorkTicket(ticket - m_child->offered.oldestTicket())
+                   < m_child->offered.entries().size()
+               || m_child->begun.contains(ticket));
+}
+
 std::pair<const WorkEntry &, Detail::WorkTicket> WorkList::offerNext()
 {
     const Detail::WorkTicket ticket = m_child->offered.add(takeNext());

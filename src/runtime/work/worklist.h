@@ -37,7 +37,7 @@ public:
 
     // For a Worker in a child process.
     void offerThrough(std::shared_ptr<Detail::TicketGate> gate);
-    bool isNextForChild() const { return lineOfNext().front().work->request() != nullptr; }
+    bool isNextForChild() const;
     bool hasRoomForOffer() const { return m_child && m_child->offered.hasRoom(); }
     bool hasOffers() const { return m_child && !m_child->offered.entries().empty(); }
     std::pair<const WorkEntry &, Detail::WorkTicket> offerNext();
@@ -45,6 +45,7 @@ public:
     void followOffers();
     // The same, and the others wait as before.
     void recallOffers();
+    bool isOfferOpen(Detail::WorkTicket ticket) const;
     // Null for a ticket that is not open.
     std::shared_ptr<Detail::Work> begunOffer(Detail::WorkTicket ticket);
     std::shared_ptr<Detail::Work> finishOffer(Detail::WorkTicket ticket, Instant now);

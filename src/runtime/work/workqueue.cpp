@@ -86,7 +86,9 @@ Error WorkQueue::submitInTransaction(WorkEntry &entry, bool mayWait, const Run *
         return refusal;
 
     const bool isCall = entry.work->isCall();
-    if (isFull(isCall) && !entry.work->isSetting()) { // or an older value would have the last word
+    // An older value of a setting would have the last word, and a host has a limit of its own.
+    if (isFull(isCall) && !entry.work->isSetting()
+        && entry.work->terms.kind != Work::Kind::FromHost) {
         m_unreported.fellBehind = true;
         oweReport(transaction);
         return {Kind::Unavailable,
@@ -301,6 +303,12 @@ void WorkQueue::offerThrough(std::shared_ptr<Detail::TicketGate> gate)
 void WorkQueue::recallOffers()
 {
     change([this] { m_list.recallOffers(); });
+}
+
+bool WorkQueue::isOfferOpen(Detail::WorkTicket ticket)
+{
+    const std::lock_guard lock(m_listMutex);
+    return m_list.isOfferOpen(ticket);
 }
 
 std::shared_ptr<Work> WorkQueue::begunOffer(Detail::WorkTicket ticket)

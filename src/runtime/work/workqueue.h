@@ -47,6 +47,7 @@ public:
     // The same, for a run whose Worker is in a child process. They are as in WorkList.
     void offerThrough(std::shared_ptr<Detail::TicketGate> gate);
     void recallOffers();
+    bool isOfferOpen(Detail::WorkTicket ticket);
     std::shared_ptr<Detail::Work> begunOffer(Detail::WorkTicket ticket);
     std::shared_ptr<Detail::Work> finishOffer(Detail::WorkTicket ticket, bool isCutShort);
     WorkList::Works endOffers();

@@ -17,7 +17,7 @@ namespace {
 // In a catch block. The run fails first, so that the caller finds it failed.
 void failByException(const std::shared_ptr<Work> &work, const Callback &callback, Run &run)
 {
-    const Error thrown = Error::fromCurrentException(callback.describe(run.name()));
+    const Error thrown = errorOfCaught(callback, run.name());
     run.fail(thrown);
     Work::answer(work, Detail::asHavingRun(thrown));
 }
@@ -125,7 +125,7 @@ void WorkRunner::runSlice() const
     }
 }
 
-void WorkRunner::offer(Detail::WorkTicket ticket, const Work &work, Instant allowedUntil) const
+void WorkRunner::offer(Detail::WorkTicket ticket, Work &work, Instant allowedUntil) const
 {
     if (allowedUntil != Instant())
         allowedUntil = after(allowedUntil,

@@ -25,7 +25,7 @@ private:
     static Task<> finishLater(Task<Error> rest, std::shared_ptr<Begun> begun);
 
     void runSlice() const;
-    void offer(Detail::WorkTicket ticket, const Detail::Work &work, Instant allowedUntil) const;
+    void offer(Detail::WorkTicket ticket, Detail::Work &work, Instant allowedUntil) const;
     void begin(const std::shared_ptr<Detail::Work> &work, const Callback &callback) const;
     void await(const std::shared_ptr<Detail::Work> &work, Detail::Work::Rest rest,
                WorkList::Suspended place) const;

@@ -105,7 +105,12 @@ public:
         note("deleted");
     }
 
-    Error start(Context) override { return spoil("start"); }
+    Error start(Context context) override
+    {
+        if (m_folder.take("wait in start"))
+            context.startedWhen(await("go"));
+        return spoil("start");
+    }
 
     Error stop(QDeadlineTimer) override
     {

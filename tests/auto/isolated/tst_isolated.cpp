@@ -3,6 +3,7 @@
 #include "device.h"
 
 #include <Steward/ServiceWatcher>
+#include <Steward/Supervisor>
 
 #include <QLoggingCategory>
 
@@ -30,7 +31,7 @@ struct Receipt
     }
 };
 
-Receipt charge(Device &, const QString &shop, qint64 cents)
+Receipt charge(Device &, const QString &shop, std::int64_t cents)
 {
     return {shop, cents};
 }
@@ -100,7 +101,8 @@ Error awaitDatabase(Device &device)
 QStringList introduce(Device &device)
 {
     return {device.context().name(), QCoreApplication::applicationName(),
-            QCoreApplication::organizationName(), QCoreApplication::arguments().join(' ')};
+            QCoreApplication::organizationName(), QCoreApplication::arguments().join(' '),
+            QLocale().toString(1.5)};
 }
 
 Task<Error> readSensor(Device &device)
@@ -114,6 +116,33 @@ Task<Error> readSensor(Device &device)
 void pollSensor(Device &device, int milliseconds)
 {
     device.context().every(Duration(milliseconds), [&device] { return readSensor(device); });
+}
+
+void postToItself(Device &device, int count)
+{
+    for (int i = 0; i < count; ++i)
+        device.context().post([] { std::this_thread::sleep_for(1ms); });
+}
+
+void blockWhenDrained(Device &device)
+{
+    const Context context = device.context();
+    const auto callback = std::make_shared<std::stop_callback<std::function<void()>>>(
+        context.drainToken(), [context] { context.sleep(Never); });
+    QObject::connect(&device, &QObject::destroyed, [callback] {});
+}
+
+Error superviseMotor(Device &device)
+{
+    auto *parts = new Supervisor(&device);
+    const Error error = parts->attach({.name = "motor", .start = returns(Error("no motor"))});
+    return error ? error : parts->start();
+}
+
+int noteReading(Device &device)
+{
+    device.note("read");
+    return 0;
 }
 
 void failAsClosed(Device &device)
@@ -436,11 +465,73 @@ private Q_SLOTS:
             bench.folder.raise("hang in start");
             VERIFY_OK(launch(bench.controller, {bench.service()}));
             BLOCK_UNTIL(bench.folder.hasNoted("began 1"));
+            VERIFY_OK(bench.handle.post(method<&Device::note>("saved")));
             bench.controller.stop();
             linger(30ms);
             bench.folder.raise("go");
             QCOMPARE(unfinishedOf(awaitOutcome(bench.controller)), "");
-            QCOMPARE(bench.folder.story(), "began 1, finished 1, stop 1, deleted 1");
+            QCOMPARE(bench.folder.story(), "began 1, finished 1, saved 1, stop 1, deleted 1");
+        });
+    }
+
+    void aStartThatWaitsForAFutureIsCancelled()
+    {
+        inThisRowsPlace([](auto &bench) {
+            bench.folder.raise("wait in start");
+            VERIFY_OK(launch(bench.controller, {bench.service()}));
+            BLOCK_UNTIL(bench.folder.hasNoted("began 1"));
+            QVERIFY(shutDown(bench.controller).isComplete());
+            QCOMPARE(bench.folder.story(), "began 1, deleted 1");
+        });
+    }
+
+    void aBacklogOfItsOwnLeavesTimeForTheStop()
+    {
+        inThisRowsPlace([](auto &bench) {
+            Warnings::expectAbout("never ran");
+            Warnings::allowAbout("began and did not finish");
+            Service service = bench.service();
+            service.stopTimeout = 5s;
+            VERIFY_OK(bringUp(bench.controller, {service}));
+            QCOMPARE(kindOf(bench.template call<postToItself>(100'000)), Kind::NoError);
+            QVERIFY(!unfinishedOf(shutDown(bench.controller)).contains("Timeout"));
+            QCOMPARE(bench.folder.story(), "stop 1, deleted 1");
+        });
+    }
+
+    void aDrainCallbackThatBlocksHoldsNothingUp()
+    {
+        inThisRowsPlace([](auto &bench) {
+            VERIFY_OK(bench.bringUp());
+            QCOMPARE(kindOf(bench.template call<blockWhenDrained>()), Kind::NoError);
+            QVERIFY(shutDown(bench.controller).isComplete());
+        });
+    }
+
+    void aChildOfItsSupervisorCountsForItsHealth()
+    {
+        inThisRowsPlace([](auto &bench) {
+            Warnings::allowAbout("no motor");
+            VERIFY_OK(bench.bringUp());
+            QCOMPARE(kindOf(bench.template call<superviseMotor>()), Kind::NoError);
+            WAIT_COMPARE(bench.info().health, Health::Degraded);
+        });
+    }
+
+    void aMirrorThatHasGoneIsReadNoMore()
+    {
+        inThisRowsPlace([](auto &bench) {
+            VERIFY_OK(bench.bringUp());
+            for (int i = 0; i < 100; ++i)
+                bench.handle.mirror(method<noteReading>(), &Device::gainChanged);
+            const auto readings = [&] {
+                bench.template valueOf<&Device::run>();
+                linger(30ms);
+                return bench.folder.steps().count("read 1");
+            };
+            const qsizetype before = readings();
+            VERIFY_OK(bench.handle.post(method<&Device::setGain>(1)));
+            QVERIFY(readings() - before < 10);
         });
     }
 
@@ -465,10 +556,11 @@ private Q_SLOTS:
         inThisRowsPlace([](auto &bench) {
             QCoreApplication::setApplicationName("Till");
             QCoreApplication::setOrganizationName("Shop");
+            QLocale::setDefault(QLocale::German);
             VERIFY_OK(bench.bringUp());
-            QCOMPARE(
-                bench.template valueOf<introduce>(),
-                (QStringList{"device", "Till", "Shop", QCoreApplication::arguments().join(' ')}));
+            QCOMPARE(bench.template valueOf<introduce>(),
+                     (QStringList{"device", "Till", "Shop", QCoreApplication::arguments().join(' '),
+                                  "1,5"}));
         });
     }
 };

@@ -4,6 +4,7 @@
 #include "memory.h"
 #include "program.h"
 
+#include <Steward/Logbook>
 #include <Steward/Stacks>
 
 using namespace Testing;
@@ -87,6 +88,24 @@ Lopsided giveLopsided(Device &)
     return {};
 }
 
+void takeLopsided(Device &device, Lopsided)
+{
+    device.note("took");
+}
+
+void waitInEventLoop(Device &device)
+{
+    device.note("began");
+    QEventLoop().exec();
+}
+
+#ifdef Q_OS_UNIX
+int endThread(Device &)
+{
+    pthread_exit(nullptr);
+}
+#endif
+
 Service probedOften(Service service)
 {
     service.probeInterval = 20ms;
@@ -166,12 +185,6 @@ private Q_SLOTS:
             "killed while idle",
             [](auto &bench) { killProcess(bench.template valueOf<&Device::process>()); },
             "^its process .*9");
-        row(
-            "operators that disagree",
-            [](auto &bench) {
-                QCOMPARE(kindOf(bench.template call<giveLopsided>()), Kind::Cancelled);
-            },
-            "check its operator<< and operator>>");
     }
 
     void everyWayToEndUnaskedFailsTheRun()
@@ -185,6 +198,51 @@ private Q_SLOTS:
         BLOCK_UNTIL(bench.isInRun(2));
         const QString message = bench.info().error.message();
         QVERIFY2(message.contains(QRegularExpression(expected)), qPrintable(message));
+        QCOMPARE(bench.valueOf<&Device::run>(), 2);
+    }
+
+    void aValueThatCannotBeReadCostsOnlyItsCall()
+    {
+        Warnings::expectAbout("could not carry out a post");
+        Bench bench;
+        VERIFY_OK(bench.bringUp());
+        VERIFY_OK(bench.handle.post(method<takeLopsided>(Lopsided())));
+        const Error ofArgument = resultOf(bench.call<takeLopsided>(Lopsided())).error;
+        QVERIFY(ofArgument.message().startsWith("it did not run, as an argument is unreadable"));
+        const Error ofResult = resultOf(bench.call<giveLopsided>()).error;
+        QVERIFY(ofResult.message().contains("check its operator<< and operator>>"));
+        QCOMPARE(ofResult.kind(), Kind::Failure);
+        QCOMPARE(bench.valueOf<&Device::run>(), 1);
+        QCOMPARE(bench.folder.story(), "");
+    }
+
+    void aCallThatEndsItsThreadIsNoSuccess()
+    {
+#ifdef Q_OS_UNIX
+        if (UnderSanitizer)
+            QSKIP("The sanitizers do not follow a thread that ends in this way");
+        Warnings::allowAbout("device");
+        Bench bench;
+        VERIFY_OK(bench.bringUp());
+        QVERIFY(
+            QList({Kind::Exception, Kind::Cancelled}).contains(kindOf(bench.call<endThread>())));
+        QCOMPARE(bench.valueOf<&Device::run>(), 2);
+#else
+        QSKIP("This calls pthread_exit()");
+#endif
+    }
+
+    void aHangInAnEventLoopIsKilledEvenDuringARestart()
+    {
+        Warnings::expectAbout("was killed during a call to 'device'");
+        Warnings::allowAbout("device");
+        Bench bench;
+        Service service = bench.service();
+        service.probeInterval = service.probeTimeout = 300ms;
+        VERIFY_OK(bringUp(bench.controller, {service}));
+        VERIFY_OK(bench.handle.post(method<waitInEventLoop>()));
+        BLOCK_UNTIL(bench.folder.hasNoted("began 1"));
+        VERIFY_OK(bench.controller.restartService("device")); // which waits 90 s for sound work
         QCOMPARE(bench.valueOf<&Device::run>(), 2);
     }
 
@@ -472,6 +530,7 @@ private Q_SLOTS:
         Warnings::expectAbout("threw from:");
         Warnings::allowAbout("device");
         Bench bench;
+        const Logbook logbook(bench.controller, {.file = bench.folder.path() + "/logbook"});
         VERIFY_OK(bench.bringUp());
         const auto topOfStack = [&] { return bench.info().error.stack().mid(0, 8).join('\n'); };
         VERIFY_OK(bench.handle.post(method<&Device::raise>()));
@@ -482,6 +541,10 @@ private Q_SLOTS:
         BLOCK_UNTIL(bench.isInRun(3));
         QVERIFY2(topOfStack().contains(QRegularExpression(R"(giveUp.*faults\.cpp:\d+)")),
                  qPrintable(topOfStack()));
+        BLOCK_UNTIL(
+            std::ranges::any_of(logbook.entries({}, {}).result(), [](const LogbookEntry &entry) {
+                return entry.stack.join(' ').contains("giveUp");
+            }));
         if (UnderSanitizer)
             return;
         VERIFY_OK(bench.handle.post(method<overflow>(0)));

@@ -35,6 +35,17 @@ int slowShutdown()
                    {{.name = "vendor", .stop = stopAtNextLine}}, awaitEvent);
 }
 
+int stuckShutdown()
+{
+    const auto save = [](QDeadlineTimer deadline) {
+        say(deadline < QDeadlineTimer(4s) ? "journal stop within 4 s" : "journal stop");
+        return Error();
+    };
+    return execute({.shutdownTimeout = Never, .handleSignals = true},
+                   {{.name = "journal", .stop = save}, {.name = "vendor", .stop = stopAtNextLine}},
+                   awaitEvent);
+}
+
 /// As a system service. Its helper is this program, which ends with its input.
 int helperAndNoConsole()
 {
@@ -280,6 +291,7 @@ int runMode(const QString &mode)
         {"handled", [] { return executePair(awaitEvent, true); }},
         {"not handled", [] { return executePair(awaitEvent); }},
         {"slow shutdown", slowShutdown},
+        {"stuck shutdown", stuckShutdown},
         {"handlers in turn", handlersInTurn},
         {"no window", [] { return desktop(pumpMessagesForEver); }},
         {"a window",
