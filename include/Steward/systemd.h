@@ -28,6 +28,9 @@ class Controller;
 ///   watchdog's interval while liveness passes and the application's thread answers. When shutdown
 ///   begins, the watchdog is turned off.
 ///
+/// It also gives each line that Qt logs to the journal its priority, unless the application has
+/// installed a message handler.
+///
 /// Call it on the controller's thread, before or after `start()`. On another thread it logs a
 /// warning and does nothing. It also does nothing outside systemd, or when called a second time.
 STEWARD_SYSTEMD_EXPORT void notifySystemd(Controller &controller);

@@ -1,4 +1,5 @@
 #include "systemd/announcer.h"
+#include "systemd/journal.h"
 #include "systemd/logging.h"
 #include "systemd/progresswatch.h"
 #include "systemd/quitwatch.h"
@@ -151,9 +152,12 @@ void Notifier::pingIfOwed()
 
 void notifySystemd(Controller &controller)
 {
-    if (controller.thread() != QThread::currentThread())
+    if (controller.thread() != QThread::currentThread()) {
         qCWarning(lcSystemd) << "Refused: call notifySystemd() on the controller's thread";
-    else if (!qEnvironmentVariableIsEmpty("NOTIFY_SOCKET") && !controller.findChild<Notifier *>())
+        return;
+    }
+    logWithPriorities();
+    if (!qEnvironmentVariableIsEmpty("NOTIFY_SOCKET") && !controller.findChild<Notifier *>())
         new Notifier(controller);
 }
 

@@ -28,8 +28,9 @@ namespace Steward::Platform {
 namespace {
 
 constexpr const char *Shell = "/bin/sh";
-// Each line gives a slot and its group, which is 0 once the group has gone.
-constexpr const char *Script = R"(
+// Each line of its input gives a slot and its group, which is 0 once the group has gone. It goes in
+// the environment, as `ps` and `systemctl status` would print all of an argument.
+constexpr const char *Script = R"(script=
 trap '' HUP INT TERM
 last=0
 while read -r slot group; do
@@ -71,9 +72,10 @@ void closeInForkedChild()
     close(STDOUT_FILENO);
     close(STDERR_FILENO);
     inheritStandardStreamsAlone();
-    const std::array<char *, 1> noEnvironment{};
+    const std::array<const char *, 2> environment{Script, nullptr};
     if (chdir("/") == 0)
-        execle(Shell, "sh", "-c", Script, "steward-guardian", nullptr, noEnvironment.data());
+        execle(Shell, "sh", "-c", R"(eval "$script")", "steward-guardian", nullptr,
+               environment.data());
     _exit(EXIT_FAILURE);
 }
 

@@ -73,7 +73,15 @@ int main(int argc, char *argv[])
         {.shutdownTimeout = 20s, .handleSignals = true, .stopOnQuit = fate != "outlives the quit"});
     if (controller.addService(serviceFor(fate)))
         return 2;
+    if (fate == "handles messages")
+        qInstallMessageHandler(
+            [](auto, auto &, auto &text) { std::fputs(qPrintable(text), stderr); });
     notifySystemd(controller);
+    if (wait == "log") {
+        qInfo("fine");
+        qWarning("two\n<0>lines");
+        return 0;
+    }
     if (quits) {
         // The test says when, with one byte.
         auto *input = new QSocketNotifier(STDIN_FILENO, QSocketNotifier::Read, &controller);

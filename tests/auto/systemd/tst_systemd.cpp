@@ -6,7 +6,10 @@
 #include <Steward/Systemd>
 
 #include <QProcess>
+#include <QTemporaryFile>
 #include <QTimer>
+
+#include <sys/stat.h>
 
 #include <atomic>
 
@@ -477,6 +480,37 @@ private Q_SLOTS:
         const QObjectList before = controller.children();
         notifySystemd(controller);
         QCOMPARE(controller.children(), before);
+    }
+
+    void eachLineInTheJournalHasItsPriority_data()
+    {
+        QTest::addColumn<QString>("fate");
+        QTest::addColumn<bool>("isJournal");
+        QTest::addColumn<QString>("lines");
+        QTest::newRow("the journal") << "runs" << true << "<6>! fine\n<4>! two\n<4><0>lines\n";
+        QTest::newRow("another file") << "runs" << false << "! fine\n! two\n<0>lines\n";
+        QTest::newRow("a handler") << "handles messages" << true << "finetwo\n<0>lines";
+    }
+
+    void eachLineInTheJournalHasItsPriority()
+    {
+        QFETCH(QString, fate);
+        QFETCH(bool, isJournal);
+        QFETCH(QString, lines);
+        QTemporaryFile log;
+        struct stat file = {};
+        QVERIFY(log.open() && fstat(log.handle(), &file) == 0);
+        QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
+        variables.insert("JOURNAL_STREAM",
+                         QString("%1:%2").arg(file.st_dev).arg(file.st_ino + !isJournal));
+        variables.insert("QT_FORCE_STDERR_LOGGING", "1");
+        variables.insert("QT_MESSAGE_PATTERN", "! %{message}");
+        QProcess program;
+        program.setProcessEnvironment(variables);
+        program.setStandardErrorFile(log.fileName());
+        program.start(NOTIFYING_PROGRAM, {fate, "log"});
+        QVERIFY(program.waitForFinished());
+        QCOMPARE(QString::fromUtf8(log.readAll()), lines);
     }
 
     void aSocketThatIsGoneIsWarnedOfOnce()
