@@ -9,7 +9,7 @@ block(SCOPE_FOR VARIABLES PROPAGATE steward_libbacktrace_missing steward_libback
         execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libbacktrace.a
             OUTPUT_VARIABLE library OUTPUT_STRIP_TRAILING_WHITESPACE)
         cmake_path(REPLACE_FILENAME library include OUTPUT_VARIABLE headers)
-        set(steward_libbacktrace_options -idirafter${headers})
+        set(steward_libbacktrace_options -idirafter${headers} -DHAVE_STDINT_H) # The second is for musl.
 
         set(CMAKE_REQUIRED_DEFINITIONS ${steward_libbacktrace_options})
         set(CMAKE_REQUIRED_LIBRARIES backtrace)

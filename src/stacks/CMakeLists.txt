@@ -16,6 +16,8 @@ target_include_directories(StewardStacks PRIVATE ..)
 target_compile_options(StewardStacks PRIVATE ${steward_libbacktrace_options})
 target_link_libraries(StewardStacks PUBLIC Steward::Core PRIVATE backtrace ${CMAKE_DL_LIBS})
 
+target_link_options(StewardStacks PUBLIC LINKER:--wrap=__cxa_throw) # See gnu/throwhook.cpp.
+
 # A program may call nothing in this library by name, so the linker would be free to leave it out.
 if(BUILD_SHARED_LIBS)
     target_link_options(StewardStacks INTERFACE

@@ -18,6 +18,7 @@ public:
 
     // Gives the destructor that the exception is to have in place of its own. It calls that one.
     Destructor add(void *object, Destructor destructor, std::shared_ptr<const ThrownStack> stack);
+    static bool gave(Destructor destructor) { return destructor == destroy; }
     std::shared_ptr<const ThrownStack> find(const void *object) const;
 
 private:

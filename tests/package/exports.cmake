@@ -9,9 +9,9 @@ if(NOT symbols)
     message(FATAL_ERROR "${LIBRARY} exports nothing")
 endif()
 
-set(public "^(Steward::|qml_register_types_Steward|qInitResources_)")
+set(public "^((void )?Steward::|qml_register_types_Steward|qInitResources_)")
 if(LIBRARY MATCHES "StewardStacks[^/]*$")
-    set(public "^(__cxa_throw|Steward::traceHangs)$")
+    set(public "^((__wrap_)?__cxa_throw|Steward::traceHangs)$")
 endif()
 foreach(symbol IN LISTS symbols)
     # What a symbol belongs to is told by its name. Its parameters may mention anything.

@@ -1,5 +1,8 @@
 // Every `throw` calls __cxa_throw. This library comes before libstdc++ in the loader's search, so
 // its definition is the one called, even from inside libstdc++. It notes the stack and passes on.
+//
+// With -static-libstdc++, the program has a definition of its own, which comes first. So the linker
+// is also told to send the program's own calls to __wrap___cxa_throw.
 
 #include "stacks/calls.h"
 #include "stacks/crashstack.h"
@@ -68,7 +71,7 @@ Destructor noteThrow(void *object, const std::type_info &type, Destructor destru
 {
     // Noting allocates, and the bad_alloc of that comes through here as well.
     static constinit thread_local bool isNoting = false;
-    if (isNoting)
+    if (isNoting || ThrowTable::gave(destructor))
         return destructor;
     const QScopedValueRollback noting(isNoting, true);
     const auto keepErrno = qScopeGuard([before = errno] { errno = before; });
@@ -90,10 +93,26 @@ Destructor noteThrow(void *object, const std::type_info &type, Destructor destru
 
 } // namespace Steward::Stacks
 
-void __cxxabiv1::__cxa_throw(void *object, std::type_info *type, void (*destructor)(void *))
+[[gnu::weak]] void __cxxabiv1::__cxa_throw(void *object, std::type_info *type,
+                                           void (*destructor)(void *))
 {
     using namespace Steward::Stacks;
     const auto thrower = Address(__builtin_extract_return_addr(__builtin_return_address(0)));
     nextThrow()(object, type, noteThrow(object, *type, destructor, thrower));
     std::terminate();
 }
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker's names
+extern "C" {
+
+void __real___cxa_throw(void *object, std::type_info *type, void (*destructor)(void *));
+
+Q_DECL_EXPORT void __wrap___cxa_throw(void *object, std::type_info *type,
+                                      void (*destructor)(void *))
+{
+    using namespace Steward::Stacks;
+    const auto thrower = Address(__builtin_extract_return_addr(__builtin_return_address(0)));
+    __real___cxa_throw(object, type, noteThrow(object, *type, destructor, thrower));
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
