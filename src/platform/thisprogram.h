@@ -13,7 +13,7 @@ QString replaceableFileAt(const void *address);
 
 // What `ps` and `top` show, where the system lets a process choose. On the main thread.
 void nameThisProcess(const QString &name);
-// In the parent: a signal that asks the child to end waits until the child has called the next
+// In the parent: what asks the child to end misses it, or waits until it has called the next
 // function.
 void holdRequestsToEnd(QProcess &child);
 // A signal that asks this process to end does nothing. The programs that it starts still obey one.

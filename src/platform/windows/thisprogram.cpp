@@ -1,25 +1,14 @@
 #include "platform/thisprogram.h"
 
 #include <QCoreApplication>
+#include <QProcess>
 
 #include <qt_windows.h>
 
+#include <cstdio>
 #include <string>
 
 namespace Steward::Platform {
-
-namespace {
-
-// Windows ends a process once its handler has returned from the closing of its console, so then it
-// waits. The host ends this process in its turn.
-BOOL WINAPI ignoreConsoleEvent(DWORD event)
-{
-    if (event == CTRL_CLOSE_EVENT)
-        Sleep(INFINITE);
-    return TRUE;
-}
-
-} // namespace
 
 QString programToLaunch()
 {
@@ -42,12 +31,33 @@ QString replaceableFileAt(const void *address)
 // The command line has the name.
 void nameThisProcess(const QString &) { }
 
-// Its process group of its own spares it Ctrl+C from the start.
-void holdRequestsToEnd(QProcess &) { }
+// Nothing saves a process whose console is closed, so the child gets a hidden one of its own.
+void holdRequestsToEnd(QProcess &child)
+{
+    child.setCreateProcessArgumentsModifier(
+        [users = child.createProcessArgumentsModifier()](QProcess::CreateProcessArguments *launch) {
+            launch->flags |= CREATE_NO_WINDOW;
+            if (users)
+                users(launch);
+        });
+
+    // From there it could not write to this process's console.
+    DWORD mode = 0;
+    if (child.processChannelMode() != QProcess::ForwardedOutputChannel
+        || !GetConsoleMode(GetStdHandle(STD_OUTPUT_HANDLE), &mode)) {
+        return;
+    }
+    child.setProcessChannelMode(QProcess::SeparateChannels);
+    QObject::connect(&child, &QProcess::readyReadStandardOutput, &child, [&child] {
+        const QByteArray output = child.readAllStandardOutput();
+        std::fwrite(output.constData(), 1, std::size_t(output.size()), stdout);
+        std::fflush(stdout);
+    });
+}
 
 void ignoreRequestsToEnd()
 {
-    SetConsoleCtrlHandler(ignoreConsoleEvent, TRUE);
+    SetConsoleCtrlHandler([](DWORD) -> BOOL { return TRUE; }, TRUE);
 }
 
 } // namespace Steward::Platform
