@@ -12,7 +12,6 @@ project(Steward VERSION 0.3.0 LANGUAGES CXX
 
 # Inside another project, that project's options and flags are left alone.
 if(PROJECT_IS_TOP_LEVEL)
-    option(BUILD_SHARED_LIBS "Build shared libraries" ON)
     option(BUILD_TESTING "Build the tests" ON)
     option(STEWARD_BUILD_EXAMPLES "Build the examples" ON)
     if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

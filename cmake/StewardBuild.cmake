@@ -1,7 +1,15 @@
 # Settings shared by the libraries, the examples and the tests.
 
-if(NOT DEFINED BUILD_SHARED_LIBS)
-    set(BUILD_SHARED_LIBS ON)
+# Each shared library would have a copy of its own of a static Qt.
+get_target_property(steward_qt_type Qt6::Core TYPE)
+string(COMPARE NOTEQUAL ${steward_qt_type} STATIC_LIBRARY steward_qt_is_shared)
+if(PROJECT_IS_TOP_LEVEL)
+    option(BUILD_SHARED_LIBS "Build shared libraries" ${steward_qt_is_shared})
+elseif(NOT DEFINED BUILD_SHARED_LIBS)
+    set(BUILD_SHARED_LIBS ${steward_qt_is_shared})
+endif()
+if(BUILD_SHARED_LIBS AND NOT steward_qt_is_shared)
+    message(FATAL_ERROR "This Qt is static, so Steward must be too. Set BUILD_SHARED_LIBS to OFF.")
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/StewardStopToken.cmake)
@@ -26,6 +34,8 @@ function(steward_configure_target target)
         target_compile_options(${target} PRIVATE
             $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-Wall -Wextra -Wpedantic -Wnon-virtual-dtor>)
     endif()
+    # On 32-bit ARM, g++ notes hundreds of times that version 7 passed some arguments differently.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>)
     # In a unity build g++ takes each source for a header, and warns of its file-local types.
     set(is_unity $<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>)
     target_compile_options(${target} PRIVATE

@@ -21,7 +21,9 @@ macro(_steward_find_dependencies oldest_qt qt_modules pkg_config_modules package
         if(PKG_CONFIG_FOUND)
             pkg_check_modules(steward_${_steward_module} QUIET IMPORTED_TARGET ${_steward_module})
         endif()
-        if(NOT TARGET PkgConfig::steward_${_steward_module})
+        # In a cross build pkg-config may answer for the host. CMake then finds no such library.
+        if(NOT TARGET PkgConfig::steward_${_steward_module}
+                OR NOT IS_ABSOLUTE "${steward_${_steward_module}_LINK_LIBRARIES}")
             list(APPEND _steward_missing "${_steward_module} (through pkg-config)")
         endif()
     endforeach()

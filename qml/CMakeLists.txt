@@ -71,7 +71,7 @@ qt_add_qml_module(StewardQml URI Steward VERSION 1.0 NO_CACHEGEN ${plugin_option
     RESOURCE_PREFIX /qt-project.org/imports
     OUTPUT_DIRECTORY ${module_dir}
     OUTPUT_TARGETS resource_targets
-    DEPENDENCIES QtQuick
+    DEPENDENCIES QtQuick QtQuick.Layouts QtQuick.Templates
     QML_FILES ${public_files} ${internal_files})
 
 # Makes linking Steward::Qml enough, from an archive and under --as-needed.

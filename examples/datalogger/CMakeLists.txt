@@ -13,7 +13,7 @@ steward_configure_target(datalogger_parts)
 target_include_directories(datalogger_parts PUBLIC .)
 target_link_libraries(datalogger_parts
     PUBLIC Steward::Core Qt6::Sql Qt6::Widgets
-    PRIVATE PkgConfig::hiredis)
+    PRIVATE PkgConfig::steward_hiredis)
 
 add_executable(datalogger main.cpp)
 steward_configure_target(datalogger)

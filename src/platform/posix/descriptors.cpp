@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <condition_variable>
 #include <mutex>
 #include <vector>
@@ -35,10 +36,15 @@ Ledger &ledger()
     return *instance;
 }
 
-// On macOS, RLIMIT_NOFILE may be infinite or above what the kernel allows. This is the lower one.
 int descriptorLimit()
 {
+#ifdef Q_OS_DARWIN
+    // RLIMIT_NOFILE may be infinite there, or above what the kernel allows. This is the lower one.
     return getdtablesize();
+#else
+    const long limit = sysconf(_SC_OPEN_MAX);
+    return limit >= 0 && limit < INT_MAX ? int(limit) : INT_MAX;
+#endif
 }
 
 // Looks for unused numbers below the limit, from the top, where they are taken last. Opening files

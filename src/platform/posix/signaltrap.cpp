@@ -18,24 +18,37 @@ namespace Steward::Platform {
 
 namespace {
 
-using SteadyClock = std::chrono::steady_clock;
-using Instant = SteadyClock::time_point;
+// Milliseconds that wrap around, as ARMv6 has no lock-free atomic of 64 bits.
+using Ticks = quint32;
+constexpr Ticks Never = 0;
+static_assert(std::atomic<Ticks>::is_always_lock_free);
+
+Ticks ticksNow()
+{
+    const auto now = std::chrono::steady_clock::now().time_since_epoch();
+    return Ticks(now / std::chrono::milliseconds(1)) | 1;
+}
+
+bool mayBeRepeated(Ticks signalAt)
+{
+    return signalAt != Never
+           && std::chrono::milliseconds(Ticks(ticksNow() - signalAt)) < SignalTrap::RepeatWindow;
+}
 
 struct Trap
 {
     void hear(int signalNumber);
 
     std::array<int, 2> pipe{-1, -1}; // only wakes the watcher
-    std::atomic<Instant> firstSignalAt{Instant::min()}; // until there is one
+    std::atomic<Ticks> firstSignalAt = Never;
     std::atomic<int> firstSignal = 0;
 };
 
 // What the handler reads. It may interrupt any code on any thread, so it can take no lock.
 std::atomic<Trap *> activeTrap = nullptr;
 std::atomic<pid_t> owningProcess = 0;
-std::atomic<Instant> swallowUntil{Instant::min()};
+std::atomic<Ticks> releasedSignalAt = Never; // of a trap that has gone
 std::atomic<int> handlersRunning = 0;
-static_assert(decltype(swallowUntil)::is_always_lock_free);
 
 struct sigaction actionOf(int signalNumber)
 {
@@ -59,8 +72,7 @@ void handle(int signalNumber)
         actAsDefault(signalNumber);
     } else if (Trap *trap = activeTrap) {
         trap->hear(signalNumber);
-    } else if (SteadyClock::now() >= swallowUntil.load()
-               && actionOf(signalNumber).sa_handler == handle) {
+    } else if (!mayBeRepeated(releasedSignalAt) && actionOf(signalNumber).sa_handler == handle) {
         // release() left this handler in place of the default. If the application has installed its
         // own since, and that one calls its predecessor, the signal is the application's.
         actAsDefault(signalNumber);
@@ -72,13 +84,12 @@ void handle(int signalNumber)
 // Runs in the handler, perhaps on two threads at once.
 void Trap::hear(int signalNumber)
 {
-    const Instant now = SteadyClock::now();
-    Instant first = Instant::min();
-    if (firstSignalAt.compare_exchange_strong(first, now)) {
+    Ticks first = Never;
+    if (firstSignalAt.compare_exchange_strong(first, ticksNow())) {
         firstSignal = signalNumber;
         if (const char wakeUp = 0; write(pipe[1], &wakeUp, 1) != 1)
             actAsDefault(signalNumber);
-    } else if (signalNumber == SIGINT && now - first >= SignalTrap::RepeatWindow) {
+    } else if (signalNumber == SIGINT && !mayBeRepeated(first)) {
         actAsDefault(signalNumber);
     }
 }
@@ -152,9 +163,9 @@ void SignalTrap::release()
 {
     if (d->oldActions.empty())
         return;
-    if (const Instant first = d->firstSignalAt; first != Instant::min())
-        swallowUntil = first + RepeatWindow;
-    const bool repeatMayCome = SteadyClock::now() < swallowUntil.load();
+    if (const Ticks first = d->firstSignalAt; first != Never)
+        releasedSignalAt = first;
+    const bool repeatMayCome = mayBeRepeated(releasedSignalAt);
     for (const auto &[signalNumber, old] : std::exchange(d->oldActions, {})) {
         if (!repeatMayCome || old.sa_handler != SIG_DFL)
             sigaction(signalNumber, &old, nullptr);

@@ -20,15 +20,19 @@ void keepLoaded(const void *landmark)
         dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-// exit() destroys the calling thread's thread_local objects before any static.
 void callAtExit(void (*exiting)())
 {
+    // exit() destroys the calling thread's thread_local objects before any static.
     struct Watch
     {
         void (*exiting)();
         ~Watch() { exiting(); }
     };
     thread_local const Watch watch{exiting};
+#if defined(Q_OS_LINUX) && !defined(__GLIBC__)
+    // But not with musl or Bionic, where only this comes before the statics that exist now.
+    std::atexit(exiting);
+#endif
 }
 
 void workInsideExit(std::chrono::milliseconds, const std::function<void()> &work)
