@@ -74,6 +74,29 @@ require_packages() {
         "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
 }
 
+# debian_source deb|deb-src
+# Prints the line of a sources.list for Debian 12 on the system's own mirror.
+debian_source() {
+    # shellcheck disable=SC2016
+    apt-get indextargets --no-release-info --format "$1"' $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+        'Release: bookworm' 'Component: main' | sort -u
+}
+
+# make_debian_root DIRECTORY MMDEBSTRAP_ARGUMENT...
+# Makes a Debian 12 in DIRECTORY, unless it was made with the same arguments before. Run it as root.
+make_debian_root() {
+    local root=$1
+    shift
+    if [[ -f $root.arguments && $(<"$root.arguments") == "$*" ]]; then
+        return 0
+    fi
+    require_packages mmdebstrap
+    rm -rf --one-file-system "$root" "$root.arguments"
+    mkdir -p "$root"
+    mmdebstrap --quiet "$@" bookworm "$root" "$(debian_source deb)"
+    echo "$*" >"$root.arguments"
+}
+
 # fetch_promtool DIRECTORY
 # Unpacks promtool alone into DIRECTORY, an absolute path, with no need of root. Installing Debian's
 # package would also start a Prometheus server on every interface.
