@@ -6,8 +6,7 @@
 #include <QTest>
 
 // Runs the command until what it prints matches. A dot also matches the end of a line.
-#define WAIT_FOR(command, pattern)                                                                 \
-    QVERIFY2(waitFor(command, pattern), qPrintable(m_lastOutput.right(900)))
+#define WAIT_FOR(command, pattern) QVERIFY(waitFor(command, pattern))
 
 namespace {
 
@@ -67,14 +66,14 @@ private Q_SLOTS:
                                             << "scanner: Backoff.*scanner: Running";
         QTest::newRow("a driver crashes")
             << "--no-faults"
-            << "kill -SEGV " + PrinterPid << "printer: Backoff.*SIGSEGV" + printerIsBack;
+            << "kill -SEGV " + PrinterPid << "printer: Backoff.*signal 11" + printerIsBack;
         QTest::newRow("a driver hangs")
             << "--no-faults"
             << "kill -STOP " + PrinterPid << "printer: Backoff" + printerIsBack;
         QTest::newRow("a child is killed for lack of memory")
             << "--no-faults"
             << "echo 1000 >/proc/" + PrinterPid + "/oom_score_adj; echo f >/proc/sysrq-trigger"
-            << "printer: Backoff.*SIGKILL" + printerIsBack;
+            << "printer: Backoff.*signal 9" + printerIsBack;
     }
 
     void stewardRecovers()
@@ -252,6 +251,7 @@ private:
                 return true;
             QTest::qSleep(500); // Each look takes time from the guest.
         }
+        qInfo().noquote() << "Expected" << pattern << "in:\n" << m_lastOutput;
         return false;
     }
 
