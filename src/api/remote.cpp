@@ -1,5 +1,6 @@
 #include "api/remote.h"
 
+#include "runtime/events/channel.h"
 #include "runtime/run/callbackscope.h"
 #include "runtime/work/workqueue.h"
 #include "runtime/work/workrunner.h"
@@ -88,6 +89,16 @@ void noteRepeat(const Context &context, std::size_t key, RepeatNews news)
         run.repeatIsSet(key);
     else
         run.endTurn(key, news == RepeatNews::Failed);
+}
+
+bool isOpen(const Channel &channel)
+{
+    return channel.isOpen();
+}
+
+bool isRunning(const Context &context)
+{
+    return Run::behind(context)->isRunning();
 }
 
 bool isSound(const Context &context)

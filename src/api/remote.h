@@ -16,6 +16,9 @@ STEWARD_CORE_EXPORT void inTurn(const Context &context, const std::function<void
 
 // In the host, on the run's thread.
 
+// False once the connection of a signal has ended.
+STEWARD_CORE_EXPORT bool isOpen(const Channel &channel);
+
 // From now on the Handle's work and the probes go to `remote`. `stack` is for any thread.
 STEWARD_CORE_EXPORT void delegateTo(const Context &context, RemoteWorker *remote,
                                     std::shared_ptr<TicketGate> gate,
@@ -26,6 +29,7 @@ STEWARD_CORE_EXPORT std::vector<std::shared_ptr<Work>> endDelegation(const Conte
 // Takes back the work that has not begun. It is offered afresh if the run still executes work.
 STEWARD_CORE_EXPORT void recallWork(const Context &context);
 STEWARD_CORE_EXPORT void noteRepeat(const Context &context, std::size_t key, RepeatNews news);
+STEWARD_CORE_EXPORT bool isRunning(const Context &context);
 // False if the run has failed, or a dependency has. Work that waits is then not for this run.
 STEWARD_CORE_EXPORT bool isSound(const Context &context);
 STEWARD_CORE_EXPORT bool isOpen(const Context &context, WorkTicket ticket);

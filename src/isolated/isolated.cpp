@@ -1,3 +1,4 @@
+#include "api/remote.h"
 #include "isolated/child/workerserver.h"
 #include "isolated/host/standin.h"
 #include "isolated/wire/program.h"
@@ -136,9 +137,11 @@ Tap tapOfChild(quint32 write, const QMetaMethod &signal, ReadSignal read)
             try {
                 delivery = read(message.payload, standIn->shareOf(message.payload));
             } catch (...) {
-                return Context::current().warn(u"dropped its signal "_s + name, whyUnreadable());
+                Context::current().warn(u"dropped its signal "_s + name, whyUnreadable());
             }
-            send(channel, std::move(delivery));
+            if (delivery)
+                send(channel, std::move(delivery));
+            return isOpen(*channel);
         });
     };
 }
@@ -159,13 +162,18 @@ std::shared_ptr<MirrorState> mirrorOfChild(const Reach &reach, Request getter,
     const auto readLatest = [latest, read](QObject &) {
         return *latest ? read(**latest) : nullptr;
     };
-    const auto tap = [order, latest](QObject &worker, const std::function<void()> &note) {
+    const auto tap = [order, kept = std::weak_ptr(latest)](QObject &worker,
+                                                           const std::function<void()> &note) {
         auto *standIn = qobject_cast<StandIn *>(&worker);
         if (!standIn)
             return QMetaObject::Connection();
-        return standIn->subscriptions().subscribe(order, [latest, note](const Message &reading) {
+        return standIn->subscriptions().subscribe(order, [kept, note](const Message &reading) {
+            const auto latest = kept.lock(); // The mirror owns it.
+            if (!latest)
+                return false;
             *latest = reading.header.function ? std::optional(reading.payload) : std::nullopt;
             note();
+            return true;
         });
     };
     return makeMirror(*reach.signalRelay, readLatest, tap);

@@ -38,7 +38,7 @@ private Q_SLOTS:
     {
         start({});
         WAIT_FOR(Journal, "Started kiosk");
-        QCOMPARE(unit("StatusText"), "Ready");
+        WAIT_FOR("systemctl show -P StatusText kiosk", "^Ready$");
         const QString firstPing = unit("WatchdogTimestampMonotonic");
         WAIT_FOR("systemctl show -P WatchdogTimestampMonotonic kiosk", "^(?!" + firstPing + ")");
 
@@ -52,7 +52,7 @@ private Q_SLOTS:
         m_guest.run(Stop);
         QCOMPARE(unit("Result"), "success");
         QCOMPARE(unit("NRestarts"), "0");
-        QVERIFY(!m_guest.run(Failures).contains("Stopped"));
+        QVERIFY(!m_guest.run(Failures).contains("(application)"));
     }
 
     void stewardRecovers_data()
@@ -171,7 +171,7 @@ private Q_SLOTS:
     {
         start(Kiosk + "--no-faults --deadlock-after 1", "WatchdogSec=6");
         WAIT_FOR(Journal, "Watchdog timeout.*Scheduled restart");
-        WAIT_FOR(Failures, R"(deadlock\.cpp:\d+.*Stopped)");
+        WAIT_FOR(Failures, R"(deadlock\.cpp:\d+.*Ended with a failure)");
     }
 
     void aCrashLoopGoesOnWithoutTheUploader()

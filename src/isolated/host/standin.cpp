@@ -112,9 +112,10 @@ Error StandIn::stop(QDeadlineTimer)
     return {};
 }
 
+// Work does not overtake an order, such as to connect a signal.
 bool StandIn::hasRoomForWork()
 {
-    return !m_downlink.work().isBehind();
+    return !m_downlink.work().isBehind() && m_downlink.ordersWaiting() == 0;
 }
 
 void StandIn::offer(Detail::WorkTicket ticket, Detail::Work &work,
@@ -181,7 +182,7 @@ void StandIn::readNews()
     try {
         if (m_downlink.ordersWaiting() > MostOrdersWaiting)
             throw Error(u"it asks, and does not read the answers"_s);
-        while (m_phase == Phase::Heard) {
+        while (m_phase == Phase::Heard && !isStartOnItsWay()) {
             std::optional<Message> message =
                 m_heldBack ? std::exchange(m_heldBack, {}) : news.next();
             if (!message)
@@ -210,11 +211,21 @@ void StandIn::readNews()
     }
 }
 
+// The end of the start reaches the Controller through the event loop. A failure that overtook it
+// would count as one of the start.
+bool StandIn::isStartOnItsWay()
+{
+    m_isStartOnItsWay = m_isStartOnItsWay && m_process.state() != QProcess::NotRunning
+                        && !m_context.isCancelled() && !Detail::isRunning(m_context);
+    return m_isStartOnItsWay;
+}
+
 void StandIn::receive(Message message)
 {
     const Message::Header &header = message.header;
     switch (header.kind) {
     case Message::Kind::Started:
+        m_isStartOnItsWay = true;
         return m_isStopping ? void() : finish(m_step, {});
     case Message::Kind::Suspended:
         return m_work.suspended(header.number);

@@ -66,6 +66,7 @@ private:
 
     void listen();
     void readNews();
+    bool isStartOnItsWay();
     void receive(Message message);
     void receiveProbeAnswer(const Message &message);
     void receiveRepeat(const Message::Header &header);
@@ -90,6 +91,7 @@ private:
 
     Phase m_phase = Phase::Heard;
     bool m_hasSpoken = false;
+    bool m_isStartOnItsWay = false;
     bool m_hasFailedRepeat = false;
     bool m_isToldToDrain = false;
     std::optional<QDeadlineTimer> m_toldDeadline; // once it has been told to end

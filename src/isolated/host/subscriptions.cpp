@@ -27,7 +27,8 @@ void Subscriptions::receive(const Message &message)
         return;
     const std::shared_ptr<const Listener> listener = found->second;
     lock.unlock();
-    (*listener)(message);
+    if (!(*listener)(message))
+        unsubscribe(message.header.number);
 }
 
 void Subscriptions::unsubscribe(quint32 number)
@@ -35,7 +36,8 @@ void Subscriptions::unsubscribe(quint32 number)
     std::unique_lock lock(m_mutex);
     const auto ended = m_listeners.extract(number); // it outlasts the lock
     lock.unlock();
-    m_downlink.sendControl({{Message::Kind::Unsubscribe, number}});
+    if (ended)
+        m_downlink.sendControl({{Message::Kind::Unsubscribe, number}});
 }
 
 } // namespace Steward::Isolation

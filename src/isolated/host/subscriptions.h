@@ -10,7 +10,8 @@ namespace Steward::Isolation {
 class Subscriptions
 {
 public:
-    using Listener = std::function<void(const Message &message)>;
+    // Gives false once nobody is there to hear, which ends the subscription.
+    using Listener = std::function<bool(const Message &message)>;
 
     explicit Subscriptions(Downlink &downlink) : m_downlink(downlink) { }
 

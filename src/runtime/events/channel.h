@@ -52,6 +52,7 @@ public:
 
     // It ends with the receiver. To disconnect it closes the channel.
     const QMetaObject::Connection &connection() const { return m_connection; }
+    bool isOpen() const { return !m_hasSlot || !m_slot.expired(); }
     bool leadsTo(const QObject *receiver) const { return m_receiver == receiver; }
     std::shared_ptr<Private::Sender> sender() const { return m_sender.lock(); }
     // Null unless the channel is open, and its receiver lives on the calling thread.

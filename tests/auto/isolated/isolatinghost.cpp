@@ -1,6 +1,8 @@
 // A program with one isolated Worker. The first argument says what its main() does wrong, if
 // anything. It prints how each run goes, and restarts the Worker at each line of input.
 
+#include "threadsanitizer.h"
+
 #include <Steward/Isolated>
 #include <Steward/Steward>
 

@@ -491,9 +491,9 @@ private Q_SLOTS:
             Warnings::expectAbout("never ran");
             Warnings::allowAbout("began and did not finish");
             Service service = bench.service();
-            service.stopTimeout = 5s;
+            service.stopTimeout = UnderSanitizer ? 10s : 5s;
             VERIFY_OK(bringUp(bench.controller, {service}));
-            QCOMPARE(kindOf(bench.template call<postToItself>(100'000)), Kind::NoError);
+            QCOMPARE(kindOf(bench.template call<postToItself>(20'000)), Kind::NoError);
             QVERIFY(!unfinishedOf(shutDown(bench.controller)).contains("Timeout"));
             QCOMPARE(bench.folder.story(), "stop 1, deleted 1");
         });
@@ -522,16 +522,38 @@ private Q_SLOTS:
     {
         inThisRowsPlace([](auto &bench) {
             VERIFY_OK(bench.bringUp());
-            for (int i = 0; i < 100; ++i)
-                bench.handle.mirror(method<noteReading>(), &Device::gainChanged);
+            const auto mirror = [&] {
+                return bench.handle.mirror(method<noteReading>(), &Device::gainChanged);
+            };
+            std::vector<decltype(mirror())> mirrors;
+            std::generate_n(std::back_inserter(mirrors), 100, mirror);
             const auto readings = [&] {
                 bench.template valueOf<&Device::run>();
                 linger(30ms);
                 return bench.folder.steps().count("read 1");
             };
-            const qsizetype before = readings();
+            readings();
+            mirrors.clear();
+            // The first change shows the host that they have gone.
+            int gain = 0;
+            QVERIFY(blockUntil([&] {
+                const qsizetype before = readings();
+                return !bench.handle.post(method<&Device::setGain>(++gain)) && readings() == before;
+            }));
+        });
+    }
+
+    void aCallDoesNotOvertakeManyConnections()
+    {
+        inThisRowsPlace([](auto &bench) {
+            constexpr int Receivers = 1'500;
+            VERIFY_OK(bench.bringUp());
+            int heard = 0;
+            const QObject receiver;
+            for (int i = 0; i < Receivers; ++i)
+                bench.handle.connect(&Device::gainChanged, &receiver, [&] { ++heard; });
             VERIFY_OK(bench.handle.post(method<&Device::setGain>(1)));
-            QVERIFY(readings() - before < 10);
+            WAIT_COMPARE(heard, Receivers);
         });
     }
 

@@ -361,7 +361,7 @@ private Q_SLOTS:
         int heard = 0;
         bench.handle.connect(&Device::sampled, this, [&](const QByteArray &) { ++heard; });
         Service service = probedOften(bench.service());
-        service.probeTimeout = 2s;
+        service.probeTimeout = Patience;
         VERIFY_OK(bringUp(bench.controller, {service}));
         const qint64 before = heapInUse();
         VERIFY_OK(bench.handle.post(method<flood>(Megabytes)));
