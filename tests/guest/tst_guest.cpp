@@ -211,8 +211,7 @@ private Q_SLOTS:
 
     void aHardwareWatchdogEndsAHangOfTheKernel()
     {
-        m_guest.run("echo RuntimeWatchdogSec=10 >>/etc/systemd/system.conf; "
-                    "systemctl daemon-reexec");
+        m_guest.run("echo RuntimeWatchdogSec=10 >>/etc/systemd/system.conf");
         start({});
         m_guest.run("systemctl enable kiosk; sync");
         WAIT_FOR("cat /sys/class/watchdog/watchdog0/state", "^active$");

@@ -17,6 +17,7 @@
 #endif
 
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 namespace Testing {
@@ -124,7 +125,7 @@ public:
         pthread_getattr_default_np(&m_usual);
         pthread_attr_t impossible;
         pthread_attr_init(&impossible);
-        pthread_attr_setstacksize(&impossible, std::size_t(1) << 60);
+        pthread_attr_setstacksize(&impossible, std::min<quint64>(1ULL << 60, SIZE_MAX / 64 * 63));
         pthread_setattr_default_np(&impossible);
         pthread_attr_destroy(&impossible);
     }

@@ -1,5 +1,6 @@
 // The program that tst_unixendings runs: unixprogram MODE. Each mode is one small application.
 
+#include "shortage.h"
 #include "story.h"
 #include "threadsanitizer.h"
 
@@ -234,17 +235,11 @@ int fewDescriptors()
 
 int noThreads()
 {
-    pthread_attr_t usual, impossible;
-    pthread_getattr_default_np(&usual);
-    pthread_attr_init(&impossible);
-    pthread_attr_setstacksize(&impossible, std::size_t(1) << 60);
-    pthread_setattr_default_np(&impossible);
+    std::optional<ThreadShortage> shortage(std::in_place);
     Controller controller;
     say(nameOf(launch(controller, {talkative("a")}).kind()));
 
-    pthread_setattr_default_np(&usual);
-    pthread_attr_destroy(&usual);
-    pthread_attr_destroy(&impossible);
+    shortage.reset();
     require(bringUp(controller, {}));
     return 0;
 }
