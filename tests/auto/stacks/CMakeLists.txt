@@ -17,5 +17,6 @@ target_link_options(strippedplugin PRIVATE -s)
 
 target_compile_definitions(tst_stacks PRIVATE
     ADDR2LINE="${CMAKE_ADDR2LINE}"
+    IS_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>
     STRIPPED_PLUGIN="$<TARGET_FILE:strippedplugin>"
     THROWING_PLUGIN="$<TARGET_FILE:throwingplugin>")

@@ -267,6 +267,8 @@ private Q_SLOTS:
         const QString frame = error.stack().value(0);
         QCOMPARE(frame.section('+', 0, -2), STRIPPED_PLUGIN);
 
+        if (IS_EMULATED)
+            QSKIP("QProcess does not work under qemu");
         QProcess addr2line;
         addr2line.start(ADDR2LINE, {"-e", THROWING_PLUGIN, frame.section('+', -1)});
         QVERIFY(addr2line.waitForFinished());

@@ -77,10 +77,18 @@ void maskRealTimeSignals(int how)
     pthread_sigmask(how, &all, nullptr);
 }
 
+// Under qemu the highest signals cannot be sent. They stay ignored, so that nothing takes them.
+const int LastSignal = [] {
+    int number = SIGRTMAX;
+    while (std::signal(number, SIG_IGN) != SIG_ERR && std::raise(number) != 0)
+        --number;
+    return number;
+}();
+
 QList<int> handledSignals()
 {
     QList<int> numbers;
-    for (int number = SIGRTMIN; number <= SIGRTMAX; ++number) {
+    for (int number = SIGRTMIN; number <= LastSignal; ++number) {
         struct sigaction action = {};
         if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_DFL)
             numbers.append(number);
@@ -90,7 +98,7 @@ QList<int> handledSignals()
 
 void setRealTimeSignals(void (*handler)(int))
 {
-    for (int number = SIGRTMIN; number <= SIGRTMAX; ++number)
+    for (int number = SIGRTMIN; number <= LastSignal; ++number)
         std::signal(number, handler);
 }
 
@@ -229,13 +237,13 @@ private Q_SLOTS:
 
     void allControllersShareOneSignalThatWasFree()
     {
-        std::signal(SIGRTMAX, SIG_IGN);
+        std::signal(LastSignal, SIG_IGN);
         Controller other;
         VERIFY_OK(traceHangs(*m_controller));
         VERIFY_OK(traceHangs(*m_controller));
         VERIFY_OK(traceHangs(other));
         QCOMPARE(handledSignals().size(), 2);
-        QVERIFY(std::signal(SIGRTMAX, SIG_DFL) == SIG_IGN);
+        QVERIFY(std::signal(LastSignal, SIG_DFL) == SIG_IGN);
         QVERIFY(tracerOf(other, {}));
     }
 
