@@ -89,7 +89,6 @@ bool ChildProcess::clearUp()
     return group().isEmpty() || m_context.isAbandoned();
 }
 
-// On any thread.
 void ChildProcess::nudge()
 {
     if (!m_nudged.exchange(true))

@@ -24,12 +24,13 @@ public:
     Error howItEnded();
     // Kills what it has left behind. Gives whether all of that has gone.
     bool clearUp();
+    // Has `changed` called in a later turn of the event loop. On any thread.
+    void nudge();
 
 protected:
     void customEvent(QEvent *) override;
 
 private:
-    void nudge();
     void passErrorOutputOn();
 
     const Context m_context;

@@ -215,8 +215,8 @@ void StandIn::readNews()
 // would count as one of the start.
 bool StandIn::isStartOnItsWay()
 {
-    m_isStartOnItsWay = m_isStartOnItsWay && m_process.state() != QProcess::NotRunning
-                        && !m_context.isCancelled() && !Detail::isRunning(m_context);
+    m_isStartOnItsWay =
+        m_isStartOnItsWay && !m_context.isCancelled() && !Detail::isRunning(m_context);
     return m_isStartOnItsWay;
 }
 
@@ -351,8 +351,12 @@ void StandIn::followProcess()
         return; // it could not be launched
     if (m_process.state() != QProcess::NotRunning)
         return tellOfEnding();
-    if (m_phase != Phase::Ended)
+    if (m_phase != Phase::Ended) {
+        readNews();
+        if (m_phase == Phase::Heard && m_isStartOnItsWay) // and so there may be more to read
+            return m_process.nudge();
         processEnded();
+    }
     if (!m_process.clearUp())
         return;
     // A start that ends here has already failed the run, or was cancelled.
@@ -362,7 +366,6 @@ void StandIn::followProcess()
 
 void StandIn::processEnded()
 {
-    readNews();
     const Phase before = std::exchange(m_phase, Phase::Ended);
     if (before == Phase::Ended) // a receiver has run an event loop
         return;

@@ -109,6 +109,8 @@ public:
     {
         if (m_folder.take("wait in start"))
             context.startedWhen(await("go"));
+        if (m_folder.take("die after start"))
+            context.post([this] { crash(); });
         return spoil("start");
     }
 

@@ -7,6 +7,8 @@
 #include <Steward/Logbook>
 #include <Steward/Stacks>
 
+#include <QSignalSpy>
+
 using namespace Testing;
 using Kind = Error::Kind;
 using enum ServiceState;
@@ -255,6 +257,24 @@ private Q_SLOTS:
         QCOMPARE(bench.valueOf<&Device::run>(), 2);
         QVERIFY(bench.info().error.message().contains("during start of 'device'"));
         VERIFY_OK(bench.info().stopError);
+    }
+
+    void aCrashThatIsSeenTogetherWithTheStartIsNoFailedStart()
+    {
+        Warnings::expectAbout("off its rail");
+        Bench bench;
+        bench.folder.raise("die after start");
+        const QSignalSpy failures(&bench.controller, &Controller::serviceFailed);
+        const auto sleepThroughItsLife = [](QProcess &process) {
+            QTimer::singleShot(0, &process, [&process] {
+                blockUntil([&] { return !isAlive(process.processId()); });
+            });
+        };
+        VERIFY_OK(launch(bench.controller,
+                         {bench.handle.service("device", factory<Device>(bench.folder.path()),
+                                               sleepThroughItsLife)}));
+        WAIT_COMPARE(failures.size(), 1);
+        QCOMPARE(failures[0][0].value<ServiceEvent>().kind, ServiceEvent::Kind::Failed);
     }
 
     void aStopThatCrashesOrHangsIsAnErrorAndLeavesNoProcess_data()
