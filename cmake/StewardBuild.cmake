@@ -69,11 +69,6 @@ function(steward_configure_internals target)
         POSITION_INDEPENDENT_CODE ON
         CXX_VISIBILITY_PRESET hidden
         VISIBILITY_INLINES_HIDDEN ON)
-    # Qt 6.4 gives a new process 4 KiB of stack until exec, in its parent's memory. To bind a function
-    # at its first call takes most of that on a processor with AVX-512.
-    if(LINUX)
-        target_compile_options(${target} PRIVATE -fno-plt)
-    endif()
     target_compile_definitions(${target} PRIVATE
         QT_NO_KEYWORDS QT_NO_CAST_FROM_ASCII QT_NO_CAST_TO_ASCII QT_NO_CAST_FROM_BYTEARRAY
         QT_NO_NARROWING_CONVERSIONS_IN_CONNECT QT_NO_FOREACH QT_NO_URL_CAST_FROM_STRING)

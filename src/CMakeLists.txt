@@ -152,6 +152,11 @@ target_include_directories(StewardCore PRIVATE . PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(StewardCore PUBLIC Qt6::Core)
+# Qt 6.4 gives a new process 4 KiB of stack until exec, in its parent's memory. To bind a function at
+# its first call takes most of that on a processor with AVX-512. Users' code runs there too.
+if(LINUX)
+    target_link_options(StewardCore PUBLIC LINKER:-z,now)
+endif()
 if(BUILD_SHARED_LIBS)
     target_compile_definitions(steward_machine PRIVATE StewardCore_EXPORTS)
 else()
