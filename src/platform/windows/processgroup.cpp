@@ -65,11 +65,23 @@ bool isRunning(DWORD id)
                    : GetLastError() == ERROR_ACCESS_DENIED;
 }
 
+// A member may start another and end, between the listing and the look at it.
+bool hasRunningMember(HANDLE job)
+{
+    QList<DWORD> ended;
+    for (QList<DWORD> members = membersOf(job); members != ended; members = membersOf(job)) {
+        if (std::ranges::any_of(members, isRunning))
+            return true;
+        ended = members;
+    }
+    return false;
+}
+
 } // namespace
 
 struct ProcessGroup::Private
 {
-    bool isEmpty() const { return !job || std::ranges::none_of(membersOf(job.get()), isRunning); }
+    bool isEmpty() const { return !job || !hasRunningMember(job.get()); }
 
     std::atomic<bool> isGroup = false; // one that a console event can be aimed at
 
