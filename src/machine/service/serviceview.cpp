@@ -23,6 +23,9 @@ HealthViews recoveringFrom(const Error &failure)
 HealthViews ServiceView::health() const
 {
     HealthViews views = ownHealth();
+    // Its process is about to be killed, so the host's need not be.
+    if (m_facts.spec.isKillable && m_facts.run && m_facts.run->probes.anyOverdue() && !isStuck())
+        views.liveness.health = std::min(views.liveness.health, Health::Degraded);
     if (const std::optional<Obstacle> cause = obstacle())
         views.blockedBy = cause->service;
     return views;

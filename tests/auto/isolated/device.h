@@ -11,6 +11,7 @@
 #include <Steward/Task>
 
 #include <QTemporaryDir>
+#include <QTimer>
 
 #include <csignal>
 
@@ -110,7 +111,7 @@ public:
         if (m_folder.take("wait in start"))
             context.startedWhen(await("go"));
         if (m_folder.take("die after start"))
-            context.post([this] { crash(); });
+            crashOnceRunning();
         return spoil("start");
     }
 
@@ -163,6 +164,13 @@ public:
         std::fputs("the print head is off its rail\n", stderr);
         std::fflush(stderr);
         die();
+    }
+
+    // A post is refused until the run is Running, and comes after the news of that.
+    void crashOnceRunning()
+    {
+        if (!context().post([this] { crash(); }))
+            QTimer::singleShot(1ms, this, &Device::crashOnceRunning);
     }
 
     void raise() { throw std::runtime_error("boom"); }

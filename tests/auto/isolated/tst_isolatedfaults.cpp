@@ -262,6 +262,7 @@ private Q_SLOTS:
     void aCrashThatIsSeenTogetherWithTheStartIsNoFailedStart()
     {
         Warnings::expectAbout("off its rail");
+        Warnings::allowAbout("did not finish");
         Bench bench;
         bench.folder.raise("die after start");
         const QSignalSpy failures(&bench.controller, &Controller::serviceFailed);
@@ -330,6 +331,24 @@ private Q_SLOTS:
         QVERIFY(!isAlive(process));
         QCOMPARE(bench.info().error.kind(), Kind::Unhealthy);
         QVERIFY(Warnings::count("hung: timed out.* a call to 'device' .*Device::blockAt") > 0);
+    }
+
+    void aHangThatWillBeKilledFailsNoLiveness()
+    {
+        Warnings::expectAbout("device");
+        Bench bench;
+        Service service = bench.service();
+        service.probeInterval = 1h; // so the third probe, which would end the hang, never comes
+        service.probeTimeout = 1s;
+        VERIFY_OK(bringUp(bench.controller, {service}));
+        BLOCK_UNTIL(bench.controller.readiness().healthy);
+        VERIFY_OK(bench.handle.post(method<&Device::blockAt>("go")));
+        BLOCK_UNTIL(bench.folder.hasNoted("began 1"));
+        QVERIFY(refresh(bench.controller));
+        BLOCK_UNTIL(bench.info().health == Health::Unhealthy);
+        QVERIFY(!bench.controller.readiness().healthy);
+        QVERIFY(bench.controller.liveness().healthy);
+        bench.folder.raise("go");
     }
 
     void aLongCallWithinItsTimeoutIsBusyAndNotHung()
