@@ -67,6 +67,8 @@ private Q_SLOTS:
 private:
     const QString m_temporaryPath = QDir::tempPath();
     std::optional<QTemporaryDir> m_directory;
+    // Under Wine the path has no drive, and the directory is on another.
+    const QString m_helper = QFileInfo(QStringLiteral(HELPER)).absoluteFilePath();
 };
 
 // The pages name their files and their socket, so each test gives those a directory of its own.
@@ -221,7 +223,7 @@ void TestDocsGuide::theModemAnswersAgainAfterACrash()
     Warnings::allowAbout("modem");
     Controller controller;
     const Steward::Handle<Modem> modem;
-    VERIFY_OK(addModem(controller, modem, HELPER));
+    VERIFY_OK(addModem(controller, modem, m_helper));
     VERIFY_OK(controller.start());
 
     const auto ask = [&](const QByteArray &command) {

@@ -69,16 +69,17 @@ private Q_SLOTS:
 
 private:
     QTemporaryDir m_directory;
+    // Under Wine the path has no drive, and the directory is on another.
+    const QString m_helper = QFileInfo(QStringLiteral(HELPER)).absoluteFilePath();
 };
 
 void TestDocsProcesses::initTestCase()
 {
     QVERIFY(m_directory.isValid());
     QVERIFY(QDir::setCurrent(m_directory.path()));
-    const QString helper = QStringLiteral(HELPER);
-    const QString suffix = helper.endsWith(".exe") ? u".exe"_s : QString();
+    const QString suffix = m_helper.endsWith(".exe") ? u".exe"_s : QString();
     for (const QString &name : {u"modemd"_s, u"migrate"_s})
-        QVERIFY(QFile::copy(helper, name + suffix));
+        QVERIFY(QFile::copy(m_helper, name + suffix));
     const QString path = QDir::toNativeSeparators(m_directory.path()) + QDir::listSeparator();
     qputenv("PATH", path.toLocal8Bit() + qgetenv("PATH"));
 }

@@ -32,9 +32,7 @@ void describeStart(const Arguments &arguments)
     std::cout << (isInJob ? "in a job, " : "in no job, ")
               << (IsWindowVisible(GetConsoleWindow()) ? "a console window, "
                                                       : "no console window, ")
-              << GetConsoleProcessList(&process, 1) << " on its console"
-              << (GetErrorMode() & SEM_FAILCRITICALERRORS ? "" : ", with the loader's dialogs")
-              << std::endl;
+              << GetConsoleProcessList(&process, 1) << " on its console" << std::endl;
 }
 
 // As a GUI program, which has no console and opens its window when it has started up.

@@ -96,6 +96,25 @@ private Q_SLOTS:
         QCOMPARE(GetStdHandle(STD_OUTPUT_HANDLE), output);
     }
 
+    // Wine hands no error mode on, so this looks at what Windows would go by.
+    void itInheritsAnErrorModeWithoutTheLoadersDialog()
+    {
+        SetErrorMode(0);
+        const Log launches;
+        const auto configure = [launches](QProcess &process) {
+            process.setCreateProcessArgumentsModifier([launches](auto *arguments) {
+                const bool inherits = !(arguments->flags & CREATE_DEFAULT_ERROR_MODE);
+                const bool isQuiet = GetErrorMode() & SEM_FAILCRITICALERRORS;
+                launches.add(inherits && isQuiet ? "no dialog" : "a dialog");
+            });
+        };
+        Controller controller({.shutdownTimeout = Patience});
+        const Helper helper;
+        VERIFY_OK(launch(controller, {helper.service({"describe"}, configure)}));
+        WAIT_UNTIL(helper.hasPrinted(2));
+        QCOMPARE(launches.entries(), QStringList{"no dialog"});
+    }
+
     void configureMayPassAHandleOn()
     {
         const InheritableEvent leaked, passed;

@@ -89,7 +89,7 @@ private Q_SLOTS:
 
     void aClosingConsoleLeavesEveryServiceItsStop()
     {
-        Warnings::allowAbout("vendor");
+        Warnings::allow("steward\\.\\w+: .*vendor");
         Program program(WINDOWS_PROGRAM, {"stuck shutdown"});
         QVERIFY(program.isReady());
         const std::jthread windows([&program, id = DWORD(program.id())] {
