@@ -64,6 +64,7 @@ inline int handleCount()
 }
 
 inline constexpr int HandlesOfAThread = 4;
+inline constexpr int HandlesOfLocks = 16;
 
 #else
 
@@ -80,6 +81,9 @@ inline int handleCount()
 
 /// What a thread without an event loop adds to handleCount().
 inline constexpr int HandlesOfAThread = 0;
+/// How far the count may rise before it levels off. With MinGW, a mutex gets a handle when it is
+/// first waited for.
+inline constexpr int HandlesOfLocks = 0;
 
 #endif
 

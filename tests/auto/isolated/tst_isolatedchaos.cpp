@@ -172,7 +172,7 @@ private Q_SLOTS:
             if (round == rounds / 5)
                 std::tie(handles, heap) = std::pair(handleCount(), heapInUse());
         }
-        BLOCK_UNTIL(handleCount() <= handles);
+        BLOCK_UNTIL(handleCount() <= handles + HandlesOfLocks);
         QVERIFY2(heapInUse() - heap < 200'000, qPrintable(QString::number(heapInUse() - heap)));
     }
 
