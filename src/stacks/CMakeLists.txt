@@ -18,6 +18,9 @@ target_link_libraries(StewardStacks PUBLIC Steward::Core PRIVATE backtrace ${CMA
 
 target_link_options(StewardStacks PUBLIC LINKER:--wrap=__cxa_throw) # See gnu/throwhook.cpp.
 
+# On 32-bit ARM, a stack would otherwise end at the first function that throws nothing.
+target_compile_options(StewardStacks PUBLIC -funwind-tables)
+
 # A program may call nothing in this library by name, so the linker would be free to leave it out.
 if(BUILD_SHARED_LIBS)
     target_link_options(StewardStacks INTERFACE

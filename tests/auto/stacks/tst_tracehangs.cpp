@@ -55,11 +55,12 @@ std::function<QStringList()> tracerOf(const Controller &controller, const QStrin
     return thread == threads.end() ? nullptr : thread->stack;
 }
 
-// A busy machine may not schedule the thread within the tracer's patience.
+// A busy machine may not schedule the thread within the tracer's patience. On ARM, the stack of one
+// that is caught in the C library may end there.
 QStringList stackFrom(const std::function<QStringList()> &tracer)
 {
     QStringList stack;
-    blockUntil([&] { return !(stack = tracer()).isEmpty(); });
+    blockUntil([&] { return !(stack = tracer()).filter("tst_tracehangs").isEmpty(); });
     return stack;
 }
 
