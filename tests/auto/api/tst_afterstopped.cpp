@@ -1,3 +1,4 @@
+#include "footprint.h"
 #include "testing.h"
 
 using namespace Testing;
@@ -8,7 +9,12 @@ class tst_AfterStopped : public QObject
 {
     Q_OBJECT
 
+    int m_threads = 0;
+
 private Q_SLOTS:
+    void initTestCase() { m_threads = threadCount(); }
+    // Nobody has waited for these controllers' threads, which end by themselves.
+    void cleanupTestCase() { WAIT_UNTIL(threadCount() <= m_threads); }
     void init() { Warnings::watch(); }
     void cleanup() { Warnings::verify(); }
 
