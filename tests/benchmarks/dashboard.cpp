@@ -223,7 +223,7 @@ qint64 underFullLogbook()
     });
     return screen.longestStall([&] {
         screen.window()->setProperty("showHistory", readings < 3);
-        records->setProperty("days", readings == 0 ? 1 : 7);
+        records->setProperty("hours", readings == 0 ? 24 : 7 * 24);
         return readings >= 3;
     });
 }
