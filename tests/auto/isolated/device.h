@@ -90,7 +90,7 @@ class Device : public Worker
 {
     Q_OBJECT
     Q_PROPERTY(int gain READ gain NOTIFY gainChanged)
-    Q_PROPERTY(Steward::Health mood MEMBER m_mood NOTIFY gainChanged)
+    Q_PROPERTY(Steward::Health mood READ mood NOTIFY gainChanged)
 
 public:
     explicit Device(const QString &path) : m_folder(path), m_run(1)
@@ -135,6 +135,7 @@ public:
     void note(const QString &step) { m_folder.note(step + ' ' + QString::number(m_run)); }
     QByteArray echo(const QByteArray &bytes) const { return bytes; }
 
+    Health mood() const { return m_mood; }
     int gain() const { return m_gain; }
     void setGain(int gain)
     {
