@@ -48,7 +48,7 @@ endfunction()
 
 # CMake leaves a Qt that lies inside the source tree, as CI's newest does, out of the RPATH.
 function(run_with_qt build program)
-    file(READ ${build}/qt-libraries qt_libraries)
+    file(STRINGS ${build}/qt-libraries qt_libraries ENCODING UTF-8)
     set(usual "$ENV{LD_LIBRARY_PATH}")
     set(ENV{LD_LIBRARY_PATH} ${qt_libraries})
     run_program(${build}/${program})
@@ -152,10 +152,10 @@ function(check_qmake_project prefix)
     file(COPY ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/qmake DESTINATION ${scratch})
     run(${QMAKE} qmake/app.pro -o qmake/Makefile CONFIG+=debug "COMPONENTS=${names}"
         QMAKE_CXX=${CMAKE_CXX_COMPILER} QMAKE_LINK=${CMAKE_CXX_COMPILER} QMAKE_CXXFLAGS_DEBUG=-g1
-        "QMAKE_CXXFLAGS+=${CMAKE_CXX_FLAGS}" "LIBS+=${CMAKE_CXX_STANDARD_LIBRARIES}"
+        "QMAKE_CXXFLAGS+=${CMAKE_CXX_FLAGS}" "QMAKE_LIBS+=${CMAKE_CXX_STANDARD_LIBRARIES}"
         "QMAKE_LFLAGS+=${CMAKE_CXX_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}")
     run(${MAKE} -C qmake)
-    run(${scratch}/qmake/app)
+    run_with_qt(${scratch}/qmake app)
     expect_output("threw std::invalid_argument")
     if("Stacks" IN_LIST components)
         expect_output("threw from:.*app\\.cpp:[0-9]+")

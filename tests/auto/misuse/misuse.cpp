@@ -81,7 +81,7 @@ void use(const Steward::Handle<Pump> &handle, const Steward::Context &context)
 #elif defined(CONNECT_FROM_SIGNAL)
     handle.connectFrom(context.scope(), &QThread::started, &Pump::deleteLater);
 #elif defined(CONNECT_FROM_SLOT)
-    handle.connectFrom(context.scope(), &QObject::objectNameChanged, &Pump::killTimer);
+    handle.connectFrom(context.scope(), &QObject::objectNameChanged, &Pump::blockSignals);
 #elif defined(SET_VALUE)
     handle.set(&Pump::blockSignals, QString());
 #elif defined(SET_CAPTURE)

@@ -89,7 +89,13 @@ class tst_Dialogs : public QObject
     Q_OBJECT
 
 private Q_SLOTS:
-    void init() { Warnings::watch(); }
+    void init()
+    {
+        Warnings::watch();
+        // Qt 6.12's model tester looks up QPixmap's type, which is not there without Qt Gui.
+        Warnings::allow("instance of an invalid type, type id: 4097$");
+    }
+
     void cleanup() { Warnings::verify(); }
 
     void aModelEndsUpRight_data()

@@ -2,6 +2,9 @@
 QT = core
 SOURCES = app.cpp
 
+libraries = $$[QT_INSTALL_LIBS]
+write_file($$OUT_PWD/qt-libraries, libraries)
+
 # As in docs/installing.md.
 CONFIG += c++20 link_pkgconfig
 PKGCONFIG += StewardCore
