@@ -3,6 +3,7 @@
 // again, run the seeds around it many times.
 
 #include "chaos.h"
+#include "footprint.h"
 #include "pause.h"
 #include "seedreporter.h"
 #include "testing.h"
@@ -402,11 +403,23 @@ class tst_Chaos : public QObject
 {
     Q_OBJECT
 
+    int m_threads = 0;
+
 public:
     // SeedReporter limits each lifecycle instead.
     static void initMain() { qputenv("QTEST_FUNCTION_TIMEOUT", "2000000000"); }
 
 private Q_SLOTS:
+    void initTestCase() { m_threads = threadCount(); }
+
+    // Nobody has waited for the threads of abandoned services, which end by themselves.
+    void cleanupTestCase()
+    {
+#ifndef Q_OS_WIN // whose own thread pool keeps threads for as long as it likes
+        WAIT_UNTIL(threadCount() <= m_threads);
+#endif
+    }
+
     void lifecyclesKeepEveryPromise()
     {
         const quint64 first = settingOf("STEWARD_CHAOS_SEED", 1);
