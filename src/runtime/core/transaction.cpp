@@ -42,6 +42,7 @@ Transaction::~Transaction()
 
     const bool hasJustStopped = !m_hadStopped && (*this)->state() == GroupState::Stopped;
     const Instant abandonAt = (*this)->abandonAt();
+    m_afterUnlock.announce(m_shared->helpers());
     m_disposal.reset();
     m_machine.reset();
 

@@ -48,6 +48,12 @@ void AfterUnlock::later(Closure job)
     m_laterJobs.push_back(std::move(job));
 }
 
+void AfterUnlock::announce(HelperPool &helpers) const
+{
+    if (!m_helperJobs.empty())
+        helpers.beginHandover();
+}
+
 void AfterUnlock::send(HelperPool &helpers)
 {
     Q_ASSERT(!GuardedLocks::areHeld());
@@ -57,6 +63,8 @@ void AfterUnlock::send(HelperPool &helpers)
         job();
     for (auto &[job, kind] : m_helperJobs)
         helpers.submit(std::move(job), kind);
+    if (!m_helperJobs.empty())
+        helpers.endHandover();
     for (HelperPool::Poll &poll : m_polls)
         helpers.submit(std::move(poll));
 }

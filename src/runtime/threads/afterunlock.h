@@ -35,7 +35,9 @@ public:
     // For this thread, in send(). Never for users' code.
     void later(Closure job);
 
-    // With no lock held.
+    // Last thing under the lock, so that whoever sees the change can wait for its jobs.
+    void announce(HelperPool &helpers) const;
+    // After that, with no lock held.
     void send(HelperPool &helpers);
 
 private:

@@ -59,11 +59,21 @@ void HelperPool::submit(Poll poll)
     summon(lock);
 }
 
+void HelperPool::endHandover()
+{
+    const std::lock_guard lock(m_mutex);
+    if (--m_handovers == 0)
+        m_handedOver.notify_all();
+}
+
 void HelperPool::join(Instant deadline)
 {
     if (poolOfThisThread == this)
         return;
     std::unique_lock lock(m_mutex);
+    // Not for long: with no thread to be had, a job runs inside its handover, and may call this.
+    Platform::waitUntil(m_handedOver, lock, std::min(deadline, realNow() + HelperPatience),
+                        [this] { return m_handovers == 0; });
     if (!Platform::waitUntil(m_emptied, lock, deadline, [this] { return m_threads.empty(); }))
         return;
     const std::shared_ptr<Platform::Thread> last = std::move(m_lastToEnd);

@@ -5,6 +5,7 @@
 #include "runtime/threads/mailbox.h"
 #include "runtime/threads/outstandingwork.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <list>
 #include <optional>
@@ -37,6 +38,11 @@ public:
     void submit(Closure job, Kind kind);
     void submit(Poll poll);
 
+    // Jobs are decided on under another lock, and submitted after its release. Between these two
+    // calls join() knows that some are coming. The first takes no lock.
+    void beginHandover() { ++m_handovers; }
+    void endHandover();
+
     // After close(): waits until every thread has ended. On one of them it returns at once.
     void join(Instant deadline);
 
@@ -51,8 +57,11 @@ private:
     void runPoll(std::unique_lock<std::mutex> &lock);
     bool excuseMootPolls();
 
+    std::atomic<int> m_handovers = 0;
+
     std::mutex m_mutex; // guards everything below
     std::condition_variable m_called;
+    std::condition_variable m_handedOver;
     std::condition_variable m_emptied;
     std::deque<std::pair<Closure, Kind>> m_jobs;
     std::list<Poll> m_polls;
