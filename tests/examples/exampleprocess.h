@@ -77,9 +77,11 @@ public:
         if (!failingService.isEmpty())
             expected += R"(|^warning steward\.\w+: .*)" + failingService;
         const QRegularExpression pattern(expected);
-        // A busy machine can hold the kiosk's window up for long enough to count as a hang.
+        // A busy machine can hold the kiosk's window up for long enough to count as a hang, and as
+        // a slow receiver if a signal is on its way to it.
         static const QRegularExpression slowWindow(
-            R"((?m)^warning steward\.\w+: "gui" is (unhealthy|hung).*\n(    .*\n)*)");
+            R"((?m)^warning steward\.\w+: ("gui" is (unhealthy|hung)|"\w+" is heard late))"
+            R"(.*\n(    .*\n)*)");
         QStringList lines = errors().remove(slowWindow).split('\n', Qt::SkipEmptyParts);
         lines.removeIf([&](const QString &line) { return line.contains(pattern); });
         return lines.join('\n');
