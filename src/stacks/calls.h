@@ -18,6 +18,9 @@ public:
     static Calls from(Address returnAddress);
     // For a signal's handler, which gives its own return address: the calls that it interrupted.
     static Calls interruptedBy(Address returnAddress);
+    // The same in a process that is to live on: only the innermost, where it is not safe to look
+    // further. `context` is the handler's third argument.
+    static Calls safelyInterruptedBy(Address returnAddress, const void *context);
 
     std::span<const Address> addresses() const
     {

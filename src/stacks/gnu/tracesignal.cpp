@@ -21,6 +21,8 @@ using Clock = std::chrono::steady_clock;
 
 // A thread answers as soon as it is scheduled, unless it blocks the signal or is stuck in a driver.
 constexpr std::chrono::seconds PatienceWithThread{2};
+// On ARM a thread that is running gives one frame. It may soon be found waiting.
+constexpr int MostTries = 10;
 
 // Where one thread is asked, and answers. A signal may arrive long after its sender has given up,
 // so it carries nothing: the handler answers whichever of these name its thread by then.
@@ -30,11 +32,11 @@ public:
     bool open(pid_t thread) { return move(Free, thread); }
 
     // In the handler.
-    void answer(pid_t thread, Address returnAddress)
+    void answer(pid_t thread, Address returnAddress, const void *context)
     {
         if (!move(thread, Answering))
             return;
-        m_calls = Calls::interruptedBy(returnAddress);
+        m_calls = Calls::safelyInterruptedBy(returnAddress, context);
         if (!move(Answering, Answered))
             m_state = Free;
     }
@@ -67,20 +69,21 @@ constinit std::array<Inquiry, 16> inquiries;
 constinit std::atomic<int> takenSignal = 0;
 constinit std::mutex takingMutex;
 
-void answerInquiries(int)
+void answerInquiries(int, siginfo_t *, void *context)
 {
     const int savedErrno = errno;
     const auto thread = pid_t(syscall(SYS_gettid));
     const auto returnAddress = Address(__builtin_extract_return_addr(__builtin_return_address(0)));
     for (Inquiry &inquiry : inquiries)
-        inquiry.answer(thread, returnAddress);
+        inquiry.answer(thread, returnAddress, context);
     errno = savedErrno;
 }
 
-bool isHandledBy(int number, void (*handler)(int))
+bool isOurs(int number)
 {
     struct sigaction action = {};
-    return number != 0 && sigaction(number, nullptr, &action) == 0 && action.sa_handler == handler;
+    return number != 0 && sigaction(number, nullptr, &action) == 0
+           && action.sa_sigaction == answerInquiries;
 }
 
 // One that is blocked has no handler either, but may be read with sigwait() or a signalfd.
@@ -89,7 +92,9 @@ bool isFree(int number)
     sigset_t blocked;
     sigemptyset(&blocked);
     pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-    return isHandledBy(number, SIG_DFL) && sigismember(&blocked, number) == 0;
+    struct sigaction action = {};
+    return sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL
+           && sigismember(&blocked, number) == 0;
 }
 
 // The handler could wake nobody without a lock or a descriptor, and hangs are rare.
@@ -104,6 +109,28 @@ bool pollUntil(Clock::time_point deadline, Condition condition)
     return true;
 }
 
+Calls ask(pid_t id, Clock::time_point deadline)
+{
+    Inquiry *inquiry = nullptr;
+    const auto openAny = [&] {
+        for (Inquiry &each : inquiries) {
+            if (each.open(id)) {
+                inquiry = &each;
+                return true;
+            }
+        }
+        return false;
+    };
+    if (!pollUntil(deadline, openAny))
+        return {};
+
+    // Without the handler, the signal would end the process.
+    const int number = takenSignal;
+    if (isOurs(number) && syscall(SYS_tgkill, getpid(), id, number) == 0)
+        pollUntil(deadline, [inquiry] { return inquiry->isAnswered(); });
+    return inquiry->close(id);
+}
+
 } // namespace
 
 bool take()
@@ -112,11 +139,11 @@ bool take()
     Calls::from(0);
 
     const std::lock_guard lock(takingMutex);
-    if (isHandledBy(takenSignal, answerInquiries))
+    if (isOurs(takenSignal))
         return true;
     struct sigaction action = {};
-    action.sa_handler = answerInquiries;
-    action.sa_flags = SA_RESTART;
+    action.sa_sigaction = answerInquiries;
+    action.sa_flags = SA_RESTART | SA_SIGINFO;
     sigemptyset(&action.sa_mask);
     // Programs count theirs up from SIGRTMIN.
     for (int number = SIGRTMAX; number >= SIGRTMIN; --number) {
@@ -135,24 +162,11 @@ QStringList stackOf(Platform::ThreadId thread)
     const auto id = pid_t(thread);
     const Clock::time_point deadline = Clock::now() + PatienceWithThread;
 
-    Inquiry *inquiry = nullptr;
-    const auto openAny = [&] {
-        for (Inquiry &each : inquiries) {
-            if (each.open(id)) {
-                inquiry = &each;
-                return true;
-            }
-        }
-        return false;
-    };
-    if (!pollUntil(deadline, openAny))
-        return {};
-
-    // Without the handler, the signal would end the process.
-    const int number = takenSignal;
-    if (isHandledBy(number, answerInquiries) && syscall(SYS_tgkill, getpid(), id, number) == 0)
-        pollUntil(deadline, [inquiry] { return inquiry->isAnswered(); });
-    const Calls calls = inquiry->close(id);
+    Calls calls = ask(id, deadline);
+    for (int tries = 1; tries < MostTries && calls.addresses().size() == 1; ++tries) {
+        if (const Calls again = ask(id, deadline); !again.addresses().empty())
+            calls = again;
+    }
     return framesOf(calls.addresses(), *loadedModules());
 }
 

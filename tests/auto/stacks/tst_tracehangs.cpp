@@ -56,11 +56,12 @@ std::function<QStringList()> tracerOf(const Controller &controller, const QStrin
 }
 
 // A busy machine may not schedule the thread within the tracer's patience. On ARM, the stack of one
-// that is caught in the C library may end there.
+// that is caught running, or in the C library, may end there.
 QStringList stackFrom(const std::function<QStringList()> &tracer)
 {
+    const QRegularExpression landmark("sleepIn|spinIn|QTest::qExec");
     QStringList stack;
-    blockUntil([&] { return !(stack = tracer()).filter("tst_tracehangs").isEmpty(); });
+    blockUntil([&] { return !(stack = tracer()).filter(landmark).isEmpty(); });
     return stack;
 }
 
@@ -202,6 +203,18 @@ private Q_SLOTS:
             QCOMPARE(mentions(stack, "sleepIn"), index % 2 == 0);
             QCOMPARE(mentions(stack, "QTest::qExec"), index % 2 == 1);
         }
+    }
+
+    void aThreadMayBeAskedAtAnyInstruction()
+    {
+        VERIFY_OK(hold([this] {
+            __atomic_add_fetch(&m_trap.arrivals, 1, __ATOMIC_SEQ_CST);
+            while (!__atomic_load_n(&m_trap.isOpen, __ATOMIC_SEQ_CST))
+                QString::number(m_trap.isReached()).toStdString();
+        }));
+        const auto tracer = tracerOf(*m_controller, "held");
+        for (int answers = 0; answers < 20; ++answers)
+            BLOCK_UNTIL(!tracer().isEmpty());
     }
 
     void aThreadThatHasEndedGivesNothing()
