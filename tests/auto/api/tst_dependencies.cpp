@@ -297,7 +297,7 @@ private Q_SLOTS:
 
     void whenASharedThreadEndsDependantsStillStopFirst()
     {
-        Warnings::allowAbout("borrowed thread");
+        Warnings::expectAbout("borrowed thread");
         Warnings::expectAbout(R"("db" failed for good)"); // by the time that the destructor returns
         Warnings::allowAbout("unable to start");
         const Log log;
