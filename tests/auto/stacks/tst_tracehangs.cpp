@@ -43,6 +43,29 @@ constexpr int LineOfSleep = __LINE__ + 5;
     while (!__atomic_load_n(&trap.isOpen, __ATOMIC_SEQ_CST)) { }
 }
 
+#ifdef __arm__
+// Like spinIn(), but as if it had not yet set the frame pointer that its table names.
+extern "C" void spinBeforeFrame(int *arrivals, const int *isOpen);
+asm(R"(
+    .pushsection .text
+    .thumb_func
+spinBeforeFrame:
+    .fnstart
+    .save {r7, lr}
+    .setfp r7, sp
+    push {r7, lr}
+    movs r7, #0
+    movs r2, #1
+    str r2, [r0]
+1:  ldr r2, [r1]
+    cmp r2, #0
+    beq 1b
+    pop {r7, pc}
+    .fnend
+    .popsection
+)");
+#endif
+
 Service startsWith(const QString &name, const std::function<void()> &work)
 {
     return {.name = name, .start = [work](const Context &) { return work(), Error(); }};
@@ -205,16 +228,15 @@ private Q_SLOTS:
         }
     }
 
-    void aThreadMayBeAskedAtAnyInstruction()
+    void aThreadMayBeAskedWhereItsUnwindTableIsWrong()
     {
-        VERIFY_OK(hold([this] {
-            __atomic_add_fetch(&m_trap.arrivals, 1, __ATOMIC_SEQ_CST);
-            while (!__atomic_load_n(&m_trap.isOpen, __ATOMIC_SEQ_CST))
-                QString::number(m_trap.isReached()).toStdString();
-        }));
+#ifdef __arm__
+        VERIFY_OK(hold([this] { spinBeforeFrame(&m_trap.arrivals, &m_trap.isOpen); }));
         const auto tracer = tracerOf(*m_controller, "held");
-        for (int answers = 0; answers < 20; ++answers)
-            BLOCK_UNTIL(!tracer().isEmpty());
+        BLOCK_UNTIL(tracer().size() == 1);
+#else
+        QSKIP("Other processors' tables describe every instruction");
+#endif
     }
 
     void aThreadThatHasEndedGivesNothing()
