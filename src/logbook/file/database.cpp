@@ -37,11 +37,12 @@ QVariant columnValue(sqlite3_stmt *statement, int column)
     }
 }
 
-sqlite3_file *fileOf(sqlite3 *connection)
+// Null unless it is open.
+sqlite3_file *fileOf(sqlite3 *connection, int which = SQLITE_FCNTL_FILE_POINTER)
 {
     sqlite3_file *file = nullptr;
-    sqlite3_file_control(connection, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-    return file;
+    sqlite3_file_control(connection, "main", which, &file);
+    return file && file->pMethods ? file : nullptr;
 }
 
 } // namespace
@@ -155,12 +156,22 @@ qint64 Database::number(const QString &statement, const Row &values)
     return row(statement, values).value(0).toLongLong();
 }
 
-qint64 Database::fileSize()
+qint64 Database::sizeOf(int which)
 {
     sqlite3_int64 size = 0;
-    if (sqlite3_file *file = m_error ? nullptr : fileOf(m_connection))
+    if (sqlite3_file *file = m_error ? nullptr : fileOf(m_connection, which))
         check(file->pMethods->xFileSize(file, &size));
     return size;
+}
+
+qint64 Database::journalSize()
+{
+    return sizeOf(SQLITE_FCNTL_JOURNAL_POINTER);
+}
+
+qint64 Database::fileSize()
+{
+    return sizeOf(SQLITE_FCNTL_FILE_POINTER);
 }
 
 QByteArray Database::firstBytes(qint64 most)

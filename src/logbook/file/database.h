@@ -48,6 +48,7 @@ public:
     // would drop every lock that this process has on it.
     qint64 fileSize();
     QByteArray firstBytes(qint64 most);
+    qint64 journalSize();
 
     void fail(const Error &error);
     void failAsDamaged(const QString &how);
@@ -65,6 +66,7 @@ private:
     void open(const QByteArray &uri);
     sqlite3_stmt *prepare(const QString &statement, const Row &values);
     bool check(int result);
+    qint64 sizeOf(int which);
 
     sqlite3 *m_connection = nullptr;
     std::map<QString, std::unique_ptr<sqlite3_stmt, Finalizer>> m_prepared;

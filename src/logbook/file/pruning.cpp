@@ -33,64 +33,120 @@ qint64 latestRoutineFrom(Database &database, qint64 bytes)
     return id;
 }
 
-// How far from `cut` the entries that meet the condition can be deleted, for a journal of about
-// `bytes`. It is never past the newest entry, so an id is never used twice.
-qint64 nextCut(Database &database, qint64 cut, QLatin1StringView goes, qint64 bytes)
+// Deletes old entries in steps. The journal counts towards maxBytes, and takes the neighbours of
+// each changed row too, so a step may take many transactions. What each of them leaves is true.
+class Pruner
 {
-    constexpr qint64 Sector = 4'096; // the journal takes the neighbours of each changed row too
-    qint64 passed = 0;
-    database.forEachRow(
-        u"SELECT id, %1, %2 FROM entries WHERE id >= ? ORDER BY id"_s.arg(RowBytes, goes), {cut},
-        [&](const Row &row) {
-            cut = row[0].toLongLong();
-            if (bytes <= 0)
-                return false;
-            if (row[2].toBool())
-                bytes -= row[1].toLongLong() + std::min(std::exchange(passed, 0), Sector);
-            else
-                passed += row[1].toLongLong();
-            return true;
-        });
-    return cut;
-}
-
-// Deletes the entries before `cut` that meet the condition. If that is in the middle of a span, the
-// span's opening and the latest state of each service stay, moved up to the cut. Otherwise a
-// service that has long been running would vanish from the timeline.
-void deleteBefore(Database &database, qint64 cut, QLatin1StringView goes, qint64 mostBytesKept)
-{
-    const Row bound = database.row(
-        u"SELECT id, %1 FROM entries WHERE id < ? AND %2 ORDER BY id DESC LIMIT 1"_s.arg(
-            Format::OpensSpan, Format::BoundsSpan),
-        {cut});
-    if (!bound.value(1).toBool()) {
-        database.execute(u"DELETE FROM entries WHERE id < ? AND %1"_s.arg(goes), {cut});
-        return;
+public:
+    Pruner(Database &database, qint64 maxBytes)
+        : m_database(database),
+          m_maxBytes(maxBytes),
+          m_stepBytes(std::max(maxBytes, usedBytes(database)) / 24),
+          m_mostJournal(std::max(m_stepBytes, database.number(u"PRAGMA journal_size_limit"_s)))
+    {
     }
 
-    const QVariant &opening = bound.front();
-    database.execute(
-        u"DELETE FROM entries WHERE id < ?1 AND id != ?2 AND %1 AND "
-        "(kind = 'ServiceRemoved' OR id NOT IN (SELECT max(id) FROM entries "
-        "WHERE id > ?2 AND id < ?1 AND %2 GROUP BY service))"_s.arg(goes, Format::TellsState),
-        {cut, opening});
-    const QString isKeptState = u"id < ?1 AND "_s + Format::TellsState;
-    if (database.number(u"SELECT total(%1) FROM entries WHERE %2"_s.arg(RowBytes, isKeptState),
-                        {cut})
-        > mostBytesKept) {
-        database.execute(u"DELETE FROM entries WHERE "_s + isKeptState, {cut});
+    bool isCrowded() { return usedBytes(m_database) > m_maxBytes / 16 * 13; }
+
+    void deleteOldest(QLatin1StringView goes, qint64 lastCut)
+    {
+        for (qint64 cut = 0; isCrowded();) {
+            const qint64 next = std::min(nextCut(cut, goes), lastCut);
+            if (next <= std::exchange(cut, next))
+                return;
+            deleteBefore(cut, goes);
+        }
     }
 
-    const qint64 time =
-        database.number(u"SELECT max(time) FROM entries WHERE id IN (?, ?)"_s, {cut, opening});
-    database.execute(u"UPDATE entries SET time = ?2, until = ?2, count = 0, uptime = 0 "
-                     "WHERE until <= ?2 AND "_s
-                         + isKeptState,
-                     {cut, time});
-    database.execute(u"UPDATE entries SET kind = 'Resumed', time = ?2, until = ?2, count = 1, "
-                     "message = 'older entries were deleted' WHERE id = ?1"_s,
-                     {opening, time});
-}
+private:
+    // It is never past the newest entry, so an id is never used twice.
+    qint64 nextCut(qint64 cut, QLatin1StringView goes)
+    {
+        qint64 bytes = m_stepBytes;
+        m_database.forEachRow(
+            u"SELECT id, %1, %2 FROM entries WHERE id >= ? ORDER BY id"_s.arg(RowBytes, goes),
+            {cut}, [&](const Row &row) {
+                cut = row[0].toLongLong();
+                if (bytes <= 0)
+                    return false;
+                if (row[2].toBool())
+                    bytes -= row[1].toLongLong();
+                return true;
+            });
+        return cut;
+    }
+
+    // If the cut is in the middle of a span, the span's opening and the latest state of each
+    // service stay, moved up to the cut. Otherwise a service that has long been running would
+    // vanish from the timeline.
+    void deleteBefore(qint64 cut, QLatin1StringView goes)
+    {
+        const Row bound = m_database.row(
+            u"SELECT id, %1 FROM entries WHERE id < ? AND %2 ORDER BY id DESC LIMIT 1"_s.arg(
+                Format::OpensSpan, Format::BoundsSpan),
+            {cut});
+        if (!bound.value(1).toBool())
+            return deleteEach(idsWhere(u"id < ? AND %1"_s.arg(goes), {cut}));
+
+        // First, so that the timeline never covers a time whose entries are partly gone.
+        const QVariant &opening = bound.front();
+        const qint64 time = m_database.number(u"SELECT max(time) FROM entries WHERE id IN (?, ?)"_s,
+                                              {cut, opening});
+        change(u"UPDATE entries SET kind = 'Resumed', time = ?2, until = ?2, count = 1, "
+               "message = 'older entries were deleted' WHERE id = ?1"_s,
+               {opening, time});
+
+        deleteEach(idsWhere(
+            u"id < ?1 AND id != ?2 AND %1 AND "
+            "(kind = 'ServiceRemoved' OR id NOT IN (SELECT max(id) FROM entries "
+            "WHERE id > ?2 AND id < ?1 AND %2 GROUP BY service))"_s.arg(goes, Format::TellsState),
+            {cut, opening}));
+        const QString isKeptState = u"id < ?1 AND "_s + Format::TellsState;
+        if (m_database.number(
+                u"SELECT total(%1) FROM entries WHERE %2"_s.arg(RowBytes, isKeptState), {cut})
+            > m_maxBytes / 2) {
+            deleteEach(idsWhere(isKeptState, {cut}));
+        }
+
+        for (const qint64 id : idsWhere(u"until <= ?2 AND "_s + isKeptState, {cut, time})) {
+            change(
+                u"UPDATE entries SET time = ?2, until = ?2, count = 0, uptime = 0 WHERE id = ?1"_s,
+                {id, time});
+        }
+    }
+
+    // Oldest first, so that a removal outlasts the states that it ends.
+    std::vector<qint64> idsWhere(const QString &condition, const Row &values)
+    {
+        std::vector<qint64> ids;
+        m_database.forEachRow(u"SELECT id FROM entries WHERE %1 ORDER BY id"_s.arg(condition),
+                              values, [&ids](const Row &row) {
+                                  ids.push_back(row[0].toLongLong());
+                                  return true;
+                              });
+        return ids;
+    }
+
+    void deleteEach(const std::vector<qint64> &ids)
+    {
+        for (const qint64 id : ids)
+            change(u"DELETE FROM entries WHERE id = ?"_s, {id});
+    }
+
+    void change(const QString &statement, const Row &values)
+    {
+        if (m_database.journalSize() > m_mostJournal) {
+            m_database.execute(u"COMMIT"_s);
+            m_database.execute(u"BEGIN IMMEDIATE"_s);
+        }
+        m_database.execute(statement, values);
+    }
+
+    Database &m_database;
+    const qint64 m_maxBytes;
+    const qint64 m_stepBytes;
+    const qint64 m_mostJournal;
+};
 
 } // namespace
 
@@ -99,26 +155,13 @@ void prune(Database &database, qint64 maxBytes)
     // The last eighth is for the companions, and for the write that crosses the line.
     if (usedBytes(database) <= maxBytes / 8 * 7)
         return;
-    const auto isCrowded = [&] { return usedBytes(database) > maxBytes / 16 * 13; };
+    Pruner pruner(database, maxBytes);
     database.execute(u"BEGIN IMMEDIATE"_s);
-    foldRepeatedRuns(database, isCrowded);
-    database.execute(u"COMMIT"_s);
-
-    // Each step is a transaction, which keeps the journal small.
-    const qint64 stepBytes = std::max(maxBytes, usedBytes(database)) / 24;
-    const auto deleteOldest = [&](QLatin1StringView goes, qint64 lastCut) {
-        for (qint64 cut = 0; isCrowded();) {
-            const qint64 next = std::min(nextCut(database, cut, goes, stepBytes), lastCut);
-            if (next <= std::exchange(cut, next))
-                return;
-            database.execute(u"BEGIN IMMEDIATE"_s);
-            deleteBefore(database, cut, goes, maxBytes / 2);
-            database.execute(u"COMMIT"_s);
-        }
-    };
+    foldRepeatedRuns(database, [&pruner] { return pruner.isCrowded(); });
     // Years of failures still leave room for the story around the latest ones.
-    deleteOldest(Format::IsRoutine, latestRoutineFrom(database, maxBytes / 16));
-    deleteOldest("TRUE"_L1, Format::latestId(database));
+    pruner.deleteOldest(Format::IsRoutine, latestRoutineFrom(database, maxBytes / 16));
+    pruner.deleteOldest("TRUE"_L1, Format::latestId(database));
+    database.execute(u"COMMIT"_s);
 }
 
 } // namespace Steward::Private

@@ -121,6 +121,42 @@ private Q_SLOTS:
         QCOMPARE(storyOf(entriesOf(logbook)), "Resumed, jobs Running, jobs/card Running");
     }
 
+    // Making room moves each of those states, and the journal takes their neighbours too.
+    void theCapHoldsWhileStatesLieAmongFailures()
+    {
+        constexpr qint64 MaxBytes = 1 << 20;
+        constexpr int Children = 600;
+        Supervisor supervisor;
+        Controller controller;
+        const Logbook logbook(controller, {.file = m_file, .maxBytes = MaxBytes});
+        VERIFY_OK(bringUp(controller, {supervisor.asService("jobs")}));
+
+        // The journal is large only for a moment. The thread's destructor interrupts it, and waits.
+        std::atomic<qint64> mostBytes = 0;
+        const std::unique_ptr<QThread> gauge(QThread::create([&] {
+            while (!QThread::currentThread()->isInterruptionRequested()) {
+                mostBytes = std::max(mostBytes.load(), bytesInFolder());
+                QThread::usleep(100);
+            }
+        }));
+        gauge->start();
+
+        for (int child = 1; child <= Children; ++child) {
+            Service stays = idle(QString("idle %1").arg(child));
+            stays.thread = &m_shared;
+            VERIFY_OK(supervisor.attach(stays));
+            runChildren(supervisor, 1, returns(Error(QString(2'000, 'x'))));
+            if (child % 50 == 0)
+                entriesOf(logbook);
+        }
+        BLOCK_UNTIL(mostBytes > MaxBytes * 3 / 4);
+        QCOMPARE_LT(mostBytes.load(), MaxBytes * 5 / 4);
+        QCOMPARE(spansOf(entriesOf(logbook)), "Resumed");
+        const Entries states = answerOf(logbook.stateAt(QDateTime::currentDateTimeUtc()));
+        QCOMPARE(std::ranges::count(states, ServiceState::Running, &LogbookEntry::state),
+                 Children + 1);
+    }
+
     void theCapAndMemoryHoldWhileChildrenThrow()
     {
         constexpr qint64 MaxBytes = 2 << 20;
