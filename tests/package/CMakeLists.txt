@@ -45,6 +45,9 @@ add_package_test(components)
 add_package_test(olderqt -DQT_VERSION=${Qt6_VERSION_MAJOR}.${Qt6_VERSION_MINOR})
 add_package_test(prefix)
 add_package_test(staticqt)
+if(TARGET Steward::Systemd)
+    add_package_test(crossbuild)
+endif()
 
 option(STEWARD_TEST_SEPARATE_SOURCES
     "package_git compiles each source alone, with no precompiled header and no warning allowed" OFF)
