@@ -86,7 +86,7 @@ private:
                 Format::OpensSpan, Format::BoundsSpan),
             {cut});
         if (!bound.value(1).toBool())
-            return deleteEach(idsWhere(u"id < ? AND %1"_s.arg(goes), {cut}));
+            return deleteWhere(u"id < ? AND %1"_s.arg(goes), {cut});
 
         // First, so that the timeline never covers a time whose entries are partly gone.
         const QVariant &opening = bound.front();
@@ -96,16 +96,16 @@ private:
                "message = 'older entries were deleted' WHERE id = ?1"_s,
                {opening, time});
 
-        deleteEach(idsWhere(
+        deleteWhere(
             u"id < ?1 AND id != ?2 AND %1 AND "
             "(kind = 'ServiceRemoved' OR id NOT IN (SELECT max(id) FROM entries "
             "WHERE id > ?2 AND id < ?1 AND %2 GROUP BY service))"_s.arg(goes, Format::TellsState),
-            {cut, opening}));
+            {cut, opening});
         const QString isKeptState = u"id < ?1 AND "_s + Format::TellsState;
         if (m_database.number(
                 u"SELECT total(%1) FROM entries WHERE %2"_s.arg(RowBytes, isKeptState), {cut})
             > m_maxBytes / 2) {
-            deleteEach(idsWhere(isKeptState, {cut}));
+            deleteWhere(isKeptState, {cut});
         }
 
         for (const qint64 id : idsWhere(u"until <= ?2 AND "_s + isKeptState, {cut, time})) {
@@ -127,9 +127,9 @@ private:
         return ids;
     }
 
-    void deleteEach(const std::vector<qint64> &ids)
+    void deleteWhere(const QString &condition, const Row &values)
     {
-        for (const qint64 id : ids)
+        for (const qint64 id : idsWhere(condition, values))
             change(u"DELETE FROM entries WHERE id = ?"_s, {id});
     }
 

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <limits>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 namespace Steward::Stacks::TraceSignal {
@@ -79,11 +80,18 @@ void answerInquiries(int, siginfo_t *, void *context)
     errno = savedErrno;
 }
 
-bool isOurs(int number)
+std::optional<struct sigaction> actionOf(int number)
 {
     struct sigaction action = {};
-    return number != 0 && sigaction(number, nullptr, &action) == 0
-           && action.sa_sigaction == answerInquiries;
+    if (number == 0 || sigaction(number, nullptr, &action) != 0)
+        return {};
+    return action;
+}
+
+bool isOurs(int number)
+{
+    const auto action = actionOf(number);
+    return action && action->sa_sigaction == answerInquiries;
 }
 
 // One that is blocked has no handler either, but may be read with sigwait() or a signalfd.
@@ -92,9 +100,8 @@ bool isFree(int number)
     sigset_t blocked;
     sigemptyset(&blocked);
     pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-    struct sigaction action = {};
-    return sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL
-           && sigismember(&blocked, number) == 0;
+    const auto action = actionOf(number);
+    return action && action->sa_handler == SIG_DFL && sigismember(&blocked, number) == 0;
 }
 
 // The handler could wake nobody without a lock or a descriptor, and hangs are rare.
